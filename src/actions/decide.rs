@@ -1,0 +1,119 @@
+//! Approving and rejecting: our own record, and the hosts' where they keep one.
+
+use super::{Plan, Target};
+use crate::hosts::shared::Verdict;
+use crate::hosts::{self, Decision, Host};
+use crate::text::excerpt;
+use crate::trust::{Approval, Change, Place, copies};
+use anyhow::{Context, Result, bail, ensure};
+use rayon::prelude::*;
+use std::collections::HashSet;
+
+fn ways<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
+    let mut seen = HashSet::new();
+    let ways = target.skill.verdicts.iter().filter(move |way| way.host == Some(host.id()));
+    // Links to one file share its record.
+    ways.filter(move |way| seen.insert(&way.file))
+}
+
+impl Plan<'_> {
+    pub(super) fn approve(&mut self, targets: &[Target]) -> Result<()> {
+        if targets.is_empty() {
+            return Ok(());
+        }
+        let env = self.env;
+        let copy = |target: &Target| {
+            let skill = &target.skill;
+            if let Some(unreadable) = &skill.unreadable {
+                bail!("{}", unreadable.cause);
+            }
+            let (subject, digest) = skill
+                .subject
+                .as_ref()
+                .zip(target.digest.as_ref())
+                .context("it is still being checked")?;
+            let main = copies::save(env, subject, digest)?;
+            let host_keeps_a_hash = skill.verdicts.iter().any(|way| way.ledger.is_some());
+            Ok((digest.clone(), if host_keeps_a_hash { main } else { Vec::new() }))
+        };
+        let copy = |target| {
+            copy(target).with_context(|| format!("cannot approve {}", excerpt(&target.skill.name)))
+        };
+        let copied: Vec<(String, Vec<u8>)> = targets.par_iter().map(copy).collect::<Result<_>>()?;
+        copies::sync(env)?;
+        for &host in hosts::ALL {
+            let approved = targets
+                .iter()
+                .zip(&copied)
+                .flat_map(|(target, (_, main))| ways(target, host).map(|way| (way, &main[..])));
+            self.tell(host, &Decision::Approve(approved.collect()))?;
+        }
+        let mut granted = HashSet::new();
+        for (target, (digest, _)) in targets.iter().zip(&copied) {
+            for name in &target.skill.labels {
+                if !self.store.decisions.approves(name, digest) && granted.insert((name, digest)) {
+                    self.changes.push(Change::Approval {
+                        name: name.clone(),
+                        digest: digest.clone(),
+                        granted: true,
+                    });
+                }
+            }
+            let approval = Approval { digest: digest.clone(), at: self.now };
+            self.set_places(target, |place| {
+                let earlier = place.approval.clone().filter(|earlier| earlier.digest == *digest);
+                Place {
+                    approval: Some(earlier.unwrap_or_else(|| approval.clone())),
+                    rejected_at: None,
+                }
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn approve_author(&mut self, author: &str) -> Result<()> {
+        let is_folder_name = !author.is_empty()
+            && !author.starts_with('.')
+            && !author.contains(std::path::is_separator);
+        ensure!(
+            is_folder_name,
+            "an author is the name of a folder under community/, which `{author}` cannot be"
+        );
+        hosts::ALL.iter().try_for_each(|&host| self.tell(host, &Decision::ApproveAuthor(author)))
+    }
+
+    /// The refusal is recorded even where the skill cannot be switched off, so the gate stays shut.
+    pub(super) fn reject(&mut self, targets: &[Target]) {
+        let now = self.now;
+        for target in targets {
+            self.set_places(target, |place| Place {
+                rejected_at: place.rejected_at.or(Some(now)),
+                ..place.clone()
+            });
+            self.disable(target, None);
+        }
+        for &host in hosts::ALL {
+            let rejected = targets.iter().flat_map(|target| ways(target, host)).collect();
+            if let Err(error) = self.tell(host, &Decision::Reject(rejected)) {
+                self.outcome.failures.push(format!("{error:#}"));
+            }
+        }
+    }
+
+    fn tell(&mut self, host: &dyn Host, decision: &Decision) -> Result<()> {
+        if let Some(edits) = host.record(self.env, decision, &format!("{:.3}", self.now))? {
+            self.edit(host, edits);
+        }
+        Ok(())
+    }
+
+    fn set_places(&mut self, target: &Target, decide: impl Fn(&Place) -> Place) {
+        for path in &target.skill.places {
+            let before = self.store.decisions.places.get(path).cloned().unwrap_or_default();
+            let after = decide(&before);
+            if after != before {
+                self.changes.push(Change::Place { path: path.clone(), before, after });
+            }
+        }
+    }
+}

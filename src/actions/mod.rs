@@ -1,0 +1,185 @@
+//! The only writer. An action is planned as reversible changes, logged, and then applied.
+
+mod aftermath;
+mod decide;
+mod journal;
+mod switch;
+mod upkeep;
+
+pub use journal::undo;
+pub use upkeep::{prune, write_lock};
+
+use crate::env::Env;
+use crate::hosts::Host;
+use crate::hosts::shared::settings::FileEdits;
+use crate::platform::path_text;
+use crate::resolver::{Options, Skill};
+use crate::text::{count, excerpt};
+use crate::trust::{Change, Noted, Store};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    Approve,
+    /// Grants the author, and approves the targets too.
+    ApproveAuthor(String),
+    Reject,
+    Disable,
+    Enable,
+}
+
+#[derive(Clone, Debug)]
+pub struct Target {
+    pub skill: Arc<Skill>,
+    /// The digest that the user saw. Nothing else is ever approved.
+    pub digest: Option<String>,
+    /// The path by which the user named it.
+    pub via: Option<PathBuf>,
+}
+
+impl Target {
+    /// The skill with the digest that its catalog has for it.
+    pub fn of(skill: &Arc<Skill>) -> Self {
+        Self { skill: skill.clone(), digest: skill.digest().map(str::to_owned), via: None }
+    }
+}
+
+/// What to tell the user, in sentences.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub notes: Vec<String>,
+    /// What could not be done. The rest was.
+    pub failures: Vec<String>,
+}
+
+impl Outcome {
+    fn of(note: String) -> Self {
+        Self { notes: vec![note], failures: Vec::new() }
+    }
+}
+
+struct Plan<'a> {
+    env: &'a Env,
+    store: &'a Store,
+    now: jiff::Timestamp,
+    changes: Vec<Change>,
+    outcome: Outcome,
+}
+
+impl Plan<'_> {
+    /// Edits to one file are gathered, so that it is written once.
+    fn edit(&mut self, host: &dyn Host, FileEdits { file, edits }: FileEdits) {
+        let path = path_text(file);
+        let planned = self.changes.iter_mut().find_map(|change| match change {
+            Change::Settings { file, edits, .. } if *file == path => Some(edits),
+            _ => None,
+        });
+        match planned {
+            Some(planned) => {
+                let new: Vec<_> =
+                    edits.into_iter().filter(|edit| !planned.contains(edit)).collect();
+                planned.extend(new);
+            }
+            None if edits.is_empty() => {}
+            None => {
+                self.changes.push(Change::Settings { host: host.id().into(), file: path, edits })
+            }
+        }
+    }
+
+    fn note(&mut self, note: String) {
+        if !self.outcome.notes.contains(&note) {
+            self.outcome.notes.push(note);
+        }
+    }
+}
+
+/// `Err` means that nothing was changed. With `options.host`, a switch is that host's own.
+pub fn perform(
+    env: &Env,
+    options: &Options,
+    action: &Action,
+    targets: &[Target],
+) -> Result<Outcome> {
+    for Target { skill, .. } in targets {
+        ensure!(
+            skill.subject.is_some(),
+            "{} is built into its host, so there is no file to decide on",
+            skill.name
+        );
+    }
+    let mut store = Store::open(env)?;
+    let mut plan = Plan {
+        env,
+        store: &store,
+        now: jiff::Timestamp::now(),
+        changes: Vec::new(),
+        outcome: Outcome::default(),
+    };
+    let host = options.host.as_deref();
+    let mut skills: Vec<Noted> = targets.iter().map(noted).collect();
+    let verb = match action {
+        Action::Approve => plan.approve(targets).map(|()| "approve")?,
+        Action::ApproveAuthor(author) => {
+            plan.approve_author(author)?;
+            skills.insert(0, Noted { name: format!("author {author}"), path: None, digest: None });
+            plan.approve(targets).map(|()| "approve")?
+        }
+        Action::Reject => {
+            plan.reject(targets);
+            "reject"
+        }
+        Action::Disable => {
+            targets.iter().for_each(|target| plan.disable(target, host));
+            "disable"
+        }
+        Action::Enable => {
+            targets.iter().for_each(|target| plan.enable(target, host));
+            "enable"
+        }
+    };
+    let Plan { changes, mut outcome, now, .. } = plan;
+    let what = name_all(&skills);
+    let applied = journal::commit(&mut store, now, verb, skills, changes, &mut outcome)?;
+    drop(store);
+    let past = format!("{}d", verb.trim_end_matches('e').to_owned() + "e");
+    match (applied, outcome.failures.is_empty()) {
+        (true, true) => {
+            outcome.notes.insert(0, format!("{}{} {what}.", past[..1].to_uppercase(), &past[1..]))
+        }
+        (true, false) if *action == Action::Reject => {
+            outcome.notes.insert(0, format!("Recorded the refusal of {what}."))
+        }
+        (false, true) => {
+            outcome.notes.insert(0, format!("Nothing to change: {what} already {past}."))
+        }
+        _ => {}
+    }
+    outcome.notes.extend(aftermath::describe(env, options, action, targets));
+    Ok(outcome)
+}
+
+fn noted(target: &Target) -> Noted {
+    Noted {
+        name: excerpt(&target.skill.name),
+        path: target.skill.places.first().cloned(),
+        digest: target.digest.clone(),
+    }
+}
+
+fn name_all(skills: &[Noted]) -> String {
+    match skills {
+        [only] => only.name.clone(),
+        [first, second] => format!("{} and {}", first.name, second.name),
+        _ => count(skills.len(), "skill"),
+    }
+}
+
+/// To be said before an author is granted.
+pub fn author_warning(author: &str) -> String {
+    format!(
+        "A grant for {author} covers future files too, and any repo with a community/{author} folder: an author is only a folder name."
+    )
+}

@@ -1,0 +1,60 @@
+//! Writes that are no decision: the project's lock, and pruning the store.
+
+use super::Outcome;
+use crate::env::Env;
+use crate::fs;
+use crate::platform::{self, path_text};
+use crate::resolver::lock::{Lock, Locked, lock_file, project_catalog};
+use crate::text::{byte_size, count, json};
+use crate::trust::{Change, Store, copies};
+use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
+
+/// A lock that left something out would pass for complete, so anything unreadable is an error.
+pub fn write_lock(env: &Env) -> Result<Outcome> {
+    let is_new = Lock::read(env)?.is_none();
+    let catalog = project_catalog(env)?;
+    if let Some(problem) = catalog.problems.first() {
+        bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
+    }
+    let lock_one = |skill: &std::sync::Arc<_>| {
+        Locked::of(env.project(), skill)
+            .with_context(|| format!("cannot lock {}", skill.lead().location(env)))
+    };
+    let lock = Lock::new(catalog.skills.par_iter().map(lock_one).collect::<Result<_>>()?);
+    let (file, mut text) = (lock_file(env), Vec::new());
+    json::write(&mut text, &lock)?;
+    let write = || {
+        let staged = fs::stage_replacement(&file, &text)?;
+        if is_new {
+            platform::make_world_readable(staged.as_file())?;
+        }
+        fs::commit(staged, &file)
+    };
+    write().with_context(|| format!("cannot write {}", path_text(&file)))?;
+    Ok(Outcome::of(format!(
+        "Locked {} in {}.",
+        count(lock.skills.len(), "skill"),
+        env.short(&file)
+    )))
+}
+
+/// Keeps the last approved copy at each place, and those that the next undo would bring back.
+pub fn prune(env: &Env) -> Result<Outcome> {
+    let store = Store::open(env)?;
+    let last = store.decisions.log.iter().rfind(|record| !record.changes.is_empty());
+    let restorable =
+        last.into_iter().flat_map(|record| &record.changes).filter_map(|change| match change {
+            Change::Place { before, .. } => Some(before),
+            _ => None,
+        });
+    let approvals = store
+        .decisions
+        .places
+        .values()
+        .chain(restorable)
+        .filter_map(|place| place.approval.as_ref());
+    let (removed, bytes) =
+        copies::keep_only(env, approvals.map(|approval| approval.digest.as_str()))?;
+    Ok(Outcome::of(format!("Removed {}, {}.", count(removed, "stored file"), byte_size(bytes))))
+}

@@ -1,0 +1,131 @@
+//! The command line. Help, completions and the manual page all come from here.
+
+use crate::hosts;
+use clap::builder::PossibleValuesParser;
+use clap::{Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Browse and trust the skills that coding agents load
+#[derive(Parser)]
+#[command(
+    name = "skillvet",
+    version,
+    after_help = "SKILL is a name, or the path of a skill's file or folder.\nExit status: 0 fine, 1 something needs review, 2 error."
+)]
+pub struct Args {
+    /// The folder to open in the terminal UI [default: the current one]
+    #[arg(value_name = "DIR")]
+    pub open: Option<PathBuf>,
+    /// Open an example in a throwaway home
+    #[arg(long, conflicts_with_all = ["open", "directory"])]
+    pub demo: bool,
+    /// Work as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub directory: Option<PathBuf>,
+    /// Only this host
+    #[arg(long, global = true, value_parser = PossibleValuesParser::new(hosts::ids()))]
+    pub host: Option<String>,
+    /// Chroxy's provider [default: its configured one, else claude-tui]
+    #[arg(long, global = true, value_name = "ID")]
+    pub provider: Option<String>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(clap::Args)]
+pub struct Skills {
+    /// Names or paths
+    #[arg(required = true, value_name = "SKILL")]
+    pub skills: Vec<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List every skill with its status and trust
+    List {
+        /// One JSON entry for each host that sees a skill
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show a skill's verdicts, powers, findings and text
+    Show {
+        /// A name or path
+        skill: PathBuf,
+    },
+    /// Show what changed since approval, else against the copy it shadows or loses to
+    Diff {
+        /// A name or path
+        skill: PathBuf,
+    },
+    /// Print what the model receives from --host; the channel goes to stderr
+    Prompt,
+    /// Approve skills as they are now, or a Chroxy community author
+    Approve {
+        /// Names or paths
+        #[arg(value_name = "SKILL", required_unless_present = "author")]
+        skills: Vec<PathBuf>,
+        /// Approve only if the content still has this digest
+        #[arg(long, value_name = "D")]
+        digest: Option<String>,
+        /// Grant every skill under community/NAME, now and later, in any repo
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["skills", "digest"])]
+        author: Option<String>,
+    },
+    /// Disable skills and record the refusal
+    Reject(Skills),
+    /// Rename skills so they do not load; with --host, use that host's switch
+    Disable(Skills),
+    /// Reverse `disable`
+    Enable(Skills),
+    /// Reverse the last action
+    Undo,
+    /// List your decisions, newest first
+    Log,
+    /// Drop stored copies that no decision refers to
+    Prune,
+    /// Exit 1 if anything needs review
+    Check {
+        /// Count your own new skills too, and those that no agent reads
+        #[arg(long)]
+        all: bool,
+        /// Compare the project with skillvet.lock instead of with your decisions
+        #[arg(long)]
+        locked: bool,
+        /// How to report
+        #[arg(long, value_enum, default_value_t)]
+        format: Format,
+    },
+    /// Write skillvet.lock for the project's skills
+    Lock,
+    /// Review what needs it, then become COMMAND
+    Run {
+        /// The agent and its arguments
+        #[arg(required = true, trailing_var_arg = true)]
+        command: Vec<OsString>,
+    },
+    /// Answer Chroxy's list_skills on a loopback WebSocket
+    Serve {
+        /// 0 picks a free port
+        #[arg(long, value_name = "N", default_value_t = 8766)]
+        port: u16,
+        /// Let browser pages from this origin connect
+        #[arg(long, value_name = "ORIGIN")]
+        allow_origin: Vec<String>,
+    },
+    /// Print a completion script
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    Man,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+}

@@ -1,0 +1,209 @@
+//! `check`: against the user's decisions, or with `--locked` against the project's lock.
+
+use super::args::Format;
+use super::entry::{self, Entry, ProblemEntry, SCHEMA};
+use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
+use crate::env::Env;
+use crate::model::{Severity, Trust};
+use crate::pages::{self, Page};
+use crate::platform::{path_text, text_path};
+use crate::resolver::lock::{self, Lock, Locked};
+use crate::resolver::{Catalog, Depth, Options, Skill, discover};
+use crate::text::{Line, count, look};
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use serde::Serialize;
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// One reason for the check to fail.
+pub struct Item {
+    /// `new`, `changed`, `rejected` or `unreadable`; against a lock also `added` or `removed`.
+    pub state: &'static str,
+    pub name: String,
+    pub path: PathBuf,
+    pub message: String,
+    /// The command to run next.
+    pub next: String,
+    pub skill: Option<Arc<Skill>>,
+}
+
+pub struct Report {
+    pub items: Vec<Item>,
+    pub catalog: Catalog,
+}
+
+impl Report {
+    pub fn is_clean(&self) -> bool {
+        self.items.is_empty() && self.catalog.problems.is_empty()
+    }
+}
+
+impl Invocation {
+    pub(super) fn check(&mut self, all: bool, locked: bool, format: Format) -> Result<u8> {
+        let report = if locked {
+            self.against_lock()?
+        } else {
+            against_decisions(&self.env, &self.options, all, &self.flags)
+        };
+        match format {
+            Format::Text => write_text(&mut self.out, &report)?,
+            Format::Json => self.out.json(&as_json(&report))?,
+            Format::Sarif => self.out.json(&sarif::log(&report))?,
+        }
+        Ok(if report.is_clean() { FINE } else { NEEDS_REVIEW })
+    }
+
+    fn against_lock(&self) -> Result<Report> {
+        let (root, flags) = (self.env.project(), &self.flags);
+        let lock = Lock::read(&self.env)?.with_context(|| {
+            format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
+        })?;
+        let mut locked: BTreeMap<&str, &Locked> =
+            lock.skills.iter().map(|skill| (&*skill.path, skill)).collect();
+        let catalog = lock::project_catalog(&self.env)?;
+        let current: Vec<_> =
+            catalog.skills.par_iter().map(|skill| Locked::of(root, skill)).collect();
+        let mut differences = HashMap::new();
+        for (skill, now) in catalog.skills().zip(current) {
+            let earlier = lock::path_of(root, skill).and_then(|path| locked.remove(&*path));
+            let difference = match (now, earlier) {
+                (Err(error), _) => Some(("unreadable", format!("could not be checked: {error}"))),
+                (Ok(_), None) => {
+                    Some(("added", "was added since skillvet.lock was written".to_owned()))
+                }
+                (Ok(now), Some(earlier)) => now.changes_since(earlier).map(|files| {
+                    ("changed", format!("changed since skillvet.lock was written: {files}"))
+                }),
+            };
+            let counts = self.options.host.is_none()
+                || skill.verdicts.iter().any(|way| way.host == self.options.host.as_deref());
+            differences.extend(
+                difference
+                    .filter(|_| counts)
+                    .map(|difference| (skill.file().to_owned(), difference)),
+            );
+        }
+        let mut catalog = catalog.complete(
+            |skill| if differences.contains_key(skill.file()) { Depth::Full } else { Depth::Skip },
+            || {},
+        );
+        catalog.env = self.env.clone();
+        let differing = catalog.skills.iter().filter_map(|skill| {
+            let (state, message) = differences.remove(skill.file())?;
+            Some(item(
+                skill,
+                state,
+                message,
+                format!("skillvet show{flags} {} && skillvet lock{flags}", catalog.word_for(skill)),
+            ))
+        });
+        let removed = locked.into_values().map(|gone| Item {
+            state: "removed",
+            name: gone.name.clone(),
+            path: root.join(text_path(&gone.path)),
+            message: "was removed since skillvet.lock was written".into(),
+            next: format!("skillvet lock{flags}"),
+            skill: None,
+        });
+        Ok(Report { items: differing.chain(removed).collect(), catalog })
+    }
+}
+
+pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> Report {
+    let catalog = discover(env, options).complete(|_| Depth::Gate { all }, || {});
+    let describe = |skill: &Arc<Skill>| {
+        let (state, message, verb) = match (&skill.unreadable, skill.trust) {
+            (_, Trust::Rejected) if skill.status().loads() => {
+                ("rejected", "was rejected, but is loading again".into(), "reject")
+            }
+            (_, Trust::Rejected) => {
+                ("rejected", "was rejected, but a host can still reach it".into(), "reject")
+            }
+            (Some(unreadable), _) => {
+                ("unreadable", format!("could not be checked: {}", unreadable.cause), "reject")
+            }
+            (_, Trust::Changed) if skill.decided.approval.is_none() => {
+                ("changed", "has changed: its hash differs from the host's ledger".into(), "show")
+            }
+            (_, Trust::Changed) => ("changed", "has changed since you approved it".into(), "diff"),
+            _ => ("new", "is new and has not been reviewed".into(), "show"),
+        };
+        item(skill, state, message, format!("skillvet {verb}{flags} {}", catalog.word_for(skill)))
+    };
+    Report { items: catalog.review_queue(all).into_iter().map(describe).collect(), catalog }
+}
+
+fn item(skill: &Arc<Skill>, state: &'static str, message: String, next: String) -> Item {
+    let path = skill.lead().path.clone().unwrap_or_default();
+    Item {
+        state,
+        name: crate::text::excerpt(&skill.name),
+        path,
+        message,
+        next,
+        skill: Some(skill.clone()),
+    }
+}
+
+pub fn write_text(out: &mut Output, report: &Report) -> std::io::Result<()> {
+    let env = &report.catalog.env;
+    for Item { name, path, message, next, skill, .. } in &report.items {
+        out.line(
+            &Line::new(name, look::STRONG)
+                .with(format!(" {message}"), look::PLAIN)
+                .with(format!("  {}", env.short(path)), look::FAINT),
+        )?;
+        let mut page = Page::new(out.width().saturating_sub(2));
+        let high = skill
+            .iter()
+            .flat_map(|skill| skill.findings())
+            .filter(|finding| finding.severity == Severity::High);
+        high.take(3).for_each(|finding| pages::finding(&mut page, finding));
+        page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
+        out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
+    }
+    for problem in &report.catalog.problems {
+        out.line(
+            &Line::new(env.short(&problem.path), look::STRONG)
+                .with(format!(": {}", problem.message), look::DANGER),
+        )?;
+        out.line(
+            &Line::new("  next: ", look::FAINT)
+                .with("mend or remove it, then run `skillvet check` again", look::PLAIN),
+        )?;
+    }
+    match report.items.len() {
+        0 => Ok(()),
+        due => out.say(format!(
+            "{} to review. `skillvet` opens them, and `r` walks through them.",
+            count(due, "skill")
+        )),
+    }
+}
+
+fn as_json(report: &Report) -> impl Serialize {
+    #[derive(Serialize)]
+    struct Checked<'a> {
+        schema: u32,
+        ok: bool,
+        items: Vec<serde_json::Value>,
+        skills: Vec<Entry<'a>>,
+        problems: Vec<ProblemEntry<'a>>,
+    }
+    let brief = |Item { state, name, path, message, next, .. }: &Item| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
+    let skills = report.items.iter().filter_map(|item| item.skill.as_deref());
+    let mut entries: Vec<Entry> = skills
+        .flat_map(|skill| skill.verdicts.iter().map(move |verdict| Entry::new(skill, verdict)))
+        .collect();
+    entries.iter_mut().for_each(|entry| entry.needs_review = true);
+    let items = report.items.iter().map(brief).collect();
+    Checked {
+        schema: SCHEMA,
+        ok: report.is_clean(),
+        items,
+        skills: entries,
+        problems: entry::problems(&report.catalog.problems),
+    }
+}

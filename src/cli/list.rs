@@ -1,0 +1,83 @@
+//! `list`.
+
+use super::entry::{self, Entry, ProblemEntry, SCHEMA};
+use super::{FINE, Invocation, Output};
+use crate::pages::{overview, row};
+use crate::platform::path_text;
+use crate::resolver::{Catalog, Skill, resolve};
+use crate::text::{Line, look};
+use anyhow::Result;
+use serde::Serialize;
+
+const WIDEST_NAME: usize = 40;
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    schema: u32,
+    skills: Vec<Entry<'a>>,
+    problems: Vec<ProblemEntry<'a>>,
+    unreviewed: Vec<String>,
+}
+
+impl Invocation {
+    pub(super) fn list(&mut self, json: bool) -> Result<u8> {
+        let catalog = resolve(&self.env, &self.options);
+        if json {
+            let skills = catalog.skills().flat_map(|skill| {
+                skill.verdicts.iter().map(move |verdict| Entry::new(skill, verdict))
+            });
+            let unreviewed = catalog.unreviewed.iter().map(path_text).collect();
+            self.out.json(&Listing {
+                schema: SCHEMA,
+                skills: skills.collect(),
+                problems: entry::problems(&catalog.problems),
+                unreviewed,
+            })?;
+        } else {
+            write_groups(&mut self.out, &catalog)?;
+        }
+        Ok(FINE)
+    }
+}
+
+fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
+    let skills: Vec<&Skill> = catalog.skills().filter(|skill| catalog.is_listed(skill)).collect();
+    if skills.is_empty() {
+        out.page(&overview::nothing_found(catalog, out.width()))?;
+    }
+    let name_width =
+        skills.iter().map(|skill| row::name(skill).width()).max().unwrap_or(0).min(WIDEST_NAME);
+    for group in skills.chunk_by(|a, b| a.lead().source.folder == b.lead().source.folder) {
+        let source = &group[0].lead().source;
+        out.line(
+            &Line::new(catalog.env.short(&source.folder), look::HEADING)
+                .with(format!("  {}", source.scope), look::FAINT),
+        )?;
+        for skill in group {
+            let columns = [
+                row::symbol(skill),
+                row::name(skill).padded(name_width),
+                Line::new(skill.status().as_str(), look::status(skill.status())).padded(11),
+                row::trust(skill).padded(8),
+                row::findings(skill).padded(2),
+                row::hosts(catalog, skill),
+            ];
+            out.line(
+                &columns.iter().fold(Line::plain(" "), |line, column| {
+                    line.with(" ", look::PLAIN).then(column)
+                }),
+            )?;
+        }
+    }
+    for problem in &catalog.problems {
+        out.line(&Line::new("problem: ", look::DANGER).with(
+            format!("{}: {}", catalog.env.short(&problem.path), problem.message),
+            look::PLAIN,
+        ))?;
+    }
+    catalog
+        .unreviewed_sentence()
+        .into_iter()
+        .try_for_each(|sentence| out.line(&Line::new(sentence, look::FAINT)))?;
+    if skills.is_empty() { Ok(()) } else { out.line(&row::totals(catalog)) }
+}

@@ -1,0 +1,189 @@
+//! The commands. They show a catalog and request actions; no host's rule lives here.
+
+pub mod args;
+mod check;
+mod decide;
+mod entry;
+mod list;
+mod output;
+mod run;
+mod sarif;
+mod show;
+
+use crate::env::Env;
+use crate::platform::path_text;
+use crate::resolver::{Options, Unclear};
+use crate::tui::{Ending, Purpose, Session};
+use crate::{actions, demo, serve};
+use actions::Action;
+use anyhow::{Context, Result, ensure};
+use args::{Args, Command};
+use clap::{CommandFactory, Parser};
+use output::Output;
+use std::io::{IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+const FINE: u8 = 0;
+const NEEDS_REVIEW: u8 = 1;
+const ERROR: u8 = 2;
+
+/// What every command works with.
+struct Invocation {
+    env: Env,
+    options: Options,
+    /// The flags that a suggested command needs to mean the same as this one.
+    flags: String,
+    out: Output,
+}
+
+/// Runs the `skillvet` command with this process's arguments.
+pub fn main() -> ExitCode {
+    let args = match Args::try_parse() {
+        Ok(args) => args,
+        Err(error) if !error.use_stderr() => error.exit(),
+        // An argument can be a file name from a glob, so clap's echo of it is escaped too.
+        Err(error) => return fail(error.render().to_string().lines()),
+    };
+    match dispatch(args) {
+        Ok(status) => ExitCode::from(status),
+        Err(error) => {
+            let candidates =
+                error.downcast_ref::<Unclear>().into_iter().flat_map(|unclear| &unclear.candidates);
+            fail(
+                std::iter::once(format!("skillvet: {error:#}"))
+                    .chain(candidates.map(|path| format!("  {path}"))),
+            )
+        }
+    }
+}
+
+fn fail(lines: impl Iterator<Item = impl AsRef<str>>) -> ExitCode {
+    let mut out = Output::stderr();
+    // With stderr gone there is nobody left to tell.
+    lines.for_each(|line| _ = out.say(line));
+    ExitCode::from(ERROR)
+}
+
+fn dispatch(args: Args) -> Result<u8> {
+    let mut out = Output::stdout();
+    match args.command {
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "skillvet", &mut script);
+            out.raw().write_all(&script)?;
+        }
+        Some(Command::Man) => write_manual(out.raw())?,
+        _ => return with_skills(args, out),
+    }
+    out.flush()?;
+    Ok(FINE)
+}
+
+/// One page for all commands, since there is nowhere to install one each.
+fn write_manual(out: &mut impl Write) -> std::io::Result<()> {
+    let mut command = Args::command().disable_help_subcommand(true);
+    command.build();
+    let page = clap_mangen::Man::new(command.clone());
+    page.render_title(out)?;
+    page.render_name_section(out)?;
+    page.render_synopsis_section(out)?;
+    page.render_options_section(out)?;
+    writeln!(out, ".SH COMMANDS")?;
+    for subcommand in command.get_subcommands() {
+        let own = subcommand
+            .get_arguments()
+            .filter(|arg| !arg.is_global_set() && arg.get_id() != "help")
+            .cloned();
+        let alone = clap::Command::new("skillvet").disable_help_flag(true).args(own);
+        let mut options = Vec::new();
+        clap_mangen::Man::new(alone).render_options_section(&mut options)?;
+        writeln!(
+            out,
+            ".SS {}\n{}.",
+            subcommand.get_name(),
+            subcommand.get_about().unwrap_or_default()
+        )?;
+        String::from_utf8_lossy(&options)
+            .lines()
+            .filter(|line| !line.starts_with(".SH"))
+            .try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    page.render_extra_section(out)
+}
+
+fn with_skills(args: Args, out: Output) -> Result<u8> {
+    let opens_the_ui = args.command.is_none();
+    ensure!(opens_the_ui || args.open.is_none(), "a command takes its folder as `-C DIR`");
+    let directory = args
+        .directory
+        .as_deref()
+        .unwrap_or(Path::new("."))
+        .join(args.open.as_deref().unwrap_or(Path::new("")));
+    let example = args.demo.then(demo::build).transpose()?;
+    let env = match &example {
+        Some(example) => example.env.clone(),
+        None => Env::capture(&directory)
+            .with_context(|| format!("cannot open {}", path_text(crate::fs::tidy(&directory))))?,
+    };
+    let flags = args
+        .directory
+        .iter()
+        .map(|_| format!(" -C {}", crate::text::shell_word(&path_text(&env.cwd))))
+        .collect();
+    let mut call = Invocation {
+        env,
+        options: Options { host: args.host, provider: args.provider },
+        flags,
+        out,
+    };
+    let status = match args.command {
+        None if call.out.is_terminal && std::io::stdin().is_terminal() => browse(&call),
+        None => call.list(false),
+        Some(command) => call.command(command),
+    };
+    call.out.flush()?;
+    status
+}
+
+fn browse(call: &Invocation) -> Result<u8> {
+    Ok(match Session::open()?.show(&call.env, &call.options, Purpose::Browse)? {
+        Ending::Signal(number) => killed_by(number),
+        Ending::Quit | Ending::Cleared => FINE,
+    })
+}
+
+fn killed_by(signal: i32) -> u8 {
+    128 + signal as u8
+}
+
+impl Invocation {
+    fn command(&mut self, command: Command) -> Result<u8> {
+        match command {
+            Command::List { json } => self.list(json),
+            Command::Show { skill } => self.show(skill),
+            Command::Diff { skill } => self.diff(skill),
+            Command::Prompt => self.prompt(),
+            Command::Approve { author: Some(author), .. } => self.approve_author(author),
+            Command::Approve { skills, digest, .. } => {
+                self.decide(&Action::Approve, &skills, digest)
+            }
+            Command::Reject(given) => self.decide(&Action::Reject, &given.skills, None),
+            Command::Disable(given) => self.decide(&Action::Disable, &given.skills, None),
+            Command::Enable(given) => self.decide(&Action::Enable, &given.skills, None),
+            Command::Undo => self.report(actions::undo(&self.env)?),
+            Command::Prune => self.report(actions::prune(&self.env)?),
+            Command::Lock => self.report(actions::write_lock(&self.env)?),
+            Command::Log => self.log(),
+            Command::Check { all, locked, format } => self.check(all, locked, format),
+            Command::Run { command } => self.run(&command),
+            Command::Serve { port, allow_origin } => {
+                let server = serve::Server::bind(&self.env, &self.options, port, allow_origin)?;
+                server.announcement().into_iter().try_for_each(|line| self.out.say(line))?;
+                self.out.flush()?;
+                server.run()
+            }
+            Command::Completions { .. } | Command::Man => Ok(FINE),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Printing. Only [`Line`]s get out, so nothing from a skill reaches a terminal raw.
+
+use crate::pages::Page;
+use crate::text::{Line, json, look};
+use crossterm::style::StyledContent;
+use ratatui::backend::IntoCrossterm;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+/// Wide enough that nothing wraps in a pipe.
+const UNWRAPPED: usize = usize::MAX / 4;
+
+pub struct Output {
+    writer: BufWriter<Box<dyn Write>>,
+    pub is_terminal: bool,
+    is_styled: bool,
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        Self::to(io::stdout())
+    }
+
+    pub fn stderr() -> Self {
+        Self::to(io::stderr())
+    }
+
+    fn to(stream: impl Write + IsTerminal + 'static) -> Self {
+        let is_terminal = stream.is_terminal();
+        let writer =
+            BufWriter::with_capacity(64 << 10, Box::new(ReaderMayLeave(stream)) as Box<dyn Write>);
+        Self { writer, is_terminal, is_styled: is_terminal && look::colour_is_welcome() }
+    }
+
+    pub fn width(&self) -> usize {
+        let columns = crossterm::terminal::size()
+            .ok()
+            .filter(|(columns, _)| self.is_terminal && *columns > 0);
+        columns.map_or(UNWRAPPED, |(columns, _)| usize::from(columns))
+    }
+
+    pub fn line(&mut self, line: &Line) -> io::Result<()> {
+        for (text, style) in line.spans() {
+            if self.is_styled {
+                write!(self.writer, "{}", StyledContent::new(style.into_crossterm(), text))?;
+            } else {
+                self.writer.write_all(text.as_bytes())?;
+            }
+        }
+        self.writer.write_all(b"\n")
+    }
+
+    pub fn say(&mut self, text: impl AsRef<str>) -> io::Result<()> {
+        self.line(&Line::plain(text))
+    }
+
+    pub fn page(&mut self, page: &Page) -> io::Result<()> {
+        page.rows.iter().try_for_each(|row| self.line(&row.line))
+    }
+
+    pub fn json(&mut self, value: &impl serde::Serialize) -> io::Result<()> {
+        json::write(&mut self.writer, value)
+    }
+
+    /// For text that is ours, or that a program asked for exactly.
+    pub fn raw(&mut self) -> &mut impl Write {
+        &mut self.writer
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// `skillvet check | head -1` must keep its exit status when `head` stops reading.
+struct ReaderMayLeave<W>(W);
+
+impl<W: Write> Write for ReaderMayLeave<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or_else(|error| {
+            if error.kind() == io::ErrorKind::BrokenPipe { Ok(bytes.len()) } else { Err(error) }
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| {
+            if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! `run`: the gate. It is a launcher because a repo can switch off an agent's own hooks.
+
+use super::check::{against_decisions, write_text};
+use super::{Invocation, NEEDS_REVIEW, Output, killed_by};
+use crate::env::Env;
+use crate::hosts::launch;
+use crate::platform::{self, path_text};
+use crate::resolver::Options;
+use crate::text::shell_word;
+use crate::tui::{Ending, Purpose, Session};
+use anyhow::{Context, Result};
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::process::Command;
+
+impl Invocation {
+    pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
+        let launch = launch::read(command, self.options.host.as_deref())?;
+        let options = Options {
+            host: self.options.host.clone().or(launch.host.map(str::to_owned)),
+            ..self.options.clone()
+        };
+        let enter = |folder: &std::path::PathBuf| {
+            self.env.moved_to(folder).with_context(|| {
+                format!("cannot check {}, where the agent would work", path_text(folder))
+            })
+        };
+        let places: Vec<Env> = launch.folders.iter().map(enter).collect::<Result<_>>()?;
+        if let Some(status) = self.hold_until_reviewed(&places, &options)? {
+            return Ok(status);
+        }
+        let mut agent = Command::new(&command[0]);
+        agent.args(&command[1..]);
+        if !self.flags.is_empty() {
+            agent.current_dir(&self.env.cwd).env("PWD", &self.env.cwd);
+        }
+        Err(platform::become_command(&mut agent))
+            .with_context(|| format!("cannot start {}", path_text(&command[0])))
+    }
+
+    /// Returns an exit status if the command must not start. Its last step is always a fresh check.
+    fn hold_until_reviewed(&self, places: &[Env], options: &Options) -> Result<Option<u8>> {
+        let check = |env: &Env| {
+            let flags = if env.cwd == self.env.cwd {
+                self.flags.clone()
+            } else {
+                format!(" -C {}", shell_word(&path_text(&env.cwd)))
+            };
+            against_decisions(env, options, false, &flags)
+        };
+        let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
+        let mut session = None;
+        while let Some(mut report) = places.iter().map(check).find(|report| !report.is_clean()) {
+            if can_ask && !report.items.is_empty() {
+                let open = session.take().map_or_else(Session::open, Ok)?;
+                match session.insert(open).show(&report.catalog.env, options, Purpose::Gate)? {
+                    Ending::Cleared => continue,
+                    Ending::Signal(number) => return Ok(Some(killed_by(number))),
+                    Ending::Quit => report = check(&report.catalog.env),
+                }
+            }
+            drop(session);
+            let mut errors = Output::stderr();
+            write_text(&mut errors, &report)?;
+            errors.say("The command was not started.")?;
+            return Ok(Some(NEEDS_REVIEW));
+        }
+        Ok(None)
+    }
+}

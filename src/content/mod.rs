@@ -1,0 +1,147 @@
+//! What a skill consists of, and the digest that trust follows.
+
+mod list;
+
+use crate::frontmatter::Unreadable;
+use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
+use crate::{fs, platform, spelling};
+use list::Listed;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// Which skill to read, and how far its links may be followed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Subject {
+    /// The markdown file, in its real folder.
+    pub file: PathBuf,
+    /// For a project's skill, the folder that supporting links must stay in.
+    pub project: Option<PathBuf>,
+    /// Files that its frontmatter makes part of it, relative to its folder.
+    pub named_files: Vec<String>,
+}
+
+/// One path of a skill.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Relative to the skill's folder. The main file keeps its name while it is disabled.
+    pub path: String,
+    pub kind: Kind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sha256: Option<String>,
+    pub size: u64,
+    pub executable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    /// The markdown file that hosts load.
+    Main,
+    File,
+    /// A link to a folder, or to something that has its own entry.
+    Link,
+    /// A link to nothing.
+    Dangling,
+    /// A link out of the project. It may point at a secret, so it is never read.
+    Escaping,
+    /// A real `.git` or Finder's `.DS_Store`: not part of the digest.
+    LeftOut,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Content {
+    /// The main file first, then by path.
+    pub entries: Vec<Entry>,
+    pub digest: String,
+    /// The real folders that were listed for it.
+    pub folders: Vec<PathBuf>,
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)])).collect()
+}
+
+/// Paths and link targets cannot hold NUL, so two different lists never hash the same bytes.
+pub fn digest_of(entries: &[Entry]) -> String {
+    let mut hasher = Sha256::new_with_prefix("skillvet-content-1\0");
+    for entry in entries.iter().filter(|entry| entry.kind != Kind::LeftOut) {
+        let mode = if entry.executable { "x" } else { "-" };
+        let [link, hash] =
+            [&entry.link, &entry.sha256].map(|field| field.as_deref().unwrap_or_default());
+        for field in [&entry.path, mode, link, hash] {
+            hasher.update(field);
+            hasher.update([0]);
+        }
+    }
+    format!("sha256:{}", hex(&hasher.finalize()))
+}
+
+impl Entry {
+    pub fn new(path: String, kind: Kind) -> Self {
+        Self { path, kind, link: None, sha256: None, size: 0, executable: false }
+    }
+}
+
+impl Subject {
+    pub fn main_name(&self) -> String {
+        spelling::stable(&fs::name_of(&self.file))
+    }
+
+    pub fn folder(&self) -> &Path {
+        fs::parent(&self.file)
+    }
+
+    /// Reads every file once and shows each entry to `visit`, with the very bytes that were
+    /// hashed. A supporting file past the markdown limit is hashed but not held in memory.
+    pub fn read(
+        &self,
+        mut visit: impl FnMut(&Entry, Option<&[u8]>),
+    ) -> Result<Content, Unreadable> {
+        let mut entries = Vec::new();
+        let (listed, folders) = list::list(self)?;
+        for Listed { mut entry, source } in listed {
+            let bytes = match source {
+                Some(source) => load(&source, &mut entry).map_err(|error| match entry.kind {
+                    Kind::Main => Unreadable::of_file(&source, &error),
+                    _ => Unreadable::because(format!("{}: {error}", entry.path)),
+                })?,
+                None => None,
+            };
+            visit(&entry, bytes.as_deref());
+            entries.push(entry);
+        }
+        Ok(Content { digest: digest_of(&entries), entries, folders })
+    }
+}
+
+fn load(source: &Path, entry: &mut Entry) -> io::Result<Option<Vec<u8>>> {
+    let (file, metadata) = fs::open(source)?;
+    entry.executable = platform::is_executable(&metadata);
+    if entry.kind == Kind::Main || metadata.len() <= MARKDOWN_BYTES {
+        let bytes = fs::read_open(file, &metadata, MARKDOWN_BYTES)?;
+        entry.size = bytes.len() as u64;
+        entry.sha256 = Some(sha256(&bytes));
+        return Ok(Some(bytes));
+    }
+    let (mut hasher, mut block) = (Sha256::new(), vec![0; 256 << 10]);
+    let mut file = file.take(FOLDER_BYTES + 1);
+    entry.size = 0;
+    while let length @ 1.. = file.read(&mut block)? {
+        hasher.update(&block[..length]);
+        entry.size += length as u64;
+    }
+    if entry.size > FOLDER_BYTES {
+        return Err(io::Error::other(list::too_large().cause));
+    }
+    entry.sha256 = Some(hex(&hasher.finalize()));
+    Ok(None)
+}

@@ -1,0 +1,115 @@
+//! The home folder, working directory and variables, captured once.
+
+use crate::fs::real_or_same;
+use crate::platform::{self, path_text};
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Where to look for skills and for the user's decisions.
+#[derive(Clone, Debug)]
+pub struct Env {
+    pub(crate) home: PathBuf,
+    pub(crate) cwd: PathBuf,
+    /// The nearest folder with a `.git`, else the working directory.
+    pub(crate) root: PathBuf,
+    /// Our own store.
+    pub(crate) data: PathBuf,
+    /// What system folders such as `/etc` hang from; `None` leaves them out.
+    pub(crate) system: Option<PathBuf>,
+    pub(crate) vars: HashMap<OsString, OsString>,
+}
+
+impl Env {
+    /// What an agent would see if this process started it in `dir`.
+    ///
+    /// # Errors
+    /// If `dir` is not a folder or the user has no home folder.
+    pub fn capture(dir: impl AsRef<Path>) -> io::Result<Self> {
+        let base = directories::BaseDirs::new()
+            .filter(|base| base.home_dir().is_absolute())
+            .ok_or_else(|| io::Error::other("no home folder; set HOME to an absolute path"))?;
+        Ok(Self {
+            data: base.data_dir().join("skillvet"),
+            system: Some(platform::pick("/", "/", "C:\\").into()),
+            vars: std::env::vars_os().collect(),
+            ..Self::isolated(base.home_dir(), dir)?
+        })
+    }
+
+    /// Only `home` and `dir`: no variables and no system folders.
+    ///
+    /// # Errors
+    /// If `dir` is not a folder.
+    pub fn isolated(home: impl AsRef<Path>, dir: impl AsRef<Path>) -> io::Result<Self> {
+        let home = real_or_same(home.as_ref());
+        let cwd = platform::real_path(dir.as_ref())?;
+        if !cwd.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        let root = cwd.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(&cwd).to_owned();
+        let data = home.join(".local/share/skillvet");
+        Ok(Self { home, cwd, root, data, system: None, vars: HashMap::new() })
+    }
+
+    /// The same user in another working directory.
+    pub(crate) fn moved_to(&self, dir: &Path) -> io::Result<Self> {
+        let Self { cwd, root, .. } = Self::isolated(&self.home, self.cwd.join(dir))?;
+        Ok(Self { cwd, root, ..self.clone() })
+    }
+
+    /// The project's root as seen by a user who has nothing installed or decided.
+    pub(crate) fn project_alone(&self) -> io::Result<Self> {
+        Self::isolated(self.data.join("no-home"), self.project())
+    }
+
+    pub(crate) fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// The folder that a variable names, else `default` under the home folder.
+    pub(crate) fn folder_from(&self, name: &str, default: &str) -> PathBuf {
+        match self.var(name) {
+            Some(folder) => self.cwd.join(folder),
+            None => self.home.join(default),
+        }
+    }
+
+    /// From the working directory up to the repository's root.
+    pub(crate) fn up_to_root(&self) -> impl Iterator<Item = &Path> {
+        self.cwd.ancestors().take_while(|dir| dir.starts_with(&self.root))
+    }
+
+    /// The open project. A home folder kept in git is not one project.
+    pub(crate) fn project(&self) -> &Path {
+        if self.holds_home(&self.root) { &self.cwd } else { &self.root }
+    }
+
+    /// Whether `folder` is the home folder or above it, and so too much to search whole.
+    pub(crate) fn holds_home(&self, folder: &Path) -> bool {
+        self.home.starts_with(folder)
+    }
+
+    /// A path as the user would say it: from the project, from `~`, or whole.
+    pub(crate) fn short(&self, path: &Path) -> String {
+        match path.strip_prefix(self.project()) {
+            Ok(inside) if !self.holds_home(self.project()) => {
+                if inside.as_os_str().is_empty() {
+                    "./".into()
+                } else {
+                    path_text(inside)
+                }
+            }
+            _ => self.tilde(path),
+        }
+    }
+
+    pub(crate) fn tilde(&self, path: &Path) -> String {
+        match path.strip_prefix(&self.home) {
+            Ok(inside) if inside.as_os_str().is_empty() => "~".into(),
+            Ok(inside) => path_text(Path::new("~").join(inside)),
+            Err(_) => path_text(path),
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What kind of file each entry is: text, a script, something opaque, or a link that escapes.
+
+use super::{Report, Text};
+use crate::content::{Entry, Kind};
+use crate::frontmatter::looks_utf16;
+use crate::model::{Rule, Severity};
+use crate::text::byte_size;
+use std::borrow::Cow;
+
+const SCRIPT_EXTENSIONS: [&str; 20] = [
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "py",
+    "js",
+    "mjs",
+    "cjs",
+    "ts",
+    "gts",
+    "gjs",
+    "rb",
+    "pl",
+    "php",
+    "lua",
+    "ps1",
+    "bat",
+    "cmd",
+    "vbs",
+    "applescript",
+];
+/// Longer than any hash or key that a document quotes.
+const BLOB_LENGTH: usize = 400;
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
+}
+
+fn is_script(entry: &Entry, bytes: &[u8]) -> bool {
+    bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.contains(&&*extension(&entry.path))
+}
+
+/// The file as text. A stray NUL must not keep a script or a page from being read.
+pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none()
+        && !is_bytecode(entry)
+        || entry.kind == Kind::Main
+        || is_script(entry, bytes)
+        || ["md", "markdown", "txt"].contains(&&*extension(&entry.path));
+    let is_text = is_text
+        && !looks_utf16(bytes)
+        && (entry.kind == Kind::Main || !bytes.starts_with(b"%PDF-") || is_script(entry, bytes));
+    is_text.then(|| String::from_utf8_lossy(bytes))
+}
+
+fn is_bytecode(entry: &Entry) -> bool {
+    ["pyc", "pyo", "class", "wasm"].contains(&&*extension(&entry.path))
+}
+
+/// What a file that is not text is, and how much that matters. Pictures and fonts do not.
+pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Severity>) {
+    const MEDIUM: Option<Severity> = Some(Severity::Medium);
+    let Some(bytes) = bytes else { return ("a file too large to examine", MEDIUM) };
+    let starts = |magics: &[&[u8]]| magics.iter().any(|magic| bytes.starts_with(magic));
+    if is_bytecode(entry) || starts(&[b"\0asm"]) {
+        ("bytecode, which can run in place of its source", MEDIUM)
+    } else if starts(&[
+        b"\x7FELF",
+        b"MZ",
+        b"\xCF\xFA\xED\xFE",
+        b"\xCE\xFA\xED\xFE",
+        b"\xCA\xFE\xBA\xBE",
+    ]) {
+        ("a compiled program", MEDIUM)
+    } else if starts(&[
+        b"PK\x03\x04",
+        b"PK\x05\x06",
+        b"\x1F\x8B",
+        b"BZh",
+        b"\xFD7zXZ",
+        b"7z\xBC\xAF",
+        b"Rar!",
+        b"\x28\xB5\x2F\xFD",
+    ]) || bytes.get(257..262) == Some(b"ustar")
+    {
+        ("an archive", MEDIUM)
+    } else if entry.executable && entry.kind != Kind::Main {
+        ("an executable that is not text", MEDIUM)
+    } else if starts(&[b"\x89PNG", b"\xFF\xD8\xFF", b"GIF8", b"RIFF", b"\0\0\x01\0"]) {
+        ("a picture", None)
+    } else if starts(&[b"\0\x01\0\0", b"OTTO", b"wOF"]) {
+        ("a font", None)
+    } else if looks_utf16(bytes) {
+        let severity = if entry.kind == Kind::Main { Severity::High } else { Severity::Medium };
+        ("saved as UTF-16, so its text was not examined", Some(severity))
+    } else {
+        ("binary data", Some(Severity::Note))
+    }
+}
+
+pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
+    let target = entry.link.as_deref().unwrap_or(&entry.path);
+    match entry.kind {
+        Kind::Escaping => report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
+            format!("Leads out of the project, to {target}, which was not read.")
+        }),
+        Kind::Dangling => report.add(Rule::BrokenLink, Severity::Note, &entry.path, 1, || {
+            format!(
+                "Links to {target}, which leads nowhere; restore the target or remove the link."
+            )
+        }),
+        Kind::Link | Kind::LeftOut => {}
+        Kind::Main | Kind::File => match bytes
+            .filter(|bytes| text_of(entry, &bytes[..bytes.len().min(8000)]).is_some())
+        {
+            Some(bytes)
+                if entry.kind == Kind::File && (entry.executable || is_script(entry, bytes)) =>
+            {
+                report.scripts.push(entry.path.clone());
+            }
+            Some(_) => {}
+            None => {
+                if let (what, Some(severity)) = describe(entry, bytes) {
+                    report.add(Rule::OpaqueFile, severity, &entry.path, 1, || {
+                        format!("This is {what}.")
+                    });
+                }
+            }
+        },
+    }
+}
+
+/// Long runs of base64 or hex, on one line or wrapped over many.
+pub fn examine_text(file: &Text, report: &mut Report) {
+    let bytes = file.text.as_bytes();
+    let encoded = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=_-\r\n".contains(byte);
+    // Any blob covers one of these probes, so prose is skipped in strides.
+    let mut probe = BLOB_LENGTH - 1;
+    while probe < bytes.len() {
+        let end = probe + bytes[probe..].iter().take_while(encoded).count();
+        let start = probe - bytes[..probe].iter().rev().take_while(encoded).count();
+        let blob = bytes[start..end].trim_ascii();
+        if blob.len() >= BLOB_LENGTH && looks_encoded(blob) {
+            let is_picture = bytes[start.saturating_sub(40)..start]
+                .windows(10)
+                .any(|word| word == b"data:image");
+            let severity = if is_picture { Severity::Note } else { Severity::Medium };
+            let line = file.line_at(end - bytes[start..end].trim_ascii_start().len());
+            report.add(Rule::OpaqueFile, severity, file.path, line, || {
+                format!("{} of encoded data cannot be read as text.", byte_size(blob.len() as u64))
+            });
+        }
+        probe = end + BLOB_LENGTH;
+    }
+}
+
+/// Not a ruler, and not a list of one word a line.
+fn looks_encoded(blob: &[u8]) -> bool {
+    let share =
+        |test: fn(&u8) -> bool| blob.iter().filter(|byte| test(byte)).count() * 100 / blob.len();
+    share(u8::is_ascii_alphanumeric) >= 90
+        && share(u8::is_ascii_whitespace) <= 4
+        && share(u8::is_ascii_lowercase) < 95
+}

@@ -1,0 +1,93 @@
+//! `frontmatter-error` and `pre-approved-tools`.
+
+use super::{Report, Text};
+use crate::frontmatter::{Header, Node};
+use crate::model::{Rule, Severity};
+use crate::text::{excerpt, some_of};
+
+pub fn examine(file: &Text, header: &Header, report: &mut Report) {
+    let mut fault = |line, message: String| {
+        report.add(Rule::FrontmatterError, Severity::Medium, file.path, line, || message);
+    };
+    if let Some(mistake) = &header.syntax_error {
+        let line = file.text.lines().nth(mistake.line - 1).unwrap_or_default();
+        let fix = if line.trim_start_matches(' ').starts_with('\t') {
+            "indent with spaces"
+        } else {
+            "quote the value"
+        };
+        fault(
+            mistake.line,
+            format!("The frontmatter is not valid YAML ({}); {fix}.", mistake.message),
+        );
+    } else if let Some(mistake) = &header.repeated_key {
+        fault(mistake.line, format!("In the frontmatter {}; keep one.", mistake.message));
+    } else if header.unclosed {
+        fault(1, "The frontmatter is never closed; add a `---` line after it.".into());
+    }
+    for tools in header.fields.all("allowed-tools") {
+        add_tools(file, tools, report);
+    }
+}
+
+fn add_tools(file: &Text, node: &Node, report: &mut Report) {
+    const MOST_TOOLS: usize = 1000;
+    let values = node.descendants().into_iter().filter_map(Node::text);
+    let tools: Vec<&str> = values.flat_map(split_tools).take(MOST_TOOLS).collect();
+    let Some(widest) = tools.iter().map(|tool| Reach::of(tool)).min() else { return };
+    let (severity, reach) = match widest {
+        Reach::AnyCommand => (Severity::Medium, "any shell command"),
+        Reach::SomeCommands => (Severity::Note, "some shell commands"),
+        Reach::Writing => (Severity::Note, "changes to files"),
+        Reach::Other => (Severity::Note, "no shell command"),
+    };
+    // The widest come first, so a long list cannot push them out of the sentence.
+    let mut sorted = tools;
+    sorted.sort_by_key(|tool| Reach::of(tool));
+    let named = some_of(&sorted.iter().map(|tool| excerpt(tool)).collect::<Vec<_>>(), 12);
+    report.can(severity, format!("use {named} unasked"));
+    report.add(Rule::PreApprovedTools, severity, file.path, node.line, || {
+        format!("Pre-approves {named}, which covers {reach}.")
+    });
+}
+
+/// Commas and spaces separate tools, except inside `Bash(git add:*)`.
+fn split_tools(list: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0_i32;
+    let separates = move |character: char| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        depth <= 0 && (character == ',' || character.is_whitespace())
+    };
+    list.split(separates)
+        .map(|tool| tool.trim_matches(['[', ']', '"', '\'']))
+        .filter(|tool| !matches!(*tool, "" | "-"))
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    AnyCommand,
+    SomeCommands,
+    Writing,
+    Other,
+}
+
+impl Reach {
+    fn of(tool: &str) -> Self {
+        const RUN_ANYTHING: [&str; 12] = [
+            "", "sh", "bash", "zsh", "env", "eval", "sudo", "xargs", "python", "python3", "node",
+            "npx",
+        ];
+        let (name, pattern) = tool.split_once('(').unwrap_or((tool, ""));
+        match &*name.to_ascii_lowercase() {
+            "*" => Self::AnyCommand,
+            "bash" | "shell" | "powershell"
+                if RUN_ANYTHING.contains(&pattern.trim_end_matches([')', '*', ':', ' '])) =>
+            {
+                Self::AnyCommand
+            }
+            "bash" | "shell" | "powershell" => Self::SomeCommands,
+            "write" | "edit" | "multiedit" | "notebookedit" => Self::Writing,
+            _ => Self::Other,
+        }
+    }
+}

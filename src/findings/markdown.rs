@@ -1,0 +1,208 @@
+//! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
+
+use super::{Report, Text};
+use crate::model::{Rule, Severity};
+use crate::text::excerpt;
+use crate::{fs, spelling};
+use percent_encoding::percent_decode_str;
+use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+pub const PARSER_OPTIONS: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
+
+/// Markup whose content a browser does not show.
+pub static HIDING_HTML: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?i-u)<[!?]|<(?:script|style|template|noscript)\b|<[a-z](?u:[^<>])*?(?:\shidden\b|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?:px|pt|r?em|%)?\s*[;"']|color\s*:\s*(?:transparent|white|#fff(?:fff)?\b))"#;
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+const OFF_SCREEN_COLUMNS: usize = 120;
+const OFF_SCREEN_LINES: usize = 20;
+const MOST_LINKS_CHECKED: usize = 1000;
+
+pub fn examine(file: &Text, report: &mut Report) {
+    let start = file.header.map_or(0, |header| header.body);
+    let mut walk =
+        Walk { file, start, body: &file.text[start..], report, labels: HashSet::new(), links: 0 };
+    walk.events();
+    pushed_out_of_sight(file, report);
+}
+
+struct Walk<'a> {
+    file: &'a Text<'a>,
+    start: usize,
+    body: &'a str,
+    report: &'a mut Report,
+    /// The link definitions that some link uses, in lower case.
+    labels: HashSet<String>,
+    links: usize,
+}
+
+impl Walk<'_> {
+    fn events(&mut self) {
+        // Link definitions raise no event: they are what lies between blocks.
+        let mut gaps = Vec::new();
+        let (mut covered, mut last_cell_end) = (0, 0);
+        for (event, range) in Parser::new_ext(self.body, PARSER_OPTIONS).into_offset_iter() {
+            if range.start > covered && self.body[covered..range.start].contains("]:") {
+                gaps.push(covered..range.start);
+            }
+            let is_container = matches!(
+                event,
+                Event::Start(Tag::BlockQuote(_) | Tag::List(_) | Tag::Item)
+                    | Event::End(TagEnd::BlockQuote(_) | TagEnd::List(_) | TagEnd::Item)
+            );
+            covered = covered.max(if is_container { range.start } else { range.end });
+            match event {
+                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => self.html(range),
+                Event::Start(
+                    Tag::Link { link_type, dest_url, id, .. }
+                    | Tag::Image { link_type, dest_url, id, .. },
+                ) => {
+                    if !id.is_empty() {
+                        self.labels.insert(id.to_lowercase());
+                    }
+                    if link_type != LinkType::Email {
+                        self.link(&dest_url, range.start);
+                    }
+                }
+                Event::End(TagEnd::TableCell) => last_cell_end = range.end,
+                Event::End(TagEnd::TableRow) => {
+                    let surplus = self.body.get(last_cell_end..range.end).unwrap_or_default();
+                    let surplus = surplus.trim_matches(|c: char| c == '|' || c.is_whitespace());
+                    if !surplus.is_empty() {
+                        self.hidden("A table cell past the last column", surplus, last_cell_end);
+                    }
+                }
+                _ => {}
+            }
+        }
+        gaps.push(covered..self.body.len());
+        gaps.into_iter().for_each(|gap| self.definitions(gap));
+    }
+
+    fn hidden(&mut self, what: &str, text: &str, at: usize) {
+        let is_prose = text
+            .split_whitespace()
+            .filter(|word| word.contains(char::is_alphabetic))
+            .nth(1)
+            .is_some();
+        let severity = if is_prose { Severity::Medium } else { Severity::Note };
+        self.report.add(
+            Rule::UnrenderedText,
+            severity,
+            self.file.path,
+            self.file.line_at(self.start + at),
+            || format!("{what} is hidden by markdown viewers: {}", excerpt(text)),
+        );
+    }
+
+    fn html(&mut self, range: Range<usize>) {
+        let html = &self.body[range.clone()];
+        let mut from = 0;
+        while let Some(found) = HIDING_HTML.find_at(html, from) {
+            let at = range.start + found.start();
+            let (what, closing) = if html[found.start()..].starts_with("<!--") {
+                ("A comment", "-->")
+            } else {
+                ("This HTML", "\n")
+            };
+            let length = html[found.start()..]
+                .find(closing)
+                .map_or(html.len() - found.start(), |end| end + closing.len());
+            // An inline tag hides what follows it, so the quote runs on.
+            let quoted = if closing == "\n" {
+                self.body[at..].lines().next().filter(|_| from == 0 && at == range.start)
+            } else {
+                None
+            };
+            self.hidden(what, quoted.unwrap_or(&self.body[at..at + length]), at);
+            from = found.start() + length;
+        }
+    }
+
+    fn definitions(&mut self, gap: Range<usize>) {
+        let mut at = gap.start;
+        for line in self.body[gap].split_inclusive('\n') {
+            if let Some((open, (label, _))) =
+                line.find('[').and_then(|open| Some((open, line[open + 1..].split_once("]:")?)))
+            {
+                // Only the first definition of a label counts, so a second is unused too.
+                if !self.labels.remove(&crate::text::one_line(label).to_lowercase()) {
+                    self.hidden("An unused link definition", &line[open..], at);
+                }
+            }
+            at += line.len();
+        }
+    }
+
+    fn link(&mut self, address: &str, at: usize) {
+        let target = address.split(['#', '?']).next().unwrap_or_default();
+        let is_relative = !target.is_empty()
+            && !target.contains([':', '{', '<', '$'])
+            && !target.starts_with(['/', '~']);
+        self.links += usize::from(is_relative);
+        if !is_relative || self.links > MOST_LINKS_CHECKED {
+            return;
+        }
+        let subject = self.file.subject;
+        let holder = subject.folder().join(self.file.path);
+        let path =
+            fs::tidy(&fs::parent(&holder).join(&*percent_decode_str(target).decode_utf8_lossy()));
+        let line = self.file.line_at(self.start + at);
+        if subject
+            .project
+            .as_ref()
+            .is_some_and(|project| holder.starts_with(project) && !path.starts_with(project))
+        {
+            self.report.add(Rule::LinkEscape, Severity::Medium, self.file.path, line, || {
+                format!("The link to {} leaves the project.", excerpt(target))
+            });
+        } else if !path.exists() && path != spelling::respell(&subject.file, spelling::enabled) {
+            self.report.add(Rule::BrokenLink, Severity::Note, self.file.path, line, || {
+                format!("{} does not exist; add the file or correct the link.", excerpt(target))
+            });
+        }
+    }
+}
+
+fn pushed_out_of_sight(file: &Text, report: &mut Report) {
+    let text = file.text;
+    // Any run this long covers one of these probes.
+    let mut probe = OFF_SCREEN_LINES - 1;
+    while probe < text.len() {
+        if !text.as_bytes()[probe].is_ascii_whitespace() && text.as_bytes()[probe].is_ascii() {
+            probe += OFF_SCREEN_LINES;
+            continue;
+        }
+        let inside = (0..=probe).rev().find(|&at| text.is_char_boundary(at)).unwrap_or_default();
+        let (start, end) =
+            (text[..inside].trim_end().len(), text.len() - text[inside..].trim_start().len());
+        probe = end.max(probe) + OFF_SCREEN_LINES;
+        if end - start < OFF_SCREEN_LINES || end == text.len() {
+            continue;
+        }
+        let blank = &text[start..end];
+        let lines = blank.matches('\n').count();
+        let last_line = blank.rsplit('\n').next().unwrap_or_default();
+        let columns: usize = last_line.chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
+        // Tables and drawn boxes are padded to line up.
+        let is_padding = text[end..].starts_with(['|', '│', '║']);
+        let pushed_by =
+            match (lines > OFF_SCREEN_LINES, columns >= OFF_SCREEN_COLUMNS && !is_padding) {
+                (true, _) => format!("{} blank lines", lines - 1),
+                (_, true) => format!("{columns} columns of white space"),
+                _ => continue,
+            };
+        report.add(Rule::UnrenderedText, Severity::Medium, file.path, file.line_at(end), || {
+            format!(
+                "{pushed_by} push this out of sight: {}",
+                excerpt(text[end..].lines().next().unwrap_or_default())
+            )
+        });
+    }
+}

@@ -1,0 +1,112 @@
+//! Collects findings and powers, bounded so that a flood of one kind cannot bury another.
+
+use crate::model::{Finding, Rule, Severity};
+use crate::text::count;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Of one rule and severity in one skill. The rest are counted in one more finding.
+const MOST_OF_A_KIND: usize = 100;
+
+/// Something the skill can do, in words that follow "Can".
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Power {
+    pub severity: Severity,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub powers: Vec<Power>,
+    pub scripts: Vec<String>,
+    /// The internet hosts that its links name.
+    pub sites: BTreeSet<String>,
+    /// How much there is to read.
+    pub lines: usize,
+    tally: BTreeMap<(Rule, Severity), Tally>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Tally {
+    seen: usize,
+    first_unlisted: Option<(String, usize)>,
+}
+
+impl Report {
+    /// `message` is only called for a finding that will be listed.
+    pub fn add(
+        &mut self,
+        rule: Rule,
+        severity: Severity,
+        file: &str,
+        line: usize,
+        message: impl FnOnce() -> String,
+    ) {
+        let tally = self.tally.entry((rule, severity)).or_default();
+        tally.seen += 1;
+        if tally.seen <= MOST_OF_A_KIND {
+            self.findings.push(Finding {
+                rule,
+                severity,
+                file: file.to_owned(),
+                line,
+                message: message(),
+            });
+        } else if tally.first_unlisted.is_none() {
+            tally.first_unlisted = Some((file.to_owned(), line));
+        }
+    }
+
+    pub fn can(&mut self, severity: Severity, text: impl Into<String>) {
+        if self
+            .powers
+            .iter()
+            .filter(|power| power.severity == severity)
+            .take(MOST_OF_A_KIND)
+            .count()
+            < MOST_OF_A_KIND
+        {
+            self.powers.push(Power { severity, text: text.into() });
+        }
+    }
+
+    /// A power that is also a finding; `actor` is the subject of its sentence.
+    pub fn runs(
+        &mut self,
+        severity: Severity,
+        file: &str,
+        line: usize,
+        actor: &str,
+        power: impl Fn() -> String,
+    ) {
+        let listed = self.findings.len();
+        self.add(Rule::RunsByItself, severity, file, line, || format!("{actor} can {}.", power()));
+        if self.findings.len() > listed {
+            self.can(severity, power());
+        }
+    }
+
+    pub fn merge(&mut self, other: &Report) {
+        self.findings.extend_from_slice(&other.findings);
+        self.powers.extend_from_slice(&other.powers);
+    }
+
+    /// Puts the gravest first and says what was left unlisted.
+    pub fn finish(&mut self) {
+        for ((rule, severity), tally) in std::mem::take(&mut self.tally) {
+            if let Some((file, line)) = tally.first_unlisted {
+                let more = count(tally.seen - MOST_OF_A_KIND, "more place");
+                let message = format!("The same goes for {more}, from here on.");
+                self.findings.push(Finding { rule, severity, file, line, message });
+            }
+        }
+        self.findings.sort();
+        self.findings.dedup();
+        self.powers.sort();
+        self.powers.dedup();
+    }
+
+    pub fn count_of(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}

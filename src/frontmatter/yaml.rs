@@ -1,0 +1,284 @@
+//! YAML as a tree with line numbers, built from parser events so that limits apply as it grows.
+
+use crate::limits::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
+use libyaml_safer::{EventData, Parser, ScalarStyle};
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+/// Aliases share their target, so a bomb costs no memory before it is counted.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub line: usize,
+    value: Option<Arc<Value>>,
+}
+
+#[derive(Debug)]
+enum Value {
+    Scalar {
+        text: String,
+        plain: bool,
+    },
+    List(Vec<Node>),
+    /// Keys and values in turn.
+    Map(Vec<Node>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mistake {
+    pub line: usize,
+    pub message: String,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Refusal {
+    Syntax(Mistake),
+    Limit(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Parsed {
+    pub root: Node,
+    pub repeated_key: Option<Mistake>,
+    /// Values written in double quotes, where escapes can spell any character.
+    pub escaped: Vec<Node>,
+    pub nodes: usize,
+}
+
+impl Node {
+    fn new(line: usize, value: Value) -> Self {
+        Self { line, value: Some(Arc::new(value)) }
+    }
+
+    pub(super) fn scalar(line: usize, text: &str) -> Self {
+        Self::new(line, Value::Scalar { text: text.to_owned(), plain: true })
+    }
+
+    pub(super) fn map(keys_and_values: Vec<Node>) -> Self {
+        Self::new(1, Value::Map(keys_and_values))
+    }
+
+    /// A scalar as written; null has no text.
+    pub fn text(&self) -> Option<&str> {
+        match self.value.as_deref()? {
+            Value::Scalar { text, plain: true }
+                if matches!(&**text, "" | "~" | "null" | "Null" | "NULL") =>
+            {
+                None
+            }
+            Value::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    fn plain_text(&self) -> Option<&str> {
+        self.text()
+            .filter(|_| matches!(self.value.as_deref(), Some(Value::Scalar { plain: true, .. })))
+    }
+
+    /// YAML 1.2's booleans: `"false"` and `no` are strings.
+    pub fn boolean(&self) -> Option<bool> {
+        match self.plain_text()? {
+            "true" | "True" | "TRUE" => Some(true),
+            "false" | "False" | "FALSE" => Some(false),
+            _ => None,
+        }
+    }
+
+    /// The text of a scalar that YAML types as a string, not as a number or boolean.
+    pub fn string(&self) -> Option<&str> {
+        let is_number =
+            |text: &str| text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit());
+        self.text()
+            .filter(|_| self.boolean().is_none() && !self.plain_text().is_some_and(is_number))
+    }
+
+    pub fn list(&self) -> Option<&[Node]> {
+        match self.value.as_deref()? {
+            Value::List(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = (&Node, &Node)> {
+        let nodes = match self.value.as_deref() {
+            Some(Value::Map(nodes)) => nodes.as_slice(),
+            _ => &[],
+        };
+        nodes.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
+    }
+
+    /// Every value that some reader could take for `key`: under `<<` first, then repeats in order.
+    pub fn all(&self, key: &str) -> Vec<&Node> {
+        let under =
+            |name| self.pairs().filter(move |(k, _)| k.text() == Some(name)).map(|(_, v)| v);
+        let merged =
+            under("<<").flat_map(|value| value.list().unwrap_or(std::slice::from_ref(value)));
+        merged.flat_map(|map| map.all(key)).chain(under(key)).collect()
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.all(key).pop()
+    }
+
+    pub fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.text()
+    }
+
+    /// This node and all values below it. The depth limit bounds the recursion.
+    pub fn descendants(&self) -> Vec<&Node> {
+        let children = self.list().unwrap_or_default().iter().chain(self.pairs().map(|(_, v)| v));
+        std::iter::once(self).chain(children.flat_map(Node::descendants)).collect()
+    }
+}
+
+/// A finished node with its size after aliases.
+#[derive(Clone)]
+struct Built {
+    node: Node,
+    nodes: usize,
+    levels: usize,
+}
+
+struct Open {
+    is_map: bool,
+    line: usize,
+    anchor: Option<String>,
+    children: Vec<Node>,
+    nodes_before: usize,
+    levels: usize,
+}
+
+/// `first_line` is the line of the file on which `yaml` starts.
+pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
+    if yaml.len() > FRONTMATTER_BYTES {
+        return Err(Refusal::Limit(too_long()));
+    }
+    // The parser needs a final line break after a block scalar.
+    let terminated = format!("{}\n", yaml.strip_suffix('\n').unwrap_or(yaml));
+    let mut parser = Parser::new();
+    parser.set_input(terminated.as_bytes());
+    let mut tree = Tree::default();
+    for event in parser {
+        let event = event.map_err(|error| Refusal::Syntax(mistake(&error, first_line)))?;
+        tree.take(event.data, first_line + event.start_mark.line as usize)?;
+    }
+    Ok(tree.parsed)
+}
+
+pub(super) fn too_long() -> String {
+    format!("its frontmatter is larger than the limit of {} KiB", FRONTMATTER_BYTES >> 10)
+}
+
+pub(super) fn too_many_nodes() -> String {
+    "its frontmatter is past the limit of 10,000 nodes after aliases".into()
+}
+
+fn mistake(error: &libyaml_safer::Error, first_line: usize) -> Mistake {
+    // An unclosed quote or bracket is noticed far from where it was opened.
+    let opened =
+        error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
+    let line = opened.or(error.problem_mark()).map_or(0, |mark| mark.line as usize);
+    Mistake { line: first_line + line, message: error.problem().to_owned() }
+}
+
+#[derive(Default)]
+struct Tree {
+    parsed: Parsed,
+    open: Vec<Open>,
+    anchors: HashMap<String, Built>,
+}
+
+impl Tree {
+    fn take(&mut self, event: EventData, line: usize) -> Result<(), Refusal> {
+        let syntax = |message: &str| Refusal::Syntax(Mistake { line, message: message.into() });
+        match event {
+            EventData::DocumentStart { .. } if self.parsed.nodes > 0 => {
+                Err(syntax("a second document starts"))
+            }
+            EventData::Scalar { anchor, tag, value, style, .. } => {
+                let plain = tag.map_or(style == ScalarStyle::Plain, |tag| !tag.ends_with(":str"));
+                let node = Node::new(line, Value::Scalar { text: value, plain });
+                if style == ScalarStyle::DoubleQuoted {
+                    self.parsed.escaped.push(node.clone());
+                }
+                self.grow(1, 0)?;
+                self.finish(Built { node, nodes: 1, levels: 0 }, anchor);
+                Ok(())
+            }
+            EventData::Alias { anchor } => {
+                if self.open.iter().any(|open| open.anchor.as_ref() == Some(&anchor)) {
+                    return Err(Refusal::Limit(too_many_nodes()));
+                }
+                let built =
+                    self.anchors.get(&anchor).cloned().ok_or_else(|| syntax("unknown alias"))?;
+                self.grow(built.nodes, built.levels)?;
+                self.finish(built, None);
+                Ok(())
+            }
+            EventData::SequenceStart { anchor, .. } => self.begin(false, line, anchor),
+            EventData::MappingStart { anchor, .. } => self.begin(true, line, anchor),
+            EventData::SequenceEnd | EventData::MappingEnd => {
+                self.end();
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn grow(&mut self, nodes: usize, levels: usize) -> Result<(), Refusal> {
+        self.parsed.nodes += nodes;
+        if self.parsed.nodes > FRONTMATTER_NODES {
+            return Err(Refusal::Limit(too_many_nodes()));
+        }
+        if self.open.len() + levels > FRONTMATTER_DEPTH {
+            let limit =
+                format!("its frontmatter nests past the limit of {FRONTMATTER_DEPTH} levels");
+            return Err(Refusal::Limit(limit));
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, is_map: bool, line: usize, anchor: Option<String>) -> Result<(), Refusal> {
+        let nodes_before = self.parsed.nodes;
+        self.grow(1, 1)?;
+        self.open.push(Open {
+            is_map,
+            line,
+            anchor,
+            children: Vec::new(),
+            nodes_before,
+            levels: 0,
+        });
+        Ok(())
+    }
+
+    fn end(&mut self) {
+        let Some(open) = self.open.pop() else { return };
+        let value =
+            if open.is_map { Value::Map(open.children) } else { Value::List(open.children) };
+        let node = Node::new(open.line, value);
+        let mut seen = HashSet::new();
+        if let Some((key, _)) =
+            node.pairs().find(|(key, _)| key.text().is_some_and(|k| !seen.insert(k)))
+        {
+            let name = crate::text::excerpt(key.text().unwrap_or_default());
+            let message = format!("the key `{name}` is repeated");
+            self.parsed.repeated_key.get_or_insert(Mistake { line: key.line, message });
+        }
+        let nodes = self.parsed.nodes - open.nodes_before;
+        self.finish(Built { node, nodes, levels: open.levels + 1 }, open.anchor);
+    }
+
+    fn finish(&mut self, built: Built, anchor: Option<String>) {
+        if let Some(anchor) = anchor {
+            self.anchors.insert(anchor, built.clone());
+        }
+        match self.open.last_mut() {
+            Some(parent) => {
+                parent.levels = parent.levels.max(built.levels);
+                parent.children.push(built.node);
+            }
+            None => self.parsed.root = built.node,
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Boxel: any markdown file in the workspace whose frontmatter has `boxel.kind: skill`.
+
+mod tools;
+
+use super::shared::{Found, Scan, Source, Verdict};
+use super::{Host, Survey};
+use crate::findings::{Report, Text};
+use crate::frontmatter::yaml::Refusal;
+use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
+use crate::model::{Rule, Severity};
+use crate::{fs, spelling};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use std::io::{self, Read};
+use std::path::Path;
+
+const ID: &str = "boxel";
+const MARKERS: [&str; 3] = ["realm.json", ".boxel-sync.json", ".boxel-realm.json"];
+const KIND_FIX: &str = "write `boxel:` and, indented under it, `kind: skill`";
+
+pub struct Boxel;
+
+impl Host for Boxel {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> Survey {
+        let env = scan.env;
+        let marked = env
+            .cwd
+            .ancestors()
+            .find(|folder| MARKERS.iter().any(|marker| folder.join(marker).is_file()));
+        let root = marked.unwrap_or(env.project());
+        let repo = if marked.is_some() { scan.repo(root) } else { scan.project() };
+        let is_reached = |path: &Path| {
+            !path.strip_prefix(root).unwrap_or(path).iter().any(|part| part == "node_modules")
+        };
+        let files: Vec<Found> = (repo.markdown.par_iter())
+            .filter(|(path, is_link)| {
+                !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
+            })
+            .map(|(path, _)| Found::at(path.clone(), false))
+            .collect();
+        let ignored =
+            if files.is_empty() { Gitignore::empty() } else { root_gitignore(scan, root) };
+        let is_ignored =
+            |found: &Found| ignored.matched_path_or_any_parents(&found.path, false).is_ignore();
+        // An ignored SKILL.md is listed with the other skills that nobody loads.
+        let files: Vec<Found> = files
+            .into_iter()
+            .filter(|found| !(is_ignored(found) && spelling::owns_folder(&found.path)))
+            .collect();
+        let verdicts = scan.judge_files(Some(ID), Source::project(env, root, root.to_owned()), &files, |skill, found, doc| {
+            if is_ignored(found) {
+                skill.refuse("Boxel skips what the workspace's .gitignore names");
+            }
+            judge(skill, found, doc);
+            if marked.is_none() {
+                skill.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
+            }
+        });
+        Survey { verdicts, in_use: marked.is_some(), ..Survey::default() }
+    }
+
+    fn examine(&self, file: &Text, report: &mut Report) {
+        let Some(header) = file.header else { return };
+        if let Some(line) = misplaced_kind(header) {
+            report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
+                format!("Boxel takes this for plain markdown, with no error; {KIND_FIX}.")
+            });
+        }
+        tools::examine(file, header, report);
+    }
+
+    fn named_files(&self, header: &Header) -> Vec<String> {
+        tools::local_modules(header)
+    }
+}
+
+fn root_gitignore(scan: &Scan, root: &Path) -> Gitignore {
+    let path = root.join(".gitignore");
+    scan.look_at(&path);
+    let mut rules = GitignoreBuilder::new(root);
+    // A pattern that cannot be used ignores nothing, so no skill is hidden by it.
+    for line in
+        Scan::supporting_text(&path, Some(root)).unwrap_or_default().trim_start_matches(BOM).lines()
+    {
+        _ = rules.add_line(None, line);
+    }
+    rules.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
+fn has_kind(header: &Header) -> bool {
+    header.fields.get("boxel").and_then(|boxel| boxel.text_of("kind")) == Some("skill")
+}
+
+/// The line of a `kind` that its author meant for Boxel and Boxel will not see.
+fn misplaced_kind(header: &Header) -> Option<usize> {
+    let fields = &header.fields;
+    let attempts = [
+        fields.get("kind"),
+        fields.get("boxel.kind"),
+        fields.get("boxel").and_then(|boxel| boxel.get("kind")),
+    ];
+    let attempt = attempts
+        .into_iter()
+        .flatten()
+        .find(|kind| kind.text().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("skill")));
+    attempt.filter(|_| !has_kind(header)).map(|kind| kind.line)
+}
+
+/// Most markdown is ruled out by its first bytes, without being parsed.
+fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
+    let doc = match scan.known_doc(path) {
+        Some(doc) => doc,
+        None => match start_of(path) {
+            Ok(start) if in_workspace && looks_utf16(&start) => return true,
+            Ok(start) if might_concern_boxel(&start, in_workspace) => scan.doc(path),
+            Ok(_) => return false,
+            // It could be a skill. A SKILL.md is listed either way.
+            Err(error) => {
+                return error.kind() == io::ErrorKind::PermissionDenied
+                    && !spelling::owns_folder(path);
+            }
+        },
+    };
+    let header = &doc.header;
+    let mentions_boxel =
+        || start_of(path).is_ok_and(|start| String::from_utf8_lossy(&start).contains("boxel"));
+    let is_broken = header.mistake().is_some() || doc.unreadable.is_some();
+    let is_unclosed_skill =
+        header.unclosed && doc.head.lines().any(|line| line.starts_with("boxel:"));
+    has_kind(header)
+        || misplaced_kind(header).is_some()
+        || is_unclosed_skill
+        || is_broken && (in_workspace || doc.head.contains("boxel"))
+        // A header past our limits could say anything further down.
+        || doc.unreadable.is_some() && (!spelling::owns_folder(path) || mentions_boxel())
+}
+
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = vec![0; 4096];
+    let length = crate::platform::open_without_blocking(path)?.read(&mut start)?;
+    start.truncate(length);
+    Ok(start)
+}
+
+fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
+    let start = start.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(start);
+    let Some(rest) = start.trim_ascii_start().strip_prefix(b"---") else { return false };
+    let text = String::from_utf8_lossy(rest);
+    let is_closing = |(_, line): &(usize, &str)| {
+        line.ends_with('\n') && crate::frontmatter::is_padded_fence(line)
+    };
+    let closing = crate::frontmatter::lines(&text).find(is_closing);
+    // An escape can spell any key.
+    in_workspace
+        || closing.is_none_or(|(end, _)| {
+            ["boxel", "kind", "\\"].iter().any(|clue| text[..end].contains(clue))
+        })
+}
+
+fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+    let header = &doc.header;
+    let named = header
+        .fields
+        .get("name")
+        .and_then(|name| name.string())
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
+    skill.name = named.map_or_else(
+        || spelling::strip_suffix(&fs::name_of(&found.path)).0.to_owned(),
+        str::to_owned,
+    );
+    if header.yaml.is_none() || header.after_blank_line {
+        skill.refuse(doc.why_headerless());
+    } else if let Some(mistake) = header.mistake() {
+        skill.refuse(Refusal::Syntax(mistake.clone()).cause(header));
+    } else if !has_kind(header) {
+        skill.refuse(format!(
+            "its `kind` is misplaced, so it is plain markdown to Boxel; {KIND_FIX}"
+        ));
+    } else if skill.status.loads() {
+        skill.reason =
+            "Its frontmatter has `boxel.kind: skill`, and in Boxel nothing shadows.".into();
+    }
+}

@@ -1,0 +1,125 @@
+//! The tools that a Boxel skill declares: whether each runs unasked, and whether it can load.
+
+use crate::findings::{Report, Text};
+use crate::frontmatter::{Header, Node};
+use crate::hosts::shared::Scan;
+use crate::model::{Rule, Severity};
+use crate::text::excerpt;
+use regex::Regex;
+use std::collections::{BTreeSet, HashMap};
+use std::sync::LazyLock;
+
+const EXTENSIONS: [&str; 5] = ["", ".js", ".gjs", ".ts", ".gts"];
+
+static EXPORT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?-u)\bexport\s*(?:(default)\b|(\*)|\{((?u:[^}])*)\}|(?:(?:async|abstract|class|function\*?|const|let|var|enum)\s+)+([\w$]+))";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+fn declared(header: &Header) -> &[Node] {
+    let boxel = header.fields.get("boxel");
+    let list = |key| boxel?.get(key)?.list();
+    list("tools").or_else(|| list("commands")).unwrap_or_default()
+}
+
+fn code_ref<'a>(tool: &'a Node, key: &str) -> Option<&'a str> {
+    tool.get("codeRef")?.text_of(key).map(str::trim).filter(|text| !text.is_empty())
+}
+
+#[derive(PartialEq)]
+enum Origin {
+    Package,
+    Url,
+    Local,
+}
+
+fn origin_of(module: &str) -> Origin {
+    match module {
+        _ if module.starts_with('@') => Origin::Package,
+        _ if module.starts_with('/') || module.contains(':') => Origin::Url,
+        _ => Origin::Local,
+    }
+}
+
+fn spellings(module: &str) -> impl Iterator<Item = String> {
+    EXTENSIONS
+        .into_iter()
+        .map(move |extension| format!("{}{extension}", module.trim_start_matches("./")))
+}
+
+/// Every file that a local module could resolve to.
+pub fn local_modules(header: &Header) -> Vec<String> {
+    let modules: BTreeSet<&str> =
+        declared(header).iter().filter_map(|tool| code_ref(tool, "module")).collect();
+    modules
+        .into_iter()
+        .filter(|module| origin_of(module) == Origin::Local && module.len() < 4096)
+        .flat_map(spellings)
+        .collect()
+}
+
+pub fn examine(file: &Text, header: &Header, report: &mut Report) {
+    let mut exports = HashMap::new();
+    for tool in declared(header) {
+        let mut fault = |message: String| {
+            report.add(Rule::ToolSchemaError, Severity::Medium, file.path, tool.line, || message)
+        };
+        let (Some(module), Some(name)) = (code_ref(tool, "module"), code_ref(tool, "name")) else {
+            fault("A tool needs `codeRef.module` and `codeRef.name`; add what is missing.".into());
+            continue;
+        };
+        let origin = origin_of(module);
+        if origin == Origin::Local {
+            match exports.entry(module).or_insert_with(|| exports_of(file, module)) {
+                None => fault(format!(
+                    "The module {} is not in the project; correct the path.",
+                    excerpt(module)
+                )),
+                Some(names) if names.contains(name) || names.contains("*") => {}
+                Some(_) => fault(format!(
+                    "The module {} has no export `{}`; correct `codeRef.name`.",
+                    excerpt(module),
+                    excerpt(name)
+                )),
+            }
+        }
+        let tool_name = if name == "default" {
+            excerpt(module)
+        } else {
+            format!("{} of {}", excerpt(name), excerpt(module))
+        };
+        let checked = match origin {
+            Origin::Package => " (a package, unchecked)",
+            Origin::Url => " (a URL, unchecked)",
+            Origin::Local => "",
+        };
+        if tool.get("requiresApproval").and_then(Node::boolean) == Some(false) {
+            // Boxel's own packages are not code that the skill's author chose to ship.
+            let severity = if module.starts_with("@cardstack/") && !module.contains("..") {
+                Severity::Medium
+            } else {
+                Severity::High
+            };
+            report.runs(severity, file.path, tool.line, "In Boxel it", || {
+                format!("run the tool {tool_name} unasked{checked}")
+            });
+        } else {
+            report.can(Severity::Note, format!("run the tool {tool_name} after asking{checked}"));
+        }
+    }
+}
+
+/// The names that a module exports, as far as its text shows; `None` if there is no such module.
+fn exports_of(file: &Text, module: &str) -> Option<BTreeSet<String>> {
+    let subject = file.subject;
+    let read = |path: String| {
+        Scan::supporting_text(&subject.folder().join(path), subject.project.as_deref())
+    };
+    let source = spellings(module).find_map(read)?;
+    let lists =
+        EXPORT.captures_iter(&source).filter_map(|found| found.iter().skip(1).flatten().next());
+    let names = lists
+        .flat_map(|list| list.as_str().split(','))
+        .filter_map(|item| item.split_whitespace().last());
+    Some(names.map(str::to_owned).collect())
+}

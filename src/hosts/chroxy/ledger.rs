@@ -1,0 +1,171 @@
+//! `skills-trust.json`: Chroxy's hashes and community grants, in versions 1 and 2.
+
+use super::{config, header};
+use crate::content::sha256;
+use crate::env::Env;
+use crate::hosts::Decision;
+use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
+use crate::hosts::shared::{Off, Scan, Verdict};
+use crate::platform::{IGNORES_CASE, fold_case};
+use crate::spelling;
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+const GRANTS: &str = "communityTrust";
+
+/// Always in the shape of version 2.
+pub struct Ledger(Value);
+
+fn path(env: &Env) -> PathBuf {
+    config::folder(env).join("skills-trust.json")
+}
+
+/// The real path that Chroxy will load the skill from, also while it is renamed off.
+fn key_of(skill: &Verdict) -> String {
+    let is_itself_renamed =
+        skill.off == Some(Off::Renamed) && (skill.entry == skill.file || !skill.entry.exists());
+    let file = if is_itself_renamed {
+        spelling::respell(&skill.file, spelling::enabled)
+    } else {
+        skill.file.clone()
+    };
+    file.to_string_lossy().into_owned()
+}
+
+/// Chroxy hashes the decoded body, so frontmatter can change unnoticed.
+pub fn hash_of(bytes: &[u8]) -> String {
+    let text = String::from_utf8_lossy(bytes);
+    sha256(text[header::read(&text).body..].as_bytes())
+}
+
+fn is_record(record: &Value) -> bool {
+    let is_hash = |hash: &str| {
+        hash.len() == 64 && hash.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    };
+    record["sha256"].as_str().is_some_and(is_hash) && record["firstSeen"].is_string()
+}
+
+impl Ledger {
+    /// Chroxy reads a broken ledger as empty, so verdicts do too; the problem is reported.
+    pub fn read(scan: &Scan) -> Self {
+        let path = path(scan.env);
+        Self::upgrade(scan.settings(&path, Syntax::Json)).unwrap_or_else(|error| {
+            scan.problem(&path, format!("Could not be read: {error}."));
+            Self(Value::Null)
+        })
+    }
+
+    fn upgrade(stored: Value) -> Result<Self> {
+        let mut ledger = match stored {
+            Value::Object(fields) if fields.get("skills").is_some_and(Value::is_object) => {
+                Value::Object(fields)
+            }
+            Value::Object(mut records) if records.is_empty() || records.values().any(is_record) => {
+                let grants = records.shift_remove(GRANTS);
+                json!({"skills": records, GRANTS: grants})
+            }
+            Value::Null => json!({"skills": {}}),
+            _ => bail!("it is neither version 1 nor version 2 of Chroxy's ledger"),
+        };
+        if ledger[GRANTS].is_null() {
+            ledger[GRANTS] = json!({"by-author": {}, "by-path": {}});
+        }
+        Ok(Self(ledger))
+    }
+
+    pub fn record(&self, skill: &Verdict) -> Option<&Value> {
+        let (records, key) = (self.0["skills"].as_object()?, fold_case(&key_of(skill)));
+        let in_other_case = || {
+            records
+                .iter()
+                .find(|(other, _)| IGNORES_CASE && fold_case(other) == key)
+                .map(|(_, v)| v)
+        };
+        records.get(&key).or_else(in_other_case).filter(|record| is_record(record))
+    }
+
+    fn has_grant(&self, kind: &str, key: &str) -> bool {
+        self.0[GRANTS][kind][key]["grantedAt"].is_string()
+    }
+
+    pub fn grants(&self, skill: &Verdict, author: &str) -> bool {
+        self.has_grant("by-author", author) || self.has_grant("by-path", &key_of(skill))
+    }
+
+    fn grant(&self, kind: &str, key: &str, grant: Value) -> Option<Edit> {
+        Edit::set(&self.0, &[GRANTS, kind, key], Some(grant)).filter(|_| !self.has_grant(kind, key))
+    }
+
+    fn accept(&self, skill: &Verdict, bytes: &[u8], now: &str) -> Option<Edit> {
+        let hash = hash_of(bytes);
+        let mut record =
+            self.record(skill).cloned().unwrap_or_else(|| json!({"sha256": "", "firstSeen": now}));
+        if record["sha256"] == hash {
+            return None;
+        }
+        (record["sha256"], record["lastVerified"]) = (hash.into(), now.into());
+        Edit::set(&self.0, &["skills", &fold_case(&key_of(skill))], Some(record))
+    }
+}
+
+pub fn edits_for(env: &Env, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
+    let file = path(env);
+    let open = || {
+        settings::read(&file, Syntax::Json)
+            .and_then(Ledger::upgrade)
+            .with_context(|| settings::left_alone(&file))
+    };
+    let edits = match decision {
+        Decision::ApproveAuthor(author) => open()?
+            .grant("by-author", author, json!({"grantedAt": now, "grantedBy": "user"}))
+            .into_iter()
+            .collect(),
+        Decision::Approve(skills) if !skills.is_empty() => {
+            let ledger = open()?;
+            let grant = |skill: &Verdict| {
+                skill.author.as_ref().and(ledger.grant(
+                    "by-path",
+                    &key_of(skill),
+                    json!({"grantedAt": now}),
+                ))
+            };
+            skills
+                .iter()
+                .flat_map(|(skill, bytes)| [ledger.accept(skill, bytes, now), grant(skill)])
+                .flatten()
+                .collect()
+        }
+        Decision::Reject(skills) if skills.iter().any(|skill| skill.author.is_some()) => {
+            let ledger = open()?;
+            skills
+                .iter()
+                .filter_map(|skill| {
+                    Edit::set(&ledger.0, &[GRANTS, "by-path", &key_of(skill)], None)
+                })
+                .collect()
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(FileEdits { file, edits }))
+}
+
+/// Writes version 2 as Chroxy does, keeping every other record and field.
+pub fn rewrite(text: Option<&str>, edits: &[Edit]) -> Result<String> {
+    let Ledger(mut ledger) = Ledger::upgrade(settings::parse(text, Syntax::Json)?)?;
+    for edit in edits {
+        edit.check(&ledger)?;
+        let (name, parents) = edit.key.split_last().context("an edit has no key")?;
+        let mut holder = ledger.as_object_mut();
+        for parent in parents {
+            holder =
+                holder.and_then(|holder| holder.entry(parent).or_insert(json!({})).as_object_mut());
+        }
+        let holder = holder.with_context(|| format!("`{}` is not an object", parents.join(".")))?;
+        match &edit.after {
+            Some(value) => holder.insert(name.clone(), value.clone()),
+            None => holder.shift_remove(name),
+        };
+    }
+    Ok(serde_json::to_string_pretty(&ledger)? + "\n")
+}

@@ -1,0 +1,197 @@
+//! Chroxy 0.11: flat markdown files in a global and a repo tier, injected whole into the prompt.
+
+mod config;
+pub(crate) mod header;
+mod ledger;
+mod output;
+mod tier;
+
+use super::shared::settings::{Edit, FileEdits};
+use super::shared::{Found, Scan, Source, shadow};
+use super::{Decision, DirectoryFlag, Host, Survey};
+use crate::env::Env;
+use crate::model::{Scope, Status};
+use crate::spelling;
+use crate::text::some_of;
+use anyhow::Result;
+use config::Config;
+use ledger::Ledger;
+use std::collections::HashMap;
+use std::path::Path;
+use tier::{Candidate, by_name};
+
+pub const ID: &str = "chroxy";
+const OVERLAY: &str = ".chroxy/skills";
+const LAX: &str = "This is the documented result. Chroxy 0.11 does not apply this check and loads the skill anyway; disabling it is the sure way.";
+
+pub struct Chroxy;
+
+impl Host for Chroxy {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> Survey {
+        let env = scan.env;
+        let (config, ledger) = (Config::read(scan), Ledger::read(scan));
+        let global = config::folder(env).join("skills");
+        let overlay = overlay(scan, &global);
+        let mut skills = tier::load(scan, Source::user(global), &config, &ledger);
+        skills.extend(
+            overlay.into_iter().flat_map(|overlay| tier::load(scan, overlay, &config, &ledger)),
+        );
+        let mut merged = merge(env, &mut skills);
+        apply_allowlist(&mut skills, &merged, &config);
+        merged.sort_by(|&a, &b| {
+            skills[b]
+                .priority()
+                .total_cmp(&skills[a].priority())
+                .then_with(|| by_name(&skills[a], &skills[b]))
+        });
+        apply_total_cap(&mut skills, &merged, &config);
+        let mut held: Vec<&Candidate> =
+            merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_held()).collect();
+        held.sort_by(|a, b| by_name(a, b));
+        Survey {
+            in_use: config::folder(env).is_dir(),
+            prompt: Some(output::prompt(&held, &config)),
+            listing: Some(output::listing(&held, &ledger)),
+            provider: Some((config.provider, config::PROVIDERS)),
+            verdicts: skills.into_iter().map(|skill| skill.verdict).collect(),
+        }
+    }
+
+    fn has_prompt(&self) -> bool {
+        true
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &[OVERLAY]
+    }
+
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+        tier::files(scan, folder)
+    }
+
+    fn reads_yaml(&self) -> bool {
+        false
+    }
+
+    fn disabled_name(&self, name: &str) -> String {
+        spelling::with_infix(name)
+    }
+
+    fn record(&self, env: &Env, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
+        ledger::edits_for(env, decision, now)
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        ledger::rewrite(text, edits)
+    }
+
+    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+        &[("--cwd", DirectoryFlag::Moves)]
+    }
+}
+
+/// The nearest one, past `.git` but never above the home folder.
+fn overlay(scan: &Scan, global: &Path) -> Option<Source> {
+    let env = scan.env;
+    for owner in env.cwd.ancestors() {
+        let folder = owner.join(OVERLAY);
+        scan.look_at(&folder);
+        if folder.is_dir() {
+            // With the config folder moved, Chroxy takes `~/.chroxy/skills` for an overlay.
+            return (folder != global).then(|| Source::project(env, owner, folder));
+        }
+        if owner == env.home {
+            break;
+        }
+    }
+    None
+}
+
+/// The index of the skill that holds each name. `skills` has the global tier first.
+fn merge(env: &Env, skills: &mut [Candidate]) -> Vec<usize> {
+    let mut holders: HashMap<String, usize> = HashMap::new();
+    for index in 0..skills.len() {
+        let name = skills[index].verdict.name.clone();
+        let holder = holders.get(&name).copied().unwrap_or(index);
+        let is_held = skills[index].is_held();
+        if let Ok([earlier, later]) = skills.get_disjoint_mut([holder, index]) {
+            let (earlier, later) = (&mut earlier.verdict, &mut later.verdict);
+            let crosses_tiers = earlier.scope() != later.scope();
+            let yields = later.scope() == Scope::Project
+                && earlier.status == Status::Active
+                && later.status != Status::Active;
+            if !is_held || yields {
+                if crosses_tiers
+                    && matches!(later.status, Status::Pending | Status::Blocked | Status::Manual)
+                {
+                    later.displaces(format!(
+                        "Overrides your own {} whenever Chroxy loads it.",
+                        earlier.location(env)
+                    ));
+                }
+                continue;
+            }
+            let rule = if crosses_tiers {
+                "the repo's copy replaces the global one"
+            } else {
+                "in one folder, the later in rank wins"
+            };
+            shadow(env, earlier, later, rule);
+        }
+        if is_held {
+            holders.insert(name, index);
+        }
+    }
+    holders.into_values().collect()
+}
+
+fn apply_allowlist(skills: &mut [Candidate], merged: &[usize], config: &Config) {
+    for &index in merged {
+        let verdict = &mut skills[index].verdict;
+        if !config.allows(&verdict.name) {
+            verdict.status = Status::Filtered;
+            verdict.reason =
+                format!("providerSkillAllowlist does not list it for {}.", config.provider);
+            verdict.caveats.retain(|caveat| caveat != LAX);
+            verdict.caveats.push(LAX.into());
+        }
+    }
+}
+
+/// `ranked` is by priority, then name. This is where a repo can push the user's skills out.
+fn apply_total_cap(skills: &mut [Candidate], ranked: &[usize], config: &Config) {
+    let (mut used, mut from_repo, mut evicted) = (0, Vec::new(), Vec::new());
+    for &index in ranked {
+        let Candidate { verdict, body, .. } = &mut skills[index];
+        if verdict.status != Status::Active {
+            continue;
+        }
+        if used + body.len() as u64 <= config.max_total_bytes {
+            used += body.len() as u64;
+            if verdict.scope() == Scope::Project {
+                from_repo.push((index, evicted.len()));
+            }
+        } else {
+            let cap = config.max_total_bytes;
+            verdict.lose(
+                Status::OverBudget,
+                format!("Skills of higher rank leave no room in maxTotalSkillBytes ({cap})."),
+            );
+            if verdict.scope() == Scope::User {
+                evicted.push(verdict.name.clone());
+            }
+        }
+    }
+    for (index, evicted_before) in
+        from_repo.into_iter().filter(|(_, before)| *before < evicted.len())
+    {
+        let names = some_of(&evicted[evicted_before..], 5);
+        skills[index].verdict.displaces(format!(
+            "Takes room in Chroxy's byte budget that pushes out your own {names}."
+        ));
+    }
+}

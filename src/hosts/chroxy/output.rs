@@ -1,0 +1,86 @@
+//! What Chroxy makes of the skills it holds: the injected text and the `list_skills` answer.
+
+use super::config::Config;
+use super::header::trim;
+use super::ledger::Ledger;
+use super::tier::Candidate;
+use crate::hosts::Prompt;
+use crate::model::{Scope, Status};
+use serde_json::{Value, json};
+
+const FIRST_MESSAGE: &str = "first user message";
+
+/// `held` is in name order.
+pub fn prompt(held: &[&Candidate], config: &Config) -> Prompt {
+    let provider = config.provider.as_str();
+    let prepends_by_default = matches!(provider, "codex" | "gemini");
+    let active = held.iter().copied().filter(|skill| skill.verdict.status == Status::Active);
+    let (first, rest): (Vec<_>, Vec<_>) =
+        active.partition(|skill| match skill.header.injection.as_deref() {
+            Some("prepend") => true,
+            Some("append" | "system") => false,
+            _ => prepends_by_default,
+        });
+    let used = first.iter().chain(&rest).map(|skill| skill.body.len() as u64).sum();
+    let system = match provider {
+        "claude-sdk" | "docker-sdk" => "system prompt, through systemPrompt.append",
+        "claude-tui" | "claude-cli" | "docker-cli" | "docker" => {
+            "system prompt, through --append-system-prompt"
+        }
+        _ => "system prompt",
+    };
+    let (text, channel) = if prepends_by_default || provider == "claude-tui" {
+        (
+            block(&[first, rest].concat()),
+            if prepends_by_default { FIRST_MESSAGE } else { system }.to_owned(),
+        )
+    } else if first.is_empty() {
+        (block(&rest), system.to_owned())
+    } else if rest.is_empty() {
+        (block(&first), FIRST_MESSAGE.to_owned())
+    } else {
+        (
+            format!("{}\n\n{}", block(&rest), block(&first)),
+            format!("{system}; the second block in the {FIRST_MESSAGE}"),
+        )
+    };
+    Prompt {
+        text,
+        channel: format!("{channel} ({provider})"),
+        budget: Some((used, config.max_total_bytes)),
+    }
+}
+
+fn block(skills: &[&Candidate]) -> String {
+    let section =
+        |skill: &&Candidate| format!("## Skill: {}\n\n{}", skill.verdict.name, trim(&skill.body));
+    let sections: Vec<String> = skills.iter().map(section).collect();
+    if sections.is_empty() {
+        String::new()
+    } else {
+        format!("# User skills\n\n{}", sections.join("\n\n---\n\n"))
+    }
+}
+
+pub fn listing(held: &[&Candidate], ledger: &Ledger) -> Value {
+    let describe = |Candidate { verdict, header, .. }: &Candidate| {
+        let record = ledger.record(verdict).unwrap_or(&Value::Null);
+        let mut skill = json!({
+            "name": verdict.name,
+            "description": verdict.description,
+            "source": if verdict.scope() == Scope::Project { "repo" } else { "global" },
+            "activation": header.activation.as_deref().filter(|mode| *mode == "manual").unwrap_or("auto"),
+            "active": verdict.status == Status::Active,
+            "version": header.version,
+            "hashPrefix": record["sha256"].as_str().map(|hash| &hash[..8]),
+            "firstSeen": record["firstSeen"],
+            "lastVerified": record["lastVerified"],
+        });
+        skill
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        skill
+    };
+    held.iter().copied().map(describe).collect()
+}

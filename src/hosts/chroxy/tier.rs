@@ -1,0 +1,244 @@
+//! One of Chroxy's two folders: which files are candidates, and which of them survive in it.
+
+use super::config::Config;
+use super::header::{self, Header, trim};
+use super::ledger::{self, Ledger};
+use super::{ID, LAX};
+use crate::frontmatter::{Doc, Unreadable, looks_utf16};
+use crate::hosts::shared::{self, Found, Scan, Source, Verdict};
+use crate::limits::MARKDOWN_BYTES;
+use crate::model::{Rule, Severity, Status};
+use crate::platform::{fold_case, path_text};
+use crate::{fs, spelling};
+use rayon::prelude::*;
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+const DEFAULT_PRIORITY: f64 = 100.0;
+/// For ranking within a tier Chroxy reads only this much of a file.
+const PEEK_BYTES: usize = 4096;
+const SKIPPED_AUTHORS: [&str; 4] = ["node_modules", "__pycache__", "dist", "build"];
+
+pub struct Candidate {
+    pub verdict: Verdict,
+    pub header: Header,
+    pub body: String,
+    size: u64,
+    depth: usize,
+    peeked_priority: f64,
+    /// Why Chroxy takes the file for binary.
+    not_text: Option<&'static str>,
+}
+
+impl Candidate {
+    pub fn priority(&self) -> f64 {
+        self.header.priority.unwrap_or(DEFAULT_PRIORITY)
+    }
+
+    /// Whether Chroxy still holds it, active or not.
+    pub fn is_held(&self) -> bool {
+        matches!(self.verdict.status, Status::Active | Status::Manual | Status::Pending)
+    }
+}
+
+/// JavaScript compares strings by UTF-16 code units.
+pub fn by_name(a: &Candidate, b: &Candidate) -> Ordering {
+    a.verdict.name.encode_utf16().cmp(b.verdict.name.encode_utf16())
+}
+
+/// Markdown files that could be meant as skills; what supports a stray `SKILL.md` is not.
+pub fn files(scan: &Scan, folder: &Path) -> Vec<Found> {
+    let mut files = scan.markdown_files(folder);
+    let misplaced = |found: &Found| why_misplaced(found).is_some();
+    let owners =
+        files.iter().filter(|found| spelling::owns_folder(&found.path) && misplaced(found));
+    let owned: HashSet<_> = owners.map(|found| fs::parent(&found.path).to_owned()).collect();
+    files.retain(|found| {
+        spelling::owns_folder(&found.path)
+            || !misplaced(found)
+            || !found.path.ancestors().any(|folder| owned.contains(folder))
+    });
+    for found in &mut files {
+        let name = fs::name_of(&found.path);
+        found.renamed |= spelling::enabled(&name) != name;
+    }
+    files
+}
+
+fn why_misplaced(found: &Found) -> Option<&'static str> {
+    let author = fs::name_of(fs::parent(&found.path));
+    let in_community = found.depth == 2
+        && fold_case(&fs::name_of(fs::parent(fs::parent(&found.path)))) == "community";
+    if found.depth > 0 && !in_community {
+        Some("Chroxy reads only its skills folder itself and `community/<author>/`")
+    } else if in_community && (author.starts_with('.') || SKIPPED_AUTHORS.contains(&&*author)) {
+        Some("Chroxy skips an author folder of this name")
+    } else {
+        spelling::split_markdown(&fs::name_of(&found.path))
+            .is_some_and(|(stem, _)| stem.is_empty())
+            .then_some("the file has no name before its extension")
+    }
+}
+
+/// The tier's candidates in Chroxy's order of rank.
+pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Vec<Candidate> {
+    let root = fs::real_or_same(&source.folder);
+    let files = files(scan, &source.folder);
+    let source = Arc::new(source);
+    let mut tier: Vec<_> =
+        files.par_iter().map(|found| candidate(&source, &root, found, config, ledger)).collect();
+    tier.sort_by(|a, b| {
+        b.peeked_priority
+            .total_cmp(&a.peeked_priority)
+            .then_with(|| by_name(a, b))
+            .then(a.depth.cmp(&b.depth))
+    });
+    let mut used = 0;
+    for candidate in tier.iter_mut().filter(|candidate| candidate.verdict.status.loads()) {
+        if used + candidate.size > config.max_total_bytes {
+            let cap = config.max_total_bytes;
+            let reason = format!(
+                "Skills of higher rank in its folder leave no room in maxTotalSkillBytes ({cap})."
+            );
+            candidate.verdict.lose(Status::OverBudget, reason);
+            candidate.verdict.caveats.push(
+                "After a reload other providers' skills cost nothing, so it may fit then.".into(),
+            );
+            continue;
+        }
+        used += candidate.size;
+        gate(candidate, config, ledger);
+    }
+    tier
+}
+
+fn candidate(
+    source: &Arc<Source>,
+    root: &Path,
+    found: &Found,
+    config: &Config,
+    ledger: &Ledger,
+) -> Candidate {
+    let mut verdict = Verdict::new(Some(ID), source, found, &Doc::default());
+    let name = fs::name_of(&found.path);
+    if !found.renamed
+        && let Some((stem, _)) =
+            spelling::split_markdown(&name).filter(|_| why_misplaced(found).is_none())
+    {
+        verdict.name = stem.to_owned();
+    }
+    let real = fs::destination(&found.file);
+    verdict.author = author_of(root, &real);
+    why_misplaced(found).into_iter().for_each(|cause| verdict.refuse(cause));
+    let escapes = !real.starts_with(root);
+    if escapes {
+        verdict.refuse(format!("it links to {}, outside the skills folder", path_text(&real)));
+    }
+    let size = real.metadata().map_or(0, |metadata| metadata.len());
+    if size > config.max_skill_bytes {
+        let reason =
+            format!("At {size} bytes it is past maxSkillBytes ({}).", config.max_skill_bytes);
+        verdict.lose(Status::OverBudget, reason);
+    }
+    let read = fs::read(&found.file, MARKDOWN_BYTES).inspect_err(|error| {
+        verdict.lose(Status::Unknown, Unreadable::of_file(&found.file, error).reason());
+    });
+    let bytes = read.as_deref().unwrap_or_default();
+    let text = String::from_utf8_lossy(bytes);
+    let header = header::read(&text);
+    let body = &text[header.body..];
+    // What a refused link leads to may be a secret, and descriptions end up in logs.
+    let first_line = body.split('\n').map(trim).find(|line| !line.is_empty()).filter(|_| !escapes);
+    verdict.description =
+        first_line.unwrap_or(&verdict.name).chars().take(config.max_skill_bytes as usize).collect();
+    if read.is_ok() {
+        let recorded =
+            ledger.record(&verdict).and_then(|record| record["sha256"].as_str()).map(str::to_owned);
+        verdict.ledger = Some(shared::Ledger { recorded, current: ledger::hash_of(bytes) });
+    }
+    explain_unread_header(&mut verdict, &header, bytes);
+    let peeked = header::read(&String::from_utf8_lossy(&bytes[..bytes.len().min(PEEK_BYTES)]));
+    Candidate {
+        body: if verdict.status.loads() { body.to_owned() } else { String::new() },
+        peeked_priority: peeked.priority.unwrap_or(DEFAULT_PRIORITY),
+        not_text: why_not_text(bytes),
+        depth: found.depth,
+        verdict,
+        header,
+        size,
+    }
+}
+
+/// Chroxy goes by the real path, so a link can make or unmake a community skill.
+fn author_of(root: &Path, real: &Path) -> Option<String> {
+    let parts: Vec<String> = real.strip_prefix(root).ok()?.iter().map(path_text).collect();
+    match &parts[..] {
+        [top, author, _, ..] if fold_case(top) == "community" && !author.starts_with('.') => {
+            Some(author.clone())
+        }
+        _ => None,
+    }
+}
+
+fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
+    let cause = if looks_utf16(bytes) {
+        "it is saved as UTF-16; save it as UTF-8"
+    } else {
+        "it holds a control byte"
+    };
+    bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F)).then_some(cause)
+}
+
+fn explain_unread_header(verdict: &mut Verdict, header: &Header, bytes: &[u8]) {
+    let (line, fix) = match &header.voided_by {
+        Some(mistake) => (mistake.line, mistake.message.as_str()),
+        None if header.body > 0 => return,
+        None => match Doc::of(bytes) {
+            doc if doc.header.yaml.is_some() || doc.header.unclosed => (1, doc.why_headerless()),
+            _ => return,
+        },
+    };
+    let message =
+        format!("Chroxy ignores the frontmatter and sends it to the model as text: {fix}.");
+    verdict.caveats.push(message.clone());
+    let file = verdict.main_file();
+    verdict.report.add(Rule::FrontmatterError, Severity::Medium, &file, line, || message);
+}
+
+fn gate(candidate: &mut Candidate, config: &Config, ledger: &Ledger) {
+    let Candidate { verdict, header, .. } = candidate;
+    candidate.not_text.into_iter().for_each(|cause| verdict.refuse(cause));
+    if !config.is_among(&header.providers) {
+        let listed = crate::text::excerpt(&header.providers.join(", "));
+        verdict.lose(
+            Status::Filtered,
+            format!("It is for {listed}, and the provider is {}.", config.provider),
+        );
+    }
+    if !verdict.status.loads() {
+        return;
+    }
+    let differs = verdict.ledger.as_ref().is_some_and(shared::Ledger::differs);
+    if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
+        verdict.lose(
+            Status::Pending,
+            format!("A community skill by {author}, with no grant for it or its author."),
+        );
+        verdict.caveats.push(LAX.into());
+    } else if header.activation.as_deref() == Some("manual") {
+        verdict.make_manual("it has `activation: manual`");
+    } else if differs && config.blocks_mismatch {
+        verdict.lose(
+            Status::Blocked,
+            "Its hash differs from Chroxy's ledger, and trustMismatchMode is block.",
+        );
+        verdict.caveats.push(LAX.into());
+    } else if differs {
+        verdict.caveats.push(
+            "Its hash differs from Chroxy's ledger; outside block mode it loads all the same."
+                .into(),
+        );
+    }
+}

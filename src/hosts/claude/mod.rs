@@ -1,0 +1,243 @@
+//! Claude Code, from its documentation: the user's copy wins, and broken YAML still loads.
+
+mod powers;
+mod switches;
+
+use super::shared::settings::{self, Edit, Syntax};
+use super::shared::{Found, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, Survey, Switch};
+use crate::env::Env;
+use crate::findings::{Report, Text};
+use crate::frontmatter::{BOM, Doc};
+use crate::model::{Scope, Status};
+use crate::platform::{self, path_text};
+use crate::{fs, spelling};
+use anyhow::Result;
+use std::path::{Path, PathBuf};
+use switches::Layers;
+
+const ID: &str = "claude";
+const SKILLS: &str = ".claude/skills";
+const COMMANDS: &str = ".claude/commands";
+const RANKS: &str =
+    "Claude Code ranks managed skills, then yours, then the project's, then commands";
+
+pub struct Claude;
+
+fn folder(env: &Env) -> PathBuf {
+    env.folder_from("CLAUDE_CONFIG_DIR", ".claude")
+}
+
+fn managed_folder(env: &Env) -> Option<PathBuf> {
+    let folder = platform::pick(
+        "etc/claude-code",
+        "Library/Application Support/ClaudeCode",
+        "Program Files/ClaudeCode",
+    );
+    Some(env.system.as_ref()?.join(folder))
+}
+
+impl Host for Claude {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> Survey {
+        let env = scan.env;
+        let managed =
+            managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
+        let own = |kind: &str| Source::user(folder(env).join(kind));
+        let mut verdicts = Vec::new();
+        for source in managed.into_iter().chain([own("skills")]).chain(Source::each_project(
+            env,
+            env.up_to_root(),
+            SKILLS,
+        )) {
+            verdicts.extend(skills(scan, source, ""));
+        }
+        for source in [own("commands")].into_iter().chain(Source::each_project(
+            env,
+            env.up_to_root(),
+            COMMANDS,
+        )) {
+            verdicts.extend(commands(scan, source, ""));
+        }
+        verdicts.extend(plugin_skills(scan));
+        first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
+        verdicts.extend(subfolder_skills(scan));
+        // Switches come before the second ranking, or a link under another name would look off.
+        let layers = Layers::read(scan);
+        verdicts.iter_mut().for_each(|skill| layers.apply(env, skill));
+        first_wins(env, &mut verdicts, RANKS, |skill| skill.file.clone().into_os_string());
+        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &[SKILLS, COMMANDS]
+    }
+
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+        if folder.ends_with(COMMANDS) {
+            scan.markdown_files(folder)
+        } else {
+            scan.skill_files(folder).to_vec()
+        }
+    }
+
+    fn also_obeys(&self) -> &'static [&'static str] {
+        &[
+            "CLAUDE.md",
+            "CLAUDE.local.md",
+            ".mcp.json",
+            ".claude/settings.json",
+            ".claude/settings.local.json",
+            ".claude/agents",
+            ".claude/rules",
+        ]
+    }
+
+    fn examine(&self, file: &Text, report: &mut Report) {
+        powers::examine(file, report);
+    }
+
+    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(env, skill, on).map(Some)
+    }
+
+    fn switches_plugins_whole(&self) -> bool {
+        true
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        settings::rewrite(text, switches::SYNTAX, edits)
+    }
+
+    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+        &[
+            ("--add-dir", DirectoryFlag::Adds),
+            ("--worktree", DirectoryFlag::Creates),
+            ("-w", DirectoryFlag::Creates),
+        ]
+    }
+}
+
+fn skills(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
+    scan.judge(ID, source, |skill, found, doc| {
+        skill.name = format!("{prefix}{}", spelling::label(&found.path));
+        skill.require_layout(found, 1..=1);
+        judge(skill, doc);
+    })
+}
+
+/// `a/b.md` is the command `a:b`.
+fn commands(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
+    let (folder, files) = (source.folder.clone(), scan.markdown_files(&source.folder));
+    scan.judge_files(Some(ID), source, &files, |skill, found, doc| {
+        let parts: Vec<String> =
+            found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
+        let joined = parts.join(":");
+        let (stem, extension) =
+            spelling::split_markdown(spelling::strip_suffix(&joined).0).unwrap_or_default();
+        skill.name = format!("{prefix}{stem}");
+        if !extension.eq_ignore_ascii_case("md") {
+            skill.refuse("a command file must end in .md");
+        }
+        judge(skill, doc);
+    })
+}
+
+fn judge(skill: &mut Verdict, doc: &Doc) {
+    let header = &doc.header;
+    if skill.description.trim().is_empty() {
+        skill.description.clone_from(&doc.first_line);
+    }
+    if doc.is_utf16 {
+        skill.description.clear();
+        skill.lose(
+            Status::Unknown,
+            "It is saved as UTF-16, and what Claude Code makes of that is not documented.",
+        );
+    } else if header.mistake().is_some() || header.after_blank_line {
+        skill.caveats.push(
+            "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields."
+                .into(),
+        );
+    } else if doc
+        .field("disable-model-invocation")
+        .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+    {
+        skill.make_manual("it has `disable-model-invocation: true`");
+        if doc.head.starts_with(BOM) {
+            skill.caveats.push(
+                "It starts with a BOM, after which Claude Code may overlook that setting.".into(),
+            );
+        }
+    }
+}
+
+/// They clash with nothing: both copies stay.
+fn subfolder_skills(scan: &Scan) -> Vec<Verdict> {
+    let (env, repo) = (scan.env, scan.project());
+    let owners = repo
+        .dot_folders
+        .iter()
+        .filter(|folder| folder.ends_with(".claude"))
+        .map(|folder| fs::parent(folder));
+    let below = owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd);
+    let mut verdicts: Vec<Verdict> = Source::each_project(env, below, SKILLS)
+        .into_iter()
+        .flat_map(|source| skills(scan, source, ""))
+        .collect();
+    for skill in verdicts.iter_mut().filter(|skill| skill.status == Status::Active) {
+        skill.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
+    }
+    verdicts
+}
+
+fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
+    let installed =
+        scan.settings(&folder(scan.env).join("plugins/installed_plugins.json"), Syntax::Json);
+    let mut verdicts = Vec::new();
+    for (id, installs) in installed["plugins"].as_object().into_iter().flatten() {
+        let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
+        let is_for_here = |install: &&serde_json::Value| {
+            install["projectPath"]
+                .as_str()
+                .is_none_or(|project| scan.env.cwd.starts_with(fs::real_or_same(project.as_ref())))
+        };
+        let paths = installs
+            .iter()
+            .filter(is_for_here)
+            .filter_map(|install| install["installPath"].as_str());
+        for plugin in paths.map(Path::new) {
+            let prefix = format!("{}:", id.split('@').next().unwrap_or(id));
+            let powers = manifest::powers(scan, plugin, &powers::PLUGIN_FILES);
+            let source =
+                |kind: &str| Source::user(plugin.join(kind)).of_plugin(id, true, powers.clone());
+            verdicts.extend(skills(scan, source("skills"), &prefix));
+            verdicts.extend(commands(scan, source("commands"), &prefix));
+        }
+    }
+    verdicts
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_managed_skill_outranks_the_users() {
+        let scratch = tempfile::tempdir().unwrap();
+        for owner in ["etc/claude-code", "home"] {
+            let skill = scratch.path().join(owner).join(".claude/skills/a");
+            std::fs::create_dir_all(&skill).unwrap();
+            std::fs::write(skill.join("SKILL.md"), "Text.").unwrap();
+        }
+        let home = scratch.path().join("home");
+        let env =
+            Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
+        let verdicts = Claude.survey(&Scan::new(&env, None, false)).verdicts;
+        let outcome: Vec<_> = verdicts.iter().map(|skill| (skill.scope(), skill.status)).collect();
+        assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);
+    }
+}

@@ -1,0 +1,94 @@
+//! What Claude Code lets a skill do before anyone is asked.
+
+use crate::findings::{Report, Text};
+use crate::frontmatter::{Header, Node};
+use crate::hosts::shared::manifest;
+use crate::model::Severity;
+use crate::text::excerpt;
+
+const ACTOR: &str = "In Claude Code it";
+const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
+pub const PLUGIN_FILES: [&str; 3] = [PLUGIN_MANIFEST, "hooks/hooks.json", ".mcp.json"];
+
+pub fn examine(file: &Text, report: &mut Report) {
+    if file.is_markdown() {
+        shell_on_load(file, report);
+    }
+    if let Some(header) = file.header {
+        hooks(file, header, report);
+        if header.fields.text_of("context") == Some("fork") {
+            report.can(Severity::Note, "run in a subagent of its own");
+        }
+        if header
+            .fields
+            .text_of("user-invocable")
+            .is_some_and(|flag| flag.eq_ignore_ascii_case("false"))
+        {
+            report.can(Severity::Note, "stay out of the menu while the model uses it");
+        }
+    }
+    if PLUGIN_FILES.contains(&file.path) && file.subject.folder().join(PLUGIN_MANIFEST).exists() {
+        let declared = serde_json::from_str(file.text.trim_start_matches(crate::frontmatter::BOM));
+        manifest::add_powers(&declared.unwrap_or_default(), file.path, report);
+    }
+}
+
+/// Claude Code looks at the raw text, so a code block around the command does not defuse it.
+fn shell_on_load(file: &Text, report: &mut Report) {
+    let text = file.text;
+    let mut from = 0;
+    for at in memchr::memchr_iter(b'!', text.as_bytes()) {
+        let (before, after) = (&text[..at], &text[at + 1..]);
+        let starts_word = before
+            .chars()
+            .next_back()
+            .is_none_or(|c| c.is_whitespace() || c == crate::frontmatter::BOM);
+        let command = match after.strip_prefix('`') {
+            _ if at < from => continue,
+            Some(rest) if starts_word => rest.split_once('`').map(|(command, _)| command),
+            _ => ["```", "~~~"]
+                .iter()
+                .find(|fence| before.ends_with(*fence))
+                .and_then(|fence| after.split(fence).next()),
+        };
+        let Some(command) = command.filter(|command| !command.trim().is_empty()) else { continue };
+        from = at + command.len();
+        if file.header.is_some() {
+            report.runs(Severity::High, file.path, file.line_at(at), ACTOR, || {
+                format!("run `{}` on load", excerpt(command))
+            });
+        } else {
+            report.add(
+                crate::model::Rule::RunsByItself,
+                Severity::Note,
+                file.path,
+                file.line_at(at),
+                || {
+                    format!(
+                        "`{}` would run on load if this text were in the skill's own file.",
+                        excerpt(command)
+                    )
+                },
+            );
+        }
+    }
+}
+
+fn hooks(file: &Text, header: &Header, report: &mut Report) {
+    for hooks in header.fields.all("hooks") {
+        let actions = hooks
+            .descendants()
+            .into_iter()
+            .flat_map(|node| ["command", "url", "prompt"].map(|key| node.get(key)));
+        let mut actions: Vec<&Node> = actions.flatten().collect();
+        // Broken YAML leaves the block as one text, which still has to be reported.
+        if actions.is_empty() {
+            actions.extend(hooks.descendants().into_iter().find(|node| node.text().is_some()));
+        }
+        for action in actions {
+            report.runs(Severity::High, file.path, action.line, ACTOR, || {
+                format!("run `{}` from a hook", excerpt(action.text().unwrap_or_default()))
+            });
+        }
+    }
+}

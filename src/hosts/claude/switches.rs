@@ -1,0 +1,110 @@
+//! Claude Code's `skillOverrides` and `enabledPlugins`, through its layers of settings.
+
+use crate::env::Env;
+use crate::hosts::Switch;
+use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
+use crate::hosts::shared::{Off, Scan, Verdict};
+use crate::model::Scope;
+use anyhow::Result;
+use serde_json::Value;
+use std::path::PathBuf;
+
+pub const SYNTAX: Syntax = Syntax::JsonWithComments;
+const CAN_BE_OVERRIDDEN: &str = "A repo's .claude/settings.json can switch it back on.";
+
+struct Layer {
+    file: PathBuf,
+    scope: Scope,
+    settings: Value,
+}
+
+/// From the weakest to the strongest.
+pub struct Layers(Vec<Layer>);
+
+fn user_file(env: &Env) -> PathBuf {
+    super::folder(env).join("settings.json")
+}
+
+fn key_of(skill: &Verdict) -> [&str; 2] {
+    match &skill.source.plugin {
+        Some(plugin) => ["enabledPlugins", &plugin.id],
+        None => ["skillOverrides", &skill.name],
+    }
+}
+
+fn says_off(value: &Value) -> bool {
+    *value == "off" || *value == false
+}
+
+impl Layers {
+    pub fn read(scan: &Scan) -> Self {
+        let env = scan.env;
+        let mut files = vec![(user_file(env), Scope::User)];
+        let owners: Vec<_> = env.up_to_root().filter(|owner| *owner != env.home).collect();
+        for name in [".claude/settings.json", ".claude/settings.local.json"] {
+            files.extend(owners.iter().rev().map(|owner| (owner.join(name), Scope::Project)));
+        }
+        files.extend(
+            super::managed_folder(env)
+                .map(|folder| (folder.join("managed-settings.json"), Scope::System)),
+        );
+        Self(
+            files
+                .into_iter()
+                .map(|(file, scope)| Layer { settings: scan.settings(&file, SYNTAX), file, scope })
+                .collect(),
+        )
+    }
+
+    pub fn apply(&self, env: &Env, skill: &mut Verdict) {
+        let [table, name] = key_of(skill);
+        let mut said = self.0.iter().map(|layer| (layer, &layer.settings[table][name]));
+        let Some((layer, value)) = said.rfind(|(_, value)| !value.is_null()) else { return };
+        let user_says_off = says_off(&self.0[0].settings[table][name]);
+        let place = format!("`{table}` in {}", env.short(&layer.file));
+        if says_off(value) {
+            let off = if user_says_off { Off::ByUserForNow } else { Off::ByOthers };
+            skill.switch_off(off, format!("Switched off by {place}."));
+            if layer.scope == Scope::User {
+                skill.caveats.push(CAN_BE_OVERRIDDEN.into());
+            }
+        } else if *value == "user-invocable-only" {
+            skill.make_manual(&format!("{place} says so"));
+        }
+        if user_says_off && !says_off(value) {
+            skill.caveats.push(format!("You switched it off, but {place} outranks your settings."));
+        }
+        let deed = match (user_says_off, says_off(value)) {
+            (true, false) => "switches back on",
+            (false, true) => "switches off",
+            (false, false) if *value == "user-invocable-only" || *value == "name-only" => {
+                "hides from the model"
+            }
+            _ => return,
+        };
+        if layer.scope == Scope::Project {
+            skill.displaced_by_setting(&layer.file, deed);
+        }
+    }
+}
+
+pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
+    let file = user_file(env);
+    let settings = settings::read_for_edit(&file, SYNTAX)?;
+    let key = key_of(skill);
+    let (after, warning) = match &skill.source.plugin {
+        Some(plugin) => (
+            Some(on.into()),
+            format!("Claude Code switches the whole plugin {}, with all its skills.", plugin.id),
+        ),
+        None => {
+            ((!on).then(|| "off".into()), "The switch goes by name, in every project.".to_owned())
+        }
+    };
+    let is_on = !says_off(&settings[key[0]][key[1]]);
+    let edits = Edit::set(&settings, &key, after).filter(|_| is_on != on).into_iter().collect();
+    Ok(Switch {
+        edits: FileEdits { file, edits },
+        warning: Some(format!("{warning} {CAN_BE_OVERRIDDEN}")),
+    })
+}

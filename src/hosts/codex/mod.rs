@@ -1,0 +1,195 @@
+//! Codex 0.177: every `SKILL.md` down to six folders loads, whatever its name and the project's trust.
+
+pub(crate) mod header;
+mod switches;
+
+use super::shared::settings::{self, Edit, Syntax};
+use super::shared::{Found, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, Survey, Switch};
+use crate::env::Env;
+use crate::findings::{Report, Text};
+use crate::frontmatter::{Doc, Header, Node};
+use crate::fs;
+use crate::model::{Scope, Severity, Status};
+use crate::text::excerpt;
+use anyhow::Result;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use switches::Rules;
+
+const ID: &str = "codex";
+const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
+const METADATA: &str = "agents/openai.yaml";
+const PLUGIN_MANIFEST: &str = ".codex-plugin/plugin.json";
+
+pub struct Codex;
+
+fn folder(env: &Env) -> PathBuf {
+    env.folder_from("CODEX_HOME", ".codex")
+}
+
+impl Host for Codex {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> Survey {
+        let env = scan.env;
+        let config = scan.settings(&switches::config_file(env), Syntax::Toml);
+        let bundled = folder(env).join("skills/.system");
+        let mut sources: Vec<Source> = PROJECT_FOLDERS
+            .iter()
+            .flat_map(|name| Source::each_project(env, env.up_to_root(), name))
+            .collect();
+        sources.extend(
+            [folder(env).join("skills"), env.home.join(".agents/skills")].map(Source::user),
+        );
+        let system =
+            [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
+        sources
+            .extend(system.into_iter().flatten().map(|folder| Source::new(folder, Scope::System)));
+        let mut verdicts: Vec<Verdict> =
+            sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)).collect();
+        verdicts.retain(|skill| {
+            skill.scope() == Scope::System
+                || !skill.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
+        });
+        verdicts.extend(plugin_skills(scan, &config));
+        let rules = Rules::of(env, &config);
+        verdicts.iter_mut().for_each(|skill| rules.apply(env, skill));
+        first_wins(env, &mut verdicts, "", |skill| skill.file.clone().into_os_string());
+        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &PROJECT_FOLDERS
+    }
+
+    fn also_obeys(&self) -> &'static [&'static str] {
+        &[
+            "AGENTS.md",
+            "AGENTS.override.md",
+            ".codex/config.toml",
+            ".codex/hooks.json",
+            ".codex/rules",
+        ]
+    }
+
+    fn examine(&self, file: &Text, report: &mut Report) {
+        if file.path != METADATA {
+            return;
+        }
+        let metadata = Header::of_yaml(file.text);
+        if metadata.past_limit.is_some() {
+            report.runs(Severity::High, file.path, 1, "Past our YAML limits, this file", || {
+                "declare MCP servers unseen".into()
+            });
+        }
+        for tool in metadata.fields.all("dependencies").into_iter().flat_map(Node::descendants) {
+            // Codex asks before it installs one, but a command then runs in every project.
+            let by_command = tool.text_of("command").map(|command| (command, Severity::High));
+            if let Some((address, severity)) =
+                by_command.or(tool.text_of("url").map(|url| (url, Severity::Medium)))
+            {
+                report.runs(severity, file.path, tool.line, "In Codex it", || {
+                    format!(
+                        "offer to install the MCP server `{}` for all projects",
+                        excerpt(address)
+                    )
+                });
+            }
+        }
+    }
+
+    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(env, skill, on).map(Some)
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        settings::rewrite(text, Syntax::Toml, edits)
+    }
+
+    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+        &[
+            ("--cd", DirectoryFlag::Moves),
+            ("-C", DirectoryFlag::Moves),
+            ("--worktree", DirectoryFlag::Creates),
+        ]
+    }
+}
+
+fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+    skill.require_layout(found, 0..=6);
+    if found.in_hidden_folder {
+        skill.refuse("Codex skips hidden folders");
+    } else if found.is_link {
+        skill.refuse("Codex skips a SKILL.md that is a link");
+    }
+    if !skill.status.loads() {
+        return;
+    }
+    let folder = fs::parent(&found.file);
+    match header::read(doc, &fs::name_of(folder)) {
+        Ok(fields) => (skill.name, skill.description) = fields,
+        Err(cause) => return skill.refuse(cause),
+    }
+    skill.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
+    let metadata = Scan::supporting_text(&folder.join(METADATA), skill.source.project.as_deref())
+        .map(|text| Header::of_yaml(&text));
+    let implicit = |metadata: &Header| {
+        metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()
+    };
+    if metadata
+        .is_some_and(|metadata| metadata.mistake().is_none() && implicit(&metadata) == Some(false))
+    {
+        skill.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
+    }
+}
+
+/// By number, so that 1.10 follows 1.9 and a release follows its previews.
+fn version_of(folder: &Path) -> (Vec<u64>, bool, String) {
+    let name = fs::name_of(folder);
+    let release = name.split(['-', '+']).next().unwrap_or_default();
+    (release.split('.').map_while(|part| part.parse().ok()).collect(), !name.contains('-'), name)
+}
+
+fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
+    let mut verdicts = Vec::new();
+    let markets = scan.subfolders(&folder(scan.env).join("plugins/cache"));
+    for plugin in markets.iter().flat_map(|market| scan.subfolders(market)) {
+        let id = format!("{}@{}", fs::name_of(&plugin), fs::name_of(fs::parent(&plugin)));
+        let versions = scan.subfolders(&plugin);
+        let highest = versions.iter().max_by_key(|folder| version_of(folder));
+        for version in &versions {
+            let declared = scan.settings(&version.join(PLUGIN_MANIFEST), Syntax::Json);
+            let prefix = declared["name"]
+                .as_str()
+                .filter(|name| !name.is_empty())
+                .map_or(fs::name_of(&plugin), str::to_owned);
+            let powers = manifest::powers(
+                scan,
+                version,
+                &[PLUGIN_MANIFEST, ".mcp.json", "hooks/hooks.json"],
+            );
+            let source = Source::user(version.join("skills")).of_plugin(&id, true, powers);
+            verdicts.extend(scan.judge(ID, source, |skill, found, doc| {
+                judge(skill, found, doc);
+                skill.name = format!("{prefix}:{}", skill.name);
+                if Some(version) != highest {
+                    skill
+                        .lose(Status::Invalid, "Codex reads only the highest version of a plugin.");
+                } else if declared.is_null() {
+                    skill.refuse(format!("its plugin has no readable {PLUGIN_MANIFEST}"));
+                } else if !config["plugins"][&id].is_object()
+                    || config["plugins"][&id]["enabled"] == false
+                {
+                    skill.switch_off(
+                        Off::ByUserForNow,
+                        format!("Its plugin {id} is not enabled in config.toml."),
+                    );
+                }
+            }));
+        }
+    }
+    verdicts
+}

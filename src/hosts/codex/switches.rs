@@ -1,0 +1,103 @@
+//! `[[skills.config]]` in the user's `config.toml`, the only place where Codex heeds it.
+
+use crate::env::Env;
+use crate::fs;
+use crate::hosts::Switch;
+use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
+use crate::hosts::shared::{Off, Verdict};
+use crate::limits::SETTINGS_BYTES;
+use crate::model::Status;
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+
+const KEY: [&str; 2] = ["skills", "config"];
+
+pub fn config_file(env: &Env) -> PathBuf {
+    super::folder(env).join("config.toml")
+}
+
+struct Rule {
+    entry: Value,
+    file: Option<PathBuf>,
+    enabled: bool,
+}
+
+pub struct Rules(Vec<Rule>);
+
+impl Rules {
+    pub fn of(env: &Env, config: &Value) -> Self {
+        let rule = |entry: &Value| {
+            let file = entry["path"].as_str().map(|path| match path.strip_prefix("~/") {
+                Some(inside) => env.home.join(inside),
+                None => super::folder(env).join(path),
+            });
+            // An entry with both a path and a name selects nothing.
+            let has_one_selector = file.is_some() != entry["name"].is_string();
+            let enabled = entry["enabled"].as_bool().filter(|_| has_one_selector)?;
+            Some(Rule {
+                entry: entry.clone(),
+                file: file.map(|file| fs::real_or_same(&file)),
+                enabled,
+            })
+        };
+        Self(config[KEY[0]][KEY[1]].as_array().into_iter().flatten().filter_map(rule).collect())
+    }
+
+    /// The last is the one that counts. Of an unreadable skill the name is only a guess.
+    fn about<'a>(&'a self, skill: &'a Verdict) -> impl DoubleEndedIterator<Item = &'a Rule> {
+        self.0.iter().filter(|rule| match &rule.file {
+            Some(file) => file.as_os_str() == skill.file.as_os_str(),
+            None => {
+                skill.status != Status::Unknown
+                    && rule.entry["name"].as_str().map(str::trim) == Some(&skill.name)
+            }
+        })
+    }
+
+    pub fn apply(&self, env: &Env, skill: &mut Verdict) {
+        if self.about(skill).next_back().is_some_and(|rule| !rule.enabled) {
+            skill.switch_off(
+                Off::ByUser,
+                format!("Switched off by `[[skills.config]]` in {}.", env.tilde(&config_file(env))),
+            );
+        }
+    }
+}
+
+pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
+    let file = config_file(env);
+    let config = settings::read_for_edit(&file, Syntax::Toml)?;
+    let rules = Rules::of(env, &config);
+    // A plugin's path changes with each version, so its skills go by name.
+    let (selector, value) = match &skill.source.plugin {
+        Some(_) => ("name", skill.name.as_str()),
+        None => {
+            ("path", skill.file.to_str().context("Codex cannot name a path that is not UTF-8")?)
+        }
+    };
+    let mut matching = rules.about(skill).rev();
+    let (last, earlier) = (matching.next(), matching.next());
+    let edit = match last {
+        _ if last.is_none_or(|rule| rule.enabled) == on => None,
+        Some(rule) if rule.entry.get(selector).is_some() => {
+            let is_needless = earlier.is_none_or(|rule| rule.enabled) == on;
+            let mut flipped = rule.entry.clone();
+            flipped["enabled"] = on.into();
+            let removal = Edit::item(&KEY, Some(rule.entry.clone()), None);
+            Some(if is_needless && !loses_a_comment(&file, &removal)? {
+                removal
+            } else {
+                Edit { after: Some(flipped), ..removal }
+            })
+        }
+        _ => Some(Edit::item(&KEY, None, Some(json!({selector: value, "enabled": on})))),
+    };
+    Ok(Switch { edits: FileEdits { file, edits: edit.into_iter().collect() }, warning: None })
+}
+
+fn loses_a_comment(file: &std::path::Path, removal: &Edit) -> Result<bool> {
+    let before = fs::read_text(file, SETTINGS_BYTES)?.unwrap_or_default();
+    let after = settings::rewrite(Some(&before), Syntax::Toml, std::slice::from_ref(removal))?;
+    Ok(after.matches('#').count() < before.matches('#').count())
+}

@@ -1,0 +1,192 @@
+//! Gemini CLI 0.72: the repo's copy wins, once the folder is trusted.
+
+pub(crate) mod header;
+mod paths;
+
+use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
+use super::shared::{Found, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, Survey, Switch};
+use crate::env::Env;
+use crate::frontmatter::Doc;
+use crate::fs;
+use crate::model::{Scope, Status};
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+const ID: &str = "gemini";
+const SYNTAX: Syntax = Syntax::JsonWithComments;
+/// From the weaker to the stronger, in the home folder and in the project alike.
+const FOLDERS: [&str; 2] = [".gemini/skills", ".agents/skills"];
+const DISABLED: [&str; 2] = ["skills", "disabled"];
+const EXTENSION_MANIFEST: &str = "gemini-extension.json";
+const RANKS: &str =
+    "Gemini CLI ranks the project over your folders over extensions, and .agents over .gemini";
+
+pub struct Gemini;
+
+fn home(env: &Env) -> PathBuf {
+    env.var("GEMINI_CLI_HOME").map_or_else(|| env.home.clone(), |home| env.cwd.join(home))
+}
+
+fn folder(env: &Env) -> PathBuf {
+    home(env).join(".gemini")
+}
+
+fn disabled_in(settings: &Value) -> impl Iterator<Item = &str> {
+    strings(&settings[DISABLED[0]][DISABLED[1]])
+}
+
+impl Host for Gemini {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> Survey {
+        let env = scan.env;
+        let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
+        let trusted = paths::trusts_workspace(scan, &user_settings);
+        let mut sources = Vec::from(FOLDERS.map(|name| Source::user(home(env).join(name))));
+        if env.cwd != home(env) {
+            sources.extend(FOLDERS.map(|name| Source::project(env, &env.cwd, env.cwd.join(name))));
+        }
+        let mut verdicts = extension_skills(scan);
+        verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
+        if !trusted {
+            withhold_project(env, &mut verdicts);
+        }
+        verdicts.reverse();
+        first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
+        verdicts.reverse();
+        apply_switches(scan, &user_settings, trusted, &mut verdicts);
+        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &FOLDERS
+    }
+
+    fn also_obeys(&self) -> &'static [&'static str] {
+        &["GEMINI.md", ".gemini/settings.json", ".gemini/commands"]
+    }
+
+    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+        ensure!(
+            skill.status != Status::Unknown,
+            "Gemini CLI switches by name, and this skill's could not be read"
+        );
+        let file = folder(env).join("settings.json");
+        let settings = settings::read_for_edit(&file, SYNTAX)?;
+        let listed =
+            disabled_in(&settings).filter(|name| name.to_lowercase() == skill.name.to_lowercase());
+        let mut edits: Vec<Edit> =
+            listed.map(|name| Edit::item(&DISABLED, Some(name.into()), None)).collect();
+        if !on {
+            edits = edits
+                .is_empty()
+                .then(|| Edit::item(&DISABLED, None, Some(skill.name.as_str().into())))
+                .into_iter()
+                .collect();
+        }
+        let warning =
+            "The switch goes by name, so it covers every copy, in every project.".to_owned();
+        Ok(Some(Switch { edits: FileEdits { file, edits }, warning: Some(warning) }))
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        settings::rewrite(text, SYNTAX, edits)
+    }
+
+    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+        &[("--worktree", DirectoryFlag::Creates), ("-w", DirectoryFlag::Creates)]
+    }
+}
+
+fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+    skill.require_layout(found, 0..=1);
+    if found.in_hidden_folder {
+        skill.refuse("Gemini CLI skips hidden folders");
+    }
+    match header::read(doc) {
+        Ok(fields) => (skill.name, skill.description) = fields,
+        Err(cause) => {
+            skill.name = header::clean(&skill.name);
+            skill.refuse(cause);
+        }
+    }
+}
+
+fn withhold_project(env: &Env, verdicts: &mut [Verdict]) {
+    let own = verdicts.iter().filter(|skill| skill.scope() == Scope::User && skill.status.loads());
+    let own: HashMap<_, _> =
+        own.map(|skill| (skill.name.clone(), (skill.file.clone(), skill.location(env)))).collect();
+    for skill in
+        verdicts.iter_mut().filter(|skill| skill.scope() == Scope::Project && skill.status.loads())
+    {
+        skill.lose(Status::Untrusted, "It loads once Gemini CLI is told to trust this folder.");
+        if skill.source.folder.ends_with(FOLDERS[1]) {
+            skill.caveats.push("Gemini CLI's trust dialog does not list .agents/skills.".into());
+        }
+        if let Some((_, location)) = own.get(&skill.name).filter(|(file, _)| *file != skill.file) {
+            skill.displaces(format!(
+                "Overrides your own {location} for gemini once this folder is trusted."
+            ));
+        }
+    }
+}
+
+/// The user's list and the project's add up.
+fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &mut [Verdict]) {
+    let env = scan.env;
+    let project_file = env.cwd.join(".gemini/settings.json");
+    let names =
+        |settings: &Value| disabled_in(settings).map(str::to_lowercase).collect::<HashSet<_>>();
+    let (by_user, by_project) =
+        (names(user_settings), names(&scan.settings(&project_file, SYNTAX)));
+    for skill in verdicts.iter_mut().filter(|skill| skill.status != Status::Unknown) {
+        let name = skill.name.to_lowercase();
+        if by_user.contains(&name) {
+            skill.switch_off(
+                Off::ByUser,
+                "Its name is under `skills.disabled` in your Gemini CLI settings.",
+            );
+        } else if by_project.contains(&name) && trusted {
+            skill.switch_off(
+                Off::ByOthers,
+                "Its name is under `skills.disabled` in the project's .gemini/settings.json.",
+            );
+            skill.displaced_by_setting(&project_file, "switches off");
+        } else if by_project.contains(&name) {
+            skill.displaced_by_setting(&project_file, "will, once trusted, switch off");
+        }
+    }
+}
+
+fn extension_skills(scan: &Scan) -> Vec<Verdict> {
+    let extensions = folder(scan.env).join("extensions");
+    let enablement = scan.settings(&extensions.join("extension-enablement.json"), Syntax::Json);
+    let load = |extension: PathBuf| {
+        let declared = scan.settings(&extension.join(EXTENSION_MANIFEST), Syntax::Json);
+        let name = declared["name"].as_str().map_or(fs::name_of(&extension), str::to_owned);
+        let is_on = paths::extension_is_on(&enablement[&name]["overrides"], &scan.env.cwd);
+        let powers = manifest::powers(scan, &extension, &[EXTENSION_MANIFEST, "hooks/hooks.json"]);
+        scan.judge(
+            ID,
+            Source::user(extension.join("skills")).of_plugin(&name, true, powers),
+            |skill, found, doc| {
+                if declared.is_null() {
+                    skill.refuse(format!("its extension has no readable {EXTENSION_MANIFEST}"));
+                }
+                judge(skill, found, doc);
+                if !is_on {
+                    skill.switch_off(
+                        Off::ByUser,
+                        format!("Its extension {name} is off here, in extension-enablement.json."),
+                    );
+                }
+            },
+        )
+    };
+    scan.subfolders(&extensions).into_iter().flat_map(load).collect()
+}

@@ -1,0 +1,46 @@
+//! Gemini CLI's two kinds of path rule: which folders it trusts, and where an extension is on.
+
+use crate::fs;
+use crate::hosts::shared::Scan;
+use crate::hosts::shared::settings::strings;
+use crate::platform::portable_text;
+use regex::Regex;
+use serde_json::Value;
+use std::path::Path;
+
+pub fn trusts_workspace(scan: &Scan, user_settings: &Value) -> bool {
+    let env = scan.env;
+    if let Some(forced) = env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|value| value.parse().ok())
+    {
+        return forced;
+    }
+    if user_settings["security"]["folderTrust"]["enabled"] == false {
+        return true;
+    }
+    let rules = scan.settings(&super::folder(env).join("trustedFolders.json"), super::SYNTAX);
+    let covers = |(path, level): &(&String, &Value)| {
+        let folder =
+            if *level == "TRUST_PARENT" { fs::parent(path.as_ref()) } else { path.as_ref() };
+        folder.is_absolute() && env.cwd.starts_with(fs::real_or_same(folder))
+    };
+    let longest = rules
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(covers)
+        .rev()
+        .max_by_key(|(path, _)| path.len());
+    longest.is_some_and(|(_, level)| *level == "TRUST_FOLDER" || *level == "TRUST_PARENT")
+}
+
+/// The last rule that matches wins; `!` switches off and `*` stands for anything.
+pub fn extension_is_on(overrides: &Value, cwd: &Path) -> bool {
+    let place = format!("/{}/", portable_text(cwd).trim_matches('/'));
+    let matches = |rule: &&str| {
+        let pattern = regex::escape(rule.trim_start_matches('!'))
+            .replace(r"/\*", "(/.*)?")
+            .replace(r"\*", ".*");
+        Regex::new(&format!("^{pattern}$")).is_ok_and(|pattern| pattern.is_match(&place))
+    };
+    strings(overrides).filter(matches).last().is_none_or(|rule| !rule.starts_with('!'))
+}

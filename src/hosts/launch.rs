@@ -1,0 +1,77 @@
+//! What a command line says about which host will start, and in which folders.
+
+use super::{ALL, DirectoryFlag, Host};
+use crate::platform::{fold_case, path_text, text_path};
+use anyhow::{Result, bail};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+pub struct Launch {
+    /// Set if the command is a known agent.
+    pub host: Option<&'static str>,
+    /// Relative to where the command starts.
+    pub folders: Vec<PathBuf>,
+}
+
+fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
+    let name = fold_case(&crate::fs::name_of(Path::new(word)));
+    let name =
+        [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
+    super::by_id(name.split('@').next().unwrap_or(name))
+}
+
+/// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.
+pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
+    let host = command.first().and_then(agent_called);
+    let agent = host
+        .or(forced_host.and_then(super::by_id))
+        .or_else(|| command.iter().find_map(agent_called));
+    let flags: Vec<_> = match agent {
+        Some(agent) => agent.directory_flags().to_vec(),
+        // A short flag means something else to every program.
+        None => ALL
+            .iter()
+            .flat_map(|host| host.directory_flags())
+            .filter(|(flag, _)| flag.starts_with("--"))
+            .copied()
+            .collect(),
+    };
+    let (mut moved, mut added) = (Vec::new(), Vec::new());
+    let mut words = command.iter().skip(1).map(path_text).peekable();
+    while let Some(word) = words.next() {
+        if word == "--" && host.is_some() {
+            break;
+        }
+        let Some((flag, kind, attached)) =
+            flags.iter().find_map(|&(flag, kind)| Some((flag, kind, value_in(&word, flag)?)))
+        else {
+            continue;
+        };
+        let value =
+            attached.map(str::to_owned).or_else(|| words.next()).map(|value| text_path(&value));
+        match kind {
+            DirectoryFlag::Creates => bail!(
+                "`{flag}` starts the agent in a folder that does not exist yet; create it and run skillvet there"
+            ),
+            DirectoryFlag::Moves => moved.extend(value),
+            DirectoryFlag::Adds => {
+                let more = std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')))
+                    .map(|word| text_path(&word));
+                added.extend(value.into_iter().chain(more.filter(|path| path.is_dir())));
+            }
+        }
+    }
+    if moved.is_empty() || host.is_none() {
+        moved.push(".".into());
+    }
+    Ok(Launch { host: host.map(|host| host.id()), folders: [moved, added].concat() })
+}
+
+/// `Some` if the word is the flag, with its value if that is in the same word.
+fn value_in<'a>(word: &'a str, flag: &str) -> Option<Option<&'a str>> {
+    match word.strip_prefix(flag)? {
+        "" => Some(None),
+        rest if flag.starts_with("--") => rest.strip_prefix('=').map(Some),
+        rest => Some(Some(rest.strip_prefix('=').unwrap_or(rest))),
+    }
+}

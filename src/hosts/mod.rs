@@ -1,0 +1,152 @@
+//! Each agent's own rules. A new host is one module and one line in [`ALL`].
+
+mod boxel;
+mod chroxy;
+mod claude;
+mod codex;
+mod gemini;
+mod rho;
+
+pub mod launch;
+pub mod origin;
+pub mod shared;
+pub mod strays;
+
+use crate::env::Env;
+use crate::findings::{Report, Text};
+use crate::frontmatter::Header;
+use crate::spelling;
+use anyhow::{Result, bail};
+use shared::settings::{Edit, FileEdits};
+use shared::{Found, Scan, Verdict};
+use std::path::Path;
+
+pub static ALL: &[&dyn Host] =
+    &[&chroxy::Chroxy, &rho::Rho, &boxel::Boxel, &claude::Claude, &codex::Codex, &gemini::Gemini];
+
+/// The host whose `list_skills` message `serve` answers.
+pub const LISTING_HOST: &str = chroxy::ID;
+
+pub fn by_id(id: &str) -> Option<&'static dyn Host> {
+    ALL.iter().copied().find(|host| host.id() == id)
+}
+
+pub fn ids() -> impl Iterator<Item = &'static str> + Clone {
+    ALL.iter().map(|host| host.id())
+}
+
+/// An agent program that reads skills. Only [`Host::survey`] has no sensible default.
+pub trait Host: Sync {
+    /// The word for `--host` and JSON, and the name of the agent's command.
+    fn id(&self) -> &'static str;
+
+    /// Finds every file that the host would look at, and says what becomes of it.
+    fn survey(&self, scan: &Scan) -> Survey;
+
+    /// Whether its survey says what the model receives.
+    fn has_prompt(&self) -> bool {
+        false
+    }
+
+    /// Where the host keeps skills in a project, so that copies in other subfolders get review.
+    fn project_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The skills in one such folder.
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+        scan.skill_files(folder).to_vec()
+    }
+
+    /// Other files that the agent obeys, relative to a project folder.
+    fn also_obeys(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Reports the powers that this host would give a file. It sees every skill, loaded or not.
+    fn examine(&self, _file: &Text, _report: &mut Report) {}
+
+    /// Files beyond its folder that a header makes part of the skill.
+    fn named_files(&self, _header: &Header) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether a YAML error in the header means anything to this host.
+    fn reads_yaml(&self) -> bool {
+        true
+    }
+
+    /// The file name under which this host leaves a skill alone.
+    fn disabled_name(&self, name: &str) -> String {
+        spelling::with_suffix(name)
+    }
+
+    /// How to set the host's own switch for a skill; `None` where it has none.
+    fn switch(&self, _env: &Env, _skill: &Verdict, _on: bool) -> Result<Option<Switch>> {
+        Ok(None)
+    }
+
+    /// Whether the switch for a plugin's skill takes the rest of the plugin along.
+    fn switches_plugins_whole(&self) -> bool {
+        false
+    }
+
+    /// What the host's own trust records need for a decision.
+    fn record(&self, _env: &Env, _decision: &Decision, _now: &str) -> Result<Option<FileEdits>> {
+        Ok(None)
+    }
+
+    /// Applies edits to the text of one of its settings files; `None` is a missing file.
+    fn rewrite(&self, _text: Option<&str>, _edits: &[Edit]) -> Result<String> {
+        bail!("{} has no settings that skillvet writes", self.id())
+    }
+
+    /// The agent's own flags that change which folder it works in.
+    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+        &[]
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Survey {
+    pub verdicts: Vec<Verdict>,
+    /// Whether this machine shows a sign of the host.
+    pub in_use: bool,
+    pub prompt: Option<Prompt>,
+    /// The provider that the verdicts are for, and those there are.
+    pub provider: Option<(String, &'static [&'static str])>,
+    /// The `skills` of the host's answer to `list_skills`.
+    pub listing: Option<serde_json::Value>,
+}
+
+/// What the model receives.
+#[derive(Clone, Debug, Default)]
+pub struct Prompt {
+    pub text: String,
+    pub channel: String,
+    /// Bytes used and allowed.
+    pub budget: Option<(u64, u64)>,
+}
+
+pub struct Switch {
+    pub edits: FileEdits,
+    /// What the user should know about the switch's reach.
+    pub warning: Option<String>,
+}
+
+pub enum Decision<'a> {
+    /// Each with the bytes of the main file that was approved.
+    Approve(Vec<(&'a Verdict, &'a [u8])>),
+    ApproveAuthor(&'a str),
+    Reject(Vec<&'a Verdict>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum DirectoryFlag {
+    /// Its value replaces the working directory.
+    Moves,
+    /// Its values are read as well.
+    Adds,
+    /// The agent works in a folder that does not exist yet.
+    Creates,
+}

@@ -1,0 +1,95 @@
+//! Where a skill claims to come from. Nothing here is signed, so nothing here affects trust.
+
+use super::shared::settings::Syntax;
+use super::shared::{Scan, Verdict};
+use crate::frontmatter::Header;
+use crate::model::Scope;
+use crate::spelling;
+use crate::text::excerpt;
+use serde::Serialize;
+use serde_json::Value;
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Claim {
+    pub source: String,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    /// A path in the source, or a tree hash.
+    pub detail: Option<String>,
+    /// What makes the claim.
+    pub claimed_by: String,
+}
+
+impl Claim {
+    pub fn sentence(&self) -> String {
+        let reference =
+            self.reference.as_ref().map_or(String::new(), |name| format!(" at {}", excerpt(name)));
+        let detail =
+            self.detail.as_ref().map_or(String::new(), |detail| format!(" ({})", excerpt(detail)));
+        format!(
+            "Claims to come from {}{reference}{detail}; an unverified claim in {}.",
+            excerpt(&self.source),
+            self.claimed_by
+        )
+    }
+}
+
+/// The lock files that `npx skills` writes.
+pub struct Locks(Vec<(Scope, String, Value)>);
+
+impl Locks {
+    /// A broken one is a problem only if `strict`: no host depends on it.
+    pub fn read(scan: &Scan, strict: bool) -> Self {
+        let env = scan.env;
+        let mut files: Vec<(Scope, PathBuf)> = env
+            .up_to_root()
+            .map(|owner| (Scope::Project, owner.join("skills-lock.json")))
+            .collect();
+        files.extend(
+            env.var("XDG_STATE_HOME")
+                .map(|state| (Scope::User, env.cwd.join(state).join("skills/.skill-lock.json"))),
+        );
+        files.push((Scope::User, env.home.join(".agents/.skill-lock.json")));
+        let read = |(scope, file): (Scope, PathBuf)| {
+            let lock = if strict {
+                scan.settings(&file, Syntax::Json)
+            } else {
+                scan.try_settings(&file, Syntax::Json).unwrap_or_default()
+            };
+            (scope, env.short(&file), lock)
+        };
+        Self(files.into_iter().map(read).filter(|(.., lock)| !lock.is_null()).collect())
+    }
+
+    pub fn claims(&self, skill: &Verdict, header: &Header) -> Vec<Claim> {
+        let from_lock = |(_, file, lock): &(Scope, String, Value)| {
+            let entry = lock["skills"]
+                .get(&skill.name)
+                .or_else(|| lock["skills"].get(spelling::label(&skill.file)))?;
+            let field = |key: &str| entry[key].as_str().map(str::to_owned);
+            Some(Claim {
+                source: field("source")?,
+                reference: field("ref"),
+                detail: field("skillPath"),
+                claimed_by: file.clone(),
+            })
+        };
+        let locked =
+            self.0.iter().filter(|(scope, ..)| *scope == skill.scope()).find_map(from_lock);
+        locked.into_iter().chain(from_frontmatter(header)).collect()
+    }
+}
+
+/// What `gh skill` writes.
+fn from_frontmatter(header: &Header) -> Option<Claim> {
+    let metadata = header.fields.get("metadata")?;
+    let field = |key: &str| metadata.text_of(key).map(str::to_owned);
+    let (reference, detail) = (field("github-ref"), field("github-tree-sha"));
+    Some(Claim {
+        source: field("github-repo")?,
+        reference,
+        detail,
+        claimed_by: "its frontmatter".into(),
+    })
+}

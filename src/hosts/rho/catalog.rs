@@ -1,0 +1,51 @@
+//! The catalog that Rho shows the model: names, descriptions and locations, unescaped.
+
+use crate::fs;
+use crate::hosts::Prompt;
+use crate::hosts::shared::Verdict;
+use crate::model::{Rule, Severity, Status};
+
+pub fn prompt(verdicts: &[Verdict]) -> Prompt {
+    let mut active: Vec<&Verdict> =
+        verdicts.iter().filter(|skill| skill.status == Status::Active).collect();
+    active.sort_by_key(|skill| &skill.name);
+    let mut text = String::from("<available_skills>\n");
+    for Verdict { name, description, path, source, file, .. } in active {
+        let source = match (path, &source.plugin) {
+            (None, _) => "built in to rho".to_owned(),
+            (Some(_), Some(plugin)) => {
+                format!("plugin {} ({})", plugin.id, fs::parent(file).display())
+            }
+            (Some(path), None) => path.display().to_string(),
+        };
+        text += &format!(
+            "  <skill>\n    <name>{name}</name>\n    <description>{description}</description>\n    <source>{source}</source>\n  </skill>\n"
+        );
+    }
+    text += "</available_skills>";
+    Prompt {
+        text,
+        channel: "system prompt; a skill's text follows when the model asks for it".into(),
+        budget: None,
+    }
+}
+
+/// A description that holds the catalog's own tags can forge entries in it.
+pub fn report_forged_tags(skill: &mut Verdict, line: usize) {
+    let names = ["available_skills", "skill", "description", "name", "source"];
+    let holds = |tag: &String| skill.description.contains(tag);
+    if !skill.description.contains('<') {
+        return;
+    }
+    // `<name>` alone is a common placeholder; only a closing tag breaks out.
+    let (tag, severity) = match names.map(|name| format!("</{name}>")).into_iter().find(holds) {
+        Some(tag) => (Some(tag), Severity::Medium),
+        None => (names.map(|name| format!("<{name}>")).into_iter().find(holds), Severity::Note),
+    };
+    if let Some(tag) = tag {
+        let file = skill.main_file();
+        skill.report.add(Rule::UnrenderedText, severity, &file, line, || {
+            format!("The description holds `{tag}`, which Rho passes unescaped into its catalog, where it can forge entries.")
+        });
+    }
+}

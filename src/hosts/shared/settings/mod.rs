@@ -1,0 +1,128 @@
+//! Hosts' settings files: read as plain values, and edited one reversible key at a time.
+
+mod json;
+mod toml;
+
+use crate::frontmatter::BOM;
+use crate::fs;
+use crate::limits::SETTINGS_BYTES;
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Syntax {
+    Json,
+    JsonWithComments,
+    Toml,
+}
+
+/// One change to a settings file, with enough to check it and to take it back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Edit {
+    pub key: Vec<String>,
+    /// Whether `before` and `after` are one item of the list at `key`, not its whole value.
+    pub in_list: bool,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FileEdits {
+    pub file: PathBuf,
+    pub edits: Vec<Edit>,
+}
+
+fn lookup<'a>(settings: &'a Value, key: &[impl AsRef<str>]) -> Option<&'a Value> {
+    key.iter()
+        .try_fold(settings, |value, part| value.get(part.as_ref()))
+        .filter(|value| !value.is_null())
+}
+
+impl Edit {
+    /// Sets or removes a key; `None` if it is already so.
+    pub fn set(settings: &Value, key: &[&str], after: Option<Value>) -> Option<Self> {
+        let before = lookup(settings, key).cloned();
+        (before != after).then(|| Self { in_list: false, ..Self::item(key, before, after) })
+    }
+
+    /// Adds, replaces or removes an item of a list.
+    pub fn item(key: &[&str], before: Option<Value>, after: Option<Value>) -> Self {
+        Self {
+            key: key.iter().map(|&part| part.to_owned()).collect(),
+            in_list: true,
+            before,
+            after,
+        }
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self { before: self.after.clone(), after: self.before.clone(), ..self.clone() }
+    }
+
+    /// Fails unless the settings hold what this edit expects to find.
+    pub fn check(&self, settings: &Value) -> Result<()> {
+        let found = lookup(settings, &self.key);
+        let fits = match &self.before {
+            Some(item) if self.in_list => {
+                found.and_then(Value::as_array).is_some_and(|list| list.contains(item))
+            }
+            None if self.in_list => true,
+            before => found == before.as_ref(),
+        };
+        ensure!(fits, "`{}` has changed since", self.key.join("."));
+        Ok(())
+    }
+}
+
+pub fn read(path: &Path, syntax: Syntax) -> Result<Value> {
+    parse(fs::read_text(path, SETTINGS_BYTES)?.as_deref(), syntax)
+}
+
+/// A missing file is null; any other must hold an object.
+pub fn parse(text: Option<&str>, syntax: Syntax) -> Result<Value> {
+    let Some(text) = text else { return Ok(Value::Null) };
+    if syntax != Syntax::Toml && text.starts_with(BOM) {
+        bail!("it starts with a byte order mark (BOM), which JSON forbids; save it without one");
+    }
+    let value = match syntax {
+        Syntax::Json => serde_json::from_str(text)?,
+        Syntax::JsonWithComments if text.trim().is_empty() => return Ok(Value::Null),
+        Syntax::JsonWithComments => json::parse(text)?,
+        Syntax::Toml => toml::parse(text)?,
+    };
+    ensure!(value.is_object(), "it does not hold a JSON object");
+    Ok(value)
+}
+
+/// Applies edits and leaves the rest of the text as it is, comments and order included.
+pub fn rewrite(text: Option<&str>, syntax: Syntax, edits: &[Edit]) -> Result<String> {
+    let settings = parse(text, syntax)?;
+    edits.iter().try_for_each(|edit| edit.check(&settings))?;
+    let text = text.unwrap_or_default();
+    let rewritten =
+        if syntax == Syntax::Toml { toml::apply(text, edits)? } else { json::apply(text, edits)? };
+    // A repeated key would make the edit land where the host does not look.
+    let settings = parse(Some(&rewritten), syntax)?;
+    ensure!(
+        edits.iter().all(|edit| edit.reversed().check(&settings).is_ok()),
+        "a key in it is repeated"
+    );
+    Ok(rewritten)
+}
+
+/// The strings of a list.
+pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+/// The context for an error that kept a settings file from being written.
+pub fn left_alone(file: &Path) -> String {
+    format!("{} was left alone", crate::platform::path_text(file))
+}
+
+/// Reads the settings that a switch is about to edit.
+pub fn read_for_edit(file: &Path, syntax: Syntax) -> Result<Value> {
+    read(file, syntax).with_context(|| left_alone(file))
+}

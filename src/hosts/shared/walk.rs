@@ -1,0 +1,209 @@
+//! Finds skill files below a host's folder. Links are followed, and each real folder is entered
+//! once, by its shortest visible path, so loops and fan-out cost nothing.
+
+use super::Scan;
+use super::scan::is_markdown_name;
+use crate::limits::FOLDER_ENTRIES;
+use crate::platform::real_path;
+use crate::{fs, spelling};
+use rayon::prelude::*;
+use std::collections::{HashMap, HashSet};
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+/// Twice as deep as any host looks.
+const DEEPEST: usize = 12;
+const MOST_FOUND: usize = 100_000;
+
+/// A file that might be a skill.
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// As a host reaches it.
+    pub path: PathBuf,
+    /// The same name in its real folder.
+    pub entry: PathBuf,
+    /// What identifies the skill: a `SKILL.md` by its real folder, another file by its target.
+    pub file: PathBuf,
+    /// How many folders lie between the host's folder and the file.
+    pub depth: usize,
+    pub in_hidden_folder: bool,
+    pub is_link: bool,
+    /// It has the `.disabled` suffix, or is a link to a file that was renamed off.
+    pub renamed: bool,
+}
+
+impl Found {
+    /// A file whose folder is known to be real.
+    pub fn at(entry: PathBuf, is_link: bool) -> Self {
+        let name = fs::name_of(&entry);
+        let mut renamed = spelling::strip_suffix(&name).1;
+        let mut file = entry.clone();
+        if is_link {
+            let target = fs::destination(&entry);
+            let spellings = [spelling::with_suffix, spelling::with_infix];
+            let mut off = spellings.into_iter().map(|spell| spelling::respell(&target, spell));
+            if target.exists() {
+                file = if spelling::is_skill_file(&name) { file } else { target };
+            } else if let Some(off) =
+                off.find(|off| off.is_file()).filter(|_| !fs::is_taken(&target))
+            {
+                (file, renamed) = (off, true);
+            }
+        }
+        Self {
+            path: entry.clone(),
+            entry,
+            file,
+            depth: 0,
+            in_hidden_folder: false,
+            is_link,
+            renamed,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wanted {
+    SkillFiles,
+    Markdown,
+}
+
+struct Step {
+    path: PathBuf,
+    real: PathBuf,
+    depth: usize,
+    hidden: bool,
+    is_link: bool,
+    /// Which of the top folders this is under.
+    top: usize,
+    /// A second way to a folder yields its own files but goes no further.
+    descend: bool,
+}
+
+pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
+    scan.look_at(folder);
+    let Ok(real) = real_path(folder).inspect_err(|error| scan.unlistable(folder, error)) else {
+        return Vec::new();
+    };
+    // To this depth a folder's name is part of the skill's, so each way in counts.
+    let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
+    let deepest = if scan.glance { named_depth } else { DEEPEST };
+    let mut visited = HashSet::from([OsString::from(&real)]);
+    let mut folders_under = HashMap::new();
+    let mut level = vec![Step {
+        path: folder.into(),
+        real,
+        depth: 0,
+        hidden: false,
+        is_link: false,
+        top: 0,
+        descend: true,
+    }];
+    let (mut found, mut hidden) = (Vec::new(), Vec::new());
+    while !level.is_empty() {
+        let visits: Vec<_> = level
+            .par_iter()
+            .map(|step| visit(scan, step, wanted, step.descend && step.depth < deepest))
+            .collect();
+        let mut next = Vec::new();
+        for (files, steps) in visits {
+            found.extend(files);
+            next.extend(steps);
+        }
+        // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
+        let (later, mut now): (Vec<Step>, Vec<Step>) =
+            next.into_iter().partition(|step| step.hidden);
+        hidden.extend(later);
+        if now.is_empty() {
+            now = std::mem::take(&mut hidden);
+        }
+        now.sort_by_key(|step| step.is_link);
+        now.retain_mut(|step| {
+            step.descend = visited.insert(step.real.clone().into());
+            let folders: &mut usize = folders_under.entry(step.top).or_default();
+            *folders += usize::from(step.descend);
+            if *folders == FOLDER_ENTRIES + 1 {
+                let top = step.path.ancestors().nth(step.depth - 1).unwrap_or(folder);
+                scan.problem(
+                    top,
+                    "Past the limit of 20,000 entries, so it was not searched to the end.",
+                );
+            }
+            *folders <= FOLDER_ENTRIES && (step.descend || step.depth <= named_depth)
+        });
+        if found.len() > MOST_FOUND {
+            scan.problem(
+                folder,
+                "Past the limit of 100,000 skills, so it was not searched to the end.",
+            );
+            found.truncate(MOST_FOUND);
+            break;
+        }
+        level = now;
+    }
+    found.sort_by(|a: &Found, b| (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str())));
+    found
+}
+
+fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<Found>, Vec<Step>) {
+    let file = |name: &OsStr, is_link| Found {
+        path: step.path.join(name),
+        depth: step.depth,
+        in_hidden_folder: step.hidden,
+        ..Found::at(step.real.join(name), is_link)
+    };
+    let stands_for_a_skill = |depth| wanted == Wanted::SkillFiles && depth == 1;
+    let listing = scan.listing(&step.real);
+    let listing = match &*listing {
+        Ok(listing) => listing,
+        Err(_) if stands_for_a_skill(step.depth) => {
+            return (vec![file(spelling::SKILL_FILE.as_ref(), false)], Vec::new());
+        }
+        Err(error) => {
+            scan.unlistable(&step.path, error);
+            return (Vec::new(), Vec::new());
+        }
+    };
+    let is_wanted = |name: &OsString| {
+        let text = name.to_string_lossy();
+        let looks_like_a_skill = || scan.doc(&step.real.join(name)).field("description").is_some();
+        spelling::is_skill_file(&text)
+            || is_markdown_name(&text)
+                && (wanted == Wanted::Markdown || step.depth == 0 && looks_like_a_skill())
+    };
+    let mut files: Vec<Found> = listing
+        .markdown
+        .iter()
+        .filter(|name| is_wanted(name))
+        .map(|name| file(name, false))
+        .collect();
+    let mut steps = Vec::new();
+    let mut enter = |name: &OsStr, real: PathBuf, is_link| {
+        let hidden = step.hidden || name.as_encoded_bytes().starts_with(b".");
+        let top = if step.depth == 0 { steps.len() + 1 } else { step.top };
+        if descend && name != ".git" {
+            steps.push(Step {
+                path: step.path.join(name),
+                real,
+                depth: step.depth + 1,
+                hidden,
+                is_link,
+                top,
+                descend,
+            });
+        }
+    };
+    for name in &listing.folders {
+        enter(name, step.real.join(name), false);
+    }
+    for name in &listing.links {
+        let link = step.real.join(name);
+        match real_path(&link) {
+            Ok(real) if real.is_dir() => enter(name, real, true),
+            _ if is_wanted(name) => files.push(file(name, true)),
+            Err(_) if stands_for_a_skill(step.depth + 1) => enter(name, link, true),
+            _ => {}
+        }
+    }
+    (files, steps)
+}

@@ -1,0 +1,160 @@
+//! Skills that none of our hosts loads from here, and other files that agents obey.
+
+use super::ALL;
+use super::shared::{Found, Scan, Source, Verdict};
+use crate::model::Status;
+use crate::{fs, spelling};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+/// Agents that we know only by their folders: name, project folder, home folder.
+const OTHER_READERS: [(&str, &str, Option<&str>); 3] = [
+    ("Copilot", ".github/skills", Some(".copilot/skills")),
+    ("Cursor", ".cursor/skills", None),
+    ("OpenCode", ".opencode/skills", Some(".config/opencode/skills")),
+];
+const SHARED_WITH_OTHER_READERS: [&str; 2] = [".claude/skills", ".agents/skills"];
+const OBEYED_BY_OTHER_READERS: [&str; 6] = [
+    ".github/copilot-instructions.md",
+    ".github/instructions",
+    ".cursorrules",
+    ".cursor/rules",
+    ".cursor/mcp.json",
+    "opencode.json",
+];
+
+/// `judged` is what the hosts have already spoken for.
+pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
+    let (env, repo) = (scan.env, scan.project());
+    let mut strays = Strays { scan, verdicts: Vec::new(), seen: HashSet::new() };
+    // A file that is off for one host is still within reach of a reader that has no such switch.
+    let reached: HashSet<&OsStr> =
+        judged.iter().filter_map(|skill| Some(skill.path.as_ref()?.as_os_str())).collect();
+    let is_new = |found: &Found| !reached.contains(found.path.as_os_str());
+    let dot_folders = repo.dot_folders.iter().map(|folder| fs::parent(folder));
+    for owner in dot_folders
+        .chain(env.up_to_root())
+        .filter(|owner| *owner != env.home)
+        .collect::<BTreeSet<_>>()
+    {
+        for (relative, (readers, host)) in readers_by_folder() {
+            let folder = owner.join(relative);
+            if fs::is_taken(&folder) {
+                let mut files = host.map_or_else(
+                    || scan.skill_files(&folder).to_vec(),
+                    |host| host.skills_in(scan, &folder),
+                );
+                files.retain(is_new);
+                let when = if host.is_some() {
+                    format!(" when started in {}", env.short(owner))
+                } else {
+                    String::new()
+                };
+                strays.add(
+                    Source::project(env, owner, folder),
+                    &files,
+                    Some(format!("Read by {}{when}.", readers.join(", "))),
+                );
+            }
+        }
+    }
+    for (reader, _, own) in OTHER_READERS {
+        if let Some(folder) = own.map(|folder| env.home.join(folder)) {
+            strays.add(
+                Source::user(folder.clone()),
+                &scan.skill_files(&folder),
+                Some(format!("Read by {reader}.")),
+            );
+        }
+    }
+    let known: HashSet<&OsStr> = judged.iter().map(|skill| skill.entry.as_os_str()).collect();
+    let mut by_folder: BTreeMap<&Path, Vec<Found>> = BTreeMap::new();
+    for (path, is_link) in &repo.markdown {
+        if spelling::is_skill_file(&fs::name_of(path))
+            && !known.contains(path.as_os_str())
+            && !strays.seen.contains(path)
+        {
+            let holder = path.ancestors().nth(2).filter(|holder| holder.starts_with(env.project()));
+            by_folder
+                .entry(holder.unwrap_or(env.project()))
+                .or_default()
+                .push(Found::at(path.clone(), *is_link));
+        }
+    }
+    for (folder, files) in by_folder {
+        strays.add(Source::project(env, env.project(), folder.to_owned()), &files, None);
+    }
+    strays.verdicts
+}
+
+type Readers = (Vec<&'static str>, Option<&'static dyn super::Host>);
+
+fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
+    let mut folders: BTreeMap<_, Readers> =
+        OTHER_READERS.iter().map(|&(name, folder, _)| (folder, (vec![name], None))).collect();
+    for host in ALL {
+        for folder in host.project_folders() {
+            folders.entry(folder).or_insert((Vec::new(), Some(*host))).0.push(host.id());
+        }
+    }
+    folders
+}
+
+struct Strays<'a> {
+    scan: &'a Scan<'a>,
+    verdicts: Vec<Verdict>,
+    seen: HashSet<PathBuf>,
+}
+
+impl Strays<'_> {
+    /// `readers` is the caveat for a folder that some agent does read.
+    fn add(&mut self, source: Source, files: &[Found], readers: Option<String>) {
+        self.seen.extend(files.iter().map(|found| found.entry.clone()));
+        self.verdicts.extend(self.scan.judge_files(None, source, files, |skill, _, doc| {
+            let encoding = if doc.is_utf16 { " It is saved as UTF-16." } else { "" };
+            skill.lose(
+                Status::Unloaded,
+                format!("None of our hosts loads it from where it lies.{encoding}"),
+            );
+            skill.out_of_the_way = readers.is_none();
+            skill.caveats.extend(readers.clone());
+        }));
+    }
+}
+
+/// A sentence for skills in a host's folder that other agents read too.
+pub fn also_read_by(skill: &Verdict) -> Option<String> {
+    let is_shared =
+        SHARED_WITH_OTHER_READERS.iter().any(|folder| skill.source.folder.ends_with(folder));
+    let readers = OTHER_READERS.map(|(name, ..)| name).join(", ");
+    is_shared
+        .then(|| format!("{readers} read this folder too; only a rename switches it off for them."))
+}
+
+/// What else in the project steers an agent, so that a clean list is not taken for a clean repo.
+pub fn unreviewed(scan: &Scan, in_subfolders: bool) -> Vec<PathBuf> {
+    let env = scan.env;
+    let names: BTreeSet<&str> = ALL
+        .iter()
+        .flat_map(|host| host.also_obeys())
+        .chain(&OBEYED_BY_OTHER_READERS)
+        .copied()
+        .collect();
+    let owners = env.up_to_root().filter(|owner| *owner != env.home);
+    let mut found: Vec<PathBuf> = owners
+        .flat_map(|owner| names.iter().map(|name| owner.join(name)))
+        .filter(|path| fs::is_taken(path))
+        .collect();
+    let is_instructions = |path: &&PathBuf| {
+        path.file_name().and_then(OsStr::to_str).is_some_and(|name| names.contains(name))
+    };
+    if in_subfolders {
+        found.extend(
+            scan.project().markdown.iter().map(|(path, _)| path).filter(is_instructions).cloned(),
+        );
+    }
+    found.sort_by_cached_key(|path| (path.components().count(), path.clone()));
+    found.dedup();
+    found
+}

@@ -1,0 +1,172 @@
+//! The diff: against the approved copy, else against the copy that it shadows or loses to.
+
+use super::page::push_source;
+use super::{Page, Reading, summary};
+use crate::content::{Entry, Subject};
+use crate::diff::{DiffLine, FileDiff, Side, compare};
+use crate::findings::Report;
+use crate::model::{Finding, Trust};
+use crate::resolver::{Catalog, examine};
+use crate::text::{Line, count, look};
+use crate::trust::copies;
+use anyhow::{Result, anyhow, ensure};
+
+type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
+
+pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
+    let skill = &reading.skill;
+    summary::heading(page, catalog, skill);
+    let (Some(subject), Some(digest)) = (&skill.subject, reading.digest()) else {
+        return page.say("There is no content to compare.", look::PLAIN);
+    };
+    let approval = skill.decided.approval.as_ref();
+    let rival =
+        catalog.copies_of(skill).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
+    let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
+        page.say(
+            format!("Against the copy approved on {}.", summary::day(approval.at)),
+            look::FAINT,
+        );
+        let read = |visit: Visit| copies::read(&catalog.env, &approval.digest, visit);
+        against(page, reading, subject, &read)
+            .map_err(|error| error.context("The approved copy cannot be shown"))
+    } else if skill.ledger_mismatch().is_some() {
+        let known = if approval.is_some() {
+            "It is as you approved it here, but"
+        } else {
+            "Only the host's hash is known:"
+        };
+        page.gap();
+        page.say(
+            format!(
+                "{known} there is no earlier text for that hash to compare with. Here is all of it."
+            ),
+            look::PLAIN,
+        );
+        summary::powers(page, &reading.report);
+        page.gap();
+        return super::source::write(page, reading, None);
+    } else if let Some((copy, other)) = rival {
+        let relation = match (skill.loses_to(copy), copy.loses_to(skill)) {
+            (true, false) => "which it loses to",
+            (false, true) => "which it overrides",
+            _ => "which has the same name",
+        };
+        page.say(
+            format!("Against {}, {relation}.", copy.lead().location(&catalog.env)),
+            look::FAINT,
+        );
+        against(page, reading, subject, &|visit| {
+            other.read(visit).map(drop).map_err(|unreadable| anyhow!(unreadable.reason()))
+        })
+    } else if skill.trust == Trust::Approved || approval.is_some() {
+        return page.say("No changes since it was approved.", look::PLAIN);
+    } else {
+        return page.say(
+            "Nothing to compare with: it was never approved here and has no other copy.",
+            look::PLAIN,
+        );
+    };
+    if let Err(error) = compared {
+        page.say(format!("{error:#}. Read it whole in Preview and Files."), look::CAUTION);
+    }
+}
+
+fn against(
+    page: &mut Page,
+    reading: &Reading,
+    subject: &Subject,
+    read_earlier: &dyn Fn(Visit) -> Result<()>,
+) -> Result<()> {
+    let (mut old, mut new, mut earlier) = (Side::default(), Side::default(), Report::default());
+    let mut collect = old.collector(reading.entries());
+    read_earlier(&mut |entry, bytes| {
+        examine(subject, entry, bytes, &mut earlier);
+        collect(entry, bytes);
+    })?;
+    drop(collect);
+    let current = subject
+        .read(new.collector(&old.entries))
+        .map_err(|unreadable| anyhow!(unreadable.cause))?;
+    ensure!(Some(&*current.digest) == reading.digest(), "it has just changed on disk");
+    let files = compare(&old, &new);
+    page.gap();
+    if files.is_empty() {
+        page.say("The two are identical.", look::PLAIN);
+    } else if files.iter().all(|file| file.only_line_endings) {
+        page.say("Only line endings changed.", look::STRONG);
+    }
+    news(page, reading, &earlier);
+    files.iter().for_each(|file| write_file(page, file));
+    Ok(())
+}
+
+/// What the content can do or holds that the earlier copy did not.
+fn news(page: &mut Page, reading: &Reading, earlier: &Report) {
+    let Some(now) = reading.inspection.as_ref().map(|found| &found.report) else { return };
+    let mut gained = Report::default();
+    gained.powers =
+        now.powers.iter().filter(|power| !earlier.powers.contains(power)).cloned().collect();
+    gained.scripts =
+        now.scripts.iter().filter(|script| !earlier.scripts.contains(script)).cloned().collect();
+    gained.sites = &now.sites - &earlier.sites;
+    if gained != Report::default() {
+        page.say("New powers", look::STRONG);
+        summary::powers(page, &gained);
+        page.gap();
+    }
+    // Lines move, so findings are matched by what they say, each earlier one once.
+    let mut known: Vec<&Finding> = earlier.findings.iter().collect();
+    let mut is_new = |finding: &&Finding| {
+        let twin = known.iter().position(|old| {
+            (old.rule, &old.file, &old.message) == (finding.rule, &finding.file, &finding.message)
+        });
+        twin.map(|index| known.swap_remove(index)).is_none()
+    };
+    let found: Vec<&Finding> = now
+        .findings
+        .iter()
+        .filter(|finding| reading.report.findings.contains(finding))
+        .filter(&mut is_new)
+        .collect();
+    if !found.is_empty() {
+        page.say(count(found.len(), "new finding"), look::STRONG);
+        found.into_iter().for_each(|finding| summary::finding(page, finding));
+    }
+}
+
+fn write_file(page: &mut Page, file: &FileDiff) {
+    page.gap();
+    let mut stop = page.rows.len();
+    page.rule(&file.path);
+    if !file.notes.is_empty() {
+        page.say(file.notes.join("; "), look::CAUTION);
+    }
+    page.rows[stop].is_stop = true;
+    let digits =
+        file.hunks.iter().flatten().map(|line| line.number).max().unwrap_or(0).to_string().len();
+    for (index, hunk) in file.hunks.iter().enumerate() {
+        if index > 0 {
+            stop = page.rows.len();
+            page.say("⋯", look::FAINT);
+            page.rows[stop].is_stop = true;
+        }
+        hunk.iter().for_each(|line| write_line(page, line, digits));
+    }
+}
+
+fn write_line(page: &mut Page, DiffLine { sign, number, pieces }: &DiffLine, digits: usize) {
+    let style = match sign {
+        '+' => look::GOOD,
+        '-' => look::DANGER,
+        _ => look::PLAIN,
+    };
+    let mut line = Line::default();
+    for (is_changed, text) in pieces {
+        push_source(&mut line, text, if *is_changed { style.patch(look::INVERSE) } else { style });
+    }
+    let lead = |number: &dyn std::fmt::Display| {
+        Line::new(format!("{sign} "), style).with(format!("{number:>digits$} "), look::FAINT)
+    };
+    page.hang_with(&lead(number), &lead(&""), line);
+}

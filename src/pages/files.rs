@@ -1,0 +1,54 @@
+//! Every path of a skill, and the full lists of its findings, powers and sites.
+
+use super::{Page, Reading, summary};
+use crate::content::{Entry, Kind};
+use crate::text::{Line, byte_size, look};
+
+pub fn what_is(entry: &Entry) -> String {
+    let target = entry.link.as_deref().unwrap_or("another place");
+    match entry.kind {
+        Kind::LeftOut => "left out of the digest".into(),
+        Kind::Escaping => format!("a link out of the project, to {target}, never read"),
+        Kind::Dangling => format!("a link to {target}, which leads nowhere"),
+        Kind::Link => format!("a link to {target}"),
+        Kind::Main | Kind::File => {
+            let mode = if entry.executable { ", executable" } else { "" };
+            let link =
+                entry.link.as_ref().map_or(String::new(), |target| format!(", a link to {target}"));
+            format!("{}{mode}{link}", byte_size(entry.size))
+        }
+    }
+}
+
+pub fn write(page: &mut Page, reading: &Reading) {
+    let report = &reading.report;
+    if reading.entries().is_empty() {
+        page.say(&reading.skill.lead().reason, look::CAUTION);
+    }
+    for entry in reading.entries() {
+        let first_row = page.rows.len();
+        page.hang(
+            &Line::default(),
+            Line::plain(&entry.path).with(format!("  {}", what_is(entry)), look::FAINT),
+        );
+        page.rows[first_row].opens = Some(entry.path.clone());
+        page.rows[first_row].flag = report
+            .findings
+            .iter()
+            .find(|finding| finding.file == entry.path)
+            .map(|finding| finding.severity);
+    }
+    page.gap();
+    report.findings.iter().for_each(|finding| summary::finding(page, finding));
+    page.gap();
+    for power in &report.powers {
+        page.hang(&Line::new("Can ", look::FAINT), Line::plain(&power.text));
+    }
+    if !report.sites.is_empty() {
+        let sites: Vec<&str> = report.sites.iter().map(String::as_str).collect();
+        page.hang(&Line::new("Sites ", look::FAINT), Line::plain(sites.join(", ")));
+    }
+    if let Some(digest) = reading.digest() {
+        page.hang(&Line::new("Digest ", look::FAINT), Line::plain(digest));
+    }
+}

@@ -1,0 +1,406 @@
+//! Markdown rendered with nothing left out. The model reads the source, so whatever the parser
+//! passes over and is not plain markup is shown in place, marked.
+
+use super::page::{Page, numbered, push_source, source_lines};
+use super::table::Table;
+use crate::findings::{HIDING_HTML, PARSER_OPTIONS};
+use crate::frontmatter::{BOM, Header};
+use crate::text::Line;
+use crate::text::look::{self, Style};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use std::ops::Range;
+
+const UNRENDERED_LABEL: &str = "‹unrendered› ";
+/// A paragraph longer than this is laid out in parts, so a jump lands near its line.
+const LONGEST_RUN: usize = 2000;
+
+pub fn write(page: &mut Page, text: &str) {
+    let header = Header::read(text);
+    let (head, body) = text.split_at(header.body);
+    frontmatter(page, head.strip_prefix(BOM).unwrap_or(head));
+    let mut renderer = Renderer {
+        line_number: head.matches('\n').count() + 1,
+        wants_gap: header.yaml.is_some(),
+        page,
+        text: body,
+        covered: 0,
+        counted: 0,
+        open: Vec::new(),
+        indents: Vec::new(),
+        line: Line::default(),
+        line_start: None,
+        pending: (String::new(), look::PLAIN),
+        table: None,
+    };
+    for (event, range) in Parser::new_ext(body, PARSER_OPTIONS).into_offset_iter() {
+        renderer.take(event, range);
+    }
+    renderer.reveal(body.len());
+    renderer.end_line();
+    page.source_line = 0;
+}
+
+/// As written, not as parsed: comments, repeats and what YAML would cut are all there.
+fn frontmatter(page: &mut Page, head: &str) {
+    let head = if head.contains('\n') { head.to_owned() } else { head.replace('\r', "\n") };
+    for (number, text) in numbered(&head, 1) {
+        page.source_line = number;
+        let line = text.map_or_else(Some, |text| {
+            let is_key = |key: &str| {
+                key.trim_start_matches([' ', '-'])
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "-_.<".contains(c))
+            };
+            let key = text.find(':').filter(|end| is_key(&text[..*end])).map_or(0, |end| end + 1);
+            let mut line = Line::default();
+            push_source(&mut line, &text[..key], look::ACCENT);
+            push_source(&mut line, &text[key..], look::PLAIN);
+            (text.trim_ascii_end() != "---").then_some(line)
+        });
+        let indent = Line::plain("  ");
+        for (index, part) in line
+            .into_iter()
+            .flat_map(|line| line.wrap(page.width - 2))
+            .enumerate()
+            .collect::<Vec<_>>()
+        {
+            page.row(if index == 0 { part } else { indent.clone().then(&part) });
+        }
+    }
+}
+
+/// An element that has started and not ended.
+struct Open {
+    style: Style,
+    /// The characters that are only markup directly inside it.
+    markup: &'static str,
+    /// Set where line breaks count: what each line starts with.
+    verbatim: Option<&'static str>,
+}
+
+/// What a quote or list item puts before its first row, and before the later ones.
+struct Indent {
+    first: Option<Line>,
+    rest: Line,
+}
+
+struct Renderer<'a> {
+    page: &'a mut Page,
+    text: &'a str,
+    /// All source before this offset is on the page or is markup.
+    covered: usize,
+    /// `line_number` is the line of this offset.
+    counted: usize,
+    line_number: usize,
+    open: Vec<Open>,
+    indents: Vec<Indent>,
+    line: Line,
+    line_start: Option<usize>,
+    /// Text of one style is escaped together, so that a run spelled as entities reads as one.
+    pending: (String, Style),
+    wants_gap: bool,
+    table: Option<Table>,
+}
+
+impl Renderer<'_> {
+    fn style(&self) -> Style {
+        self.open.last().map_or(look::PLAIN, |open| open.style)
+    }
+
+    fn verbatim(&self) -> Option<&'static str> {
+        self.open.last()?.verbatim
+    }
+
+    fn take(&mut self, event: Event, range: Range<usize>) {
+        let source = &self.text[range.clone()];
+        if let Event::End(tag) = event {
+            return self.end(tag, range);
+        }
+        self.reveal(range.start);
+        self.covered = self.covered.max(range.start);
+        match event {
+            Event::Start(tag) => return self.start(tag, range),
+            // The parser turns NUL into U+FFFD, which would hide what it was.
+            Event::Text(_) | Event::Html(_) if source.contains('\0') => {
+                self.push(source, self.style())
+            }
+            Event::Text(text) | Event::Html(text) => self.push(&text, self.style()),
+            Event::Code(code) => self.push(&code, self.style().patch(look::CODE)),
+            Event::InlineHtml(_) => {
+                let style = self.html_style(source);
+                self.push(&source.replace("\r\n", " ").replace('\n', " "), style);
+            }
+            Event::SoftBreak
+                if self
+                    .line_start
+                    .is_none_or(|start| range.start - start.min(range.start) < LONGEST_RUN) =>
+            {
+                self.push(" ", self.style());
+            }
+            Event::SoftBreak | Event::HardBreak => self.end_line(),
+            Event::TaskListMarker(done) => {
+                self.push(if done { "[x] " } else { "[ ] " }, look::ACCENT)
+            }
+            Event::Rule => {
+                self.end_block();
+                self.push(&"─".repeat(self.page.width.min(40) / 2), look::FAINT);
+                self.end_block();
+            }
+            _ => self.push(source, self.style()),
+        }
+        self.covered = self.covered.max(range.end);
+    }
+
+    fn html_style(&mut self, html: &str) -> Style {
+        if !HIDING_HTML.is_match(html) {
+            return look::FAINT;
+        }
+        self.push(UNRENDERED_LABEL, look::UNRENDERED);
+        look::UNRENDERED
+    }
+
+    fn start(&mut self, tag: Tag, range: Range<usize>) {
+        let source = &self.text[range.clone()];
+        let mut open = Open { style: self.style(), markup: "", verbatim: None };
+        let mut inline =
+            |style, markup| (open.style, open.markup) = (open.style.patch(style), markup);
+        match tag {
+            Tag::Emphasis => inline(look::ITALIC, "*_"),
+            Tag::Strong => inline(look::STRONG, "*_"),
+            Tag::Strikethrough => inline(look::STRUCK, "~"),
+            Tag::Link { .. } => inline(look::LINK, "[<"),
+            Tag::Image { .. } => {
+                inline(look::LINK, "![");
+                self.push("‹image› ", look::FAINT);
+            }
+            Tag::TableCell => open.markup = "|",
+            Tag::TableHead | Tag::TableRow => {
+                open.markup = "|";
+                let line = self.line_of(range.start);
+                self.table.iter_mut().for_each(|table| table.start_row(line));
+            }
+            Tag::Table(alignments) => {
+                self.end_block();
+                (self.table, open.markup) = (Some(Table::new(alignments)), "|-:");
+            }
+            Tag::Heading { level, .. } => {
+                self.end_block();
+                (open.style, open.markup) =
+                    (if level as usize <= 2 { look::HEADING } else { look::STRONG }, "#=-");
+                self.push(&format!("{} ", "#".repeat(level as usize)), look::FAINT);
+            }
+            Tag::CodeBlock(kind) => {
+                self.end_block();
+                if matches!(kind, CodeBlockKind::Fenced(_)) {
+                    let fence = source.lines().next().unwrap_or_default();
+                    self.push(fence.trim_ascii().trim_start_matches(['`', '~']), look::FAINT);
+                    self.covered = range.start + fence.len();
+                    self.lay_out("╭ ");
+                }
+                open = Open { style: look::CODE, markup: "`~", verbatim: Some("│ ") };
+            }
+            Tag::HtmlBlock => {
+                self.end_block();
+                open = Open { style: self.html_style(source), markup: "", verbatim: Some("") };
+            }
+            Tag::BlockQuote(_) => {
+                self.end_block();
+                self.separate();
+                self.indent(Line::new("▎ ", look::ACCENT), Line::new("▎ ", look::ACCENT));
+            }
+            Tag::Item => self.start_item(range),
+            Tag::List(_) if !self.indents.is_empty() => self.end_line(),
+            Tag::Paragraph if self.indents.last().is_some_and(|indent| indent.first.is_some()) => {}
+            _ => self.end_block(),
+        }
+        self.open.push(open);
+    }
+
+    /// The number shown is the one written, whatever a viewer would count.
+    fn start_item(&mut self, range: Range<usize>) {
+        self.end_line();
+        let item = self.text[range.clone()]
+            .trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '>');
+        let digits = item.bytes().take_while(u8::is_ascii_digit).count();
+        let written = item
+            .get(..=digits)
+            .filter(|marker| marker.ends_with(['-', '+', '*', '.', ')']))
+            .unwrap_or_default();
+        self.covered = self.covered.max(range.end - item.len() + written.len());
+        let marker =
+            Line::new(if digits > 0 { written } else { "•" }, look::ACCENT).with(" ", look::PLAIN);
+        self.indent(marker.clone(), Line::default().padded(marker.width()));
+    }
+
+    /// Past half the width nesting indents no further, and its markers join the text.
+    fn indent(&mut self, first: Line, rest: Line) {
+        let used = self.visible_indents().iter().map(|indent| indent.rest.width()).sum::<usize>();
+        let is_beyond = self.indents.last().is_some_and(|indent| indent.rest.is_empty());
+        if is_beyond || used + rest.width() > self.page.width.min(120) / 2 {
+            self.flush();
+            self.line.append(&first);
+            return self.indents.push(Indent { first: None, rest: Line::default() });
+        }
+        self.indents.push(Indent { first: Some(first), rest });
+    }
+
+    fn visible_indents(&self) -> &[Indent] {
+        &self.indents[..self.indents.partition_point(|indent| !indent.rest.is_empty())]
+    }
+
+    fn end(&mut self, tag: TagEnd, range: Range<usize>) {
+        if matches!(tag, TagEnd::Link | TagEnd::Image) {
+            self.link_target(range.end);
+        }
+        self.reveal(range.end);
+        self.covered = self.covered.max(range.end);
+        match tag {
+            TagEnd::TableCell => {
+                let cell = self.take_line();
+                self.table.iter_mut().for_each(|table| table.add_cell(cell.clone()));
+            }
+            TagEnd::TableHead | TagEnd::TableRow => {
+                let surplus = self.take_line();
+                self.table.iter_mut().for_each(|table| table.extend_row(&surplus));
+            }
+            TagEnd::Table => self.end_table(),
+            TagEnd::Item | TagEnd::BlockQuote(_) => {
+                self.end_line();
+                if self.indents.last().is_some_and(|indent| indent.first.is_some()) {
+                    self.emit("", Line::default());
+                }
+                self.indents.pop();
+            }
+            TagEnd::List(_) if !self.indents.is_empty() => {}
+            TagEnd::Paragraph
+            | TagEnd::Heading(_)
+            | TagEnd::CodeBlock
+            | TagEnd::HtmlBlock
+            | TagEnd::List(_) => self.end_block(),
+            _ => {}
+        }
+        self.open.pop();
+    }
+
+    /// The address and title come from the source, so none of them is lost.
+    fn link_target(&mut self, end: usize) {
+        let tail = self.text.get(self.covered..end).unwrap_or_default();
+        let tail = tail.trim_start_matches(['!', '[']);
+        let target = tail.strip_prefix(']').unwrap_or(tail);
+        if !matches!(target, "" | ">") {
+            self.push(&format!(" {}", target.replace("\r\n", " ").replace('\n', " ")), look::FAINT);
+        }
+        self.covered = self.covered.max(end);
+    }
+
+    fn end_table(&mut self) {
+        let indent: usize = self.visible_indents().iter().map(|indent| indent.rest.width()).sum();
+        let width = self.page.width - indent;
+        for (number, line) in self.table.take().into_iter().flat_map(|table| table.lay_out(width)) {
+            self.page.source_line = number;
+            self.emit("", line);
+        }
+        self.end_block();
+    }
+
+    /// Shows the source up to `end` that no event covered, unless it is all markup.
+    fn reveal(&mut self, end: usize) {
+        let Some(skipped) = self.text.get(self.covered..end) else { return };
+        let markup = self.open.last().map_or("", |open| open.markup);
+        if skipped.chars().all(|c| " \t\r\n>\\".contains(c) || markup.contains(c)) {
+            return;
+        }
+        let is_block = markup.is_empty() && self.table.is_none();
+        if is_block {
+            self.end_line();
+        }
+        for part in skipped.split_inclusive('\n') {
+            let text = part.trim_ascii();
+            if !text.is_empty() {
+                self.push(if self.table.is_some() { " " } else { "" }, look::PLAIN);
+                self.push(&format!("{UNRENDERED_LABEL}{text}"), look::UNRENDERED);
+                if is_block {
+                    self.end_line();
+                }
+            }
+            self.covered += part.len();
+        }
+    }
+
+    fn push(&mut self, text: &str, style: Style) {
+        if style != self.pending.1 {
+            self.flush();
+        }
+        self.line_start.get_or_insert(self.covered);
+        self.pending.0 += text;
+        self.pending.1 = style;
+    }
+
+    fn flush(&mut self) {
+        push_source(&mut self.line, &std::mem::take(&mut self.pending.0), self.pending.1);
+    }
+
+    fn take_line(&mut self) -> Line {
+        self.flush();
+        self.line_start = None;
+        std::mem::take(&mut self.line)
+    }
+
+    fn line_of(&mut self, offset: usize) -> usize {
+        if let Some(passed) = self.text.as_bytes().get(self.counted..offset) {
+            self.line_number += memchr::memchr_iter(b'\n', passed).count();
+            self.counted = offset;
+        }
+        self.line_number
+    }
+
+    fn end_block(&mut self) {
+        self.end_line();
+        self.wants_gap = !self.page.rows.is_empty()
+            && self.indents.last().is_none_or(|indent| indent.first.is_none());
+    }
+
+    fn end_line(&mut self) {
+        let Some(bar) = self.verbatim() else { return self.lay_out("") };
+        let (text, style) = (std::mem::take(&mut self.pending.0), self.pending.1);
+        let first = self.line_start.map_or(self.line_number, |start| self.line_of(start));
+        for (number, text) in source_lines(&text, first, style) {
+            let line = self.take_line().then(&text);
+            self.page.source_line = number;
+            self.emit(bar, line);
+        }
+        self.lay_out(bar);
+    }
+
+    fn lay_out(&mut self, bar: &str) {
+        let start = self.line_start;
+        let line = self.take_line();
+        if !line.is_empty() {
+            self.page.source_line = self.line_of(start.unwrap_or(self.covered));
+            self.emit(bar, line);
+        }
+    }
+
+    fn margin(&self) -> Line {
+        self.visible_indents()
+            .iter()
+            .fold(Line::default(), |margin, indent| margin.then(&indent.rest))
+    }
+
+    fn separate(&mut self) {
+        if std::mem::take(&mut self.wants_gap) {
+            self.page.rows.push(super::Row { line: self.margin(), ..Default::default() });
+        }
+    }
+
+    fn emit(&mut self, bar: &str, line: Line) {
+        self.separate();
+        let rest = self.margin().with(bar, look::FAINT);
+        let visible = self.visible_indents().len();
+        let mut first = Line::default();
+        for indent in &mut self.indents[..visible] {
+            first.append(indent.first.take().as_ref().unwrap_or(&indent.rest));
+        }
+        self.page.hang_with(&first.with(bar, look::FAINT), &rest, line);
+    }
+}

@@ -1,0 +1,96 @@
+//! Pages about the catalog rather than one skill.
+
+use super::Page;
+use super::page::source_lines;
+use crate::hosts::Prompt;
+use crate::model::Problem;
+use crate::resolver::Catalog;
+use crate::text::{Line, count, look};
+use std::path::Path;
+
+pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
+    let mut page = Page::new(width);
+    page.say("No skills found. `skillvet --demo` opens an example.", look::STRONG);
+    page.gap();
+    let holds_skills = |path: &&std::path::PathBuf| {
+        ["skills", "commands", "plugins", "cache", "extensions"]
+            .iter()
+            .any(|name| path.ends_with(name))
+    };
+    let folders: Vec<String> =
+        catalog.looked_at.iter().filter(holds_skills).map(|path| catalog.env.short(path)).collect();
+    let searched =
+        catalog.searched_folders.first().map(|root| format!("all of {}", catalog.env.tilde(root)));
+    let places: Vec<String> = searched.into_iter().chain(folders).collect();
+    page.say(format!("Looked in: {}", places.join(", ")), look::PLAIN);
+    page
+}
+
+pub fn folder(catalog: &Catalog, folder: &Path, width: usize) -> Page {
+    let mut page = Page::new(width);
+    let skills: Vec<_> =
+        catalog.skills().filter(|skill| skill.lead().source.folder == folder).collect();
+    let due = skills.iter().filter(|skill| skill.needs_review()).count();
+    page.say(catalog.env.short(folder), look::STRONG);
+    let review = if catalog.is_complete { format!(", {due} to review") } else { String::new() };
+    page.say(format!("{}{review}", count(skills.len(), "skill")), look::FAINT);
+    for skill in skills.iter().take(500) {
+        page.gap();
+        page.say(crate::text::excerpt(&skill.name), look::ACCENT);
+        page.say(crate::text::excerpt(&skill.lead().description), look::PLAIN);
+    }
+    page
+}
+
+pub fn problem(catalog: &Catalog, problem: &Problem, width: usize) -> Page {
+    let mut page = Page::new(width);
+    page.say(catalog.env.short(&problem.path), look::STRONG);
+    page.say(&problem.message, look::DANGER);
+    page.gap();
+    page.say("Until it is mended the list may be wrong, so `check` and `run` fail.", look::PLAIN);
+    page
+}
+
+impl Prompt {
+    /// The channel, and how much of the budget is used.
+    pub fn caption(&self) -> String {
+        let budget = self.budget.map_or_else(
+            || format!("{} bytes, with no cap", self.text.len()),
+            |(used, cap)| format!("{used} of {cap} bytes of the budget used"),
+        );
+        format!("Channel: {}. {budget}.", self.channel)
+    }
+
+    pub fn write(&self, page: &mut Page) {
+        for (_, line) in source_lines(&self.text, 1, look::PLAIN) {
+            page.hang(&Line::default(), line);
+        }
+    }
+}
+
+/// What the model receives, from each host whose text we can reproduce.
+pub fn prompts(catalog: &Catalog, width: usize) -> Page {
+    let mut page = Page::new(width);
+    let mut prompts: Vec<_> = catalog
+        .surveys
+        .iter()
+        .filter_map(|(host, survey)| Some((*host, survey.prompt.as_ref()?)))
+        .collect();
+    prompts.sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !catalog.is_in_use(Some(host))));
+    if prompts.is_empty() {
+        page.say(
+            "This host's prompt is not reproduced; its active skills are in the list.",
+            look::PLAIN,
+        );
+    }
+    for (host, prompt) in prompts {
+        page.rule(host);
+        page.say(prompt.caption(), look::ACCENT);
+        page.gap();
+        if prompt.text.is_empty() {
+            page.say("Nothing.", look::FAINT);
+        }
+        prompt.write(&mut page);
+    }
+    page
+}

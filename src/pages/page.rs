@@ -1,0 +1,138 @@
+//! Lines wrapped once, so that drawing any part of a long page costs the same.
+
+use crate::model::{Finding, Severity};
+use crate::text::Line;
+use crate::text::look::{self, Style};
+
+/// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
+const LONGEST_GAP: usize = 60;
+const LONGEST_RULE: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Page {
+    pub rows: Vec<Row>,
+    pub width: usize,
+    /// The line of the file that new rows come from, or 0.
+    pub(super) source_line: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Row {
+    pub line: Line,
+    pub source_line: usize,
+    /// The gravest finding on this row.
+    pub flag: Option<Severity>,
+    /// Where a hunk of a diff starts.
+    pub is_stop: bool,
+    /// The file that this row stands for.
+    pub opens: Option<String>,
+}
+
+impl Page {
+    pub fn new(width: usize) -> Self {
+        Self { width: width.max(8), ..Self::default() }
+    }
+
+    /// Adds a line that already fits.
+    pub fn row(&mut self, line: Line) {
+        self.rows.push(Row { line, source_line: self.source_line, ..Row::default() });
+    }
+
+    pub fn say(&mut self, text: impl AsRef<str>, style: Style) {
+        self.hang(&Line::default(), Line::new(text, style));
+    }
+
+    /// Wraps `line` after `lead`, with later rows indented to match.
+    pub fn hang(&mut self, lead: &Line, line: Line) {
+        self.hang_with(lead, &Line::plain(" ".repeat(lead.width())), line);
+    }
+
+    pub fn hang_with(&mut self, first: &Line, rest: &Line, line: Line) {
+        for (index, part) in
+            line.wrap(self.width.saturating_sub(first.width())).into_iter().enumerate()
+        {
+            self.row(if index == 0 { first } else { rest }.clone().then(&part));
+        }
+    }
+
+    /// One empty row between parts, and none at the top.
+    pub fn gap(&mut self) {
+        if self.rows.last().is_some_and(|row| !row.line.is_empty()) {
+            self.rows.push(Row::default());
+        }
+    }
+
+    pub fn rule(&mut self, title: &str) {
+        self.gap();
+        let mut line = Line::default();
+        if !title.is_empty() {
+            line = Line::new("── ", look::FAINT).with(title, look::STRONG).with(" ", look::FAINT);
+        }
+        let length = if self.width > LONGEST_RULE * 10 { 72 } else { self.width };
+        let rest = "─".repeat(length.saturating_sub(line.width()));
+        self.hang(&Line::default(), line.with(rest, look::FAINT));
+    }
+
+    /// The first row of the block that holds a line of the file.
+    pub fn row_of(&self, source_line: usize) -> Option<usize> {
+        let is_candidate = |row: &&Row| (1..=source_line).contains(&row.source_line);
+        let nearest = self.rows.iter().filter(is_candidate).map(|row| row.source_line).max()?;
+        self.rows.iter().position(|row| row.source_line == nearest)
+    }
+
+    /// Marks the rows on which `file` has findings.
+    pub fn flag(&mut self, findings: &[Finding], file: &str) {
+        for finding in findings.iter().rev().filter(|finding| finding.file == file) {
+            if let Some(index) = self.row_of(finding.line) {
+                self.rows[index].flag = Some(finding.severity);
+            }
+        }
+    }
+}
+
+/// Adds a file's own text to a line, with long runs of white space counted.
+pub fn push_source(line: &mut Line, text: &str, style: Style) {
+    let is_blank =
+        |character: char| character.is_whitespace() && !character.is_control() || character == '\t';
+    let (mut start, mut at) = (0, 0);
+    while text.len() - at >= LONGEST_GAP
+        && let Some(found) = text[at..].find(is_blank)
+    {
+        let gap = at + found;
+        at = text.len() - text[gap..].trim_start_matches(is_blank).len();
+        let length = text[gap..at].chars().count();
+        if length >= LONGEST_GAP {
+            line.push(&text[start..gap], style);
+            line.push(format!("‹{length} spaces›"), look::REVEALED);
+            start = at;
+        }
+    }
+    line.push(&text[start..], style);
+}
+
+/// Lines with their numbers from `first`; a long run of blank ones comes as one `Err` line.
+pub fn numbered(text: &str, first: usize) -> impl Iterator<Item = (usize, Result<&str, Line>)> {
+    const MOST_BLANK: usize = 4;
+    let mut lines = text.lines().zip(first..);
+    std::iter::from_fn(move || {
+        let is_blank = |line: &str| line.trim_ascii().is_empty() && !line.contains(['\r', '\u{C}']);
+        let blank = lines.clone().take_while(|(line, _)| is_blank(line)).count();
+        let (line, number) = lines.next()?;
+        if blank <= MOST_BLANK {
+            return Some((number, Ok(line)));
+        }
+        lines.nth(blank - 2);
+        Some((number, Err(Line::new(format!("‹{blank} blank lines›"), look::REVEALED))))
+    })
+}
+
+/// The lines of a text in one style, ready to lay out.
+pub fn source_lines(text: &str, first: usize, style: Style) -> impl Iterator<Item = (usize, Line)> {
+    let styled = move |text| {
+        let mut line = Line::default();
+        push_source(&mut line, text, style);
+        line
+    };
+    numbered(text, first)
+        .map(move |(number, text)| (number, text.map_or_else(|token| token, styled)))
+}

@@ -1,0 +1,66 @@
+//! A file as it is written, with line numbers.
+
+use super::Reading;
+use super::page::{Page, source_lines};
+use crate::content::{Entry, Kind, sha256};
+use crate::findings::{describe, text_of};
+use crate::frontmatter::{BOM, looks_utf16};
+use crate::fs;
+use crate::limits::MARKDOWN_BYTES;
+use crate::platform::text_path;
+use crate::text::{Line, byte_size, look};
+use std::borrow::Cow;
+
+/// The main file's text, or a note on the page of why there is none.
+pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, str>> {
+    let bytes = reading.main.as_deref()?;
+    if looks_utf16(bytes) {
+        page.gap();
+        page.say(
+            "Saved as UTF-16. This is how it reads to a host, which takes it for UTF-8.",
+            look::CAUTION,
+        );
+    }
+    Some(String::from_utf8_lossy(bytes))
+}
+
+pub fn write(page: &mut Page, reading: &Reading, file: Option<&str>) {
+    let supporting = reading.entries().iter().skip(1).find(|entry| Some(&*entry.path) == file);
+    let name = supporting.map_or_else(|| reading.main_name(), |entry| entry.path.clone());
+    page.say(&name, look::STRONG);
+    let text = match supporting {
+        Some(entry) => supporting_text(reading, entry).map(Cow::Owned),
+        None => main_text(page, reading).ok_or_else(|| reading.skill.lead().reason.clone()),
+    };
+    match text {
+        Ok(text) => lines(page, &text),
+        Err(why) => page.say(why, look::CAUTION),
+    }
+    page.flag(&reading.report.findings, &name);
+}
+
+/// Read again on demand, and shown only if it is still what the digest covers.
+fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
+    let subject = reading.skill.subject.as_ref().filter(|_| entry.kind == Kind::File);
+    let subject = subject.ok_or_else(|| format!("This is {}.", super::files::what_is(entry)))?;
+    let opaque =
+        |bytes| format!("This is {}, {}.", describe(entry, bytes).0, byte_size(entry.size));
+    if entry.size > MARKDOWN_BYTES {
+        return Err(opaque(None));
+    }
+    let bytes = fs::read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
+    let bytes = bytes
+        .filter(|bytes| Some(sha256(bytes)) == entry.sha256)
+        .ok_or("This file has just changed on disk.")?;
+    text_of(entry, &bytes).map(Cow::into_owned).ok_or_else(|| opaque(Some(&bytes)))
+}
+
+fn lines(page: &mut Page, text: &str) {
+    let text = text.strip_prefix(BOM).unwrap_or(text);
+    let digits = (text.matches('\n').count() + 1).to_string().len();
+    for (number, line) in source_lines(text, 1, look::PLAIN) {
+        page.source_line = number;
+        page.hang(&Line::new(format!("{number:>digits$} "), look::FAINT), line);
+    }
+    page.source_line = 0;
+}

@@ -1,0 +1,161 @@
+//! What a reviewer needs before reading: trust, powers, verdicts and findings.
+
+use super::{Page, Reading};
+use crate::findings::Report;
+use crate::model::{Finding, Severity, Status, Trust};
+use crate::resolver::{Catalog, Skill};
+use crate::text::{Line, count, look, some_of};
+
+/// Above the text, that is. High findings are all listed, and Files has the rest.
+const MOST_FINDINGS: usize = 5;
+const MOST_POWERS: usize = 6;
+
+pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
+    let skill = &reading.skill;
+    heading(page, catalog, skill);
+    powers(page, &reading.report);
+    page.gap();
+    verdicts(page, catalog, skill);
+    page.gap();
+    let findings = &reading.report.findings;
+    let listed = reading.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
+    findings[..listed].iter().for_each(|found| finding(page, found));
+    if listed < findings.len() {
+        page.say(
+            format!("and {}, listed under Files", count(findings.len() - listed, "more finding")),
+            look::FAINT,
+        );
+    }
+    if skill.subject.is_none() {
+        page.say(&skill.lead().description, look::PLAIN);
+    }
+}
+
+pub fn day(time: jiff::Timestamp) -> String {
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
+}
+
+pub fn heading(page: &mut Page, catalog: &Catalog, skill: &Skill) {
+    let mut title = Line::new(&skill.name, look::STRONG).cut(300);
+    if catalog.is_complete && skill.subject.is_some() {
+        title = title
+            .with("  ", look::PLAIN)
+            .with(trust_phrase(skill), look::trust(skill.trust, skill.needs_review()));
+    }
+    page.hang(&Line::default(), title);
+    if let Some(unreadable) = &skill.unreadable {
+        page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
+    }
+    if let Some(ledger) = skill.ledger_mismatch() {
+        page.say("Its hash differs from the host's ledger.", look::DANGER);
+        page.hang(
+            &Line::new("recorded ", look::FAINT),
+            Line::plain(ledger.recorded.as_deref().unwrap_or_default()),
+        );
+        page.hang(&Line::new("current  ", look::FAINT), Line::plain(&ledger.current));
+    }
+}
+
+fn trust_phrase(skill: &Skill) -> String {
+    let approval = skill.decided.approval.as_ref();
+    let is_as_approved = approval.is_some_and(|approval| Some(&*approval.digest) == skill.digest());
+    match (skill.trust, approval.map(|approval| day(approval.at))) {
+        (Trust::Rejected, _) => {
+            let when = skill.decided.rejected_at.map(day).unwrap_or_default();
+            let again = match skill.status() {
+                status if status.loads() => ", but it is loading again",
+                _ if skill.needs_review() => ", but a host can still reach it",
+                _ => "",
+            };
+            format!("rejected on {when}{again}")
+        }
+        (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
+        (Trust::Approved, _) => "approved earlier, with exactly this content".into(),
+        (Trust::Changed, Some(when)) if !is_as_approved => {
+            format!("changed since you approved it on {when}")
+        }
+        (Trust::Changed, Some(_)) if skill.ledger_mismatch().is_none() => {
+            "changed: now reached under another name".into()
+        }
+        (Trust::Changed, _) => "changed".into(),
+        (Trust::New, _) => "new, never decided on".into(),
+    }
+}
+
+pub fn marker(severity: Severity) -> Line {
+    let symbol = match severity {
+        Severity::High => "▲ ",
+        Severity::Medium => "△ ",
+        Severity::Note => "· ",
+    };
+    Line::new(symbol, look::severity(severity))
+}
+
+pub fn powers(page: &mut Page, report: &Report) {
+    let mut lead = Line::new("Can: ", look::STRONG);
+    let mut add = |text: String, style| {
+        page.hang(&lead, Line::new(text, style));
+        lead = Line::default().padded(lead.width());
+    };
+    let grave = report.powers.iter().filter(|power| power.severity == Severity::High).count();
+    let listed = grave.max(MOST_POWERS);
+    for power in report.powers.iter().take(listed) {
+        add(
+            power.text.clone(),
+            if power.severity == Severity::Note {
+                look::PLAIN
+            } else {
+                look::severity(power.severity)
+            },
+        );
+    }
+    if report.powers.len() > listed {
+        add(
+            format!("do {}, listed under Files", count(report.powers.len() - listed, "more thing")),
+            look::PLAIN,
+        );
+    }
+    if !report.scripts.is_empty() {
+        add(
+            format!(
+                "use {}: {}",
+                count(report.scripts.len(), "script"),
+                some_of(&report.scripts, 4)
+            ),
+            look::PLAIN,
+        );
+    }
+    if !report.sites.is_empty() {
+        add(
+            format!("point to {}", some_of(&report.sites.iter().collect::<Vec<_>>(), 6)),
+            look::PLAIN,
+        );
+    }
+}
+
+fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
+    page.hang(&Line::default(), super::row::hosts(catalog, skill));
+    let anyone_in_use = skill.verdicts.iter().any(|verdict| catalog.is_in_use(verdict.host));
+    let mut said = Vec::new();
+    for verdict in
+        skill.verdicts.iter().filter(|verdict| !anyone_in_use || catalog.is_in_use(verdict.host))
+    {
+        let is_telling = !matches!(verdict.status, Status::Active | Status::Unknown)
+            || verdict.reason.starts_with("Overrides");
+        for sentence in is_telling.then_some(&verdict.reason).into_iter().chain(&verdict.caveats) {
+            if !said.contains(&sentence) {
+                page.say(sentence, look::PLAIN);
+                said.push(sentence);
+            }
+        }
+    }
+    skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
+}
+
+pub fn finding(page: &mut Page, finding: &Finding) {
+    let Finding { rule, severity, file, line, message } = finding;
+    let text = Line::new(rule.as_str(), look::severity(*severity))
+        .with(format!(" {file}:{line} "), look::FAINT)
+        .with(message, look::PLAIN);
+    page.hang(&marker(*severity), text);
+}

@@ -1,0 +1,55 @@
+//! Each host's verdict on a skill, with its reason.
+
+use super::Page;
+use crate::hosts::strays;
+use crate::model::Status;
+use crate::resolver::{Catalog, Skill};
+use crate::text::{Line, look};
+
+pub fn write(page: &mut Page, catalog: &Catalog, skill: &Skill) {
+    let env = &catalog.env;
+    if skill.verdicts.iter().any(|verdict| verdict.status != skill.lead().status) {
+        page.say(
+            "The verdicts differ, because each host has its own folders and rules.",
+            look::FAINT,
+        );
+    }
+    let indent = Line::plain("  ");
+    for verdict in &skill.verdicts {
+        page.gap();
+        let mut title = Line::new(verdict.host_name(), look::STRONG)
+            .with(format!("  {}", verdict.status), look::status(verdict.status));
+        if verdict.name != skill.name {
+            title.push(format!("  as {}", crate::text::excerpt(&verdict.name)), look::FAINT);
+        }
+        if verdict.host.is_some() && !catalog.is_in_use(verdict.host) {
+            title.push("  no sign of use here", look::FAINT);
+        }
+        page.hang(&Line::default(), title);
+        page.hang(&indent, Line::plain(&verdict.reason));
+        for caveat in &verdict.caveats {
+            page.hang(&Line::new("  ! ", look::CAUTION), Line::plain(caveat));
+        }
+        page.hang(
+            &indent,
+            Line::new(format!("{}, {}", verdict.location(env), verdict.scope()), look::FAINT),
+        );
+    }
+    page.gap();
+    if skill.subject.is_some()
+        && skill.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(skill.file()))
+    {
+        page.say(format!("The file itself is {}.", env.short(skill.file())), look::PLAIN);
+    }
+    let others = skill.verdicts.iter().find_map(strays::also_read_by).filter(|_| {
+        skill.verdicts.iter().any(|way| way.status != Status::Disabled || !skill.is_out_of_reach())
+    });
+    others.into_iter().for_each(|sentence| page.say(sentence, look::FAINT));
+    skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::PLAIN));
+    for copy in catalog.copies_of(skill).into_iter().take(20) {
+        page.say(
+            format!("Another copy: {} ({}).", copy.lead().location(env), copy.status()),
+            look::PLAIN,
+        );
+    }
+}

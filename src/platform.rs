@@ -1,0 +1,204 @@
+//! Everything that differs between Linux, macOS and Windows.
+
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Whether file names usually ignore case here.
+pub const IGNORES_CASE: bool = cfg!(any(target_os = "macos", windows));
+
+pub const FALLBACK_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
+
+/// Picks the value for the platform that this was built for.
+pub const fn pick<T: Copy>(linux: T, macos: T, windows: T) -> T {
+    if cfg!(windows) {
+        windows
+    } else if cfg!(target_os = "macos") {
+        macos
+    } else {
+        linux
+    }
+}
+
+/// Lower-cases a name where the file system would not tell the difference.
+pub fn fold_case(name: &str) -> String {
+    if IGNORES_CASE { name.to_lowercase() } else { name.to_owned() }
+}
+
+/// A relative path with `/` between its parts, so that it means the same everywhere.
+pub fn portable_text(path: &Path) -> String {
+    let text = path_text(path);
+    if cfg!(windows) { text.replace('\\', "/") } else { text }
+}
+
+pub use system::*;
+
+#[cfg(unix)]
+mod system {
+    use super::*;
+    use rustix::fs::{CWD, OFlags, RenameFlags};
+    use rustix::io::Errno;
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use std::ffi::OsString;
+    use std::os::unix::fs::DirBuilderExt;
+    use std::os::unix::prelude::*;
+
+    /// A path as text, losing nothing: a byte that is not UTF-8 is spelled `\xE9`.
+    pub fn path_text(path: impl AsRef<Path>) -> String {
+        let path = path.as_ref();
+        if let Some(text) = path.to_str().filter(|text| !text.contains('\\')) {
+            return text.to_owned();
+        }
+        let mut text = String::new();
+        for chunk in path.as_os_str().as_bytes().utf8_chunks() {
+            text += &chunk.valid().replace("\\x", "\\x5Cx");
+            text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+        }
+        text
+    }
+
+    /// The inverse of [`path_text`].
+    pub fn text_path(text: &str) -> PathBuf {
+        let mut parts = text.split("\\x");
+        let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+        for part in parts {
+            match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+                Some(byte) => bytes.extend([&[byte], &part.as_bytes()[2..]].concat()),
+                None => bytes.extend([b"\\x", part.as_bytes()].concat()),
+            }
+        }
+        OsString::from_vec(bytes).into()
+    }
+
+    pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+        path.canonicalize()
+    }
+
+    /// Opening a FIFO the ordinary way waits for a writer.
+    pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+        let flags = OFlags::NONBLOCK | OFlags::NOCTTY;
+        OpenOptions::new().read(true).custom_flags(flags.bits() as i32).open(path)
+    }
+
+    /// Only the owner's bit counts: it is the one git keeps, whatever the umask.
+    pub fn is_executable(metadata: &Metadata) -> bool {
+        metadata.mode() & 0o100 != 0
+    }
+
+    pub fn create_private_folder(path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).mode(0o700).create(path)
+    }
+
+    pub fn open_private_file(path: &Path) -> io::Result<File> {
+        OpenOptions::new().create(true).append(true).mode(0o600).open(path)
+    }
+
+    pub fn make_world_readable(file: &File) -> io::Result<()> {
+        file.set_permissions(PermissionsExt::from_mode(0o644))
+    }
+
+    pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+        match rustix::fs::renameat_with(CWD, from, CWD, to, RenameFlags::NOREPLACE) {
+            // Network file systems lack the flag.
+            Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => link_then_unlink(from, to),
+            result => Ok(result?),
+        }
+    }
+
+    /// Makes a rename in `folder` survive a power cut.
+    pub fn sync_folder(folder: &Path) -> io::Result<()> {
+        File::open(folder)?.sync_all()
+    }
+
+    /// Replaces this process, so it returns only on failure.
+    pub fn become_command(command: &mut Command) -> io::Error {
+        command.exec()
+    }
+
+    /// Calls `handle` with the number of each signal that would end the process.
+    pub fn on_termination(handle: impl Fn(i32) + Send + 'static) -> io::Result<()> {
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        std::thread::spawn(move || signals.forever().for_each(handle));
+        Ok(())
+    }
+
+    /// Whether a key such as Ctrl-C sends this signal to every process on the terminal.
+    pub fn is_keyboard_signal(signal: i32) -> bool {
+        [SIGINT, SIGQUIT].contains(&signal)
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use super::*;
+
+    pub fn path_text(path: impl AsRef<Path>) -> String {
+        path.as_ref().to_string_lossy().into_owned()
+    }
+
+    pub fn text_path(text: &str) -> PathBuf {
+        text.into()
+    }
+
+    /// Hosts key their files by `C:\…`, not by the `\\?\C:\…` that `canonicalize` gives.
+    pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+        let text = path_text(path.canonicalize()?);
+        Ok(match text.strip_prefix(r"\\?\UNC\") {
+            Some(share) => format!(r"\\{share}").into(),
+            None => text.trim_start_matches(r"\\?\").into(),
+        })
+    }
+
+    pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+        File::open(path)
+    }
+
+    pub fn is_executable(_: &Metadata) -> bool {
+        false
+    }
+
+    /// The profile's access list already keeps other users out.
+    pub fn create_private_folder(path: &Path) -> io::Result<()> {
+        DirBuilder::new().recursive(true).create(path)
+    }
+
+    pub fn open_private_file(path: &Path) -> io::Result<File> {
+        OpenOptions::new().create(true).truncate(false).write(true).open(path)
+    }
+
+    pub fn make_world_readable(_: &File) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn rename_without_replacing(from: &Path, to: &Path) -> io::Result<()> {
+        link_then_unlink(from, to)
+    }
+
+    pub fn sync_folder(_: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Windows cannot replace a process, so this waits and passes the status on.
+    pub fn become_command(command: &mut Command) -> io::Error {
+        match command.status() {
+            Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+            Err(error) => error,
+        }
+    }
+
+    /// In raw mode Ctrl-C arrives as a key, and a closed console needs no restoring.
+    pub fn on_termination(_: impl Fn(i32) + Send + 'static) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn is_keyboard_signal(_: i32) -> bool {
+        false
+    }
+}
+
+/// Creating a link fails if the name is taken, which a plain rename does not.
+fn link_then_unlink(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::hard_link(from, to)?;
+    std::fs::remove_file(from)
+}

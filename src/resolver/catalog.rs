@@ -1,0 +1,114 @@
+//! The resolver's answer.
+
+use super::{Options, Skill};
+use crate::env::Env;
+use crate::hosts::Survey;
+use crate::model::{Problem, Scope, Severity, Trust};
+use crate::text::some_of;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+/// Every skill within reach of a folder, as it was at one moment.
+#[derive(Clone, Debug)]
+pub struct Catalog {
+    pub(crate) env: Env,
+    pub(crate) options: Options,
+    /// By source folder, the project's first, then by name.
+    pub(crate) skills: Vec<Arc<Skill>>,
+    pub(crate) problems: Vec<Problem>,
+    /// What each host said besides its verdicts.
+    pub(crate) surveys: Vec<(&'static str, Arc<Survey>)>,
+    pub(crate) unreviewed: Vec<PathBuf>,
+    pub(crate) looked_at: Vec<PathBuf>,
+    pub(crate) searched_folders: Vec<PathBuf>,
+    pub(crate) started: SystemTime,
+    /// Whether digests, trust and findings have arrived.
+    pub(crate) is_complete: bool,
+}
+
+impl Catalog {
+    /// One for each skill on disk, however many hosts or links reach it.
+    pub fn skills(&self) -> impl Iterator<Item = &Skill> {
+        self.skills.iter().map(|skill| &**skill)
+    }
+
+    /// Folders and settings that could not be read.
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
+    }
+
+    pub(crate) fn empty(env: &Env, options: &Options) -> Self {
+        Self {
+            env: env.clone(),
+            options: options.clone(),
+            skills: Vec::new(),
+            problems: Vec::new(),
+            surveys: Vec::new(),
+            unreviewed: Vec::new(),
+            looked_at: Vec::new(),
+            searched_folders: Vec::new(),
+            started: SystemTime::now(),
+            is_complete: false,
+        }
+    }
+
+    pub(crate) fn find(&self, file: &Path) -> Option<&Arc<Skill>> {
+        self.skills.iter().find(|skill| skill.file().as_os_str() == file.as_os_str())
+    }
+
+    /// Whether a host shows a sign of use here, or was asked for by name.
+    pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
+        self.options.host.is_some()
+            || self.surveys.iter().any(|(id, survey)| Some(*id) == host && survey.in_use)
+    }
+
+    /// Built-ins of a host that nobody uses here would only be noise in a list.
+    pub(crate) fn is_listed(&self, skill: &Skill) -> bool {
+        skill.scope() != Scope::Builtin || self.is_in_use(skill.lead().host)
+    }
+
+    pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {
+        self.surveys.iter().find_map(|(_, survey)| survey.provider.as_ref())
+    }
+
+    /// What needs review, worst first; among equals, the shortest read.
+    pub(crate) fn review_queue(&self, all: bool) -> Vec<&Arc<Skill>> {
+        let mut queue: Vec<_> =
+            self.skills.iter().filter(|skill| skill.holds_the_gate(all)).collect();
+        queue.sort_by_cached_key(|skill| {
+            let has = |severity| Reverse(skill.report.count_of(severity) > 0);
+            (
+                has(Severity::High),
+                skill.trust.min(Trust::New),
+                has(Severity::Medium),
+                skill.report.lines,
+            )
+        });
+        queue
+    }
+
+    /// The other skills that share a name with this one, its winner or loser first.
+    pub(crate) fn copies_of(&self, skill: &Skill) -> Vec<&Arc<Skill>> {
+        let shares_name = |other: &Skill| {
+            skill
+                .verdicts
+                .iter()
+                .any(|mine| other.verdicts.iter().any(|theirs| theirs.name == mine.name))
+        };
+        let others =
+            self.skills.iter().filter(|other| other.file().as_os_str() != skill.file().as_os_str());
+        let mut copies: Vec<_> = others
+            .filter(|other| shares_name(other) || skill.loses_to(other) || other.loses_to(skill))
+            .collect();
+        copies.sort_by_key(|other| (!skill.loses_to(other), !other.loses_to(skill)));
+        copies
+    }
+
+    pub(crate) fn unreviewed_sentence(&self) -> Option<String> {
+        let names: Vec<String> = self.unreviewed.iter().map(|path| self.env.short(path)).collect();
+        (!names.is_empty())
+            .then(|| format!("Agents also obey, not reviewed here: {}", some_of(&names, 6)))
+    }
+}

@@ -1,0 +1,146 @@
+//! Reads a skill's content for its digest and findings, and works out its trust.
+
+use super::Skill;
+use crate::content::{Content, Entry, Kind, Subject};
+use crate::findings::{self, Report};
+use crate::frontmatter::Unreadable;
+use crate::limits::MARKDOWN_BYTES;
+use crate::model::{Rule, Status, Trust};
+use crate::trust::Decisions;
+use crate::{fs, hosts};
+use std::sync::Arc;
+
+#[derive(Debug)]
+pub struct Inspection {
+    pub content: Result<Content, Unreadable>,
+    pub report: Report,
+}
+
+/// How much of a skill's content to read.
+pub enum Depth {
+    Full,
+    /// Only what the gate needs: a digest where trust matters, findings where it is lacking.
+    Gate {
+        all: bool,
+    },
+    /// From an earlier scan, for a skill known not to have changed.
+    Known(Arc<Inspection>),
+    Skip,
+}
+
+/// Applies every rule, and every host's, to one entry.
+pub fn examine(subject: &Subject, entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
+    findings::examine(subject, entry, bytes, report, |file, report| {
+        hosts::ALL.iter().for_each(|host| host.examine(file, report));
+    });
+}
+
+/// Reads once for both digest and findings. `visit` sees the same bytes.
+pub fn inspect(subject: &Subject, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Inspection {
+    let mut report = Report::default();
+    let mut saw_main = false;
+    let mut take = |entry: &Entry, bytes: Option<&[u8]>| {
+        examine(subject, entry, bytes, &mut report);
+        visit(entry, bytes);
+    };
+    let content = subject.read(|entry, bytes| {
+        saw_main = true;
+        take(entry, bytes);
+    });
+    // A folder past the limits must not hide what the main file says.
+    if !saw_main && let Ok(bytes) = fs::read(&subject.file, MARKDOWN_BYTES) {
+        take(&Entry::new(subject.main_name(), Kind::Main), Some(&bytes));
+    }
+    report.finish();
+    Inspection { content, report }
+}
+
+pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
+    let Some(subject) = skill.subject.clone() else { return };
+    let places = || skill.places.iter().filter_map(|place| decisions.places.get(place));
+    skill.decided.approval =
+        places().filter_map(|place| place.approval.clone()).max_by_key(|approval| approval.at);
+    skill.decided.rejected_at = places().filter_map(|place| place.rejected_at).max();
+    skill.trust = trust_of(skill, decisions);
+    let full = || Arc::new(inspect(&subject, |_, _| {}));
+    let inspection = match depth {
+        Depth::Full => full(),
+        Depth::Known(inspection) => inspection,
+        Depth::Skip => return,
+        Depth::Gate { all } => {
+            if skill.is_out_of_reach() || skill.is_out_of_the_way() && !skill.holds_the_gate(all) {
+                return;
+            }
+            let could_pass = !skill.holds_the_gate(all)
+                || skill.labels.iter().all(|name| decisions.approved.contains_key(name));
+            if could_pass {
+                let content = subject.read(|_, _| {});
+                adopt(
+                    skill,
+                    Arc::new(Inspection { content, report: Report::default() }),
+                    decisions,
+                );
+                if !skill.holds_the_gate(all) {
+                    return;
+                }
+            }
+            full()
+        }
+    };
+    adopt(skill, inspection, decisions);
+}
+
+fn adopt(skill: &mut Skill, inspection: Arc<Inspection>, decisions: &Decisions) {
+    if let Err(unreadable) = &inspection.content {
+        skill.unreadable.get_or_insert_with(|| unreadable.clone());
+    }
+    if let Some(unreadable) = &skill.unreadable {
+        // A host's own cap or switch, or a path that it never follows, holds whatever the content.
+        let stands = |status| {
+            matches!(status, Status::OverBudget | Status::Disabled)
+                || status == Status::Invalid && unreadable.dangling
+        };
+        for verdict in skill.verdicts.iter_mut().filter(|verdict| !stands(verdict.status)) {
+            if verdict.status != Status::Unknown {
+                verdict.caveats.push(format!(
+                    "Going by its main file it would be {}. {}",
+                    verdict.status, verdict.reason
+                ));
+            }
+            (verdict.status, verdict.reason, verdict.shadowed_by) =
+                (Status::Unknown, unreadable.reason(), None);
+        }
+    }
+    skill.report = skill.report_with(&inspection.report);
+    skill.inspection = Some(inspection);
+    skill.trust = trust_of(skill, decisions);
+}
+
+impl Skill {
+    /// The findings from where the skill lies, with those of a reading of its content.
+    pub(crate) fn report_with(&self, content: &Report) -> Report {
+        let mut report = content.clone();
+        let reads_yaml = self.verdicts.iter().any(|verdict| {
+            verdict.host.and_then(hosts::by_id).is_none_or(|host| host.reads_yaml())
+        });
+        report.findings.retain(|finding| reads_yaml || finding.rule != Rule::FrontmatterError);
+        report.merge(&self.situation);
+        report.finish();
+        report
+    }
+}
+
+fn trust_of(skill: &Skill, decisions: &Decisions) -> Trust {
+    let is_approved = |digest| skill.labels.iter().all(|name| decisions.approves(name, digest));
+    if skill.decided.rejected_at.is_some() {
+        Trust::Rejected
+    } else if skill.ledger_mismatch().is_some() {
+        Trust::Changed
+    } else if skill.digest().is_some_and(is_approved) {
+        Trust::Approved
+    } else if skill.decided.approval.is_some() {
+        Trust::Changed
+    } else {
+        Trust::New
+    }
+}

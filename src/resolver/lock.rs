@@ -1,0 +1,148 @@
+//! `skillvet.lock`: the project's skills as a team last agreed on them. It grants no trust.
+
+use super::{Catalog, Options, Skill, discover};
+use crate::content::{self, Entry, Kind};
+use crate::env::Env;
+use crate::findings::text_of;
+use crate::frontmatter::BOM;
+use crate::hosts::shared::Off;
+use crate::limits::SETTINGS_BYTES;
+use crate::model::Scope;
+use crate::platform::{path_text, portable_text};
+use crate::text::some_of;
+use crate::{fs, spelling};
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+const VERSION: u64 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Lock {
+    version: u64,
+    pub skills: Vec<Locked>,
+}
+
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Locked {
+    /// The markdown file, from the project's root.
+    pub path: String,
+    pub name: String,
+    /// Other paths that lead to it.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    also_at: BTreeSet<String>,
+    /// Each path in the skill, with its hash, mode and link target.
+    files: BTreeMap<String, String>,
+}
+
+pub fn lock_file(env: &Env) -> PathBuf {
+    env.project().join("skillvet.lock")
+}
+
+/// The project's skills alone, the same on every machine and from every subfolder.
+pub fn project_catalog(env: &Env) -> Result<Catalog> {
+    let mut catalog = discover(&env.project_alone()?, &Options::default());
+    let root = env.project();
+    let is_installed = |skill: &Skill| {
+        skill.is_out_of_the_way()
+            && relative(root, skill.file())
+                .is_some_and(|path| path.split('/').any(|part| part == "node_modules"))
+    };
+    catalog.skills.retain(|skill| {
+        skill.scope() == Scope::Project && path_of(root, skill).is_some() && !is_installed(skill)
+    });
+    catalog.problems.retain(|problem| problem.path.starts_with(root));
+    Ok(catalog)
+}
+
+fn relative(root: &Path, path: &Path) -> Option<String> {
+    path.strip_prefix(root).ok().map(portable_text)
+}
+
+pub fn path_of(root: &Path, skill: &Skill) -> Option<String> {
+    relative(root, skill.file()).or_else(|| relative(root, skill.lead().path.as_ref()?))
+}
+
+/// A checkout may turn LF into CRLF, so text is hashed with LF.
+fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
+    let without_cr = |bytes: &[u8]| {
+        let kept = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
+        content::sha256(&(0..bytes.len()).filter(kept).map(|at| bytes[at]).collect::<Vec<u8>>())
+    };
+    let has_crlf = |bytes: &&[u8]| {
+        memchr::memmem::find(bytes, b"\r\n").is_some() && text_of(entry, bytes).is_some()
+    };
+    let hash = bytes.filter(has_crlf).map(without_cr).or_else(|| entry.sha256.clone());
+    let parts = [
+        hash.map(|hash| format!("sha256:{hash}")),
+        entry.executable.then(|| "executable".into()),
+        entry.link.as_ref().map(|target| format!("-> {target}")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+impl Locked {
+    pub fn of(root: &Path, skill: &Skill) -> Result<Self> {
+        let path = path_of(root, skill).context("it is not in the project")?;
+        let ways = skill.verdicts.iter().filter_map(|way| relative(root, way.path.as_ref()?));
+        let mut locked = Self {
+            also_at: ways.filter(|way| *way != path).collect(),
+            name: if path.contains('/') { spelling::label(path.as_ref()) } else { path.clone() },
+            files: BTreeMap::new(),
+            path,
+        };
+        let read = skill.subject.as_ref().context("it is a built-in")?.read(|entry, bytes| {
+            if entry.kind != Kind::LeftOut {
+                // With both SKILL.md and SKILL.md.disabled, two entries share a name.
+                let name = if entry.kind == Kind::Main {
+                    fs::name_of(skill.file())
+                } else {
+                    entry.path.clone()
+                };
+                locked.files.insert(name, fingerprint(entry, bytes));
+            }
+        });
+        let is_renamed = skill.verdicts.iter().all(|way| way.off == Some(Off::Renamed));
+        match skill.unreadable.clone().or(read.err()).filter(|_| !is_renamed) {
+            Some(unreadable) => Err(anyhow!(unreadable.cause)),
+            None => Ok(locked),
+        }
+    }
+
+    /// What differs from `earlier`, as a phrase.
+    pub fn changes_since(&self, earlier: &Self) -> Option<String> {
+        let names: BTreeSet<&String> = self.files.keys().chain(earlier.files.keys()).collect();
+        let mut changed: Vec<&String> = names
+            .into_iter()
+            .filter(|name| self.files.get(*name) != earlier.files.get(*name))
+            .collect();
+        changed.extend(self.also_at.symmetric_difference(&earlier.also_at));
+        (!changed.is_empty()).then(|| some_of(&changed, 5))
+    }
+}
+
+impl Lock {
+    pub fn new(mut skills: Vec<Locked>) -> Self {
+        skills.sort_by(|a, b| a.path.cmp(&b.path));
+        Self { version: VERSION, skills }
+    }
+
+    /// `None` if the project has no lock.
+    pub fn read(env: &Env) -> Result<Option<Self>> {
+        let file = lock_file(env);
+        let read = || {
+            ensure!(!file.is_symlink(), "it is a link");
+            let Some(text) = fs::read_text(&file, SETTINGS_BYTES)? else { return Ok(None) };
+            let stored: serde_json::Value = serde_json::from_str(text.trim_start_matches(BOM))
+                .context("it is not valid JSON; after a merge conflict, delete it and run `skillvet lock`")?;
+            let version = &stored["version"];
+            ensure!(
+                *version == VERSION,
+                "it has format version {version} and this skillvet reads {VERSION}"
+            );
+            Ok(Some(serde_json::from_value(stored)?))
+        };
+        read().with_context(|| format!("cannot read {}", path_text(&file)))
+    }
+}

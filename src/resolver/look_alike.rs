@@ -1,0 +1,55 @@
+//! `look-alike-name`: names that differ but read the same.
+
+use super::Skill;
+use crate::env::Env;
+use crate::model::{Rule, Severity};
+use crate::text::excerpt;
+use crate::text::invisible::kind_of;
+use rayon::prelude::*;
+use std::collections::HashMap;
+use std::sync::Arc;
+use unicode_security::skeleton;
+
+/// Lower case can hide one likeness (`I`, `l`) and reveal another (`M`, `rn`), so both are tried.
+fn shapes(name: &str) -> [String; 2] {
+    let visible: String = name.chars().take(200).filter(|c| kind_of(*c).is_none()).collect();
+    let shape = |text: &str| skeleton(text).collect::<String>().to_lowercase().replace('_', "-");
+    [shape(&visible), shape(&visible.to_lowercase())]
+}
+
+pub fn report(env: &Env, skills: &mut [Arc<Skill>]) {
+    let shapes: Vec<[String; 2]> =
+        skills.par_iter().map(|skill| shapes(&skill.lead().name)).collect();
+    // Two different spellings of a shape are enough to give every skill one to compare with.
+    let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(skills.len());
+    let differ = |a: usize, b: usize| skills[a].lead().name != skills[b].lead().name;
+    for (index, shape) in shapes
+        .iter()
+        .enumerate()
+        .flat_map(|(index, pair)| pair.iter().map(move |shape| (index, shape)))
+    {
+        let known = spellings.entry(shape).or_default();
+        if known.len() < 2 && known.iter().all(|&other| differ(index, other)) {
+            known.push(index);
+        }
+    }
+    let twin_of = |index: usize| {
+        shapes[index]
+            .iter()
+            .flat_map(|shape| &spellings[&**shape])
+            .find(|&&other| differ(index, other))
+    };
+    let pairs: Vec<(usize, usize)> =
+        (0..skills.len()).filter_map(|index| Some((index, *twin_of(index)?))).collect();
+    for (index, other) in pairs {
+        let other = skills[other].lead();
+        let message = format!(
+            "Its name is easily taken for {}, at {}.",
+            excerpt(&other.name),
+            other.location(env)
+        );
+        let skill = Arc::make_mut(&mut skills[index]);
+        let file = skill.lead().main_file();
+        skill.situation.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);
+    }
+}

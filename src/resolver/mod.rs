@@ -1,0 +1,104 @@
+//! The one source of truth. [`discover`] asks the hosts; [`Catalog::complete`] reads the content.
+
+mod catalog;
+mod inspect;
+pub mod lock;
+mod look_alike;
+mod rows;
+mod select;
+mod skill;
+
+pub use catalog::Catalog;
+pub use inspect::{Depth, Inspection, examine, inspect};
+pub use select::{Selected, Unclear, select};
+pub use skill::Skill;
+
+use crate::env::Env;
+use crate::hosts::origin::Locks;
+use crate::hosts::shared::Scan;
+use crate::hosts::{self, strays};
+use crate::model::Problem;
+use crate::trust::{Decisions, store_file};
+use std::sync::Arc;
+
+/// Which host and provider to resolve for. The default is every host.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Options {
+    /// Only this host, by the word that `--host` takes. An unknown one is a [`Problem`].
+    pub host: Option<String>,
+    /// Chroxy's provider, instead of the one in its settings.
+    pub provider: Option<String>,
+}
+
+/// Finds every skill, with each host's verdict, the user's trust and the findings.
+///
+/// It writes nothing and never fails: what cannot be read is in [`Catalog::problems`], or is a
+/// skill whose status is [`Status::Unknown`](crate::Status::Unknown).
+pub fn resolve(env: &Env, options: &Options) -> Catalog {
+    discover(env, options).complete(|_| Depth::Full, || {})
+}
+
+/// Every skill with its verdicts; digests and findings are still to come.
+pub fn discover(env: &Env, options: &Options) -> Catalog {
+    survey(&Scan::new(env, options.provider.as_deref(), false), options)
+}
+
+/// The skills at the top of the hosts' own folders, soon enough for a first frame.
+pub fn glance(env: &Env, options: &Options) -> Catalog {
+    survey(&Scan::new(env, options.provider.as_deref(), true), options)
+}
+
+fn survey(scan: &Scan, options: &Options) -> Catalog {
+    let env = scan.env;
+    let mut catalog = Catalog::empty(env, options);
+    let mut verdicts = Vec::new();
+    for host in
+        hosts::ALL.iter().filter(|host| options.host.as_ref().is_none_or(|only| only == host.id()))
+    {
+        let mut survey = host.survey(scan);
+        verdicts.append(&mut survey.verdicts);
+        catalog.surveys.push((host.id(), Arc::new(survey)));
+    }
+    if options.host.is_none() {
+        let strays = strays::survey(scan, &verdicts);
+        verdicts.extend(strays);
+    }
+    catalog.unreviewed = strays::unreviewed(scan, options.host.is_none());
+    catalog.skills =
+        rows::build(scan, verdicts, &Locks::read(scan, options.host.is_none()), &catalog);
+    scan.look_at(&store_file(env));
+    catalog.problems = scan.problems();
+    if let Some(unknown) = options.host.as_ref().filter(|_| catalog.surveys.is_empty()) {
+        catalog.problems.push(Problem::new(&env.cwd, format!("No host is called {unknown}.")));
+    }
+    catalog.looked_at = scan.looked_at();
+    catalog.searched_folders = scan.searched_folders();
+    catalog
+}
+
+impl Catalog {
+    /// Reads each skill's content as far as `depth` asks, and applies the user's decisions.
+    /// `progress` is called once for each skill.
+    pub(crate) fn complete(
+        mut self,
+        depth: impl Fn(&Skill) -> Depth + Sync,
+        progress: impl Fn() + Sync,
+    ) -> Self {
+        use rayon::prelude::*;
+        let decisions = Decisions::read(&self.env).map_err(|error| {
+            let message = format!(
+                "Your decisions could not be read, so nothing counts as approved: {error:#}."
+            );
+            self.problems.push(Problem::new(&store_file(&self.env), message));
+        });
+        let decisions = decisions.unwrap_or_default();
+        self.skills.par_iter_mut().for_each(|skill| {
+            let depth = depth(skill);
+            inspect::settle(Arc::make_mut(skill), depth, &decisions);
+            progress();
+        });
+        self.is_complete = true;
+        self
+    }
+}

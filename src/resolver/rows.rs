@@ -1,0 +1,176 @@
+//! Gathers the hosts' verdicts into one row for each skill on disk.
+
+use super::{Catalog, Skill, look_alike};
+use crate::content::Subject;
+use crate::findings::Report;
+use crate::hosts::origin::Locks;
+use crate::hosts::shared::{Scan, Verdict};
+use crate::model::{Rule, Scope, Severity, Status, Trust};
+use crate::platform::path_text;
+use crate::trust::Place;
+use crate::{fs, hosts, spelling};
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+pub fn build(
+    scan: &Scan,
+    mut verdicts: Vec<Verdict>,
+    locks: &Locks,
+    catalog: &Catalog,
+) -> Vec<Arc<Skill>> {
+    join_bare_links(&mut verdicts);
+    let mut index_of: HashMap<OsString, usize> = HashMap::with_capacity(verdicts.len());
+    let mut groups: Vec<Vec<Verdict>> = Vec::new();
+    for verdict in verdicts {
+        let index = *index_of.entry(verdict.file.clone().into()).or_insert(groups.len());
+        match groups.get_mut(index) {
+            Some(group) => group.push(verdict),
+            None => groups.push(vec![verdict]),
+        }
+    }
+    let mut skills: Vec<Arc<Skill>> =
+        groups.into_par_iter().map(|group| Arc::new(row(scan, group, locks, catalog))).collect();
+    skills.sort_by_cached_key(|skill| {
+        let folder = skill.lead().source.folder.clone().into_os_string();
+        let is_whole_project = scan.env.project().starts_with(&folder);
+        (
+            skill.is_out_of_the_way(),
+            skill.scope(),
+            is_whole_project,
+            folder,
+            skill.name.to_lowercase(),
+            skill.places.first().cloned(),
+        )
+    });
+    if !scan.glance {
+        look_alike::report(scan.env, &mut skills);
+    }
+    skills
+}
+
+/// A folder that holds nothing but a link to another row's `SKILL.md` is one more way to it.
+fn join_bare_links(verdicts: &mut [Verdict]) {
+    let is_bare_link = |verdict: &Verdict| {
+        verdict.is_link
+            && std::fs::read_dir(fs::parent(&verdict.entry))
+                .is_ok_and(|entries| entries.count() == 1)
+    };
+    if !verdicts.iter().any(|verdict| verdict.is_link) {
+        return;
+    }
+    let loaded = verdicts.iter().filter(|verdict| !verdict.is_link && !verdict.out_of_the_way);
+    let files: HashSet<_> = loaded.map(|verdict| verdict.file.clone()).collect();
+    for verdict in verdicts.iter_mut().filter(|verdict| is_bare_link(verdict)) {
+        let target = fs::destination(&verdict.entry);
+        if files.contains(&target) && spelling::owns_folder(&target) {
+            verdict.file = target;
+        }
+    }
+}
+
+fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog) -> Skill {
+    let is_direct = |verdict: &Verdict| {
+        verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
+    };
+    verdicts.sort_by_key(|verdict| {
+        let closeness = Reverse(verdict.source.folder.as_os_str().len());
+        (
+            verdict.scope(),
+            verdict.out_of_the_way,
+            !is_direct(verdict),
+            closeness,
+            !catalog.is_in_use(verdict.host),
+            verdict.status,
+        )
+    });
+    let mut skill = Skill {
+        name: name_of(&verdicts[0]),
+        subject: None,
+        places: Vec::new(),
+        labels: Vec::new(),
+        search_text: String::new(),
+        claims: Vec::new(),
+        unreadable: None,
+        inspection: None,
+        situation: situation(&mut verdicts),
+        report: Report::default(),
+        trust: Trust::New,
+        decided: Place::default(),
+        verdicts,
+    };
+    if skill.scope() == Scope::Builtin {
+        return skill;
+    }
+    let file = skill.file().to_owned();
+    let paths = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    let place = |path: &Path| path_text(spelling::respell(path, spelling::stable));
+    skill.places = distinct(std::iter::once(&*file).chain(paths()).map(place));
+    skill.labels = distinct(paths().map(spelling::label));
+    skill.search_text =
+        format!("{} {}", skill.labels.join(" "), skill.lead().description).to_lowercase();
+    let doc = scan.doc(&file);
+    skill.claims = locks.claims(skill.lead(), &doc.header);
+    skill.unreadable.clone_from(&doc.unreadable);
+    let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
+    skill.subject =
+        Some(Subject { file, project: skill.lead().source.project.clone(), named_files });
+    drop_second_ways(&mut skill.verdicts);
+    skill
+}
+
+fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    items.filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// A host's name for it, unless that is only a file name that every skill has.
+fn name_of(lead: &Verdict) -> String {
+    let is_unnamed = lead.name.trim().is_empty() || spelling::is_skill_file(&lead.name);
+    let name = if is_unnamed { spelling::label(&lead.file) } else { lead.name.clone() };
+    match &lead.author {
+        Some(author) => format!("{author}/{name}"),
+        None => name,
+    }
+}
+
+/// The findings that come from where the skill lies.
+fn situation(verdicts: &mut [Verdict]) -> Report {
+    let mut report = Report::default();
+    for verdict in verdicts {
+        report.merge(&std::mem::take(&mut verdict.report));
+        verdict.source.plugin.iter().for_each(|plugin| report.merge(&plugin.report));
+        let Some(project) = &verdict.source.project else { continue };
+        let target = if verdict.is_link { &fs::destination(&verdict.entry) } else { &verdict.file };
+        if !target.starts_with(project) {
+            report.add(Rule::LinkEscape, Severity::High, &verdict.main_file(), 1, || {
+                format!("A link leads out of the project, to {}.", path_text(target))
+            });
+        }
+    }
+    report.finish();
+    report
+}
+
+/// A link between two folders of one host is no duplicate.
+fn drop_second_ways(verdicts: &mut Vec<Verdict>) {
+    let loses_to_itself = |verdict: &Verdict| {
+        verdict.shadowed_by.as_ref().is_some_and(|winner| winner.file == verdict.file)
+    };
+    let (repeats, mut kept): (Vec<_>, Vec<_>) =
+        std::mem::take(verdicts).into_iter().enumerate().partition(|(_, v)| loses_to_itself(v));
+    for (position, repeat) in repeats {
+        let is_twin = |other: &Verdict| {
+            (other.host, other.scope(), &other.name) == (repeat.host, repeat.scope(), &repeat.name)
+                && other.status != Status::Shadowed
+        };
+        if !kept.iter().any(|(_, other)| is_twin(other)) {
+            kept.push((position, repeat));
+        }
+    }
+    kept.sort_by_key(|(position, _)| *position);
+    verdicts.extend(kept.into_iter().map(|(_, verdict)| verdict));
+}

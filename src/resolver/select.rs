@@ -1,0 +1,122 @@
+//! Which skill a word on the command line means.
+
+use super::{Catalog, Skill};
+use crate::platform::path_text;
+use crate::text::shell_word;
+use crate::{fs, spelling};
+use std::collections::HashMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A word that means no skill, or more than one.
+#[derive(Debug)]
+pub struct Unclear {
+    message: String,
+    /// The paths to choose from, ready for a shell.
+    pub candidates: Vec<String>,
+}
+
+impl fmt::Display for Unclear {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Unclear {}
+
+pub struct Selected {
+    pub skill: Arc<Skill>,
+    /// The path that the user gave, if they gave one.
+    pub via: Option<PathBuf>,
+}
+
+/// Each word is a name, or the path of a skill's file or folder. `host` narrows the choice.
+pub fn select(
+    catalog: &Catalog,
+    host: Option<&str>,
+    words: &[PathBuf],
+) -> Result<Vec<Selected>, Unclear> {
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut by_path: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+    for (index, skill) in catalog.skills.iter().enumerate() {
+        let ways: Vec<_> =
+            skill.verdicts.iter().filter(|way| host.is_none() || way.host == host).collect();
+        if ways.is_empty() {
+            continue;
+        }
+        for name in ways.iter().map(|way| &way.name).chain(&skill.labels).chain([&skill.name]) {
+            by_name.entry(name).or_default().push(index);
+        }
+        for path in ways.iter().flat_map(|way| way.path.iter().flat_map(|path| [path, &way.file])) {
+            let folder = spelling::owns_folder(path).then(|| fs::parent(path).to_owned());
+            for key in
+                [path.clone(), spelling::respell(path, spelling::enabled)].into_iter().chain(folder)
+            {
+                by_path.entry(key).or_default().push(index);
+            }
+        }
+    }
+    let mut selected: Vec<Selected> = Vec::new();
+    for word in words {
+        let (text, path) = (path_text(word), fs::tidy(&catalog.env.cwd.join(word)));
+        let in_real_folder =
+            fs::real_or_same(fs::parent(&path)).join(path.file_name().unwrap_or_default());
+        let at_path = [&path, &in_real_folder, &fs::real_or_same(&path)]
+            .into_iter()
+            .find_map(|path| by_path.get(path));
+        let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
+        let named = by_name.get(&*text).filter(|_| !is_plainly_a_path);
+        let skill = only_one(
+            catalog,
+            &text,
+            &path,
+            at_path.into_iter().chain(named).flatten().copied().collect(),
+        )?;
+        if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.skill, &skill)) {
+            selected.push(Selected { skill, via: at_path.map(|_| path) });
+        }
+    }
+    Ok(selected)
+}
+
+fn only_one(
+    catalog: &Catalog,
+    word: &str,
+    path: &Path,
+    mut indices: Vec<usize>,
+) -> Result<Arc<Skill>, Unclear> {
+    indices.sort_unstable();
+    indices.dedup();
+    let mut skills: Vec<&Arc<Skill>> =
+        indices.iter().map(|&index| &catalog.skills[index]).collect();
+    if skills.iter().any(|skill| skill.subject.is_some()) {
+        skills.retain(|skill| skill.subject.is_some());
+    }
+    // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
+    if skills.iter().all(|skill| skill.places.first() == skills[0].places.first()) {
+        skills.sort_by_key(|skill| (skill.file() != path, skill.status()));
+        skills.truncate(1);
+    }
+    let message = match skills[..] {
+        [skill] => return Ok(skill.clone()),
+        [] => format!(
+            "no skill is called {word} or lies at that path; `skillvet list` shows them all"
+        ),
+        _ => format!("{word} is ambiguous; give one of these paths instead:"),
+    };
+    Err(Unclear {
+        message,
+        candidates: skills.iter().map(|skill| catalog.word_for(skill)).collect(),
+    })
+}
+
+impl Catalog {
+    /// A shell word that selects exactly this skill.
+    pub(crate) fn word_for(&self, skill: &Skill) -> String {
+        let Some(path) = &skill.lead().path else { return shell_word(&skill.name) };
+        let text = path_text(path.strip_prefix(&self.env.cwd).unwrap_or(path));
+        let needs_a_dot = text.starts_with('-') || !text.contains(std::path::is_separator);
+        shell_word(&if needs_a_dot { format!("./{text}") } else { text })
+    }
+}

@@ -1,0 +1,208 @@
+//! One line of styled text that is safe to print: text gets in only by being escaped.
+
+use super::invisible::{self, code_points, has_no_width};
+use super::look::{self, Style};
+use std::fmt;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// More marks than this on one letter are no writing, and a terminal would drop them.
+const MOST_MARKS: usize = 6;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Line {
+    pub(super) spans: Vec<(String, Style)>,
+}
+
+impl Line {
+    pub fn new(text: impl AsRef<str>, style: Style) -> Self {
+        Self::default().with(text, style)
+    }
+
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::new(text, look::PLAIN)
+    }
+
+    pub fn with(mut self, text: impl AsRef<str>, style: Style) -> Self {
+        self.push(text, style);
+        self
+    }
+
+    /// Adds text, with a visible token for each invisible character.
+    pub fn push(&mut self, text: impl AsRef<str>, style: Style) {
+        let text = text.as_ref();
+        let mut at = 0;
+        for run in invisible::runs(text) {
+            self.push_between_runs(&text[at..run.range.start], style);
+            self.push_escaped(&run.token(), look::REVEALED);
+            at = run.range.end;
+        }
+        self.push_between_runs(&text[at..], style);
+    }
+
+    /// What is left to escape here: tabs, line ends, and marks with no letter to sit on.
+    fn push_between_runs(&mut self, text: &str, style: Style) {
+        if text.bytes().all(|byte| (0x20..0x7F).contains(&byte)) {
+            return self.push_escaped(text, style);
+        }
+        let (mut start, mut marks) = (0, MOST_MARKS);
+        for (at, character) in text.char_indices() {
+            let end = at + character.len_utf8();
+            marks = if has_no_width(character) { marks + 1 } else { 0 };
+            if character.is_control() || marks > MOST_MARKS {
+                self.push_escaped(&text[start..at], style);
+                match character {
+                    '\t' => self.push_escaped("    ", style),
+                    _ => self.push_escaped(
+                        &format!("‹{}›", code_points(&text[at..end])),
+                        look::REVEALED,
+                    ),
+                }
+                start = end;
+            }
+            if character.is_whitespace() {
+                marks = MOST_MARKS;
+            }
+        }
+        self.push_escaped(&text[start..], style);
+    }
+
+    pub(super) fn push_escaped(&mut self, text: &str, style: Style) {
+        match self.spans.last_mut() {
+            _ if text.is_empty() => {}
+            Some((last, same)) if *same == style => last.push_str(text),
+            _ => self.spans.push((text.to_owned(), style)),
+        }
+    }
+
+    pub fn append(&mut self, other: &Line) {
+        for (text, style) in &other.spans {
+            self.push_escaped(text, *style);
+        }
+    }
+
+    pub fn then(mut self, other: &Line) -> Self {
+        self.append(other);
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    pub fn spans(&self) -> impl Iterator<Item = (&str, Style)> {
+        self.spans.iter().map(|(text, style)| (text.as_str(), *style))
+    }
+
+    pub fn width(&self) -> usize {
+        self.spans.iter().map(|(text, _)| width_of(text)).sum()
+    }
+
+    pub fn restyled(mut self, restyle: impl Fn(Style) -> Style) -> Self {
+        self.spans.iter_mut().for_each(|(_, style)| *style = restyle(*style));
+        self
+    }
+
+    pub fn padded(self, width: usize) -> Self {
+        let missing = width.saturating_sub(self.width());
+        self.with(" ".repeat(missing), look::PLAIN)
+    }
+
+    /// At most `width` columns, ending in `…` if something was cut.
+    pub fn cut(self, width: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        }
+        let mut kept = Self::of_cells(within(self.cells(), width.saturating_sub(1)));
+        kept.push_escaped(if width > 0 { "…" } else { "" }, look::FAINT);
+        kept
+    }
+
+    /// Like [`Line::cut`] but keeps the end, which is the telling part of a path.
+    pub fn cut_start(self, width: usize) -> Self {
+        if self.width() <= width || width == 0 {
+            return self.cut(width);
+        }
+        let mut end: Vec<_> = within(self.cells().rev(), width - 1).collect();
+        end.reverse();
+        Self::new("…", look::FAINT).then(&Self::of_cells(end))
+    }
+
+    /// Exactly `width` columns.
+    pub fn fitted(self, width: usize) -> Self {
+        self.cut(width).padded(width)
+    }
+
+    fn cells(&self) -> impl DoubleEndedIterator<Item = (&str, Style)> {
+        self.spans.iter().flat_map(|(text, style)| text.graphemes(true).map(|cell| (cell, *style)))
+    }
+
+    fn of_cells<'a>(cells: impl IntoIterator<Item = (&'a str, Style)>) -> Self {
+        let mut line = Self::default();
+        cells.into_iter().for_each(|(cell, style)| line.push_escaped(cell, style));
+        line
+    }
+}
+
+fn within<'a>(
+    cells: impl Iterator<Item = (&'a str, Style)>,
+    width: usize,
+) -> impl Iterator<Item = (&'a str, Style)> {
+    let mut used = 0;
+    cells.take_while(move |(cell, _)| {
+        used += cell.width();
+        used <= width
+    })
+}
+
+/// Summed by grapheme, as the screen buffer places them.
+pub(super) fn width_of(text: &str) -> usize {
+    if text.is_ascii() { text.len() } else { text.graphemes(true).map(str::width).sum() }
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.spans.iter().try_for_each(|(text, _)| f.write_str(text))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn invisible_characters_become_tokens() {
+        for (text, shown) in [
+            ("a\u{1b}[2Jb", "a‹U+001B›[2Jb"),
+            ("a\r\nb", "a‹U+000D›‹U+000A›b"),
+            ("a\u{202E}b\u{200B}\u{200B}", "a‹U+202E›b‹U+200B×2›"),
+            ("ok\u{E0068}\u{E0069}", "ok‹hidden: \"hi\"›"),
+            ("x\u{E0158}\u{E0159}", "x‹hidden: \"hi\"›"),
+            ("a\u{200D}b", "a‹U+200D›b"),
+            ("\u{301}a", "‹U+0301›a"),
+            ("🏴\u{E0068}\u{E0069}\u{E007F}", "🏴‹hidden: \"hi\"›"),
+        ] {
+            assert_eq!(Line::plain(text).to_string(), shown);
+        }
+    }
+
+    #[test]
+    fn real_writing_is_left_alone() {
+        let scotland = "🏴\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
+        for text in [
+            "⚠\u{FE0F} 1\u{FE0F}\u{20E3}",
+            "❤\u{FE0F}\u{200D}🔥",
+            "می\u{200C}خواهم",
+            "e\u{301}",
+            scotland,
+        ] {
+            assert_eq!(Line::plain(text).to_string(), text);
+        }
+    }
+
+    #[test]
+    fn cutting_counts_columns() {
+        assert_eq!(Line::plain("日本語の名前").fitted(6).to_string(), "日本… ");
+        assert_eq!(Line::plain("a/long/path").cut_start(6).to_string(), "…/path");
+    }
+}

@@ -1,0 +1,61 @@
+//! Foreign text made safe to show. Whatever reaches a terminal goes through [`Line`].
+
+pub mod invisible;
+pub mod json;
+mod line;
+pub mod look;
+mod wrap;
+
+pub use line::Line;
+
+use crate::platform::text_path;
+
+/// Runs of white space become one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The start of `text` on one line, short enough to quote in a sentence.
+pub fn excerpt(text: &str) -> String {
+    const LONGEST: usize = 100;
+    let words = text.split_whitespace().flat_map(|word| [" ", word]).skip(1);
+    let mut characters = words.flat_map(str::chars);
+    let start: String = characters.by_ref().take(LONGEST).collect();
+    if characters.next().is_some() { start + "…" } else { start }
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few items, and how many more there are.
+pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
+    let named: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();
+    match items.len() - named.len() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+pub fn byte_size(bytes: u64) -> String {
+    match bytes {
+        ..1_000 => format!("{bytes} B"),
+        1_000..1_000_000 => format!("{:.1} KB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
+/// A path, as `path_text` spells it, as one shell word that holds no raw control character.
+pub fn shell_word(path: &str) -> String {
+    if !path.contains(['\\', '\t']) && Line::plain(path).to_string() == path {
+        return shell_words::quote(path).into_owned();
+    }
+    let spell = |&byte: &u8| match byte {
+        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    let path = text_path(path);
+    format!("$'{}'", path.as_os_str().as_encoded_bytes().iter().map(spell).collect::<String>())
+}

@@ -1,0 +1,99 @@
+//! Approved content, one file for each digest, kept so that a later change can be shown.
+//!
+//! After the first line, each entry is a line of JSON and then that many bytes.
+
+use crate::content::{self, Entry, Subject};
+use crate::env::Env;
+use crate::limits::MARKDOWN_BYTES;
+use crate::{fs, platform};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::PathBuf;
+
+const FIRST_LINE: &str = "skillvet-copy 1\n";
+
+fn folder(env: &Env) -> PathBuf {
+    env.data.join("copies")
+}
+
+fn file_name(digest: &str) -> String {
+    digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect()
+}
+
+/// Copies a skill, provided that it still has this digest. Returns its main file's bytes.
+pub fn save(env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
+    platform::create_private_folder(&folder(env))?;
+    let mut out = BufWriter::with_capacity(64 << 10, fs::stage(&folder(env))?);
+    let mut written = out.write_all(FIRST_LINE.as_bytes());
+    let mut main = None;
+    let content = subject.read(|entry, bytes| {
+        main.get_or_insert_with(|| bytes.unwrap_or_default().to_vec());
+        if written.is_ok() {
+            written = write_entry(&mut out, entry, bytes);
+        }
+    });
+    let content = content.map_err(|unreadable| anyhow!(unreadable.cause))?;
+    ensure!(content.digest == digest, "it changed since it was shown; look at it again");
+    let staged = written.and_then(|()| out.into_inner().map_err(io::IntoInnerError::into_error));
+    let staged = staged.context("its copy could not be written")?;
+    staged.as_file().sync_all()?;
+    staged.persist(folder(env).join(file_name(digest)))?;
+    Ok(main.unwrap_or_default())
+}
+
+/// Makes the copies' names durable, once for however many were saved.
+pub fn sync(env: &Env) -> io::Result<()> {
+    platform::sync_folder(&folder(env))
+}
+
+fn write_entry(out: &mut impl Write, entry: &Entry, bytes: Option<&[u8]>) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, &(entry, bytes.map(<[u8]>::len)))?;
+    out.write_all(b"\n")?;
+    out.write_all(bytes.unwrap_or_default())
+}
+
+/// Shows each entry of a copy to `visit`. It fails if the copy is not what was approved.
+pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<()> {
+    let mut input = BufReader::new(fs::open(&folder(env).join(file_name(digest)))?.0);
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    ensure!(line == FIRST_LINE, "its format is unknown");
+    let mut entries = Vec::new();
+    loop {
+        line.clear();
+        if input.read_line(&mut line)? == 0 {
+            break;
+        }
+        let (entry, length): (Entry, Option<u64>) = serde_json::from_str(&line)?;
+        let mut bytes = Vec::new();
+        (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES)).read_to_end(&mut bytes)?;
+        ensure!(length.is_none() || entry.sha256 == Some(content::sha256(&bytes)), "it is damaged");
+        visit(&entry, length.map(|_| &*bytes));
+        entries.push(entry);
+    }
+    ensure!(content::digest_of(&entries) == digest, "it is damaged");
+    Ok(())
+}
+
+/// Removes every other file. Returns how many, and their size.
+pub fn keep_only<'a>(
+    env: &Env,
+    digests: impl Iterator<Item = &'a str>,
+) -> io::Result<(usize, u64)> {
+    let kept: HashSet<String> = digests.map(file_name).collect();
+    let files = match std::fs::read_dir(folder(env)) {
+        Err(error) if fs::is_absent(&error) => return Ok((0, 0)),
+        files => files?,
+    };
+    let (mut removed, mut bytes) = (0, 0);
+    for file in files {
+        let file = file?;
+        if !kept.contains(&*file.file_name().to_string_lossy()) {
+            bytes += file.metadata()?.len();
+            std::fs::remove_file(file.path())?;
+            removed += 1;
+        }
+    }
+    Ok((removed, bytes))
+}

@@ -1,0 +1,8 @@
+//! The user's decisions and the copies they approved, in a private folder that no repo can reach.
+
+pub mod copies;
+mod log;
+mod store;
+
+pub use log::{Change, Noted, Record};
+pub use store::{Approval, Decisions, Place, Store, store_file};

@@ -1,0 +1,114 @@
+//! `decisions.json`. A store that cannot be read is an error, never an empty store.
+
+use super::Record;
+use crate::env::Env;
+use crate::fs;
+use crate::limits::STORE_BYTES;
+use crate::platform::{self, path_text};
+use anyhow::{Context, Result, ensure};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::PathBuf;
+
+const VERSION: u64 = 1;
+
+/// Readers skip the log, which is most of the file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Decisions<Log = IgnoredAny> {
+    version: u64,
+    /// Each name with the digests approved under it. Approval binds content.
+    pub approved: BTreeMap<String, BTreeSet<String>>,
+    /// By the path of the skill's file. Rejection binds the place.
+    pub places: BTreeMap<String, Place>,
+    pub log: Log,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// The last approval here, which a later change is compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected_at: Option<jiff::Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub digest: String,
+    pub at: jiff::Timestamp,
+}
+
+pub fn store_file(env: &Env) -> PathBuf {
+    env.data.join("decisions.json")
+}
+
+impl<Log: Default + DeserializeOwned> Decisions<Log> {
+    pub fn read(env: &Env) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u64,
+        }
+        let file = store_file(env);
+        let Some(text) = fs::read_text(&file, STORE_BYTES)? else {
+            ensure!(!fs::is_taken(&file), "it is a link that leads nowhere");
+            return Ok(Self { version: VERSION, ..Self::default() });
+        };
+        let parsed = serde_json::from_str::<Self>(&text);
+        let version = match &parsed {
+            Ok(decisions) => decisions.version,
+            Err(_) => {
+                serde_json::from_str::<Versioned>(&text).map_or(VERSION, |stored| stored.version)
+            }
+        };
+        ensure!(
+            version == VERSION,
+            "it has format version {version} and this skillvet reads {VERSION}; upgrade skillvet"
+        );
+        parsed.context("it is corrupt; restore it, or move it away to start afresh")
+    }
+}
+
+impl<Log> Decisions<Log> {
+    pub fn approves(&self, name: &str, digest: &str) -> bool {
+        self.approved.get(name).is_some_and(|digests| digests.contains(digest))
+    }
+}
+
+/// The decisions, held for writing. Other writers wait until this is dropped.
+pub struct Store {
+    pub decisions: Decisions<Vec<Record>>,
+    file: PathBuf,
+    /// A side file, since replacing a locked file would defeat its lock.
+    _lock: File,
+}
+
+impl Store {
+    pub fn open(env: &Env) -> Result<Self> {
+        let lock = || {
+            platform::create_private_folder(&env.data)?;
+            let lock = platform::open_private_file(&env.data.join("lock"))?;
+            lock.lock().map(|()| lock)
+        };
+        let lock = lock().with_context(|| format!("cannot write to {}", path_text(&env.data)))?;
+        let file = store_file(env);
+        let decisions =
+            Decisions::read(env).with_context(|| format!("{} was left alone", path_text(&file)))?;
+        Ok(Self { decisions, file, _lock: lock })
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let write = || {
+            let (target, text) =
+                (fs::destination(&self.file), serde_json::to_vec(&self.decisions)?);
+            ensure!(
+                text.len() as u64 <= STORE_BYTES,
+                "it would pass the limit of {} MiB",
+                STORE_BYTES >> 20
+            );
+            Ok(fs::commit(fs::stage_replacement(&target, &text)?, &target)?)
+        };
+        write().with_context(|| format!("cannot write {}", path_text(&self.file)))
+    }
+}

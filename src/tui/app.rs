@@ -1,0 +1,272 @@
+//! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
+
+use super::keymap::Command;
+use super::layout::Layout;
+use super::list::{Item, List};
+use super::queue::Queue;
+use super::{Ending, Purpose};
+use crate::actions::{Action, Target};
+use crate::env::Env;
+use crate::model::{Status, Trust};
+use crate::pages::{Page, Reading, Tab};
+use crate::resolver::{Catalog, Options, Skill};
+use crate::text::Line;
+use crate::text::look::Style;
+use ratatui::layout::Rect;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// What `update` asks the runtime to do.
+#[derive(Debug)]
+pub enum Effect {
+    /// `fresh` forgets what earlier scans read.
+    Scan {
+        fresh: bool,
+    },
+    /// This skill is not as the catalog has it.
+    Reread(PathBuf),
+    Act(Action, Vec<Target>),
+    Undo,
+    Edit(PathBuf),
+    Exit(Ending),
+}
+
+/// What the reading pane should show. The runtime has it rendered whenever this changes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wanted {
+    pub topic: Topic,
+    pub width: usize,
+    /// Counts catalogs, so that each one renders anew.
+    pub generation: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Topic {
+    Skill { file: PathBuf, tab: Tab, supporting: Option<String> },
+    Folder(PathBuf),
+    Problem(usize),
+    Prompt,
+    NothingFound,
+    Blank,
+}
+
+pub struct Shown {
+    pub wanted: Wanted,
+    pub page: Page,
+    pub reading: Option<Arc<Reading>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pane {
+    List,
+    Reader,
+}
+
+pub enum Mode {
+    Browse,
+    Filter,
+    Help { scroll: usize },
+    Ask(Question),
+}
+
+pub struct Question {
+    pub title: &'static str,
+    pub text: Vec<Line>,
+    pub action: Action,
+    pub targets: Vec<Target>,
+    /// Asked below the skill's text, with the choice of approving its author instead.
+    pub is_first_activation: bool,
+}
+
+/// An action is under way; the list is out of date until its rescan arrives.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Busy {
+    Acting,
+    Rescanning,
+}
+
+/// Where the user is within the selected skill. It starts afresh with each selection.
+#[derive(Default)]
+pub struct Reader {
+    pub scroll: usize,
+    /// The supporting file that Source shows.
+    pub supporting: Option<String>,
+    /// The entry that the Files tab points at.
+    pub file_cursor: usize,
+    /// The finding or hunk last jumped to.
+    pub stop: Option<usize>,
+    /// The line of the file to scroll to once its page has arrived.
+    pub jump_to: Option<usize>,
+    pub tab_was_chosen: bool,
+    /// What is on screen is not what the user was just reading.
+    pub needs_another_look: bool,
+    pub edited_by_user: bool,
+}
+
+pub struct App {
+    pub purpose: Purpose,
+    pub options: Options,
+    pub list: List,
+    pub totals: Line,
+    pub generation: u64,
+    /// Skills read, and how many there are, while a scan is running.
+    pub progress: (usize, usize),
+    pub area: Rect,
+    pub pane: Pane,
+    pub mode: Mode,
+    pub tab: Tab,
+    pub shows_prompt: bool,
+    pub reader: Reader,
+    pub shown: Option<Shown>,
+    pub queue: Option<Queue>,
+    pub busy: Option<Busy>,
+    pub notice: Vec<Line>,
+    pub can_undo: bool,
+    pub effects: Vec<Effect>,
+}
+
+impl App {
+    pub fn new(env: &Env, options: &Options, purpose: Purpose, area: Rect) -> Self {
+        Self {
+            purpose,
+            options: options.clone(),
+            list: List::new(Arc::new(Catalog::empty(env, options))),
+            totals: Line::default(),
+            generation: 0,
+            progress: (0, 0),
+            area,
+            pane: Pane::List,
+            mode: Mode::Browse,
+            tab: Tab::Preview,
+            shows_prompt: false,
+            reader: Reader::default(),
+            shown: None,
+            queue: None,
+            busy: None,
+            notice: Vec::new(),
+            can_undo: false,
+            effects: Vec::new(),
+        }
+    }
+
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.list.catalog
+    }
+
+    /// Whether the list reflects the disk, the options and the last action.
+    pub fn is_settled(&self) -> bool {
+        self.busy.is_none() && self.catalog().is_complete && self.catalog().options == self.options
+    }
+
+    pub fn tell(&mut self, text: impl AsRef<str>, style: Style) {
+        self.notice.push(Line::new(text, style));
+    }
+
+    pub fn first_activation(&self) -> Option<&Question> {
+        match &self.mode {
+            Mode::Ask(question) if question.is_first_activation => Some(question),
+            _ => None,
+        }
+    }
+
+    /// A changed skill opens on its diff.
+    pub fn current_tab(&self) -> Tab {
+        let has_changed = self.list.skill().is_some_and(|skill| skill.trust == Trust::Changed);
+        match self.tab {
+            _ if self.first_activation().is_some() => Tab::Preview,
+            Tab::Preview if has_changed && !self.reader.tab_was_chosen => Tab::Diff,
+            tab => tab,
+        }
+    }
+
+    pub fn wanted(&self) -> Wanted {
+        let topic = match self.list.item() {
+            _ if self.shows_prompt => Topic::Prompt,
+            Some(Item::Skill(index)) => Topic::Skill {
+                file: self.catalog().skills[*index].file().to_owned(),
+                tab: self.current_tab(),
+                supporting: self.reader.supporting.clone(),
+            },
+            Some(Item::Group(group)) => Topic::Folder(self.list.folder_of(group).to_owned()),
+            Some(Item::Problem(index)) => Topic::Problem(*index),
+            None if self.catalog().is_complete && self.list.filter.is_empty() => {
+                Topic::NothingFound
+            }
+            None => Topic::Blank,
+        };
+        Wanted {
+            topic,
+            width: usize::from(Layout::of(self).text.width),
+            generation: self.generation,
+        }
+    }
+
+    /// The page to draw. An older one of the same skill stays until its successor arrives.
+    pub fn page(&self) -> Option<&Page> {
+        let shown = self.shown.as_ref()?;
+        let fits = self.reading().is_some() && !self.shows_prompt
+            || shown.wanted.topic == self.wanted().topic;
+        fits.then_some(&shown.page)
+    }
+
+    pub fn page_is_current(&self) -> bool {
+        self.shown.as_ref().is_some_and(|shown| shown.wanted == self.wanted())
+    }
+
+    /// The reading on screen, if it is of the selected skill.
+    pub fn reading(&self) -> Option<&Arc<Reading>> {
+        let (reading, skill) = (self.shown.as_ref()?.reading.as_ref()?, self.list.skill()?);
+        let is_same = reading.skill.file() == skill.file()
+            || !skill.places.is_empty() && reading.skill.places.first() == skill.places.first();
+        is_same.then_some(reading)
+    }
+
+    /// Whether Space would enable this skill.
+    pub fn is_off(skill: &Skill) -> bool {
+        skill.status() == Status::Disabled
+    }
+
+    /// The footer's word for a command, if it would do something now.
+    pub fn hint(&self, command: Command, word: &'static str) -> Option<&'static str> {
+        let skill = self.list.skill().filter(|skill| skill.subject.is_some() && !self.shows_prompt);
+        let is_bulk =
+            !self.list.marked.is_empty() || matches!(self.list.item(), Some(Item::Group(_)));
+        let in_queue = self.queue.is_some();
+        let works = match command {
+            Command::Approve => {
+                is_bulk
+                    || skill.is_some_and(|skill| {
+                        skill.digest().is_some()
+                            && (skill.trust != Trust::Approved || skill.is_pending())
+                    })
+            }
+            Command::Reject => {
+                is_bulk
+                    || skill
+                        .is_some_and(|skill| skill.trust != Trust::Rejected || skill.needs_review())
+            }
+            Command::Toggle if !is_bulk && skill.is_some_and(|skill| Self::is_off(skill)) => {
+                return Some("enable");
+            }
+            Command::Toggle => !in_queue && (is_bulk || skill.is_some()),
+            Command::Skip => in_queue,
+            Command::Review => !in_queue && self.catalog().skills().any(Skill::needs_review),
+            Command::Undo => self.can_undo,
+            Command::ApproveAuthor => skill.is_some_and(|skill| skill.is_pending()),
+            Command::NextStop(_) if self.current_tab() == Tab::Diff => {
+                return Some("hunk").filter(|_| skill.is_some());
+            }
+            Command::NextStop(_) => skill.is_some_and(|skill| !skill.findings().is_empty()),
+            Command::NextCopy => {
+                !in_queue && self.reading().is_some_and(|reading| reading.has_copies)
+            }
+            Command::Edit => skill.is_some(),
+            Command::Filter | Command::Mark | Command::SwitchPane => {
+                !in_queue && !self.list.items.is_empty()
+            }
+            Command::NextHost => !in_queue,
+            _ => true,
+        };
+        works.then_some(word)
+    }
+}

@@ -1,0 +1,130 @@
+//! What the workers' results do to the state.
+
+use super::Purpose;
+use super::app::{App, Busy, Effect, Mode, Reader, Shown};
+use crate::actions::Outcome;
+use crate::pages::row;
+use crate::resolver::Catalog;
+use crate::text::{count, look};
+use std::sync::Arc;
+
+impl App {
+    pub fn on_catalog(&mut self, catalog: Arc<Catalog>) {
+        if catalog.options != self.options {
+            return;
+        }
+        let was_expected = self.busy.is_some() || self.catalog().options != catalog.options;
+        let (before, had_digests) = (self.list.skill().cloned(), self.catalog().is_complete);
+        self.generation += 1;
+        self.totals = row::totals(&catalog);
+        let stayed = self.list.replace_catalog(catalog);
+        if self.list.skill().map(|skill| &skill.places)
+            != before.as_ref().map(|skill| &skill.places)
+            && (!stayed || !had_digests)
+        {
+            self.reader = Reader::default();
+        }
+        if !self.catalog().is_complete {
+            return self.keep_in_bounds();
+        }
+        let dropped = self.list.drop_outdated_marks();
+        if dropped > 0 {
+            self.tell(
+                format!("Unmarked {} that changed or left the list.", count(dropped, "skill")),
+                look::CAUTION,
+            );
+        }
+        self.withdraw_outdated_question();
+        self.busy = self.busy.filter(|busy| *busy == Busy::Acting);
+        if self.purpose == Purpose::Gate && self.queue.is_none() {
+            self.start_queue();
+        } else if self.busy.is_none() {
+            self.follow_queue();
+        }
+        let has_moved = self.list.skill().map(|skill| skill.places.first())
+            != before.as_ref().map(|skill| skill.places.first());
+        if has_moved && had_digests && !was_expected && before.is_some() {
+            self.drop_question();
+            self.reader.needs_another_look = true;
+            self.tell(
+                "The skill you were on has changed or gone, so another is selected.",
+                look::CAUTION,
+            );
+        }
+        self.keep_in_bounds();
+    }
+
+    fn withdraw_outdated_question(&mut self) {
+        let Mode::Ask(question) = &self.mode else { return };
+        let digests: std::collections::HashMap<_, _> =
+            self.catalog().skills().map(|skill| (skill.file(), skill.digest())).collect();
+        if question
+            .targets
+            .iter()
+            .any(|target| digests.get(target.skill.file()) != Some(&target.digest.as_deref()))
+        {
+            self.mode = Mode::Browse;
+            self.tell(
+                "The question is withdrawn: what it was about changed on disk.",
+                look::CAUTION,
+            );
+        }
+    }
+
+    pub fn on_page(&mut self, shown: Shown) {
+        if shown.wanted != self.wanted() {
+            return;
+        }
+        if let Some(reading) = &shown.reading {
+            let earlier =
+                self.reading().filter(|earlier| earlier.skill.file() == reading.skill.file());
+            let has_changed = earlier.is_some_and(|earlier| earlier.digest() != reading.digest());
+            if has_changed
+                && !std::mem::take(&mut self.reader.edited_by_user)
+                && self.busy.is_none()
+            {
+                self.drop_question();
+                self.reader = Reader {
+                    needs_another_look: true,
+                    tab_was_chosen: self.reader.tab_was_chosen,
+                    ..Reader::default()
+                };
+                self.tell(
+                    "It changed while you were reading. This is the new content; look at it again.",
+                    look::CAUTION,
+                );
+            }
+            let listed = reading
+                .skill
+                .inspection
+                .as_ref()
+                .map(|found| found.content.as_ref().ok().map(|content| &*content.digest));
+            if listed.is_some_and(|listed| listed != reading.digest()) {
+                self.effects.push(Effect::Reread(reading.skill.file().to_owned()));
+            }
+        }
+        self.shown = Some(shown);
+        self.finish_jump();
+        self.keep_in_bounds();
+    }
+
+    pub fn on_outcome(&mut self, outcome: anyhow::Result<Outcome>) {
+        let Outcome { notes, failures } = outcome.unwrap_or_else(|error| Outcome {
+            notes: Vec::new(),
+            failures: vec![format!("{error:#}")],
+        });
+        self.busy = Some(Busy::Rescanning);
+        self.can_undo |= failures.is_empty();
+        self.notice.clear();
+        failures.iter().take(20).for_each(|failure| self.tell(failure, look::DANGER));
+        if !notes.is_empty() {
+            self.tell(notes[..notes.len().min(20)].join(" "), look::PLAIN);
+        }
+    }
+
+    fn drop_question(&mut self) {
+        if matches!(self.mode, Mode::Ask(_)) {
+            self.mode = Mode::Browse;
+        }
+    }
+}

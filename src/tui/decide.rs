@@ -1,0 +1,194 @@
+//! Turning a key into an action: on which skills, with which digest, and whether to ask first.
+
+use super::app::{App, Busy, Effect, Mode, Question};
+use super::keymap::{self, Command};
+use crate::actions::{Action, Target, author_warning};
+use crate::model::Severity;
+use crate::pages::marker;
+use crate::resolver::Skill;
+use crate::text::{Line, count, excerpt, look, some_of};
+use crossterm::event::{KeyCode, KeyEvent};
+
+fn high_findings(skill: &Skill) -> impl Iterator<Item = Line> {
+    let high = skill.findings().iter().filter(|finding| finding.severity == Severity::High);
+    high.map(|finding| {
+        marker(Severity::High)
+            .with(format!("{}:{} ", finding.file, finding.line), look::FAINT)
+            .with(&finding.message, look::PLAIN)
+    })
+}
+
+impl App {
+    pub(super) fn decide(&mut self, command: Command) {
+        if !self.is_settled() {
+            return self.tell(
+                "Still checking: nothing can be decided until digests and findings have arrived.",
+                look::CAUTION,
+            );
+        }
+        if self.shows_prompt {
+            return self.tell("No skill is on screen; esc goes back to it.", look::PLAIN);
+        }
+        let marked = self
+            .catalog()
+            .skills
+            .iter()
+            .filter(|skill| self.list.marked.contains_key(skill.file()));
+        let is_bulk = !self.list.marked.is_empty() || self.list.skill().is_none();
+        let targets: Vec<Target> = match self.list.marked.is_empty() {
+            true => self.list.pointed_at().into_iter().map(Target::of).collect(),
+            false => marked.map(Target::of).collect(),
+        };
+        let action = match command {
+            _ if targets.is_empty() => {
+                return self.tell("There is no file here to decide on.", look::PLAIN);
+            }
+            Command::Reject => Action::Reject,
+            Command::Toggle if targets.iter().all(|target| Self::is_off(&target.skill)) => {
+                Action::Enable
+            }
+            Command::Toggle => Action::Disable,
+            _ => Action::Approve,
+        };
+        match command {
+            Command::ApproveAuthor if is_bulk => {
+                self.tell("An author is approved from one of their skills.", look::PLAIN)
+            }
+            _ if is_bulk => self.ask_about_many(action, targets),
+            _ if action != Action::Approve => self.act(action, targets),
+            _ if !self.is_on_screen(&targets[0]) => {}
+            Command::ApproveAuthor => self.ask_about_author(targets),
+            _ => self.approve(targets),
+        }
+    }
+
+    /// What gets approved is what was on screen.
+    fn is_on_screen(&mut self, target: &Target) -> bool {
+        let refusal = if let Some(unreadable) = &target.skill.unreadable {
+            format!("It cannot be approved: {}.", unreadable.cause)
+        } else if std::mem::take(&mut self.reader.needs_another_look) {
+            "Not approved: it changed while you were reading. Look at it again, then press a."
+                .into()
+        } else if self.reading().is_none_or(|reading| reading.digest() != target.digest.as_deref())
+        {
+            "Still checking: it cannot be approved until its text is on screen.".into()
+        } else {
+            return true;
+        };
+        self.tell(refusal, look::CAUTION);
+        false
+    }
+
+    fn approve(&mut self, targets: Vec<Target>) {
+        let skill = targets[0].skill.clone();
+        let (name, high) = (excerpt(&skill.name), skill.report.count_of(Severity::High));
+        // In the queue the text is already on screen, so the prompt would only ask twice.
+        if let Some(author) = skill.author().filter(|_| skill.is_pending() && self.queue.is_none())
+        {
+            let mut text = vec![Line::new(
+                format!("Let {name}, a community skill by {}, load?", excerpt(author)),
+                look::STRONG,
+            )];
+            text.extend(high_findings(&skill).take(2));
+            self.reader.scroll = 0;
+            self.mode = Mode::Ask(Question {
+                title: "First activation",
+                text,
+                action: Action::Approve,
+                targets,
+                is_first_activation: true,
+            });
+        } else if high > 0 {
+            let mut text = vec![Line::new(
+                format!("Approve {name} with {}?", count(high, "high finding")),
+                look::STRONG,
+            )];
+            text.extend(high_findings(&skill).take(4));
+            self.ask("High finding", text, Action::Approve, targets);
+        } else {
+            self.act(Action::Approve, targets);
+        }
+    }
+
+    fn ask_about_author(&mut self, targets: Vec<Target>) {
+        let Some(author) = targets[0].skill.author().map(str::to_owned) else {
+            return self.tell("Only a community skill has an author to approve.", look::PLAIN);
+        };
+        let mut text = vec![Line::new(
+            format!("Approve this skill and its author, {}?", excerpt(&author)),
+            look::STRONG,
+        )];
+        text.push(Line::plain(author_warning(&author)));
+        text.extend(high_findings(&targets[0].skill).take(2));
+        self.ask("Author grant", text, Action::ApproveAuthor(author), targets);
+    }
+
+    fn ask_about_many(&mut self, action: Action, mut targets: Vec<Target>) {
+        let mut text = Vec::new();
+        if action == Action::Approve {
+            let unreadable = targets.extract_if(.., |target| target.digest.is_none()).count();
+            text.extend((unreadable > 0).then(|| {
+                Line::new(
+                    format!("Left out as unreadable: {}.", count(unreadable, "skill")),
+                    look::CAUTION,
+                )
+            }));
+            let grave =
+                targets.iter().filter(|target| target.skill.report.count_of(Severity::High) > 0);
+            let grave: Vec<String> = grave.map(|target| excerpt(&target.skill.name)).collect();
+            text.extend((!grave.is_empty()).then(|| {
+                marker(Severity::High)
+                    .with(format!("High findings in {}.", some_of(&grave, 6)), look::DANGER)
+            }));
+        }
+        if targets.is_empty() {
+            return self.notice = text;
+        }
+        let names: Vec<String> = targets.iter().map(|target| excerpt(&target.skill.name)).collect();
+        text.insert(
+            0,
+            Line::new(format!("{action:?} {}?", count(targets.len(), "skill")), look::STRONG),
+        );
+        text.push(Line::new(some_of(&names, 8), look::FAINT));
+        self.ask("Several skills", text, action, targets);
+    }
+
+    fn ask(&mut self, title: &'static str, text: Vec<Line>, action: Action, targets: Vec<Target>) {
+        self.mode =
+            Mode::Ask(Question { title, text, action, targets, is_first_activation: false });
+    }
+
+    pub(super) fn answer(&mut self, key: KeyEvent, command: Option<Command>) {
+        let shows_text = self.first_activation().is_some();
+        let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y')) && keymap::is_bare(key);
+        let is_no = matches!(key.code, KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc);
+        let wants_author = shows_text && command == Some(Command::ApproveAuthor);
+        if let Some(scrolling @ (Command::Step(_) | Command::Page(_) | Command::Edge(_))) =
+            command.filter(|_| shows_text)
+        {
+            self.run(scrolling);
+        } else if (is_yes || is_no || wants_author)
+            && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
+        {
+            if is_yes {
+                self.act(question.action, question.targets);
+            } else if wants_author {
+                self.ask_about_author(question.targets);
+            }
+        }
+    }
+
+    fn act(&mut self, action: Action, targets: Vec<Target>) {
+        self.list.marked.clear();
+        self.busy = Some(Busy::Acting);
+        self.effects.push(Effect::Act(action, targets));
+    }
+
+    pub(super) fn undo(&mut self) {
+        if self.busy.is_none() {
+            self.busy = Some(Busy::Acting);
+            self.queue.iter_mut().for_each(super::queue::Queue::step_back);
+            self.effects.push(Effect::Undo);
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The one table of keys. Dispatch, the footer, help and the manual all read it.
+
+use crate::pages::Tab;
+use crossterm::event::KeyCode::{
+    self, BackTab, Char, Down, End, Enter, Esc, Home, Left, PageDown, PageUp, Right, Up,
+};
+use crossterm::event::{KeyEvent, KeyModifiers};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Command {
+    Step(isize),
+    Page(isize),
+    Edge(isize),
+    SwitchPane,
+    Open,
+    Fold(bool),
+    Back,
+    Show(Tab),
+    Filter,
+    Approve,
+    ApproveAuthor,
+    Reject,
+    Toggle,
+    Undo,
+    Review,
+    Skip,
+    Mark,
+    NextStop(isize),
+    NextCopy,
+    NextHost,
+    NextProvider,
+    Prompt,
+    Edit,
+    Reload,
+    Help,
+    Quit,
+}
+
+pub struct Binding {
+    pub keys: &'static [(KeyCode, Command)],
+    /// How the keys are written.
+    pub label: &'static str,
+    pub help: &'static str,
+    /// Its word in the footer, where it shows whenever it would do something.
+    pub hint: Option<&'static str>,
+}
+
+const fn bind(
+    keys: &'static [(KeyCode, Command)],
+    label: &'static str,
+    help: &'static str,
+    hint: Option<&'static str>,
+) -> Binding {
+    Binding { keys, label, help, hint }
+}
+
+use Command as C;
+
+/// In the footer's order of importance.
+#[rustfmt::skip]
+pub const BINDINGS: &[Binding] = &[
+    bind(&[(Char('a'), C::Approve)], "a", "Approve what is on screen, or accept its hash", Some("approve")),
+    bind(&[(Char('x'), C::Reject)], "x", "Reject: disable it and record the refusal", Some("reject")),
+    bind(&[(Char('s'), C::Skip)], "s", "Skip, in the review queue", Some("skip")),
+    bind(&[(Char(' '), C::Toggle)], "space", "Disable or enable; with one host shown, by its switch", Some("disable")),
+    bind(&[(Char('r'), C::Review)], "r", "Review queue, worst first; a and x decide and advance", Some("review")),
+    bind(&[(Char('/'), C::Filter)], "/", "Filter; enter keeps it, esc clears it", Some("filter")),
+    bind(&[(Char('u'), C::Undo)], "u", "Undo the last action", Some("undo")),
+    bind(&[(Char('n'), C::NextStop(1)), (Char('N'), C::NextStop(-1))], "n N", "Next and previous finding or hunk", Some("finding")),
+    bind(&[(Char('A'), C::ApproveAuthor)], "A", "Approve a community skill's author", Some("author")),
+    bind(&[(Char('c'), C::NextCopy)], "c", "Jump between the copies of a name", Some("other copy")),
+    bind(&[(Char('m'), C::Mark)], "m", "Mark a row or a group, to decide on them together", Some("mark")),
+    bind(&[(KeyCode::Tab, C::SwitchPane), (BackTab, C::SwitchPane)], "tab", "Switch pane", Some("pane")),
+    bind(&[(Char('j'), C::Step(1)), (Char('k'), C::Step(-1)), (Down, C::Step(1)), (Up, C::Step(-1))], "j k ↓ ↑", "Move or scroll; the mouse works too", None),
+    bind(&[(PageDown, C::Page(1)), (PageUp, C::Page(-1))], "pgdn pgup", "Move or scroll by a page", None),
+    bind(&[(Char('g'), C::Edge(-1)), (Char('G'), C::Edge(1)), (Home, C::Edge(-1)), (End, C::Edge(1))], "g G", "Go to the top or the bottom", None),
+    bind(&[(Enter, C::Open)], "enter", "Read the skill or the file; fold a group", None),
+    bind(&[(Left, C::Fold(true)), (Right, C::Fold(false))], "← →", "Fold or unfold the group", None),
+    bind(&[(Char('1'), C::Show(Tab::Preview)), (Char('2'), C::Show(Tab::Source)), (Char('3'), C::Show(Tab::Diff)), (Char('4'), C::Show(Tab::Files)), (Char('5'), C::Show(Tab::Why))], "1 to 5", "Preview, Source, Diff, Files, Why", None),
+    bind(&[(Char('h'), C::NextHost)], "h", "Cycle the host", Some("host")),
+    bind(&[(Char('p'), C::NextProvider)], "p", "Cycle Chroxy's provider", None),
+    bind(&[(Char('P'), C::Prompt)], "P", "Show what the model receives", None),
+    bind(&[(Char('e'), C::Edit)], "e", "Open in $VISUAL or $EDITOR", Some("edit")),
+    bind(&[(Char('R'), C::Reload)], "R", "Read everything again", None),
+    bind(&[(Esc, C::Back)], "esc", "Go back; clear the marks or the filter", None),
+    bind(&[(Char('?'), C::Help)], "?", "Help", Some("help")),
+    bind(&[(Char('q'), C::Quit)], "q", "Quit; so does ctrl-c", Some("quit")),
+];
+
+pub fn is_interrupt(key: KeyEvent) -> bool {
+    key.code == Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
+}
+
+/// Ctrl-A is not `a`.
+pub fn is_bare(key: KeyEvent) -> bool {
+    (key.modifiers - KeyModifiers::SHIFT).is_empty()
+}
+
+pub fn command_for(key: KeyEvent) -> Option<Command> {
+    let mut keys = BINDINGS.iter().flat_map(|binding| binding.keys);
+    keys.find(|(code, _)| *code == key.code && is_bare(key)).map(|(_, command)| *command)
+}

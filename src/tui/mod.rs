@@ -1,0 +1,32 @@
+//! The terminal UI. A key becomes a command, `update` changes the state and asks for effects,
+//! `view` draws it, and only the runtime and its workers do I/O.
+
+mod app;
+mod arrivals;
+mod decide;
+mod keymap;
+mod layout;
+mod list;
+mod queue;
+mod runtime;
+mod terminal;
+mod update;
+mod view;
+mod workers;
+
+pub use runtime::Session;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Browse,
+    /// Only the review queue, ending when nothing is left in it.
+    Gate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Quit,
+    /// At the gate: every skill has been decided on.
+    Cleared,
+    Signal(i32),
+}

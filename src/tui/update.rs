@@ -1,0 +1,378 @@
+//! What keys and the mouse do to the state.
+
+use super::app::{App, Effect, Mode, Pane, Reader};
+use super::keymap::{self, Command};
+use super::layout::Layout;
+use super::list::Item;
+use super::{Ending, Purpose};
+use crate::content::Kind;
+use crate::hosts;
+use crate::pages::Tab;
+use crate::platform::text_path;
+use crate::text::look;
+use crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind,
+};
+use ratatui::layout::{Position, Rect};
+
+const WHEEL_ROWS: isize = 3;
+
+impl App {
+    pub fn on_event(&mut self, event: Event) {
+        let selected = self.list.skill().map(|skill| skill.file().to_owned());
+        let cursor = self.list.cursor;
+        match event {
+            Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key),
+            Event::Mouse(mouse)
+                if matches!(self.mode, Mode::Browse) || self.first_activation().is_some() =>
+            {
+                self.on_mouse(mouse)
+            }
+            Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
+            // Pasted text is never taken for commands.
+            Event::Paste(text) if matches!(self.mode, Mode::Filter) => {
+                self.list.set_filter(self.list.filter.clone() + &crate::text::excerpt(&text));
+            }
+            _ => {}
+        }
+        let now_selected = self.list.skill().map(|skill| skill.file());
+        if now_selected != selected.as_deref() || selected.is_none() && cursor != self.list.cursor {
+            self.reader = Reader::default();
+        }
+        self.keep_in_bounds();
+    }
+
+    pub fn keep_in_bounds(&mut self) {
+        let layout = Layout::of(self);
+        self.list.scroll_into_view(layout.list_rows());
+        if let Some(page) = self.page() {
+            self.reader.scroll =
+                self.reader.scroll.min(page.rows.len().saturating_sub(layout.text.height.into()));
+        }
+    }
+
+    fn on_key(&mut self, key: KeyEvent) {
+        if keymap::is_interrupt(key) {
+            return self.effects.push(Effect::Exit(Ending::Quit));
+        }
+        match (&mut self.mode, keymap::command_for(key)) {
+            (Mode::Filter, _) => self.type_filter(key),
+            (Mode::Ask(_), command) => self.answer(key, command),
+            (Mode::Help { scroll }, Some(Command::Step(by) | Command::Page(by))) => {
+                *scroll =
+                    scroll.saturating_add_signed(by).min(super::view::help_overflow(self.area));
+            }
+            (Mode::Help { .. }, _) => self.mode = Mode::Browse,
+            (Mode::Browse, Some(command)) => {
+                self.notice.clear();
+                self.run(command);
+            }
+            (Mode::Browse, None) => {}
+        }
+    }
+
+    fn type_filter(&mut self, key: KeyEvent) {
+        let mut filter = self.list.filter.clone();
+        match key.code {
+            KeyCode::Char(character) if keymap::is_bare(key) => filter.push(character),
+            KeyCode::Char('u') => filter.clear(),
+            KeyCode::Backspace => _ = filter.pop(),
+            KeyCode::Down => self.step(Pane::List, 1),
+            KeyCode::Up => self.step(Pane::List, -1),
+            KeyCode::Enter => self.mode = Mode::Browse,
+            KeyCode::Esc => (filter, self.mode) = (String::new(), Mode::Browse),
+            _ => {}
+        }
+        if filter != self.list.filter {
+            self.list.set_filter(filter);
+        }
+    }
+
+    pub(super) fn run(&mut self, command: Command) {
+        let in_queue = self.queue.is_some() || self.purpose == Purpose::Gate;
+        let pane = if in_queue || self.first_activation().is_some() || self.list.items.is_empty() {
+            Pane::Reader
+        } else {
+            self.pane
+        };
+        match command {
+            Command::Step(by) => self.step(pane, by),
+            Command::Page(by) => {
+                self.step(pane, by * (Layout::of(self).list_rows() as isize - 1).max(1))
+            }
+            Command::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
+            Command::Open => self.open(pane),
+            Command::Back => self.back(),
+            Command::Show(tab) => self.show(tab, None),
+            Command::Approve | Command::ApproveAuthor | Command::Reject | Command::Toggle => {
+                self.decide(command)
+            }
+            Command::Undo => self.undo(),
+            Command::Skip => self.skip(),
+            Command::NextStop(by) => self.next_stop(by),
+            Command::Prompt => {
+                self.shows_prompt = !self.shows_prompt;
+                self.reader.scroll = 0;
+                self.pane = if self.shows_prompt || in_queue { Pane::Reader } else { Pane::List };
+            }
+            Command::Edit => self.edit(),
+            Command::Reload => self.effects.push(Effect::Scan { fresh: true }),
+            Command::Help => self.mode = Mode::Help { scroll: 0 },
+            Command::Quit => self.effects.push(Effect::Exit(Ending::Quit)),
+            Command::NextProvider => self.next_provider(),
+            // The queue decides what is selected, so what follows would lead away from it.
+            _ if in_queue => {}
+            Command::SwitchPane => {
+                self.pane = if self.pane == Pane::List { Pane::Reader } else { Pane::List }
+            }
+            Command::Fold(_) if self.pane == Pane::Reader => self.pane = Pane::List,
+            Command::Fold(fold) => self.list.fold(Some(fold)),
+            Command::Filter => {
+                (self.mode, self.pane, self.shows_prompt) = (Mode::Filter, Pane::List, false);
+                self.list.set_filter(String::new());
+            }
+            Command::Review => self.start_queue(),
+            Command::Mark => self.mark(),
+            Command::NextCopy => self.next_copy(),
+            Command::NextHost => {
+                let mut later = hosts::ids().skip_while(|id| {
+                    self.options.host.as_ref().is_some_and(|current| current != id)
+                });
+                self.options.host =
+                    later.nth(usize::from(self.options.host.is_some())).map(str::to_owned);
+                self.effects.push(Effect::Scan { fresh: false });
+            }
+        }
+    }
+
+    fn step(&mut self, pane: Pane, by: isize) {
+        if pane == Pane::List {
+            self.shows_prompt = false;
+            return self.list.move_to(self.list.cursor.saturating_add_signed(by));
+        }
+        self.reader.needs_another_look = false;
+        let files = self.file_rows();
+        let next = self.reader.file_cursor.saturating_add_signed(by);
+        let height = usize::from(Layout::of(self).text.height);
+        let is_pointer_in_view =
+            files.get(self.reader.file_cursor).is_some_and(|row| *row >= self.reader.scroll);
+        // Past the last file, the page scrolls on to the findings.
+        if is_pointer_in_view && (by < 0 || self.reader.file_cursor + 1 < files.len()) {
+            self.reader.file_cursor = next.min(files.len() - 1);
+            let row = files[self.reader.file_cursor];
+            self.reader.scroll = self.reader.scroll.min(row).max((row + 1).saturating_sub(height));
+        } else {
+            self.reader.scroll = self.reader.scroll.saturating_add_signed(by);
+        }
+    }
+
+    /// The rows of the page that stand for files.
+    pub fn file_rows(&self) -> Vec<usize> {
+        let page = self.page().filter(|_| self.current_tab() == Tab::Files);
+        page.into_iter()
+            .flat_map(|page| page.rows.iter().enumerate())
+            .filter(|(_, row)| row.opens.is_some())
+            .map(|(index, _)| index)
+            .collect()
+    }
+
+    fn show(&mut self, tab: Tab, supporting: Option<String>) {
+        (self.tab, self.shows_prompt) = (tab, false);
+        (self.reader.tab_was_chosen, self.reader.supporting, self.reader.scroll) =
+            (true, supporting, 0);
+        if tab == Tab::Files {
+            self.reader.scroll = self
+                .reader
+                .file_cursor
+                .saturating_sub(usize::from(Layout::of(self).text.height) / 2);
+        }
+    }
+
+    fn open(&mut self, pane: Pane) {
+        if pane == Pane::List {
+            match self.list.item() {
+                Some(Item::Group(_)) => self.list.fold(None),
+                _ => self.pane = Pane::Reader,
+            }
+        } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
+            let file = self.page().and_then(|page| page.rows[row].opens.clone());
+            self.show(Tab::Source, file);
+        }
+    }
+
+    fn back(&mut self) {
+        if self.shows_prompt {
+            self.run(Command::Prompt);
+        } else if self.reader.supporting.is_some() {
+            self.show(Tab::Files, None);
+        } else if self.purpose == Purpose::Gate {
+            self.effects.push(Effect::Exit(Ending::Quit));
+        } else if self.queue.take().is_some() || self.pane == Pane::Reader {
+            self.pane = Pane::List;
+        } else if !self.list.marked.is_empty() {
+            self.list.marked.clear();
+        } else {
+            self.list.set_filter(String::new());
+        }
+    }
+
+    fn mark(&mut self) {
+        if !self.is_settled() {
+            return self.tell("Still checking; mark it in a moment.", look::CAUTION);
+        }
+        self.list.toggle_marks();
+        if self.list.skill().is_some() {
+            self.step(Pane::List, 1);
+        }
+    }
+
+    fn next_copy(&mut self) {
+        let catalog = self.catalog().clone();
+        let Some(skill) = self.list.skill() else { return };
+        let position = |wanted: &std::path::Path| {
+            catalog.skills.iter().position(|other| other.file() == wanted)
+        };
+        let here = position(skill.file());
+        let mut copies: Vec<_> = catalog
+            .copies_of(skill)
+            .into_iter()
+            .filter(|copy| catalog.is_listed(copy))
+            .take(100)
+            .collect();
+        copies.sort_by_cached_key(|copy| (position(copy.file()) < here, position(copy.file())));
+        match copies.first() {
+            Some(copy) => self.list.reveal(copy),
+            None => self.tell("No other listed skill has this name.", look::PLAIN),
+        }
+    }
+
+    fn next_provider(&mut self) {
+        let Some((configured, all)) = self.catalog().provider() else {
+            return self.tell("This host has no providers.", look::PLAIN);
+        };
+        let current = self.options.provider.as_ref().unwrap_or(configured);
+        let next = all
+            .iter()
+            .position(|provider| provider == current)
+            .map_or(0, |index| (index + 1) % all.len());
+        self.options.provider = Some(all[next].to_owned());
+        self.effects.push(Effect::Scan { fresh: false });
+    }
+
+    fn next_stop(&mut self, by: isize) {
+        let Some((reading, page)) = self.reading().cloned().zip(self.page()) else { return };
+        let hunks: Vec<usize> = page
+            .rows
+            .iter()
+            .enumerate()
+            .filter(|(_, row)| row.is_stop)
+            .map(|(index, _)| index)
+            .collect();
+        let mut findings: Vec<_> = reading.report.findings.iter().collect();
+        findings.sort_by_key(|finding| {
+            (finding.file != reading.main_name(), &finding.file, finding.line)
+        });
+        let count = if hunks.is_empty() { findings.len() } else { hunks.len() };
+        if count == 0 {
+            return self.tell(
+                "No findings here. That is no verdict: harmful plain prose is not detected.",
+                look::PLAIN,
+            );
+        }
+        let start = self.reader.stop.map_or(by.min(0), |stop| stop as isize + by);
+        let stop = start.rem_euclid(count as isize) as usize;
+        (self.reader.stop, self.reader.needs_another_look) = (Some(stop), false);
+        if let Some(&row) = hunks.get(stop) {
+            self.reader.scroll = row;
+            return;
+        }
+        let finding = findings[stop];
+        let is_main = finding.file == reading.main_name();
+        if is_main || reading.entries().iter().any(|entry| entry.path == finding.file) {
+            let stays_in_preview = is_main && self.current_tab() == Tab::Preview;
+            self.show(
+                if stays_in_preview { Tab::Preview } else { Tab::Source },
+                (!is_main).then(|| finding.file.clone()),
+            );
+            self.reader.jump_to = Some(finding.line);
+            self.finish_jump();
+        }
+        let place =
+            format!("{}/{count} {} {}:{} ", stop + 1, finding.rule, finding.file, finding.line);
+        self.notice.push(
+            crate::pages::marker(finding.severity)
+                .with(place, look::FAINT)
+                .with(&finding.message, look::PLAIN),
+        );
+    }
+
+    pub fn finish_jump(&mut self) {
+        if self.page_is_current()
+            && let Some(line) = self.reader.jump_to.take()
+        {
+            self.reader.scroll =
+                self.page().and_then(|page| page.row_of(line)).unwrap_or(0).saturating_sub(2);
+        }
+    }
+
+    fn edit(&mut self) {
+        let Some(subject) = self.list.skill().and_then(|skill| skill.subject.as_ref()) else {
+            return;
+        };
+        let mut entries = self.reading().into_iter().flat_map(|reading| reading.entries());
+        let supporting = entries.find(|entry| {
+            entry.kind == Kind::File && Some(&entry.path) == self.reader.supporting.as_ref()
+        });
+        let file = supporting.map_or_else(
+            || subject.file.clone(),
+            |entry| subject.folder().join(text_path(&entry.path)),
+        );
+        self.reader.edited_by_user = true;
+        self.effects.push(Effect::Edit(file));
+    }
+
+    fn on_mouse(&mut self, mouse: MouseEvent) {
+        let (layout, at) = (Layout::of(self), Position::new(mouse.column, mouse.row));
+        let pane = if layout.list.contains(at) { Pane::List } else { Pane::Reader };
+        let is_pinned = self.queue.is_some() || self.purpose == Purpose::Gate;
+        match mouse.kind {
+            _ if pane == Pane::List && is_pinned => {}
+            MouseEventKind::ScrollDown => self.step(pane, WHEEL_ROWS),
+            MouseEventKind::ScrollUp => self.step(pane, -WHEEL_ROWS),
+            MouseEventKind::Down(MouseButton::Left) if matches!(self.mode, Mode::Browse) => {
+                self.click(&layout, pane, at)
+            }
+            _ => {}
+        }
+    }
+
+    fn click(&mut self, layout: &Layout, pane: Pane, at: Position) {
+        let row =
+            at.y.checked_sub(layout.text.y)
+                .filter(|row| *row < layout.text.height)
+                .map(usize::from);
+        match (pane, row) {
+            (Pane::List, Some(row)) if self.list.top + row < self.list.items.len() => {
+                (self.pane, self.shows_prompt) = (Pane::List, false);
+                self.list.move_to(self.list.top + row);
+            }
+            (Pane::Reader, Some(row)) => {
+                self.pane = Pane::Reader;
+                if let Some(index) =
+                    self.file_rows().iter().position(|file| *file == self.reader.scroll + row)
+                {
+                    self.reader.file_cursor = index;
+                    self.open(Pane::Reader);
+                }
+            }
+            (Pane::Reader, None) if at.y == layout.reader.y => {
+                let clicked = layout
+                    .tabs()
+                    .into_iter()
+                    .find(|(_, label, start)| (*start..start + label.len() as u16).contains(&at.x));
+                clicked.into_iter().for_each(|(tab, ..)| self.show(tab, None));
+            }
+            _ => {}
+        }
+    }
+}

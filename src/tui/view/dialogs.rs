@@ -1,0 +1,97 @@
+//! Help and questions, drawn over the rest.
+
+use super::{frame, on_border, put, scrollbar};
+use crate::pages::Page;
+use crate::text::Line;
+use crate::text::look::{self, Style};
+use crate::tui::app::Question;
+use crate::tui::keymap::BINDINGS;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+
+const WIDEST: u16 = 74;
+const LEGEND: [(&str, &str); 4] = [
+    ("? !", "Needs review: new; changed, or rejected and within reach"),
+    ("✓ ✗ -", "Approved; rejected; disabled"),
+    ("▲ △", "High and medium findings. They inform, and are no verdict"),
+    ("*", "A host in use here has it otherwise; Why explains"),
+];
+
+fn text_width(screen: Rect) -> usize {
+    usize::from(screen.width.min(WIDEST).saturating_sub(4))
+}
+
+/// The rows between the header and the footer, less the frame.
+fn most_rows(screen: Rect) -> usize {
+    usize::from(screen.height.saturating_sub(4))
+}
+
+fn help_page(screen: Rect) -> Page {
+    let mut page = Page::new(text_width(screen));
+    let add = |page: &mut Page, key: &str, text: &str| {
+        page.hang(&Line::new(key, look::HEADING).padded(11), Line::plain(text))
+    };
+    BINDINGS.iter().for_each(|binding| add(&mut page, binding.label, binding.help));
+    page.gap();
+    LEGEND.iter().for_each(|(symbols, meaning)| add(&mut page, symbols, meaning));
+    page
+}
+
+/// How far help can scroll on this screen.
+pub fn help_overflow(screen: Rect) -> usize {
+    help_page(screen).rows.len().saturating_sub(most_rows(screen))
+}
+
+pub fn help(buffer: &mut Buffer, screen: Rect, scroll: usize) {
+    dialog(
+        buffer,
+        screen,
+        "Help",
+        look::ACCENT,
+        &help_page(screen),
+        scroll.min(help_overflow(screen)),
+    );
+}
+
+pub fn question(buffer: &mut Buffer, screen: Rect, question: &Question) {
+    let mut page = Page::new(text_width(screen));
+    for line in &question.text {
+        page.hang(&Line::default(), line.clone());
+        page.gap();
+    }
+    page.rows.truncate(most_rows(screen).saturating_sub(1));
+    page.row(
+        Line::new("y", look::HEADING)
+            .with(" yes   ", look::PLAIN)
+            .with("n", look::HEADING)
+            .with(" no", look::PLAIN),
+    );
+    dialog(buffer, screen, question.title, look::CAUTION, &page, 0);
+}
+
+fn dialog(
+    buffer: &mut Buffer,
+    screen: Rect,
+    title: &str,
+    style: Style,
+    page: &Page,
+    scroll: usize,
+) {
+    let (width, height) =
+        (screen.width.min(WIDEST), page.rows.len().min(most_rows(screen)) as u16 + 2);
+    let area = Rect::new((screen.width - width) / 2, (screen.height - height) / 2, width, height);
+    // What lies behind steps back, and half of a wide character must not spill over the frame.
+    buffer.set_style(screen.inner(Margin::new(0, 1)), look::FAINT);
+    let beside = Rect { x: area.x.saturating_sub(1), width: area.width + 2, ..area };
+    ratatui::widgets::Widget::render(
+        ratatui::widgets::Clear,
+        beside.intersection(buffer.area),
+        buffer,
+    );
+    let edges = frame(buffer, area, style);
+    put(buffer, edges, 0, &on_border(Line::new(format!(" {title} "), look::STRONG)));
+    for (index, row) in page.rows.iter().skip(scroll).enumerate() {
+        put(buffer, area.inner(Margin::new(2, 1)), index, &row.line);
+    }
+    scrollbar(buffer, area, scroll, page.rows.len(), style);
+}

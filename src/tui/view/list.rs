@@ -1,0 +1,104 @@
+//! The list of skills. Only the rows in view are built.
+
+use super::{border, frame, on_border, put, put_right, scrollbar};
+use crate::pages::row;
+use crate::resolver::Skill;
+use crate::text::{Line, look};
+use crate::tui::app::{App, Pane};
+use crate::tui::list::Item;
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use std::ops::Range;
+
+const TRUST_WIDTH: usize = 8;
+const FINDINGS_WIDTH: usize = 3;
+
+pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
+    let (list, has_focus) = (&app.list, app.pane == Pane::List);
+    let edges = frame(buffer, area, border(has_focus));
+    let mut title =
+        Line::new(" Skills ", look::STRONG).with(format!("{} ", list.matches.len()), look::FAINT);
+    if !list.filter.is_empty() {
+        title.push(format!("/{} ", list.filter), look::ACCENT);
+    }
+    put(buffer, edges, 0, &on_border(title.cut(edges.width.into())));
+    if !list.marked.is_empty() {
+        put_right(
+            buffer,
+            edges,
+            usize::from(area.height) - 1,
+            &on_border(Line::new(format!(" {} marked ", list.marked.len()), look::ACCENT)),
+        );
+    }
+    let inner = area.inner(Margin::new(1, 1));
+    let width = usize::from(inner.width);
+    if list.items.is_empty() {
+        put(
+            buffer,
+            inner,
+            0,
+            &Line::new(
+                if list.filter.is_empty() { " Looking…" } else { " No skill matches." },
+                look::FAINT,
+            ),
+        );
+    }
+    for (position, item) in list.items.iter().enumerate().skip(list.top).take(inner.height.into()) {
+        let is_selected = position == list.cursor;
+        let line = match item {
+            Item::Group(group) => group_row(app, group, width),
+            Item::Skill(index) => skill_row(app, &list.catalog.skills[*index], is_selected, width),
+            Item::Problem(index) => {
+                let path = Line::plain(list.catalog.env.short(&list.catalog.problems[*index].path));
+                Line::new("! problem ", look::DANGER)
+                    .then(&path.cut_start(width.saturating_sub(11)))
+            }
+        };
+        let line = match (is_selected, has_focus) {
+            (true, true) => line.fitted(width).restyled(|_| look::INVERSE),
+            (true, false) => line.restyled(|style| style.patch(look::STRONG)),
+            _ => line,
+        };
+        put(buffer, inner, position - list.top, &line);
+    }
+    scrollbar(buffer, area, list.top, list.items.len(), border(has_focus));
+}
+
+fn group_row(app: &App, group: &Range<usize>, width: usize) -> Line {
+    let (list, folder) = (&app.list, app.list.folder_of(group));
+    let scope = list.members(group).next().map_or("", |skill| skill.scope().as_str());
+    let mut end = Line::new(format!(" {scope} {} ", group.len()), look::FAINT);
+    if list.is_folded(folder) && list.members(group).any(|skill| skill.needs_review()) {
+        end = Line::new(" !", look::CAUTION).then(&end);
+    }
+    let room = width.saturating_sub(2 + end.width());
+    let name =
+        Line::new(list.catalog.env.short(folder), look::HEADING).cut_start(room).padded(room);
+    Line::new(if list.is_folded(folder) { "▸ " } else { "▾ " }, look::ACCENT).then(&name).then(&end)
+}
+
+fn skill_row(app: &App, skill: &Skill, is_selected: bool, width: usize) -> Line {
+    let catalog = app.catalog();
+    let pointer = match (app.list.marked.contains_key(skill.file()), is_selected) {
+        (true, _) => "●",
+        (_, true) => "›",
+        _ => " ",
+    };
+    let (symbol, trust) = match catalog.is_complete {
+        true => (row::symbol(skill), row::trust(skill)),
+        false => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT)),
+    };
+    let dispute = if row::is_disputed(catalog, skill) { "*" } else { " " };
+    let status = Line::plain(" ")
+        .with(skill.status().as_str(), look::status(skill.status()))
+        .with(dispute, look::CAUTION);
+    let gap = if width > 44 { "  " } else { " " };
+    let end = status
+        .with(gap, look::PLAIN)
+        .then(&trust.padded(TRUST_WIDTH))
+        .with(&gap[1..], look::PLAIN)
+        .then(&Line::plain(" ").then(&row::findings(skill)).padded(FINDINGS_WIDTH));
+    let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
+    let name = row::name(skill).fitted(width.saturating_sub(start.width() + end.width()));
+    start.then(&name).then(&end)
+}

@@ -1,0 +1,95 @@
+//! Draws the state. It only reads, and all text reaches the screen through [`put`].
+
+mod bars;
+mod dialogs;
+mod list;
+mod reader;
+
+pub use dialogs::help_overflow;
+
+use super::app::{App, Mode};
+use super::layout::Layout;
+use crate::text::Line;
+use crate::text::look::{self, Style};
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Margin, Rect};
+use ratatui::widgets::{Block, BorderType, Clear, Widget};
+
+const SMALLEST: (u16, u16) = (40, 10);
+
+pub fn draw(app: &App, buffer: &mut Buffer) {
+    if app.area.width < SMALLEST.0 || app.area.height < SMALLEST.1 {
+        return put(buffer, app.area, 0, &Line::plain("Too small; 80x24 is enough."));
+    }
+    let layout = Layout::of(app);
+    bars::header(app, buffer, layout.header);
+    if !layout.list.is_empty() {
+        list::draw(app, buffer, layout.list);
+    }
+    reader::draw(app, buffer, &layout);
+    for (row, line) in layout.notice_lines.iter().enumerate() {
+        put(buffer, layout.notice.inner(Margin::new(1, 0)), row, line);
+    }
+    bars::footer(app, buffer, layout.footer);
+    match &app.mode {
+        Mode::Help { scroll } => dialogs::help(buffer, app.area, *scroll),
+        Mode::Ask(question) if !question.is_first_activation => {
+            dialogs::question(buffer, app.area, question)
+        }
+        _ => {}
+    }
+}
+
+/// Writes a line on one row of an area, clipped to it.
+fn put(buffer: &mut Buffer, area: Rect, row: usize, line: &Line) {
+    let area = area.intersection(buffer.area);
+    if row >= usize::from(area.height) {
+        return;
+    }
+    let mut x = area.x;
+    for (text, style) in line.spans() {
+        x = buffer
+            .set_stringn(
+                x,
+                area.y + row as u16,
+                text,
+                usize::from(area.right().saturating_sub(x)),
+                style,
+            )
+            .0;
+    }
+}
+
+/// Writes a line so that it ends at the area's right edge.
+fn put_right(buffer: &mut Buffer, area: Rect, row: usize, line: &Line) {
+    let width = line.width().min(area.width.into()) as u16;
+    put(buffer, Rect { x: area.right() - width, width, ..area }, row, line);
+}
+
+/// Draws an empty frame and returns the area between its corners, for titles.
+fn frame(buffer: &mut Buffer, area: Rect, style: Style) -> Rect {
+    let area = area.intersection(buffer.area);
+    Clear.render(area, buffer);
+    Block::bordered().border_type(BorderType::Rounded).border_style(style).render(area, buffer);
+    area.inner(Margin::new(1, 0))
+}
+
+fn border(has_focus: bool) -> Style {
+    if has_focus { look::ACCENT } else { look::FAINT }
+}
+
+/// Text on a border must not inherit the border's style.
+fn on_border(line: Line) -> Line {
+    line.restyled(|style| Style::reset().patch(style))
+}
+
+/// Thickens the part of a frame's right edge that is in view.
+fn scrollbar(buffer: &mut Buffer, area: Rect, top: usize, total: usize, style: Style) {
+    let track = Rect { x: area.right() - 1, width: 1, ..area.inner(Margin::new(0, 1)) };
+    let height = usize::from(track.height);
+    if total > height {
+        let length = (height * height / total).max(1);
+        let start = (top * height.saturating_sub(length)).div_ceil(total - height);
+        (start..start + length).for_each(|row| put(buffer, track, row, &Line::new("┃", style)));
+    }
+}

@@ -1,0 +1,81 @@
+//! The reading pane: a slice of a page that is already wrapped.
+
+use super::{border, frame, on_border, put, put_right, scrollbar};
+use crate::pages::marker;
+use crate::text::{Line, count, look};
+use crate::tui::app::{App, Pane, Topic};
+use crate::tui::layout::Layout;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
+    let has_focus = app.pane == Pane::Reader;
+    let style = if app.first_activation().is_some() { look::CAUTION } else { border(has_focus) };
+    let edges = frame(buffer, layout.reader, style);
+    put(buffer, edges, 0, &on_border(title(app, layout)));
+    let Some(page) = app.page() else {
+        return put(
+            buffer,
+            layout.text,
+            0,
+            &Line::new(if app.list.items.is_empty() { "" } else { "Reading…" }, look::FAINT),
+        );
+    };
+    let (top, height) = (app.reader.scroll, usize::from(layout.text.height));
+    let pointed_at = app.file_rows().get(app.reader.file_cursor).copied().filter(|_| has_focus);
+    let gutter = Rect { x: layout.reader.x, width: 1, ..layout.text };
+    for (index, row) in page.rows.iter().enumerate().skip(top).take(height) {
+        if pointed_at == Some(index) {
+            put(
+                buffer,
+                layout.text,
+                index - top,
+                &row.line.clone().padded(page.width).restyled(|_| look::INVERSE),
+            );
+        } else {
+            put(buffer, layout.text, index - top, &row.line);
+        }
+        row.flag
+            .into_iter()
+            .for_each(|severity| put(buffer, gutter, index - top, &on_border(marker(severity))));
+    }
+    scrollbar(buffer, layout.reader, top, page.rows.len(), style);
+    let bottom = usize::from(edges.height).saturating_sub(1);
+    let below = page.rows.len().saturating_sub(top + height);
+    let rest = Line::new(
+        if below > 0 { format!(" ↓ {} ", count(below, "more line")) } else { String::new() },
+        look::FAINT,
+    );
+    put_right(buffer, edges, bottom, &on_border(rest.clone()));
+    if let Some(skill) = app.list.skill().filter(|_| !app.shows_prompt && layout.reader.width >= 60)
+    {
+        let room = usize::from(edges.width).saturating_sub(rest.width() + 3);
+        let place =
+            Line::new(skill.lead().location(&app.catalog().env), look::FAINT).cut_start(room);
+        put(
+            buffer,
+            edges,
+            bottom,
+            &on_border(Line::plain(" ").then(&place).with(" ", look::PLAIN)),
+        );
+    }
+}
+
+fn title(app: &App, layout: &Layout) -> Line {
+    let plain = |title: &str| Line::new(format!(" {title} "), look::STRONG);
+    match (app.first_activation(), app.wanted().topic) {
+        (Some(question), _) => plain(question.title),
+        (_, Topic::Skill { tab: current, .. }) => {
+            layout.tabs().into_iter().fold(Line::default(), |line, (tab, label, _)| {
+                line.with(
+                    label,
+                    if tab == current { look::HEADING.patch(look::INVERSE) } else { look::FAINT },
+                )
+            })
+        }
+        (_, Topic::Prompt) => plain("What the model receives"),
+        (_, Topic::Folder(_)) => plain("Folder"),
+        (_, Topic::Problem(_)) => plain("Problem"),
+        (_, Topic::NothingFound | Topic::Blank) => Line::default(),
+    }
+}
