@@ -101,7 +101,9 @@ pub fn stage(folder: &Path) -> io::Result<NamedTempFile> {
 
 pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {
     staged.persist(path).map_err(|failure| failure.error)?;
-    platform::sync_folder(parent(path))
+    // The file is in place by now, so a failure here must not pass for "nothing was written".
+    _ = platform::sync_folder(parent(path));
+    Ok(())
 }
 
 /// Stages `bytes` beside `path` with the mode that `path` has.

@@ -30,6 +30,18 @@ pub enum Action {
     Enable,
 }
 
+impl Action {
+    /// Its word in the log, and the one that reports it done.
+    fn words(&self) -> (&'static str, &'static str) {
+        match self {
+            Self::Approve | Self::ApproveAuthor(_) => ("approve", "Approved"),
+            Self::Reject => ("reject", "Rejected"),
+            Self::Disable => ("disable", "Disabled"),
+            Self::Enable => ("enable", "Enabled"),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Target {
     pub skill: Arc<Skill>,
@@ -120,43 +132,33 @@ pub fn perform(
     };
     let host = options.host.as_deref();
     let mut skills: Vec<Noted> = targets.iter().map(noted).collect();
-    let verb = match action {
-        Action::Approve => plan.approve(targets).map(|()| "approve")?,
+    match action {
+        Action::Approve => plan.approve(targets)?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
             skills.insert(0, Noted { name: format!("author {author}"), path: None, digest: None });
-            plan.approve(targets).map(|()| "approve")?
+            plan.approve(targets)?;
         }
-        Action::Reject => {
-            plan.reject(targets);
-            "reject"
-        }
-        Action::Disable => {
-            targets.iter().for_each(|target| plan.disable(target, host));
-            "disable"
-        }
-        Action::Enable => {
-            targets.iter().for_each(|target| plan.enable(target, host));
-            "enable"
-        }
-    };
+        Action::Reject => plan.reject(targets),
+        Action::Disable => targets.iter().for_each(|target| plan.disable(target, host)),
+        Action::Enable => targets.iter().for_each(|target| plan.enable(target, host)),
+    }
+    let (verb, past) = action.words();
     let Plan { changes, mut outcome, now, .. } = plan;
     let what = name_all(&skills);
     let applied = journal::commit(&mut store, now, verb, skills, changes, &mut outcome)?;
     drop(store);
-    let past = format!("{}d", verb.trim_end_matches('e').to_owned() + "e");
-    match (applied, outcome.failures.is_empty()) {
-        (true, true) => {
-            outcome.notes.insert(0, format!("{}{} {what}.", past[..1].to_uppercase(), &past[1..]))
-        }
+    let summary = match (applied, outcome.failures.is_empty()) {
+        (true, true) => Some(format!("{past} {what}.")),
         (true, false) if *action == Action::Reject => {
-            outcome.notes.insert(0, format!("Recorded the refusal of {what}."))
+            Some(format!("Recorded the refusal of {what}."))
         }
         (false, true) => {
-            outcome.notes.insert(0, format!("Nothing to change: {what} already {past}."))
+            Some(format!("Nothing to change: {what} already {}.", past.to_lowercase()))
         }
-        _ => {}
-    }
+        _ => None,
+    };
+    outcome.notes.splice(..0, summary);
     outcome.notes.extend(aftermath::describe(env, options, action, targets));
     Ok(outcome)
 }

@@ -35,6 +35,10 @@ pub fn too_large() -> Unreadable {
     ))
 }
 
+fn unlistable(error: walkdir::Error) -> Unreadable {
+    Unreadable::because(format!("{:#}", anyhow::Error::from(error)))
+}
+
 /// The skill's paths, and the folders that were entered to find them.
 pub fn list(subject: &Subject) -> Result<(Vec<Listed>, Vec<PathBuf>), Unreadable> {
     let mut lister = Lister {
@@ -97,7 +101,7 @@ impl Lister<'_> {
         self.folders.push(folder.to_owned());
         let mut walk = WalkDir::new(folder).min_depth(1).into_iter();
         while let Some(found) = walk.next() {
-            let found = found.map_err(Unreadable::because)?;
+            let found = found.map_err(unlistable)?;
             if found.path() == self.subject.file {
                 continue;
             }
@@ -112,7 +116,7 @@ impl Lister<'_> {
                     walk.skip_current_dir();
                 }
             } else if kind.is_file() {
-                self.count(0, found.metadata().map_err(Unreadable::because)?.len())?;
+                self.count(0, found.metadata().map_err(unlistable)?.len())?;
                 self.add(path, Kind::File, None, Some(found.into_path()));
             } else if kind.is_dir() {
                 self.folders.push(found.into_path());

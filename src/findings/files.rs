@@ -145,7 +145,10 @@ pub fn examine_text(file: &Text, report: &mut Report) {
                 .windows(10)
                 .any(|word| word == b"data:image");
             let severity = if is_picture { Severity::Note } else { Severity::Medium };
-            let line = file.line_at(end - bytes[start..end].trim_ascii_start().len());
+            // A word that ends the line before is not yet part of it.
+            let lines = bytes[start..end].split_inclusive(|byte| *byte == b'\n');
+            let lead: usize = lines.map(<[u8]>::len).take_while(|length| *length < 24).sum();
+            let line = file.line_at(start + lead);
             report.add(Rule::OpaqueFile, severity, file.path, line, || {
                 format!("{} of encoded data cannot be read as text.", byte_size(blob.len() as u64))
             });

@@ -66,7 +66,7 @@ pub fn select(
             .into_iter()
             .find_map(|path| by_path.get(path));
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
-        let named = by_name.get(&*text).filter(|_| !is_plainly_a_path);
+        let named = by_name.get(word.to_str().unwrap_or(&text)).filter(|_| !is_plainly_a_path);
         let skill = only_one(
             catalog,
             &text,
