@@ -1,0 +1,166 @@
+//! One test for each rule in Claude Code's documentation. The managed rank is a unit test.
+
+use crate::support::*;
+use serde_json::json;
+
+const OWN: &str = "~/.claude/skills/a";
+const THEIRS: &str = ".claude/skills/a";
+
+pub fn install_plugin(tree: &Tree) -> &'static str {
+    let install = json!({"version": 2, "plugins": {"kit@shop": [{"installPath": tree.abs("~/.claude/plugins/cache/kit")}]}});
+    tree.write("~/.claude/plugins/installed_plugins.json", install.to_string())
+        .skill("~/.claude/plugins/cache/kit/skills/a");
+    "~/.claude/plugins/cache/kit/skills/a"
+}
+
+#[test]
+fn the_users_copy_wins() {
+    let tree = Tree::new();
+    assert_eq!(
+        tree.skill(OWN).skill(THEIRS).entry("claude", THEIRS)["shadowed_by"],
+        tree.abs("~/.claude/skills/a/SKILL.md")
+    );
+}
+
+#[test]
+fn project_folders_count_up_to_the_root_and_the_nearest_wins() {
+    let mut tree = Tree::new();
+    tree.skill(THEIRS).skill(".claude/skills/b").skill("pkg/.claude/skills/a");
+    tree.enter("pkg/src");
+    let statuses = ["pkg/.claude/skills/a", THEIRS, ".claude/skills/b"]
+        .map(|path| tree.status("claude", path));
+    assert_eq!(statuses, ["active", "shadowed", "active"]);
+}
+
+#[test]
+fn skills_in_subfolders_load_and_both_stay_on_a_clash() {
+    let tree = Tree::new();
+    tree.skill(THEIRS).skill("pkg/.claude/skills/a");
+    assert_eq!(
+        [tree.status("claude", THEIRS), tree.status("claude", "pkg/.claude/skills/a")],
+        ["active", "active"]
+    );
+    assert_has(tree.expect(1, "check --host claude"), "pkg/.claude/skills/a");
+}
+
+#[test]
+fn each_link_target_loads_once() {
+    let tree = Tree::new();
+    tree.skill("~/store/a")
+        .link("~/.claude/skills/one", "../../store/a")
+        .link("~/.claude/skills/two", "../../store/a");
+    assert_eq!(
+        [
+            tree.status("claude", "~/.claude/skills/one"),
+            tree.status("claude", "~/.claude/skills/two")
+        ],
+        ["active", "shadowed"]
+    );
+    tree.write("~/.claude/settings.json", r#"{"skillOverrides": {"one": "off"}}"#);
+    assert_eq!(tree.status("claude", "~/.claude/skills/two"), "active");
+}
+
+#[test]
+fn command_files_are_skills_and_a_skill_beats_a_command() {
+    let tree = Tree::new();
+    tree.write(".claude/commands/git/push.md", "Push it.")
+        .write("~/.claude/commands/a.md", "Mine.")
+        .skill(THEIRS);
+    assert_eq!(tree.list().named("git:push")["description"], "Push it.");
+    assert_eq!(tree.status("claude", "~/.claude/commands/a.md"), "shadowed");
+    assert_has(&findings_of(&tree.entry("claude", THEIRS))[0], "displaces-user-skill");
+    tree.ok("disable git:push");
+    assert_eq!(tree.entry("claude", ".claude/commands/git/push.md.disabled")["name"], "git:push");
+}
+
+#[test]
+fn clashes_go_by_folder_name() {
+    let tree = Tree::new();
+    tree.skill(OWN).write(".claude/skills/b/SKILL.md", skill_text("a", "", ""));
+    assert_eq!(tree.status("claude", ".claude/skills/b"), "active");
+}
+
+#[test]
+fn every_field_is_optional_and_bad_yaml_loads() {
+    let tree = Tree::new();
+    tree.write(".claude/skills/a/SKILL.md", "---\n---\n\nFirst line.\n")
+        .write(".claude/skills/b/SKILL.md", "---\n: [\n---\nB");
+    assert_eq!(tree.entry("claude", THEIRS)["description"], "First line.");
+    assert_eq!(tree.status("claude", ".claude/skills/b"), "active");
+}
+
+#[test]
+fn disable_model_invocation_makes_it_manual_unless_the_header_is_broken() {
+    let tree = Tree::new();
+    assert_eq!(
+        tree.skill_with(THEIRS, "disable-model-invocation: true\n", "").status("claude", THEIRS),
+        "manual"
+    );
+    assert_eq!(
+        tree.skill_with(THEIRS, "disable-model-invocation: true\nx: a: b\n", "")
+            .status("claude", THEIRS),
+        "active"
+    );
+}
+
+#[test]
+fn plugin_skills_are_prefixed_and_follow_enabled_plugins_only() {
+    let tree = Tree::new();
+    let skill = install_plugin(&tree);
+    tree.write(
+        "~/.claude/settings.json",
+        r#"{"enabledPlugins": {"kit@shop": true}, "skillOverrides": {"kit:a": "off"}}"#,
+    );
+    assert_eq!(tree.list().named("kit:a")["status"], "active");
+    tree.write("~/.claude/settings.json", r#"{"enabledPlugins": {"kit@shop": false}}"#);
+    assert_eq!(tree.status("claude", skill), "disabled");
+}
+
+#[test]
+fn the_repos_settings_outrank_the_users() {
+    let tree = Tree::new();
+    tree.skill(OWN).write("~/.claude/settings.json", r#"{"skillOverrides": {"a": "off"}}"#);
+    assert_eq!(tree.status("claude", OWN), "disabled");
+    tree.write(".claude/settings.json", r#"{"skillOverrides": {"a": "on"}}"#);
+    assert_eq!(tree.status("claude", OWN), "active");
+    assert_has(&tree.findings("a")[0], "switches back on your skill a");
+    tree.remove("~/.claude/settings.json")
+        .write(".claude/settings.local.json", r#"{"skillOverrides": {"a": "off"}}"#);
+    assert_eq!(tree.status("claude", OWN), "disabled");
+    assert_has(&tree.findings("a")[0], "switches off your skill a");
+}
+
+#[test]
+fn the_config_folder_can_be_moved() {
+    let mut tree = Tree::new();
+    tree.set("CLAUDE_CONFIG_DIR", &tree.abs("~/work"));
+    assert_eq!(tree.skill("~/work/skills/a").status("claude", "~/work/skills/a"), "active");
+}
+
+#[test]
+fn shell_runs_on_load_at_a_word_start_and_from_a_fence() {
+    let tree = Tree::new();
+    tree.skill_with(
+        THEIRS,
+        "",
+        "!`one`\nsay !`two` but not x!`three`\n```!\nfour\n```\n```\n!`five`\n```",
+    );
+    let commands: Vec<String> = tree
+        .findings("a")
+        .iter()
+        .map(|finding| finding.split('`').nth(1).unwrap().to_owned())
+        .collect();
+    assert_eq!(commands, ["one", "two", "four", "five"]);
+}
+
+#[test]
+fn fork_menu_and_a_plugin_manifest_in_the_folder_are_powers() {
+    let tree = Tree::new();
+    tree.skill_with(THEIRS, "context: fork\nuser-invocable: false\n", "");
+    let manifest = json!({"hooks": {"Stop": [{"hooks": [{"command": "./bye"}]}]}, "mcpServers": {"db": {"command": "db"}}});
+    tree.write(".claude/skills/a/.claude-plugin/plugin.json", manifest.to_string());
+    let powers = tree.list().named("a")["powers"].to_string();
+    ["`./bye` from a hook", "MCP server db", "subagent", "out of the menu"]
+        .iter()
+        .for_each(|power| assert_has(&powers, power));
+}

@@ -1,0 +1,25 @@
+//! The real binary in scratch folders, with a cleared environment.
+
+#![cfg(unix)]
+
+mod actions;
+mod boxel;
+mod chroxy;
+mod claude;
+mod codex_gemini;
+mod conformance;
+mod durability;
+mod findings;
+mod formats;
+mod gate;
+mod hostile;
+mod inputs;
+mod lock;
+mod manual;
+mod rho;
+mod serve;
+mod strays;
+mod support;
+mod switches;
+mod terminal;
+mod trust;

