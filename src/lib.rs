@@ -61,6 +61,12 @@ mod pages;
 mod serve;
 mod tui;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod invariants;
+#[cfg(test)]
+mod properties;
+
 pub use env::Env;
 pub use hosts::shared::Verdict;
 pub use model::{Finding, Problem, Rule, Scope, Severity, Status, Trust};

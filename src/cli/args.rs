@@ -129,3 +129,33 @@ pub enum Format {
     Json,
     Sarif,
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::{ArgAction, CommandFactory};
+
+    #[test]
+    fn the_manual_has_every_command_and_flag() {
+        let mut skillvet = super::Args::command().disable_help_subcommand(true);
+        skillvet.build();
+        let spell = |arg: &clap::Arg| {
+            let value = arg.get_value_names().map_or("", |names| &names[0]);
+            match (arg.get_long(), arg.get_action()) {
+                (Some(flag), ArgAction::SetTrue) => format!(" [--{flag}]"),
+                (Some(flag), _) => format!(" [--{flag} {value}]"),
+                (None, ArgAction::Append) => format!(" {value}..."),
+                (None, _) => format!(" {value}"),
+            }
+        };
+        let row = |command: &clap::Command| {
+            let own = command
+                .get_arguments()
+                .filter(|arg| !arg.is_global_set() && arg.get_id() != "help");
+            let (name, usage) = (command.get_name(), own.map(spell).collect::<String>());
+            format!("| `{name}{usage}` | {} |\n", command.get_about().unwrap())
+        };
+        let table: String = skillvet.get_subcommands().map(row).collect();
+        let manual = include_str!("../../docs/usage.md").replace("\r\n", "\n");
+        assert!(manual.contains(&format!("|---|---|\n{table}\n")), "the table should be:\n{table}");
+    }
+}

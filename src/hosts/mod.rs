@@ -35,6 +35,15 @@ pub fn ids() -> impl Iterator<Item = &'static str> + Clone {
     ALL.iter().map(|host| host.id())
 }
 
+/// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
+#[cfg(any(test, fuzzing))]
+pub fn read_as_each_host(doc: &crate::frontmatter::Doc) {
+    chroxy::header::read(&doc.head);
+    _ = rho::header::validate(doc, "a");
+    _ = codex::header::read(doc, "a");
+    _ = gemini::header::read(doc);
+}
+
 /// An agent program that reads skills. Only [`Host::survey`] has no sensible default.
 pub trait Host: Sync {
     /// The word for `--host` and JSON, and the name of the agent's command.

@@ -10,6 +10,8 @@ mod list;
 mod queue;
 mod runtime;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod update;
 mod view;
 mod workers;

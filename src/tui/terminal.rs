@@ -111,3 +111,27 @@ impl Drop for Terminal {
         give_back();
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    /// The test starts itself again on a pty, and that copy is the one that panics.
+    #[test]
+    fn a_panic_on_any_thread_gives_the_terminal_back() {
+        if std::env::var_os("IS_THE_COPY").is_some() {
+            let _terminal = super::Terminal::open().unwrap();
+            _ = std::thread::spawn(|| panic!("on purpose")).join();
+        }
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_on_any_thread"]);
+        command.env("IS_THE_COPY", "1");
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut copy = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let output = std::io::read_to_string(pty.master.try_clone_reader().unwrap()).unwrap();
+        let (_, after_leaving) = output.split_once("\x1b[?1049l").unwrap();
+        assert!(after_leaving.contains("on purpose") && copy.wait().unwrap().exit_code() == 2);
+        assert!(format!("{:?}", pty.master.get_termios().unwrap().local_flags).contains("ICANON"));
+    }
+}

@@ -1,7 +1,7 @@
 //! Chroxy 0.11: flat markdown files in a global and a repo tier, injected whole into the prompt.
 
 mod config;
-pub(crate) mod header;
+pub(super) mod header;
 mod ledger;
 mod output;
 mod tier;

@@ -1,6 +1,6 @@
 //! Codex 0.177: every `SKILL.md` down to six folders loads, whatever its name and the project's trust.
 
-pub(crate) mod header;
+pub(super) mod header;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};

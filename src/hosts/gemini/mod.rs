@@ -1,6 +1,6 @@
 //! Gemini CLI 0.72: the repo's copy wins, once the folder is trusted.
 
-pub(crate) mod header;
+pub(super) mod header;
 mod paths;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};

@@ -1,7 +1,7 @@
 //! Rho 2.32: strict `<name>/SKILL.md` folders in six ranks, where the user's copy wins.
 
 mod catalog;
-mod header;
+pub(super) mod header;
 mod plugins;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax};

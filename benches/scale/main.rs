@@ -1,0 +1,152 @@
+//! `cargo bench` measures the goals in docs/performance.md, on Linux.
+//!
+//! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `hostile`.
+
+mod measure;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/it/support/pty.rs"]
+mod pty;
+mod trees;
+
+use measure::{BINARY, medians};
+use std::iter::repeat_n;
+use std::time::Duration;
+use trees::{Tree, Writer};
+
+const CAT: &str = "cd .claude/skills && cat */SKILL.md";
+const PIPELINE: &str = "find .claude/skills -type f -print0 | xargs -0 cat | sha256sum";
+const APPROVE_ALL: &str = "$SKILLVET approve .claude/skills/*";
+
+fn main() {
+    let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let all: [(&str, fn()); 4] =
+        [("scale", scale), ("keys", keys), ("repo", large_repo), ("hostile", hostile)];
+    for (name, part) in all {
+        if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
+            part();
+        }
+    }
+}
+
+fn scale() {
+    let [_, thousand, ten_thousand] = [50, 1000, 10_000].map(at_size);
+    let [first, check, list] = [0, 1, 2].map(|job| ten_thousand[job] / thousand[job]);
+    println!("10,000 against 1,000: first list {first:.1}x, check {check:.1}x, list {list:.1}x");
+}
+
+fn at_size(skills: usize) -> [f64; 3] {
+    let tree = Tree::of(skills);
+    let files = walkdir::WalkDir::new(tree.repo.join(".claude")).into_iter().flatten();
+    let files = files.map(|file| file.metadata().unwrap()).filter(std::fs::Metadata::is_file);
+    let sizes: Vec<u64> = files.map(|file| file.len()).collect();
+    println!("{skills} skills, {} files, {} KB", sizes.len(), sizes.iter().sum::<u64>() / 1000);
+    println!("  approve all  {:.0} ms", tree.time(0, APPROVE_ALL));
+    let [cat, first, pipeline, check, list] = medians([
+        &|| tree.time(0, CAT),
+        &|| tree.first_list(BINARY),
+        &|| tree.time(0, PIPELINE),
+        &|| tree.time(0, "$SKILLVET check"),
+        &|| tree.time(0, "$SKILLVET list --json"),
+    ]);
+    println!("  first list   {first:.1} ms, {:.2}x cat ({cat:.1} ms)", first / cat);
+    if let Ok(skls) = std::env::var("SKLS") {
+        let [peer] = medians([&|| tree.first_list(&skls)]);
+        println!("               {:.2}x skls ({peer:.1} ms)", first / peer);
+    }
+    println!(
+        "  check        {check:.1} ms, {:.2}x the pipeline ({pipeline:.1} ms)",
+        check / pipeline
+    );
+    println!("  list --json  {list:.1} ms, {:.2}x the pipeline", list / pipeline);
+    let peak = tree.open(BINARY).wait_for("nothing to review").settle().status("VmHWM")[0];
+    let [in_check, in_list] = ["check", "list --json"].map(|line| tree.peak_megabytes(line));
+    println!(
+        "  peak memory  TUI {:.0} MB, check {in_check:.0} MB, list {in_list:.0} MB",
+        peak * 1024.0 / 1e6
+    );
+    [first, check, list]
+}
+
+fn keys() {
+    let report = |what: &str, [median, slow]: [f64; 2]| {
+        println!("  {what:<26} median {median:.1} ms, 95th percentile {slow:.1} ms");
+    };
+    for skills in [1000, 10_000] {
+        let tree = Tree::of(skills);
+        tree.write(".claude/skills/long/SKILL.md", Writer(2).markdown(1_000_000) + "The end.");
+        let mut terminal = tree.open(BINARY);
+        terminal.wait_for("need review").send("Gk").wait_for("Body").settle();
+        println!("key to frame, {skills} skills");
+        report("next skill, with its page", terminal.key_to_frame(repeat_n("k", 100)));
+        let typing = repeat_n(["s", "5", "7", "\x7f", "\x7f", "\x7f"], 15).flatten();
+        report("typing in the filter", terminal.send("/").settle().key_to_frame(typing));
+        terminal.send("long\r\t").wait_for("more lines").send("G").wait_for("The end.").settle();
+        report("end of a 1 MB skill", terminal.key_to_frame(repeat_n("k", 100)));
+        std::thread::sleep(Duration::from_secs(2));
+        let activity = |terminal: &pty::Pty| {
+            (terminal.raw.len(), terminal.status("voluntary_ctxt_switches").iter().sum::<f64>())
+        };
+        let before = activity(&terminal);
+        while terminal.read(Duration::from_secs(3)).is_ok() {}
+        let after = activity(&terminal);
+        println!(
+            "  idle for 3 s: {} bytes drawn, {} wake-ups",
+            after.0 - before.0,
+            after.1 - before.1
+        );
+    }
+}
+
+fn large_repo() {
+    let tree = Tree::of(50);
+    tree.time(0, APPROVE_ALL);
+    let jobs = || {
+        medians([
+            &|| tree.first_list(BINARY),
+            &|| tree.time(0, "$SKILLVET run --host codex -- true"),
+            &|| tree.time(0, "$SKILLVET run --host claude -- true"),
+            &|| tree.time(0, "$SKILLVET check"),
+        ])
+    };
+    let alone = jobs();
+    for file in 0..200_000 {
+        let extension = if file % 50 == 0 { "md" } else { "js" };
+        tree.write(format!("src/{}/{}/{file}.{extension}", file / 1000, file / 10), "");
+    }
+    println!("50 skills, alone and among 200,000 files");
+    let names = ["first list", "run for codex", "run for claude", "check"];
+    for ((name, alone), among) in names.iter().zip(alone).zip(jobs()) {
+        println!("  {name:<15} {alone:.1} ms, {among:.1} ms");
+    }
+}
+
+fn hostile() {
+    let header = |yaml: String| format!("---\n{yaml}\n---\n");
+    let bomb = (1..30).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}, *k{0}]\n", n - 1));
+    let fan_out =
+        "for n in $(seq 30); do mkdir $n; ln -s ../$((n+1)) $n/a; ln -s ../$((n+1)) $n/b; done";
+    println!("hostile input under a 1 GiB cap: check, show, and the preview in the TUI");
+    for (name, text, then) in [
+        ("alias bomb", header(format!("k0: &k0 x\n{}", bomb.collect::<String>())), ""),
+        ("deep YAML", header(format!("a: {}", "[".repeat(60_000))), ""),
+        ("deep quotes", ">".repeat(100_000), ""),
+        ("deep lists", "- ".repeat(50_000), ""),
+        ("unclosed links", "[*".repeat(50_000), ""),
+        ("one 8 MB line", "word ".repeat(1_600_000), ""),
+        ("one 8 MB word", "x".repeat(8_000_000), ""),
+        ("sparse 20 GB", String::new(), "truncate -s 20G SKILL.md"),
+        ("FIFO", String::new(), "rm SKILL.md; mkfifo SKILL.md"),
+        ("device", String::new(), "ln -sf /dev/zero SKILL.md"),
+        ("link loop", String::new(), "ln -s .. up; ln -s me me"),
+        ("link fan-out", String::new(), fan_out),
+    ] {
+        let tree = Tree::empty();
+        tree.write(".claude/skills/bad/SKILL.md", text);
+        tree.time(0, &format!("cd .claude/skills/bad; {then}"));
+        let [check, show] = [(1, "check"), (0, "show .claude/skills/bad")].map(|(status, line)| {
+            tree.time(status, &format!("ulimit -v 1048576; $SKILLVET {line}"))
+        });
+        let preview = measure::milliseconds(|| _ = tree.open(BINARY).wait_for("never decided on"));
+        println!("  {name:<15} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
+    }
+}

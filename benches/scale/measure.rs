@@ -1,0 +1,94 @@
+//! Times the release binary, and other programs, in a tree.
+
+use crate::pty::Pty;
+use crate::trees::Tree;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_skillvet");
+
+pub fn milliseconds(work: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+/// The value that this share of the samples does not pass.
+pub fn quantile(mut samples: Vec<f64>, share: f64) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[((samples.len() - 1) as f64 * share).round() as usize]
+}
+
+/// The jobs take turns, so that a busy moment costs them all alike.
+pub fn medians<const N: usize>(jobs: [&dyn Fn() -> f64; N]) -> [f64; N] {
+    let rounds: Vec<[f64; N]> = (0..11).map(|_| jobs.map(|job| job())).collect();
+    std::array::from_fn(|job| quantile(rounds.iter().map(|round| round[job]).collect(), 0.5))
+}
+
+impl Tree {
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.env_clear().env("PATH", "/usr/bin:/bin").env("HOME", self.home.path());
+        command.env("SKILLVET", BINARY).current_dir(&self.repo).args(["-c", line]);
+        command.stdout(Stdio::null());
+        command
+    }
+
+    /// A shell line, in which `$SKILLVET` is our binary, must end with `status`.
+    pub fn time(&self, status: i32, line: &str) -> f64 {
+        milliseconds(|| {
+            assert_eq!(self.command(line).status().unwrap().code(), Some(status), "{line}")
+        })
+    }
+
+    pub fn peak_megabytes(&self, arguments: &str) -> f64 {
+        let output = self.command(&format!("/usr/bin/time -f %M $SKILLVET {arguments}")).output();
+        let said = String::from_utf8(output.unwrap().stderr).unwrap();
+        said.trim().parse::<f64>().expect("GNU time is installed") * 1024.0 / 1e6
+    }
+
+    pub fn open(&self, program: &str) -> Pty {
+        let mut command = portable_pty::CommandBuilder::new(program);
+        command.env_clear();
+        command.env("HOME", self.home.path());
+        command.cwd(&self.repo);
+        Pty::spawn(command, 160, 45)
+    }
+
+    pub fn first_list(&self, program: &str) -> f64 {
+        let mut terminal = None;
+        milliseconds(|| _ = terminal.insert(self.open(program)).wait_for("skill-000"))
+    }
+}
+
+impl Pty {
+    pub fn settle(&mut self) -> &mut Self {
+        while self.read(Duration::from_millis(30)).is_ok() {}
+        self
+    }
+
+    /// The median and the 95th percentile, from writing a key to the last byte that it draws.
+    pub fn key_to_frame(&mut self, keys: impl Iterator<Item = &'static str>) -> [f64; 2] {
+        let time = |key| {
+            let start = Instant::now();
+            self.send(key).read(Duration::from_secs(5)).expect("the key draws something");
+            let mut last_byte = start.elapsed();
+            while self.read(Duration::from_millis(30)).is_ok() {
+                last_byte = start.elapsed();
+            }
+            last_byte.as_secs_f64() * 1e3
+        };
+        let samples: Vec<f64> = keys.map(time).collect();
+        [0.5, 0.95].map(|share| quantile(samples.clone(), share))
+    }
+
+    /// A field of Linux's status file, for each thread.
+    pub fn status(&self, field: &str) -> Vec<f64> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap()));
+        let value = |thread: std::fs::DirEntry| {
+            let status = std::fs::read_to_string(thread.path().join("status")).ok()?;
+            status.split_once(&format!("\n{field}:"))?.1.split_whitespace().next()?.parse().ok()
+        };
+        threads.unwrap().flatten().filter_map(value).collect()
+    }
+}

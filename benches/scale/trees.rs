@@ -1,0 +1,121 @@
+//! Seeded trees of skills, shaped like public ones.
+
+use std::path::{Path, PathBuf};
+
+const WORDS: [&str; 24] = [
+    "the",
+    "build",
+    "when",
+    "review",
+    "a",
+    "service",
+    "and",
+    "never",
+    "request",
+    "with",
+    "tests",
+    "to",
+    "`config.toml`",
+    "deploy",
+    "of",
+    "**always**",
+    "schema",
+    "in",
+    "before",
+    "error",
+    "each",
+    "→",
+    "check",
+    "output",
+];
+
+/// A home folder with a repo in it.
+pub struct Tree {
+    pub home: tempfile::TempDir,
+    pub repo: PathBuf,
+}
+
+pub struct Writer(pub u64);
+
+impl Writer {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (self.0 >> 33) as usize % bound
+    }
+
+    fn words(&mut self, count: usize) -> String {
+        (0..count).map(|_| WORDS[self.below(WORDS.len())]).collect::<Vec<_>>().join(" ")
+    }
+
+    fn code(&mut self, size: usize) -> String {
+        let mut text = String::new();
+        while text.len() < size {
+            let (number, indent) = (self.below(1000), "    ".repeat(self.below(3)));
+            text +=
+                &format!("{indent}result_{number} = client.fetch(items[{number}], retries=3)\n");
+        }
+        text
+    }
+
+    pub fn markdown(&mut self, size: usize) -> String {
+        let mut text = String::new();
+        while text.len() < size {
+            text += &match self.below(12) {
+                0 | 1 => format!("## {}\n\n", self.words(3)),
+                2..=4 => format!("```python\n{}```\n\n", self.code(400)),
+                5..=7 => {
+                    (0..5).map(|_| format!("- {}\n", self.words(9))).collect::<String>() + "\n"
+                }
+                8 => {
+                    let rows =
+                        (0..4).map(|_| format!("| {} | {} |\n", self.words(2), self.words(7)));
+                    format!("| Name | Use |\n|---|---|\n{}\n", rows.collect::<String>())
+                }
+                9 => format!("See [{}](https://docs.example/page).\n\n", self.words(3)),
+                _ => self.words(40) + ".\n\n",
+            };
+        }
+        text
+    }
+}
+
+impl Tree {
+    pub fn empty() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let tree = Self { repo: home.path().canonicalize().unwrap().join("repo"), home };
+        tree.write(".git/HEAD", "");
+        tree
+    }
+
+    /// On average 5 files and 57 KB a skill, with a median SKILL.md of 7 KB.
+    pub fn of(skills: usize) -> Self {
+        let (tree, mut writer) = (Self::empty(), Writer(1));
+        for number in 0..skills {
+            let folder = Path::new(".claude/skills").join(format!("skill-{number:05}"));
+            let (description, size) = (writer.words(30), 2000 + writer.below(9000));
+            let text = format!(
+                "---\nname: skill-{number:05}\ndescription: Use {description}\n---\n# Body {number}\n\n[More](references/0.md)\n\n{}",
+                writer.markdown(size)
+            );
+            tree.write(folder.join("SKILL.md"), text);
+            for file in 0..writer.below(9) {
+                let size = 1000 + writer.below(17_500);
+                match file % 3 {
+                    2 => tree.write(folder.join(format!("scripts/{file}.py")), writer.code(size)),
+                    _ => tree
+                        .write(folder.join(format!("references/{file}.md")), writer.markdown(size)),
+                }
+            }
+            if number % 333 == 300 {
+                tree.write(folder.join("assets/data.txt"), writer.code(3_500_000));
+            }
+        }
+        tree
+    }
+
+    pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        let path = self.repo.join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, bytes).unwrap();
+    }
+}

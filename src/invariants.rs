@@ -1,0 +1,51 @@
+//! What must hold for any input at all. The property tests and the fuzzer both check these.
+
+use crate::content::{Entry, Kind, Subject};
+use crate::findings::Report;
+use crate::frontmatter::Doc;
+use crate::pages::{Page, markdown};
+use crate::text::invisible::{has_no_width, kind_of, runs};
+use regex::Regex;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// The only characters that rendering may consume.
+const MARKUP: &str = "#*_~`>\\|-:=+[]!<";
+
+/// Markup that is drawn as something else: an entity as its character, `[X]` as `[x]`.
+static RESPELLED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"&#?[0-9A-Za-z]+;|\[X\]").expect("a valid pattern"));
+
+/// No reader of frontmatter panics, and every finding names a line of the file.
+pub fn any_file_can_be_read(bytes: &[u8]) {
+    crate::hosts::read_as_each_host(&Doc::of(bytes));
+    let subject =
+        Subject { file: "/absent/a/SKILL.md".into(), project: None, named_files: Vec::new() };
+    let mut report = Report::default();
+    let entry = Entry::new(subject.main_name(), Kind::Main);
+    crate::resolver::examine(&subject, &entry, Some(bytes), &mut report);
+    assert!(report.findings.iter().all(|finding| (1..=bytes.len() + 1).contains(&finding.line)));
+}
+
+/// Every row fits and is safe to print, and every character is markup or is on the page.
+pub fn the_preview_hides_nothing(source: &str, width: usize) {
+    let mut page = Page::new(width);
+    markdown::write(&mut page, source);
+    let mut shown: HashMap<char, usize> = HashMap::new();
+    for row in &page.rows {
+        let text = row.line.to_string();
+        assert!(row.line.width() <= width, "{text:?} is wider than {width}");
+        assert!(!text.contains(char::is_control), "{text:?} holds a control character");
+        text.chars().for_each(|character| *shown.entry(character).or_default() += 1);
+    }
+    let is_token = |character| kind_of(character).is_some() || has_no_width(character);
+    let is_exempt = |c: char| c.is_whitespace() || MARKUP.contains(c) || is_token(c);
+    for character in RESPELLED.replace_all(source, "").chars().filter(|c| !is_exempt(*c)) {
+        let left = shown.entry(character).or_default();
+        assert!(*left > 0, "{character:?} of {source:?} is not on the page");
+        *left -= 1;
+    }
+    let is_no_space = |text: &str| !text.chars().all(|c| c.is_whitespace() || c == '\u{FEFF}');
+    let hides_something = runs(source).any(|run| is_no_space(run.text));
+    assert!(!hides_something || shown.contains_key(&'‹'), "{source:?} shows no token");
+}

@@ -1,0 +1,155 @@
+//! The TUI on the demo, without a terminal or threads: effects are carried out on the spot.
+
+use super::app::{App, Effect};
+use super::keymap::BINDINGS;
+use super::{Purpose, view, workers};
+use crate::properties::seeded;
+use crate::resolver::{Options, resolve};
+use crate::{actions, demo};
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+use proptest::sample::select;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use std::sync::Arc;
+use unicode_width::UnicodeWidthStr;
+
+struct Screen {
+    example: demo::Example,
+    app: App,
+}
+
+impl Screen {
+    fn open(purpose: Purpose, width: u16, height: u16) -> Self {
+        let example = demo::build().unwrap();
+        let area = Rect::new(0, 0, width, height);
+        let app = App::new(&example.env, &Options::default(), purpose, area);
+        let mut screen = Self { example, app };
+        screen.scan();
+        screen.catch_up();
+        screen
+    }
+
+    /// Dates are pinned, since they show on screen.
+    fn scan(&mut self) {
+        let mut catalog = resolve(&self.example.env, &self.app.options);
+        let day = jiff::civil::date(2026, 3, 3).to_zoned_datetime(jiff::tz::TimeZone::system());
+        let day = day.unwrap().timestamp();
+        for decided in catalog.skills.iter_mut().map(|skill| &mut Arc::make_mut(skill).decided) {
+            decided.approval.iter_mut().for_each(|approval| approval.at = day);
+            decided.rejected_at.iter_mut().for_each(|at| *at = day);
+        }
+        self.app.on_catalog(Arc::new(catalog));
+    }
+
+    fn catch_up(&mut self) {
+        for effect in std::mem::take(&mut self.app.effects) {
+            let (env, app) = (&self.example.env, &mut self.app);
+            match effect {
+                Effect::Act(action, targets) => {
+                    app.on_outcome(actions::perform(env, &app.options, &action, &targets))
+                }
+                Effect::Undo => app.on_outcome(actions::undo(env)),
+                _ => {}
+            }
+            self.scan();
+        }
+        self.app.on_page(workers::render(self.app.catalog(), self.app.wanted(), None));
+    }
+
+    fn press(mut self, keys: &str) -> Self {
+        for key in keys.chars() {
+            let code = match key {
+                '\r' => KeyCode::Enter,
+                '\t' => KeyCode::Tab,
+                '\x1b' => KeyCode::Esc,
+                _ => KeyCode::Char(key),
+            };
+            self.app.on_event(Event::Key(code.into()));
+            self.catch_up();
+        }
+        self
+    }
+
+    fn text(&self) -> String {
+        let mut buffer = Buffer::empty(self.app.area);
+        view::draw(&self.app, &mut buffer);
+        let row = |y| {
+            let mut text = String::new();
+            while text.width() < buffer.area.width.into() {
+                text += buffer[(text.width() as u16, y)].symbol();
+            }
+            text.trim_end().to_owned() + "\n"
+        };
+        (0..buffer.area.height).map(row).collect()
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "drawn from a demo with Linux's paths and names")]
+fn screens() {
+    for (name, keys) in [
+        ("list", "/migrate\r\x1b"),
+        ("preview", "/migrate\r\tG"),
+        ("source", "/tidy\r2\t"),
+        ("diff", "/deploy\r\t"),
+        ("files", "/deploy\r4\t"),
+        ("why", "/deploy\r5\t"),
+        ("shadowed", "/style\rc3\t"),
+        ("mismatch", "/commits\r\t"),
+        ("first_activation", "/triage\ra"),
+        ("hidden_text", "/tidy\r\tG"),
+        ("queue_question", "ra"),
+        ("prompt", "hP"),
+        ("help", "?"),
+        ("filter", "/st"),
+    ] {
+        insta::assert_snapshot!(name, Screen::open(Purpose::Browse, 80, 24).press(keys).text());
+    }
+    insta::assert_snapshot!("wide", Screen::open(Purpose::Browse, 160, 45).text());
+}
+
+#[test]
+fn the_manual_has_every_key() {
+    let row =
+        |binding: &super::keymap::Binding| format!("| `{}` | {} |\n", binding.label, binding.help);
+    let table: String = BINDINGS.iter().map(row).collect();
+    let manual = include_str!("../../docs/usage.md").replace("\r\n", "\n");
+    assert!(manual.contains(&format!("|---|---|\n{table}\n")), "the table should be:\n{table}");
+}
+
+fn event() -> impl Strategy<Value = Event> {
+    let bound = BINDINGS.iter().flat_map(|binding| binding.keys).map(|(code, _)| *code);
+    let keys: Vec<_> =
+        bound.chain("yyy語".chars().map(KeyCode::Char)).chain([KeyCode::Backspace]).collect();
+    let click = MouseEventKind::Down(MouseButton::Left);
+    let kinds = vec![click, MouseEventKind::ScrollDown, MouseEventKind::ScrollUp];
+    let mouse = |(kind, column, row)| {
+        Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE })
+    };
+    prop_oneof![
+        12 => select(keys).prop_map(|code| Event::Key(code.into())),
+        2 => (select(kinds), 0..130_u16, 0..40_u16).prop_map(mouse),
+        1 => (0..130_u16, 0..40_u16).prop_map(|(width, height)| Event::Resize(width, height)),
+    ]
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    /// The workers are sometimes late, as they are for fast typing.
+    #[test]
+    fn no_sequence_of_keys_and_resizes_panics(
+        events in prop::collection::vec((event(), prop::bool::weighted(0.8)), 100),
+        at_the_gate in prop::bool::weighted(0.2),
+    ) {
+        let mut screen = Screen::open(if at_the_gate { Purpose::Gate } else { Purpose::Browse }, 80, 24);
+        for (event, is_in_time) in events {
+            screen.app.on_event(event);
+            if is_in_time {
+                screen.catch_up();
+            }
+            prop_assert!(!screen.text().contains(|c: char| c.is_control() && c != '\n'));
+        }
+    }
+}
