@@ -37,7 +37,7 @@ fn scale() {
 fn at_size(skills: usize) -> [f64; 3] {
     let tree = Tree::of(skills);
     let files = walkdir::WalkDir::new(tree.repo.join(".claude")).into_iter().flatten();
-    let files = files.map(|file| file.metadata().unwrap()).filter(std::fs::Metadata::is_file);
+    let files = files.map(|file| file.metadata().unwrap()).filter(|file| file.is_file());
     let sizes: Vec<u64> = files.map(|file| file.len()).collect();
     println!("{skills} skills, {} files, {} KB", sizes.len(), sizes.iter().sum::<u64>() / 1000);
     println!("  approve all  {:.0} ms", tree.time(0, APPROVE_ALL));

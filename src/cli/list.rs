@@ -79,5 +79,5 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
         .unreviewed_sentence()
         .into_iter()
         .try_for_each(|sentence| out.line(&Line::new(sentence, look::FAINT)))?;
-    if skills.is_empty() { Ok(()) } else { out.line(&row::totals(catalog)) }
+    if skills.is_empty() { Ok(()) } else { out.line(&row::Totals::of(catalog).within(out.width())) }
 }

@@ -1,6 +1,7 @@
 //! The pieces of a skill's line in a list, the same in the TUI and in `list`.
 
 use super::marker;
+use crate::hosts::shared::Verdict;
 use crate::model::{Severity, Status, Trust};
 use crate::resolver::{Catalog, Skill};
 use crate::text::{Line, count, look};
@@ -72,29 +73,44 @@ pub fn is_disputed(catalog: &Catalog, skill: &Skill) -> bool {
         .any(|verdict| verdict.status != skill.status() && catalog.is_in_use(verdict.host))
 }
 
-pub fn totals(catalog: &Catalog) -> Line {
-    let listed = || catalog.skills().filter(|skill| catalog.is_listed(skill));
-    let mut line = match listed().filter(|skill| skill.needs_review()).count() {
-        0 => Line::plain("nothing to review"),
-        1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
-        due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
-    };
-    if !catalog.problems.is_empty() {
-        line = line
-            .with(" · ", look::FAINT)
-            .with(count(catalog.problems.len(), "problem"), look::DANGER);
+/// The list in counts, the most pressing first.
+#[derive(Default)]
+pub struct Totals(Vec<Line>);
+
+impl Totals {
+    pub fn of(catalog: &Catalog) -> Self {
+        let how_many = |is_one: &dyn Fn(&Skill) -> bool| {
+            catalog.skills().filter(|skill| catalog.is_listed(skill) && is_one(skill)).count()
+        };
+        let mut parts = vec![match how_many(&Skill::needs_review) {
+            0 => Line::plain("nothing to review"),
+            1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
+            due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
+        }];
+        if !catalog.problems.is_empty() {
+            parts.push(Line::new(count(catalog.problems.len(), "problem"), look::DANGER));
+        }
+        let active = how_many(&|skill| skill.status() == Status::Active);
+        parts.push(Line::new(format!("{active} active"), look::FAINT));
+        let loses = |way: &Verdict| way.status == Status::Shadowed && catalog.is_in_use(way.host);
+        let shadowed = how_many(&|skill| {
+            skill.status() == Status::Shadowed || skill.verdicts.iter().any(loses)
+        });
+        parts
+            .extend((shadowed > 0).then(|| Line::new(format!("{shadowed} shadowed"), look::FAINT)));
+        Self(parts)
     }
-    let is_shadowed = |skill: &&Skill| {
-        skill.status() == Status::Shadowed
-            || skill
-                .verdicts
-                .iter()
-                .any(|way| way.status == Status::Shadowed && catalog.is_in_use(way.host))
-    };
-    let active = listed().filter(|skill| skill.status() == Status::Active).count();
-    line.push(format!(" · {active} active"), look::FAINT);
-    match listed().filter(is_shadowed).count() {
-        0 => line,
-        shadowed => line.with(format!(" · {shadowed} shadowed"), look::FAINT),
+
+    /// As many whole counts as fit, and always the first.
+    pub fn within(&self, width: usize) -> Line {
+        let mut line = self.0.first().cloned().unwrap_or_default();
+        for part in self.0.iter().skip(1) {
+            let longer = line.clone().with(" · ", look::FAINT).then(part);
+            if longer.width() > width {
+                break;
+            }
+            line = longer;
+        }
+        line
     }
 }

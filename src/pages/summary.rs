@@ -136,18 +136,27 @@ pub fn powers(page: &mut Page, report: &Report) {
 fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     page.hang(&Line::default(), super::row::hosts(catalog, skill));
     let anyone_in_use = skill.verdicts.iter().any(|verdict| catalog.is_in_use(verdict.host));
-    let mut said = Vec::new();
+    let mut said: Vec<(&String, Vec<&str>)> = Vec::new();
     for verdict in
         skill.verdicts.iter().filter(|verdict| !anyone_in_use || catalog.is_in_use(verdict.host))
     {
         let is_telling = !matches!(verdict.status, Status::Active | Status::Unknown)
             || verdict.reason.starts_with("Overrides");
         for sentence in is_telling.then_some(&verdict.reason).into_iter().chain(&verdict.caveats) {
-            if !said.contains(&sentence) {
-                page.say(sentence, look::PLAIN);
-                said.push(sentence);
+            match said.iter_mut().find(|(earlier, _)| *earlier == sentence) {
+                Some((_, hosts)) => hosts.push(verdict.host_name()),
+                None => said.push((sentence, vec![verdict.host_name()])),
             }
         }
+    }
+    for (sentence, mut hosts) in said {
+        hosts.dedup();
+        let whose = if skill.verdicts.len() > 1 {
+            format!("{}: ", hosts.join(", "))
+        } else {
+            String::new()
+        };
+        page.hang(&Line::default(), Line::new(whose, look::FAINT).with(sentence, look::PLAIN));
     }
     skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
 }

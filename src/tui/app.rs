@@ -8,6 +8,7 @@ use super::{Ending, Purpose};
 use crate::actions::{Action, Target};
 use crate::env::Env;
 use crate::model::{Status, Trust};
+use crate::pages::row::Totals;
 use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Catalog, Options, Skill};
 use crate::text::Line;
@@ -107,7 +108,7 @@ pub struct App {
     pub purpose: Purpose,
     pub options: Options,
     pub list: List,
-    pub totals: Line,
+    pub totals: Totals,
     pub generation: u64,
     /// Skills read, and how many there are, while a scan is running.
     pub progress: (usize, usize),
@@ -131,7 +132,7 @@ impl App {
             purpose,
             options: options.clone(),
             list: List::new(Arc::new(Catalog::empty(env, options))),
-            totals: Line::default(),
+            totals: Totals::default(),
             generation: 0,
             progress: (0, 0),
             area,

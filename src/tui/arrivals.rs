@@ -3,7 +3,7 @@
 use super::Purpose;
 use super::app::{App, Busy, Effect, Mode, Reader, Shown};
 use crate::actions::Outcome;
-use crate::pages::row;
+use crate::pages::row::Totals;
 use crate::resolver::Catalog;
 use crate::text::{count, look};
 use std::sync::Arc;
@@ -16,7 +16,7 @@ impl App {
         let was_expected = self.busy.is_some() || self.catalog().options != catalog.options;
         let (before, had_digests) = (self.list.skill().cloned(), self.catalog().is_complete);
         self.generation += 1;
-        self.totals = row::totals(&catalog);
+        self.totals = Totals::of(&catalog);
         let stayed = self.list.replace_catalog(catalog);
         if self.list.skill().map(|skill| &skill.places)
             != before.as_ref().map(|skill| &skill.places)

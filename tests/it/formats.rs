@@ -1,1 +1,51 @@
+//! What a release stored must open in every later one. Fixtures are added, never edited.
 
+use crate::support::*;
+use std::path::Path;
+
+const DIGEST: &str = "sha256:562344a70a6e4d388fd300eaf12a9892d67ffdb341666ccd3ee80b3eee6fbc87";
+
+/// The files as they were when the fixtures were written, with the fixtures of one version.
+fn as_left_by(version: &str) -> Tree {
+    let tree = Tree::new();
+    tree.write(".agents/skills/a/SKILL.md", "---\nname: a\ndescription: D\n---\nFirst.\n");
+    tree.write(".agents/skills/a/run.sh", "true\n").chmod(".agents/skills/a/run.sh", 0o755);
+    tree.link(".agents/skills/a/go", "run.sh").link(".claude/skills/a", "../../.agents/skills/a");
+    tree.write(".chroxy/skills/b.disabled.md", "B\n");
+    tree.write("~/.gemini/settings.json", r#"{"skills": {"disabled": ["a"]}}"#);
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(version);
+    let read = |name: &str| std::fs::read_to_string(fixtures.join(name)).unwrap();
+    tree.write(STORE, read("decisions.json").replace("{home}/", &tree.abs("~/")));
+    tree.write(&format!("~/.local/share/skillvet/copies/{}", &DIGEST[7..]), read("copy"));
+    tree.write("skillvet.lock", read("skillvet.lock"));
+    tree
+}
+
+#[test]
+fn version_1_decisions_hold_and_can_be_undone() {
+    let tree = as_left_by("v1");
+    assert_eq!(tree.list().named("a")["digest"], DIGEST);
+    assert_eq!([tree.trust("a"), tree.trust("b")], ["approved", "rejected"]);
+    assert_eq!(tree.ok("log").lines().count(), 3);
+    for action in ["disable a", "reject b", "approve a"] {
+        assert_has(tree.ok("undo"), action);
+    }
+    assert_eq!([tree.trust("a"), tree.trust("b")], ["new", "new"]);
+    assert!(tree.has(".chroxy/skills/b.md") && tree.read("~/.gemini/settings.json") == "{}");
+}
+
+#[test]
+fn a_version_1_copy_gives_a_diff() {
+    let tree = as_left_by("v1");
+    assert_has(
+        tree.write(".agents/skills/a/run.sh", "false\n").ok("diff a"),
+        "- 1 true\n+ 1 false",
+    );
+}
+
+#[test]
+fn a_version_1_lock_is_checked() {
+    let tree = as_left_by("v1");
+    tree.ok("check --locked");
+    tree.write(".agents/skills/a/run.sh", "false\n").expect(1, "check --locked");
+}

@@ -1,1 +1,50 @@
+//! The commands that the manual shows, run as written.
 
+use crate::support::*;
+
+fn document(path: &str) -> String {
+    std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn repo_with_deploy() -> Tree {
+    let tree = Tree::new();
+    tree.skill(".agents/skills/deploy");
+    tree
+}
+
+#[test]
+fn every_shell_example_runs() {
+    for page in ["docs/usage.md", "docs/gate.md"] {
+        let (tree, text) = (repo_with_deploy(), document(page));
+        let blocks: Vec<&str> = text.split("```sh\n").skip(1).collect();
+        assert!(blocks.len() > 1);
+        for block in blocks {
+            let ran = tree.shell(&format!("set -e\n{}", block.split("```").next().unwrap()));
+            assert_eq!(ran.status, 0, "{block}\n{}{}", ran.out, ran.err);
+        }
+    }
+}
+
+#[test]
+fn the_pre_commit_hook_fails_until_the_lock_is_current() {
+    let hooks: serde_yaml::Value =
+        serde_yaml::from_str(&document(".pre-commit-hooks.yaml")).unwrap();
+    let (tree, entry) = (repo_with_deploy(), hooks[0]["entry"].as_str().unwrap());
+    tree.ok("lock");
+    assert_eq!(tree.shell(entry).status, 0);
+    assert_eq!(tree.skill(".claude/skills/b").shell(entry).status, 1);
+}
+
+#[test]
+fn version_completions_and_the_manual_page() {
+    let tree = Tree::new();
+    assert_eq!(tree.ok("--version"), format!("skillvet {}\n", env!("CARGO_PKG_VERSION")));
+    let completed = tree.shell(
+        r#"eval "$(skillvet completions bash)"; COMP_WORDS=(skillvet app); COMP_CWORD=1
+        _skillvet skillvet app skillvet; echo "${COMPREPLY[@]}""#,
+    );
+    assert_eq!(completed.out, "approve\n");
+    assert_has(tree.ok("completions zsh"), "#compdef skillvet");
+    let page = tree.ok("man");
+    [".TH skillvet 1", ".SS check", r"\-\-locked"].iter().for_each(|part| assert_has(&page, part));
+}

@@ -7,14 +7,10 @@ use crate::tui::keymap::{BINDINGS, Command};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
+const SHORTEST_PLACE: usize = 10;
+
 pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
     let (catalog, width) = (app.catalog(), usize::from(area.width));
-    let state = match (&app.queue, app.progress) {
-        (Some(queue), _) => Line::new(queue.progress(), look::CAUTION.patch(look::STRONG)),
-        _ if catalog.is_complete => app.totals.clone(),
-        (_, (_, 0)) => Line::new("checking…", look::FAINT),
-        (_, (done, total)) => Line::new(format!("checking {done} of {total}…"), look::FAINT),
-    };
     let mut scope = Line::new("host: ", look::FAINT)
         .with(app.options.host.as_deref().unwrap_or("all"), look::PLAIN);
     let provider =
@@ -30,8 +26,14 @@ pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
     let scope = scope.with(" ", look::PLAIN);
     let title = Line::new(" skillvet  ", look::HEADING);
     let room = width.saturating_sub(title.width() + scope.width() + 2);
+    let state = match (&app.queue, app.progress) {
+        (Some(queue), _) => Line::new(queue.progress(), look::CAUTION.patch(look::STRONG)),
+        _ if catalog.is_complete => app.totals.within(room.saturating_sub(SHORTEST_PLACE + 2)),
+        (_, (_, 0)) => Line::new("checking…", look::FAINT),
+        (_, (done, total)) => Line::new(format!("checking {done} of {total}…"), look::FAINT),
+    };
     let place = Line::plain(catalog.env.tilde(&catalog.env.cwd))
-        .cut_start(room.saturating_sub(state.width() + 2).max(10));
+        .cut_start(room.saturating_sub(state.width() + 2).max(SHORTEST_PLACE));
     let state = state.cut(room.saturating_sub(place.width() + 2));
     put(buffer, area, 0, &title.then(&place).with("  ", look::PLAIN).then(&state));
     put_right(buffer, area, 0, &scope);

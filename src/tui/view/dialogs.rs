@@ -17,8 +17,13 @@ const LEGEND: [(&str, &str); 4] = [
     ("*", "A host in use here has it otherwise; Why explains"),
 ];
 
+/// A narrow screen is covered whole, since slivers at the sides would only be noise.
+fn dialog_width(screen: Rect) -> u16 {
+    if screen.width < WIDEST + 16 { screen.width } else { WIDEST }
+}
+
 fn text_width(screen: Rect) -> usize {
-    usize::from(screen.width.min(WIDEST).saturating_sub(4))
+    usize::from(dialog_width(screen).saturating_sub(4))
 }
 
 /// The rows between the header and the footer, less the frame.
@@ -77,8 +82,7 @@ fn dialog(
     page: &Page,
     scroll: usize,
 ) {
-    let (width, height) =
-        (screen.width.min(WIDEST), page.rows.len().min(most_rows(screen)) as u16 + 2);
+    let (width, height) = (dialog_width(screen), page.rows.len().min(most_rows(screen)) as u16 + 2);
     let area = Rect::new((screen.width - width) / 2, (screen.height - height) / 2, width, height);
     // What lies behind steps back, and half of a wide character must not spill over the frame.
     buffer.set_style(screen.inner(Margin::new(0, 1)), look::FAINT);

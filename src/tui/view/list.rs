@@ -10,6 +10,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use std::ops::Range;
 
+const ROOMY: usize = 44;
+const STATUS_WIDTH: usize = 12;
 const TRUST_WIDTH: usize = 8;
 const FINDINGS_WIDTH: usize = 3;
 
@@ -92,7 +94,9 @@ fn skill_row(app: &App, skill: &Skill, is_selected: bool, width: usize) -> Line 
     let status = Line::plain(" ")
         .with(skill.status().as_str(), look::status(skill.status()))
         .with(dispute, look::CAUTION);
-    let gap = if width > 44 { "  " } else { " " };
+    // Where room is short, a short status gives its columns to the name.
+    let (status, gap) =
+        if width > ROOMY { (status.padded(STATUS_WIDTH), "  ") } else { (status, " ") };
     let end = status
         .with(gap, look::PLAIN)
         .then(&trust.padded(TRUST_WIDTH))
