@@ -1,12 +1,16 @@
 //! What hosts have in common: finding files, ranking copies, reading and editing settings.
 
 pub mod manifest;
+mod rank;
 mod repo;
 mod scan;
 pub mod settings;
+mod source;
 mod verdict;
 mod walk;
 
+pub use rank::{first_wins, shadow};
 pub use scan::{Scan, is_markdown_name};
-pub use verdict::{Ledger, Off, Source, Verdict, Winner, first_wins, shadow};
+pub use source::Source;
+pub use verdict::{Ledger, Off, Verdict, Winner};
 pub use walk::Found;

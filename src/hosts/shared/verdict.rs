@@ -1,6 +1,6 @@
 //! What one host does with one file, and the steps by which hosts arrive at it.
 
-use super::Found;
+use super::{Found, Source};
 use crate::env::Env;
 use crate::findings::Report;
 use crate::frontmatter::Doc;
@@ -9,29 +9,9 @@ use crate::platform::{IGNORES_CASE, path_text};
 use crate::text::excerpt;
 use crate::{fs, spelling};
 use serde::Serialize;
-use std::collections::HashMap;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-
-/// A folder that a host reads skills from.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub folder: PathBuf,
-    pub scope: Scope,
-    /// The project that the folder belongs to.
-    pub project: Option<PathBuf>,
-    pub plugin: Option<Plugin>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Plugin {
-    /// What the host's settings call it.
-    pub id: String,
-    /// An update of the plugin would undo a rename.
-    pub cached: bool,
-    /// What its manifest adds, such as MCP servers.
-    pub report: Report,
-}
 
 /// Why a skill is off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,36 +78,6 @@ pub struct Verdict {
     pub(crate) out_of_the_way: bool,
     /// Findings that come from where the skill is, not from what it says.
     pub(crate) report: Report,
-}
-
-impl Source {
-    pub fn new(folder: PathBuf, scope: Scope) -> Self {
-        Self { folder, scope, project: None, plugin: None }
-    }
-
-    pub fn user(folder: PathBuf) -> Self {
-        Self::new(folder, Scope::User)
-    }
-
-    /// `owner` holds the host's dot folder. It can lie above the repository.
-    pub fn project(env: &Env, owner: &Path, folder: PathBuf) -> Self {
-        let project = if owner.starts_with(env.project()) { env.project() } else { owner };
-        Self { project: Some(project.to_owned()), ..Self::new(folder, Scope::Project) }
-    }
-
-    /// The folder `relative` of each owner. In the home folder that name is the user's own.
-    pub fn each_project<'a>(
-        env: &Env,
-        owners: impl IntoIterator<Item = &'a Path>,
-        relative: &str,
-    ) -> Vec<Self> {
-        let owners = owners.into_iter().filter(|owner| *owner != env.home);
-        owners.map(|owner| Self::project(env, owner, owner.join(relative))).collect()
-    }
-
-    pub fn of_plugin(self, id: &str, cached: bool, report: Report) -> Self {
-        Self { plugin: Some(Plugin { id: id.to_owned(), cached, report }), ..self }
-    }
 }
 
 impl Verdict {
@@ -282,44 +232,5 @@ impl Verdict {
 
     pub(crate) fn is_out_of_reach(&self) -> bool {
         matches!(self.off, Some(Off::Renamed | Off::ByUser))
-    }
-}
-
-/// `rule` says why the winner wins, as a clause.
-pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) {
-    loser.status = Status::Shadowed;
-    loser.shadowed_by = Some(Winner { path: winner.path.clone(), file: winner.file.clone() });
-    if loser.file == winner.file {
-        loser.reason = format!("The same file, which loads once, as {}.", winner.location(env));
-        return;
-    }
-    loser.reason = format!("Loses to {}: {rule}.", winner.location(env));
-    if winner.status == Status::Active && winner.path.is_some() {
-        winner.reason = format!("Overrides {}: {rule}.", loser.location(env));
-    }
-    if winner.scope() == Scope::Project && loser.scope() == Scope::User {
-        winner.displaces(format!(
-            "Overrides your own {} for {}.",
-            loser.location(env),
-            loser.host_name()
-        ));
-    }
-}
-
-/// Of the skills still in the running, the first with each `key` wins.
-pub fn first_wins<K: Eq + std::hash::Hash>(
-    env: &Env,
-    verdicts: &mut [Verdict],
-    rule: &str,
-    key: impl Fn(&Verdict) -> K,
-) {
-    let mut winners = HashMap::with_capacity(verdicts.len());
-    for index in 0..verdicts.len() {
-        if verdicts[index].status.loads() {
-            let winner = *winners.entry(key(&verdicts[index])).or_insert(index);
-            if let Ok([loser, winner]) = verdicts.get_disjoint_mut([index, winner]) {
-                shadow(env, loser, winner, rule);
-            }
-        }
     }
 }

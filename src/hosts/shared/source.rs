@@ -1,0 +1,56 @@
+//! Where skills come from.
+
+use crate::env::Env;
+use crate::findings::Report;
+use crate::model::Scope;
+use std::path::{Path, PathBuf};
+
+/// A folder that a host reads skills from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub folder: PathBuf,
+    pub scope: Scope,
+    /// The project that the folder belongs to.
+    pub project: Option<PathBuf>,
+    pub plugin: Option<Plugin>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plugin {
+    /// What the host's settings call it.
+    pub id: String,
+    /// An update of the plugin would undo a rename.
+    pub cached: bool,
+    /// What its manifest adds, such as MCP servers.
+    pub report: Report,
+}
+
+impl Source {
+    pub fn new(folder: PathBuf, scope: Scope) -> Self {
+        Self { folder, scope, project: None, plugin: None }
+    }
+
+    pub fn user(folder: PathBuf) -> Self {
+        Self::new(folder, Scope::User)
+    }
+
+    /// `owner` holds the host's dot folder. It can lie above the repository.
+    pub fn project(env: &Env, owner: &Path, folder: PathBuf) -> Self {
+        let project = if owner.starts_with(env.project()) { env.project() } else { owner };
+        Self { project: Some(project.to_owned()), ..Self::new(folder, Scope::Project) }
+    }
+
+    /// The folder `relative` of each owner. In the home folder that name is the user's own.
+    pub fn each_project<'a>(
+        env: &Env,
+        owners: impl IntoIterator<Item = &'a Path>,
+        relative: &str,
+    ) -> Vec<Self> {
+        let owners = owners.into_iter().filter(|owner| *owner != env.home);
+        owners.map(|owner| Self::project(env, owner, owner.join(relative))).collect()
+    }
+
+    pub fn of_plugin(self, id: &str, cached: bool, report: Report) -> Self {
+        Self { plugin: Some(Plugin { id: id.to_owned(), cached, report }), ..self }
+    }
+}
