@@ -1,7 +1,8 @@
 //! Markdown rendered with nothing left out. The model reads the source, so whatever the parser
 //! passes over and is not plain markup is shown in place, marked.
 
-use super::page::{Page, numbered, push_source, source_lines};
+use super::margin::Margin;
+use super::page::{Page, push_source, source_lines};
 use super::table::Table;
 use crate::findings::{HIDING_HTML, PARSER_OPTIONS};
 use crate::frontmatter::{BOM, Header};
@@ -17,16 +18,17 @@ const LONGEST_RUN: usize = 2000;
 pub fn write(page: &mut Page, text: &str) {
     let header = Header::read(text);
     let (head, body) = text.split_at(header.body);
-    frontmatter(page, head.strip_prefix(BOM).unwrap_or(head));
+    super::header::write(page, head.strip_prefix(BOM).unwrap_or(head));
     let mut renderer = Renderer {
         line_number: head.matches('\n').count() + 1,
         wants_gap: header.yaml.is_some(),
+        margin: Margin::new(page.width.min(120) / 2),
         page,
         text: body,
         covered: 0,
         counted: 0,
         open: Vec::new(),
-        indents: Vec::new(),
+
         line: Line::default(),
         line_start: None,
         pending: (String::new(), look::PLAIN),
@@ -40,35 +42,6 @@ pub fn write(page: &mut Page, text: &str) {
     page.source_line = 0;
 }
 
-/// As written, not as parsed: comments, repeats and what YAML would cut are all there.
-fn frontmatter(page: &mut Page, head: &str) {
-    let head = if head.contains('\n') { head.to_owned() } else { head.replace('\r', "\n") };
-    for (number, text) in numbered(&head, 1) {
-        page.source_line = number;
-        let line = text.map_or_else(Some, |text| {
-            let is_key = |key: &str| {
-                key.trim_start_matches([' ', '-'])
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "-_.<".contains(c))
-            };
-            let key = text.find(':').filter(|end| is_key(&text[..*end])).map_or(0, |end| end + 1);
-            let mut line = Line::default();
-            push_source(&mut line, &text[..key], look::ACCENT);
-            push_source(&mut line, &text[key..], look::PLAIN);
-            (text.trim_ascii_end() != "---").then_some(line)
-        });
-        let indent = Line::plain("  ");
-        for (index, part) in line
-            .into_iter()
-            .flat_map(|line| line.wrap(page.width - 2))
-            .enumerate()
-            .collect::<Vec<_>>()
-        {
-            page.row(if index == 0 { part } else { indent.clone().then(&part) });
-        }
-    }
-}
-
 /// An element that has started and not ended.
 struct Open {
     style: Style,
@@ -76,12 +49,6 @@ struct Open {
     markup: &'static str,
     /// Set where line breaks count: what each line starts with.
     verbatim: Option<&'static str>,
-}
-
-/// What a quote or list item puts before its first row, and before the later ones.
-struct Indent {
-    first: Option<Line>,
-    rest: Line,
 }
 
 struct Renderer<'a> {
@@ -93,7 +60,7 @@ struct Renderer<'a> {
     counted: usize,
     line_number: usize,
     open: Vec<Open>,
-    indents: Vec<Indent>,
+    margin: Margin,
     line: Line,
     line_start: Option<usize>,
     /// Text of one style is escaped together, so that a run spelled as entities reads as one.
@@ -204,13 +171,16 @@ impl Renderer<'_> {
                 open = Open { style: self.html_style(source), markup: "", verbatim: Some("") };
             }
             Tag::BlockQuote(_) => {
-                self.end_block();
-                self.separate();
+                if !self.margin.is_full() {
+                    self.end_block();
+                    self.separate();
+                }
                 self.indent(Line::new("▎ ", look::ACCENT), Line::new("▎ ", look::ACCENT));
             }
             Tag::Item => self.start_item(range),
-            Tag::List(_) if !self.indents.is_empty() => self.end_line(),
-            Tag::Paragraph if self.indents.last().is_some_and(|indent| indent.first.is_some()) => {}
+            Tag::List(_) if self.margin.is_full() => {}
+            Tag::List(_) if self.margin.is_nested() => self.end_line(),
+            Tag::Paragraph if self.margin.awaits_a_row() => {}
             _ => self.end_block(),
         }
         self.open.push(open);
@@ -218,7 +188,9 @@ impl Renderer<'_> {
 
     /// The number shown is the one written, whatever a viewer would count.
     fn start_item(&mut self, range: Range<usize>) {
-        self.end_line();
+        if !self.margin.is_full() {
+            self.end_line();
+        }
         let item = self.text[range.clone()]
             .trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '>');
         let digits = item.bytes().take_while(u8::is_ascii_digit).count();
@@ -232,20 +204,12 @@ impl Renderer<'_> {
         self.indent(marker.clone(), Line::default().padded(marker.width()));
     }
 
-    /// Past half the width nesting indents no further, and its markers join the text.
+    /// Once the margin is full, markers join the text.
     fn indent(&mut self, first: Line, rest: Line) {
-        let used = self.visible_indents().iter().map(|indent| indent.rest.width()).sum::<usize>();
-        let is_beyond = self.indents.last().is_some_and(|indent| indent.rest.is_empty());
-        if is_beyond || used + rest.width() > self.page.width.min(120) / 2 {
+        if let Some(marker) = self.margin.open(first, rest) {
             self.flush();
-            self.line.append(&first);
-            return self.indents.push(Indent { first: None, rest: Line::default() });
+            self.line.append(&marker);
         }
-        self.indents.push(Indent { first: Some(first), rest });
-    }
-
-    fn visible_indents(&self) -> &[Indent] {
-        &self.indents[..self.indents.partition_point(|indent| !indent.rest.is_empty())]
     }
 
     fn end(&mut self, tag: TagEnd, range: Range<usize>) {
@@ -266,12 +230,12 @@ impl Renderer<'_> {
             TagEnd::Table => self.end_table(),
             TagEnd::Item | TagEnd::BlockQuote(_) => {
                 self.end_line();
-                if self.indents.last().is_some_and(|indent| indent.first.is_some()) {
+                if self.margin.awaits_a_row() {
                     self.emit("", Line::default());
                 }
-                self.indents.pop();
+                self.margin.close();
             }
-            TagEnd::List(_) if !self.indents.is_empty() => {}
+            TagEnd::List(_) if self.margin.is_nested() => {}
             TagEnd::Paragraph
             | TagEnd::Heading(_)
             | TagEnd::CodeBlock
@@ -294,8 +258,7 @@ impl Renderer<'_> {
     }
 
     fn end_table(&mut self) {
-        let indent: usize = self.visible_indents().iter().map(|indent| indent.rest.width()).sum();
-        let width = self.page.width - indent;
+        let width = self.page.width - self.margin.width();
         for (number, line) in self.table.take().into_iter().flat_map(|table| table.lay_out(width)) {
             self.page.source_line = number;
             self.emit("", line);
@@ -356,8 +319,7 @@ impl Renderer<'_> {
 
     fn end_block(&mut self) {
         self.end_line();
-        self.wants_gap = !self.page.rows.is_empty()
-            && self.indents.last().is_none_or(|indent| indent.first.is_none());
+        self.wants_gap = !self.page.rows.is_empty() && !self.margin.awaits_a_row();
     }
 
     fn end_line(&mut self) {
@@ -381,26 +343,16 @@ impl Renderer<'_> {
         }
     }
 
-    fn margin(&self) -> Line {
-        self.visible_indents()
-            .iter()
-            .fold(Line::default(), |margin, indent| margin.then(&indent.rest))
-    }
-
     fn separate(&mut self) {
         if std::mem::take(&mut self.wants_gap) {
-            self.page.rows.push(super::Row { line: self.margin(), ..Default::default() });
+            self.page.rows.push(super::Row { line: self.margin.continued(), ..Default::default() });
         }
     }
 
     fn emit(&mut self, bar: &str, line: Line) {
         self.separate();
-        let rest = self.margin().with(bar, look::FAINT);
-        let visible = self.visible_indents().len();
-        let mut first = Line::default();
-        for indent in &mut self.indents[..visible] {
-            first.append(indent.first.take().as_ref().unwrap_or(&indent.rest));
-        }
-        self.page.hang_with(&first.with(bar, look::FAINT), &rest, line);
+        let [first, rest] = [self.margin.take_start(), self.margin.continued()]
+            .map(|margin| margin.with(bar, look::FAINT));
+        self.page.hang_with(&first, &rest, line);
     }
 }

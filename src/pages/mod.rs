@@ -2,6 +2,8 @@
 
 mod changes;
 mod files;
+mod header;
+mod margin;
 pub mod markdown;
 pub mod overview;
 mod page;
@@ -51,6 +53,12 @@ impl Reading {
 
     pub fn digest(&self) -> Option<&str> {
         Some(&self.inspection.as_ref()?.content.as_ref().ok()?.digest)
+    }
+
+    /// Whether the disk has moved on since the catalog was read.
+    pub fn is_ahead_of_the_list(&self) -> bool {
+        let listed = self.skill.inspection.as_ref().map(|found| found.content.as_ref().ok());
+        listed.is_some_and(|content| content.map(|content| &*content.digest) != self.digest())
     }
 
     pub fn entries(&self) -> &[Entry] {

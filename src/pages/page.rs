@@ -51,7 +51,8 @@ impl Page {
         for (index, part) in
             line.wrap(self.width.saturating_sub(first.width())).into_iter().enumerate()
         {
-            self.row(if index == 0 { first } else { rest }.clone().then(&part));
+            let lead = if index == 0 { first } else { rest };
+            self.row(if lead.is_empty() { part } else { lead.clone().then(&part) });
         }
     }
 

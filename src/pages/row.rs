@@ -22,9 +22,8 @@ pub fn symbol(skill: &Skill) -> Line {
 /// With its folder's name too where that differs, since two folders can claim one name.
 pub fn name(skill: &Skill) -> Line {
     let name = Line::plain(crate::text::excerpt(&skill.name));
-    match skill.labels.first().filter(|label| {
-        !skill.name.to_lowercase().replace(' ', "-").ends_with(&label.to_lowercase())
-    }) {
+    let slug = |text: &str| text.to_lowercase().replace(' ', "-");
+    match skill.labels.first().filter(|label| !slug(&skill.name).ends_with(&slug(label))) {
         Some(label) => name.with(format!(" ({label})"), look::FAINT),
         None => name,
     }
@@ -75,14 +74,18 @@ pub fn is_disputed(catalog: &Catalog, skill: &Skill) -> bool {
 
 /// The list in counts, the most pressing first.
 #[derive(Default)]
-pub struct Totals(Vec<Line>);
+pub struct Totals {
+    pub to_review: usize,
+    parts: Vec<Line>,
+}
 
 impl Totals {
     pub fn of(catalog: &Catalog) -> Self {
         let how_many = |is_one: &dyn Fn(&Skill) -> bool| {
             catalog.skills().filter(|skill| catalog.is_listed(skill) && is_one(skill)).count()
         };
-        let mut parts = vec![match how_many(&Skill::needs_review) {
+        let to_review = how_many(&Skill::needs_review);
+        let mut parts = vec![match to_review {
             0 => Line::plain("nothing to review"),
             1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
             due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
@@ -98,13 +101,13 @@ impl Totals {
         });
         parts
             .extend((shadowed > 0).then(|| Line::new(format!("{shadowed} shadowed"), look::FAINT)));
-        Self(parts)
+        Self { to_review, parts }
     }
 
     /// As many whole counts as fit, and always the first.
     pub fn within(&self, width: usize) -> Line {
-        let mut line = self.0.first().cloned().unwrap_or_default();
-        for part in self.0.iter().skip(1) {
+        let mut line = self.parts.first().cloned().unwrap_or_default();
+        for part in self.parts.iter().skip(1) {
             let longer = line.clone().with(" · ", look::FAINT).then(part);
             if longer.width() > width {
                 break;

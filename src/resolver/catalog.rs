@@ -1,13 +1,14 @@
 //! The resolver's answer.
 
+use super::index::Index;
 use super::{Options, Skill};
 use crate::env::Env;
 use crate::hosts::Survey;
 use crate::model::{Problem, Scope, Severity, Trust};
 use crate::text::some_of;
 use std::cmp::Reverse;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 /// Every skill within reach of a folder, as it was at one moment.
@@ -26,6 +27,7 @@ pub struct Catalog {
     pub(crate) started: SystemTime,
     /// Whether digests, trust and findings have arrived.
     pub(crate) is_complete: bool,
+    pub(super) index: OnceLock<Index>,
 }
 
 impl Catalog {
@@ -51,11 +53,8 @@ impl Catalog {
             searched_folders: Vec::new(),
             started: SystemTime::now(),
             is_complete: false,
+            index: OnceLock::new(),
         }
-    }
-
-    pub(crate) fn find(&self, file: &Path) -> Option<&Arc<Skill>> {
-        self.skills.iter().find(|skill| skill.file().as_os_str() == file.as_os_str())
     }
 
     /// Whether a host shows a sign of use here, or was asked for by name.
@@ -87,23 +86,6 @@ impl Catalog {
             )
         });
         queue
-    }
-
-    /// The other skills that share a name with this one, its winner or loser first.
-    pub(crate) fn copies_of(&self, skill: &Skill) -> Vec<&Arc<Skill>> {
-        let shares_name = |other: &Skill| {
-            skill
-                .verdicts
-                .iter()
-                .any(|mine| other.verdicts.iter().any(|theirs| theirs.name == mine.name))
-        };
-        let others =
-            self.skills.iter().filter(|other| other.file().as_os_str() != skill.file().as_os_str());
-        let mut copies: Vec<_> = others
-            .filter(|other| shares_name(other) || skill.loses_to(other) || other.loses_to(skill))
-            .collect();
-        copies.sort_by_key(|other| (!skill.loses_to(other), !other.loses_to(skill)));
-        copies
     }
 
     pub(crate) fn unreviewed_sentence(&self) -> Option<String> {

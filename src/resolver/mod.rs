@@ -1,6 +1,7 @@
 //! The one source of truth. [`discover`] asks the hosts; [`Catalog::complete`] reads the content.
 
 mod catalog;
+mod index;
 mod inspect;
 pub mod lock;
 mod look_alike;

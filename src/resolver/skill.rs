@@ -102,9 +102,13 @@ impl Skill {
             .find(|ledger| ledger.differs())
     }
 
+    /// The files of the copies that it loses to.
+    pub(super) fn winners(&self) -> impl Iterator<Item = &Path> {
+        self.verdicts.iter().filter_map(|verdict| Some(&*verdict.shadowed_by.as_ref()?.file))
+    }
+
     pub(crate) fn loses_to(&self, other: &Skill) -> bool {
-        let mut winners = self.verdicts.iter().filter_map(|verdict| verdict.shadowed_by.as_ref());
-        winners.any(|winner| winner.file.as_os_str() == other.file().as_os_str())
+        self.winners().any(|winner| winner.as_os_str() == other.file().as_os_str())
     }
 
     pub(crate) fn is_out_of_reach(&self) -> bool {

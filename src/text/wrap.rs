@@ -54,7 +54,7 @@ impl Filler {
         let needs = if length > self.width { 2 } else { length };
         let spaces = std::mem::take(&mut self.spaces);
         if self.used + spaces + needs <= self.width {
-            self.add(&" ".repeat(spaces), self.space_style, spaces);
+            (0..spaces).for_each(|_| self.add(" ", self.space_style, 1));
         } else if self.used > 0 {
             self.break_line();
         }
@@ -62,15 +62,22 @@ impl Filler {
         for &(text, style) in word {
             if fits {
                 self.add(text, style, width_of(text));
-                continue;
+            } else if text.is_ascii() {
+                // Looking for graphemes is most of the cost of a word of megabytes.
+                self.add_split(text.split_inclusive(|_| true), style);
+            } else {
+                self.add_split(text.graphemes(true), style);
             }
-            for cell in text.graphemes(true) {
-                let columns = width_of(cell);
-                if self.used + columns > self.width {
-                    self.break_line();
-                }
-                self.add(cell, style, columns);
+        }
+    }
+
+    fn add_split<'a>(&mut self, cells: impl Iterator<Item = &'a str>, style: Style) {
+        for cell in cells {
+            let columns = width_of(cell);
+            if self.used + columns > self.width {
+                self.break_line();
             }
+            self.add(cell, style, columns);
         }
     }
 

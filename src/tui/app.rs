@@ -251,7 +251,7 @@ impl App {
             }
             Command::Toggle => !in_queue && (is_bulk || skill.is_some()),
             Command::Skip => in_queue,
-            Command::Review => !in_queue && self.catalog().skills().any(Skill::needs_review),
+            Command::Review => !in_queue && self.totals.to_review > 0,
             Command::Undo => self.can_undo,
             Command::ApproveAuthor => skill.is_some_and(|skill| skill.is_pending()),
             Command::NextStop(_) if self.current_tab() == Tab::Diff => {

@@ -2,7 +2,7 @@
 
 use super::Purpose;
 use super::app::{App, Busy, Effect, Mode, Reader, Shown};
-use crate::actions::Outcome;
+use crate::actions::{Outcome, Target};
 use crate::pages::row::Totals;
 use crate::resolver::Catalog;
 use crate::text::{count, look};
@@ -56,13 +56,9 @@ impl App {
 
     fn withdraw_outdated_question(&mut self) {
         let Mode::Ask(question) = &self.mode else { return };
-        let digests: std::collections::HashMap<_, _> =
-            self.catalog().skills().map(|skill| (skill.file(), skill.digest())).collect();
-        if question
-            .targets
-            .iter()
-            .any(|target| digests.get(target.skill.file()) != Some(&target.digest.as_deref()))
-        {
+        let stands =
+            |target: &Target| self.catalog().has(target.skill.file(), target.digest.as_deref());
+        if !question.targets.iter().all(stands) {
             self.mode = Mode::Browse;
             self.tell(
                 "The question is withdrawn: what it was about changed on disk.",
@@ -94,12 +90,7 @@ impl App {
                     look::CAUTION,
                 );
             }
-            let listed = reading
-                .skill
-                .inspection
-                .as_ref()
-                .map(|found| found.content.as_ref().ok().map(|content| &*content.digest));
-            if listed.is_some_and(|listed| listed != reading.digest()) {
+            if reading.is_ahead_of_the_list() {
                 self.effects.push(Effect::Reread(reading.skill.file().to_owned()));
             }
         }

@@ -1,8 +1,7 @@
 //! The list's rows, cursor, folds, marks and filter. The cursor follows a skill, not an index.
 
+use super::filter::{self, Candidate};
 use crate::resolver::{Catalog, Skill};
-use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher, Utf32Str};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -36,7 +35,9 @@ pub struct List {
     /// Each marked file with the digest it had then.
     pub marked: HashMap<PathBuf, Option<String>>,
     folded: HashSet<PathBuf>,
-    matcher: Option<Matcher>,
+    candidates: Vec<Candidate>,
+    /// Each source folder's part of `matches`.
+    groups: Vec<Range<usize>>,
     /// Until the user moves, the cursor stays on the first skill while more arrive.
     has_moved: bool,
 }
@@ -52,7 +53,8 @@ impl List {
             matches: Vec::new(),
             marked: HashMap::new(),
             folded: HashSet::new(),
-            matcher: None,
+            candidates: Vec::new(),
+            groups: Vec::new(),
             has_moved: false,
         }
     }
@@ -89,18 +91,24 @@ impl List {
     }
 
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
-        let find = |is_it: &dyn Fn(&Skill) -> bool| {
-            self.items.iter().position(
-                |item| matches!(item, Item::Skill(index) if is_it(&self.catalog.skills[*index])),
-            )
+        let row_of = |index| self.items.iter().position(|item| *item == Item::Skill(index));
+        let at_place_of = |old: &Skill| {
+            let place = old.places.first()?;
+            self.items.iter().position(|item| matches!(item, Item::Skill(index) if self.catalog.skills[*index].places.first() == Some(place)))
         };
         match anchor {
             // A rename changes the file and keeps the place.
-            Anchor::Skill(old) => find(&|skill| skill.file().as_os_str() == old.file().as_os_str())
-                .or_else(|| find(&|skill| !old.places.is_empty() && skill.places.first() == old.places.first())),
-            Anchor::Folder(folder) => self.items.iter().position(|item| matches!(item, Item::Group(group) if self.folder_of(group) == folder)),
+            Anchor::Skill(old) => {
+                self.catalog.position(old.file()).and_then(row_of).or_else(|| at_place_of(old))
+            }
+            Anchor::Folder(folder) => {
+                let group = self.groups.iter().find(|group| self.folder_of(group) == folder)?;
+                self.items.iter().position(|item| *item == Item::Group(group.clone()))
+            }
             Anchor::Problem(path) => {
-                self.items.iter().position(|item| matches!(item, Item::Problem(index) if self.catalog.problems[*index].path == *path))
+                let index =
+                    self.catalog.problems.iter().position(|problem| problem.path == *path)?;
+                self.items.iter().position(|item| *item == Item::Problem(index))
             }
         }
     }
@@ -108,6 +116,7 @@ impl List {
     /// Returns whether the cursor could stay on what it was on.
     pub fn replace_catalog(&mut self, catalog: Arc<Catalog>) -> bool {
         let anchor = self.anchor().filter(|_| self.has_moved || self.catalog.is_complete);
+        self.candidates = filter::candidates(&catalog);
         self.catalog = catalog;
         let best = self.refilter();
         let kept = anchor.as_ref().and_then(|anchor| self.position_of(anchor));
@@ -119,11 +128,7 @@ impl List {
     /// Unmarks what is no longer as it was when marked, and says how many that was.
     pub fn drop_outdated_marks(&mut self) -> usize {
         let before = self.marked.len();
-        if before > 0 {
-            let digests: HashMap<&Path, Option<&str>> =
-                self.catalog.skills().map(|skill| (skill.file(), skill.digest())).collect();
-            self.marked.retain(|file, digest| digests.get(&**file) == Some(&digest.as_deref()));
-        }
+        self.marked.retain(|file, digest| self.catalog.has(file, digest.as_deref()));
         before - self.marked.len()
     }
 
@@ -137,17 +142,16 @@ impl List {
 
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
-        let catalog = self.catalog.clone();
-        let listed =
-            (0..catalog.skills.len()).filter(|&index| catalog.is_listed(&catalog.skills[index]));
-        let best = if self.filter.trim().is_empty() {
-            self.matches = listed.collect();
-            self.matches.first().copied()
-        } else {
-            let scored = self.score(listed);
-            self.matches = scored.iter().map(|(index, _)| *index).collect();
-            scored.iter().rev().max_by_key(|(_, score)| *score).map(|(index, _)| *index)
-        };
+        let (kept, best) = filter::apply(&self.filter, &self.catalog, &self.candidates);
+        self.matches = kept.iter().map(|candidate| candidate.skill).collect();
+        let mut end = 0;
+        let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);
+        self.groups = sizes
+            .map(|size| {
+                end += size;
+                end - size..end
+            })
+            .collect();
         self.regroup();
         self.items
             .iter()
@@ -155,36 +159,13 @@ impl List {
             .unwrap_or(0)
     }
 
-    /// Names match loosely. Descriptions and folder names match by substring, and rank below any name.
-    fn score(&mut self, skills: impl Iterator<Item = usize>) -> Vec<(usize, (u32, isize))> {
-        let catalog = &self.catalog;
-        let pattern =
-            Pattern::new(&self.filter, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
-        let matcher = self.matcher.get_or_insert_with(|| Matcher::new(Config::DEFAULT));
-        let wanted = self.filter.trim().to_lowercase();
-        let mut buffer = Vec::new();
-        let score = |index: usize| {
-            let Skill { name, search_text, .. } = &*catalog.skills[index];
-            let by_name =
-                pattern.score(Utf32Str::new(name, &mut buffer), matcher).map(|score| score + 1);
-            let score = by_name.or_else(|| search_text.contains(&wanted).then_some(0))?;
-            Some((index, (score, -(name.len() as isize))))
-        };
-        skills.filter_map(score).collect()
-    }
-
     fn regroup(&mut self) {
-        let folder = |index: &usize| self.catalog.skills[*index].lead().source.folder.as_os_str();
-        let mut items: Vec<Item> = (0..self.catalog.problems.len())
-            .map(Item::Problem)
-            .filter(|_| self.filter.is_empty())
-            .collect();
-        let mut start = 0;
-        for group in self.matches.chunk_by(|a, b| folder(a) == folder(b)) {
-            items.push(Item::Group(start..start + group.len()));
-            start += group.len();
-            if !self.is_folded(folder(&group[0]).as_ref()) {
-                items.extend(group.iter().copied().map(Item::Skill));
+        let problems = if self.filter.is_empty() { self.catalog.problems.len() } else { 0 };
+        let mut items: Vec<Item> = (0..problems).map(Item::Problem).collect();
+        for group in &self.groups {
+            items.push(Item::Group(group.clone()));
+            if !self.is_folded(self.folder_of(group)) {
+                items.extend(self.matches[group.clone()].iter().copied().map(Item::Skill));
             }
         }
         self.items = items;

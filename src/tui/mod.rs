@@ -4,11 +4,14 @@
 mod app;
 mod arrivals;
 mod decide;
+mod filter;
 mod keymap;
 mod layout;
 mod list;
+mod mouse;
 mod queue;
 mod runtime;
+mod stops;
 mod terminal;
 #[cfg(test)]
 mod tests;

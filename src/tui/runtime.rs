@@ -151,7 +151,11 @@ impl Runtime<'_> {
             command,
             None | Some(Command::Step(_) | Command::Page(_) | Command::Edge(_) | Command::Quit)
         );
-        let is_ready = |app: &App| app.is_settled() && app.page_is_current();
+        let is_ready = |app: &App| {
+            app.is_settled()
+                && app.page_is_current()
+                && !app.reading().is_some_and(|reading| reading.is_ahead_of_the_list())
+        };
         if !only_moves && matches!(self.app.mode, Mode::Browse) && !is_ready(&self.app) {
             let deadline = if self.app.catalog().is_complete {
                 Instant::now() + KEY_WAIT

@@ -10,12 +10,8 @@ use crate::hosts;
 use crate::pages::Tab;
 use crate::platform::text_path;
 use crate::text::look;
-use crossterm::event::{
-    Event, KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEvent, MouseEventKind,
-};
-use ratatui::layout::{Position, Rect};
-
-const WHEEL_ROWS: isize = 3;
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind};
+use ratatui::layout::Rect;
 
 impl App {
     pub fn on_event(&mut self, event: Event) {
@@ -145,7 +141,7 @@ impl App {
         }
     }
 
-    fn step(&mut self, pane: Pane, by: isize) {
+    pub(super) fn step(&mut self, pane: Pane, by: isize) {
         if pane == Pane::List {
             self.shows_prompt = false;
             return self.list.move_to(self.list.cursor.saturating_add_signed(by));
@@ -176,7 +172,7 @@ impl App {
             .collect()
     }
 
-    fn show(&mut self, tab: Tab, supporting: Option<String>) {
+    pub(super) fn show(&mut self, tab: Tab, supporting: Option<String>) {
         (self.tab, self.shows_prompt) = (tab, false);
         (self.reader.tab_was_chosen, self.reader.supporting, self.reader.scroll) =
             (true, supporting, 0);
@@ -188,7 +184,7 @@ impl App {
         }
     }
 
-    fn open(&mut self, pane: Pane) {
+    pub(super) fn open(&mut self, pane: Pane) {
         if pane == Pane::List {
             match self.list.item() {
                 Some(Item::Group(_)) => self.list.fold(None),
@@ -229,18 +225,13 @@ impl App {
     fn next_copy(&mut self) {
         let catalog = self.catalog().clone();
         let Some(skill) = self.list.skill() else { return };
-        let position = |wanted: &std::path::Path| {
-            catalog.skills.iter().position(|other| other.file() == wanted)
-        };
-        let here = position(skill.file());
-        let mut copies: Vec<_> = catalog
-            .copies_of(skill)
-            .into_iter()
-            .filter(|copy| catalog.is_listed(copy))
-            .take(100)
-            .collect();
-        copies.sort_by_cached_key(|copy| (position(copy.file()) < here, position(copy.file())));
-        match copies.first() {
+        let here = catalog.position(skill.file());
+        let listed = catalog.copies_of(skill).into_iter().filter(|copy| catalog.is_listed(copy));
+        let next = listed.min_by_key(|copy| {
+            let there = catalog.position(copy.file());
+            (there < here, there)
+        });
+        match next {
             Some(copy) => self.list.reveal(copy),
             None => self.tell("No other listed skill has this name.", look::PLAIN),
         }
@@ -259,62 +250,6 @@ impl App {
         self.effects.push(Effect::Scan { fresh: false });
     }
 
-    fn next_stop(&mut self, by: isize) {
-        let Some((reading, page)) = self.reading().cloned().zip(self.page()) else { return };
-        let hunks: Vec<usize> = page
-            .rows
-            .iter()
-            .enumerate()
-            .filter(|(_, row)| row.is_stop)
-            .map(|(index, _)| index)
-            .collect();
-        let mut findings: Vec<_> = reading.report.findings.iter().collect();
-        findings.sort_by_key(|finding| {
-            (finding.file != reading.main_name(), &finding.file, finding.line)
-        });
-        let count = if hunks.is_empty() { findings.len() } else { hunks.len() };
-        if count == 0 {
-            return self.tell(
-                "No findings here. That is no verdict: harmful plain prose is not detected.",
-                look::PLAIN,
-            );
-        }
-        let start = self.reader.stop.map_or(by.min(0), |stop| stop as isize + by);
-        let stop = start.rem_euclid(count as isize) as usize;
-        (self.reader.stop, self.reader.needs_another_look) = (Some(stop), false);
-        if let Some(&row) = hunks.get(stop) {
-            self.reader.scroll = row;
-            return;
-        }
-        let finding = findings[stop];
-        let is_main = finding.file == reading.main_name();
-        if is_main || reading.entries().iter().any(|entry| entry.path == finding.file) {
-            let stays_in_preview = is_main && self.current_tab() == Tab::Preview;
-            self.show(
-                if stays_in_preview { Tab::Preview } else { Tab::Source },
-                (!is_main).then(|| finding.file.clone()),
-            );
-            self.reader.jump_to = Some(finding.line);
-            self.finish_jump();
-        }
-        let place =
-            format!("{}/{count} {} {}:{} ", stop + 1, finding.rule, finding.file, finding.line);
-        self.notice.push(
-            crate::pages::marker(finding.severity)
-                .with(place, look::FAINT)
-                .with(&finding.message, look::PLAIN),
-        );
-    }
-
-    pub fn finish_jump(&mut self) {
-        if self.page_is_current()
-            && let Some(line) = self.reader.jump_to.take()
-        {
-            self.reader.scroll =
-                self.page().and_then(|page| page.row_of(line)).unwrap_or(0).saturating_sub(2);
-        }
-    }
-
     fn edit(&mut self) {
         let Some(subject) = self.list.skill().and_then(|skill| skill.subject.as_ref()) else {
             return;
@@ -329,50 +264,5 @@ impl App {
         );
         self.reader.edited_by_user = true;
         self.effects.push(Effect::Edit(file));
-    }
-
-    fn on_mouse(&mut self, mouse: MouseEvent) {
-        let (layout, at) = (Layout::of(self), Position::new(mouse.column, mouse.row));
-        let pane = if layout.list.contains(at) { Pane::List } else { Pane::Reader };
-        let is_pinned = self.queue.is_some() || self.purpose == Purpose::Gate;
-        match mouse.kind {
-            _ if pane == Pane::List && is_pinned => {}
-            MouseEventKind::ScrollDown => self.step(pane, WHEEL_ROWS),
-            MouseEventKind::ScrollUp => self.step(pane, -WHEEL_ROWS),
-            MouseEventKind::Down(MouseButton::Left) if matches!(self.mode, Mode::Browse) => {
-                self.click(&layout, pane, at)
-            }
-            _ => {}
-        }
-    }
-
-    fn click(&mut self, layout: &Layout, pane: Pane, at: Position) {
-        let row =
-            at.y.checked_sub(layout.text.y)
-                .filter(|row| *row < layout.text.height)
-                .map(usize::from);
-        match (pane, row) {
-            (Pane::List, Some(row)) if self.list.top + row < self.list.items.len() => {
-                (self.pane, self.shows_prompt) = (Pane::List, false);
-                self.list.move_to(self.list.top + row);
-            }
-            (Pane::Reader, Some(row)) => {
-                self.pane = Pane::Reader;
-                if let Some(index) =
-                    self.file_rows().iter().position(|file| *file == self.reader.scroll + row)
-                {
-                    self.reader.file_cursor = index;
-                    self.open(Pane::Reader);
-                }
-            }
-            (Pane::Reader, None) if at.y == layout.reader.y => {
-                let clicked = layout
-                    .tabs()
-                    .into_iter()
-                    .find(|(_, label, start)| (*start..start + label.len() as u16).contains(&at.x));
-                clicked.into_iter().for_each(|(tab, ..)| self.show(tab, None));
-            }
-            _ => {}
-        }
     }
 }

@@ -1,0 +1,56 @@
+//! What the mouse does to the state.
+
+use super::Purpose;
+use super::app::{App, Mode, Pane};
+use super::layout::Layout;
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+const WHEEL_ROWS: isize = 3;
+
+impl App {
+    pub(super) fn on_mouse(&mut self, mouse: MouseEvent) {
+        let (layout, at) = (Layout::of(self), Position::new(mouse.column, mouse.row));
+        let pane = if layout.list.contains(at) { Pane::List } else { Pane::Reader };
+        let is_pinned = self.queue.is_some() || self.purpose == Purpose::Gate;
+        match mouse.kind {
+            _ if pane == Pane::List && is_pinned => {}
+            MouseEventKind::ScrollDown => self.step(pane, WHEEL_ROWS),
+            MouseEventKind::ScrollUp => self.step(pane, -WHEEL_ROWS),
+            MouseEventKind::Down(MouseButton::Left) if matches!(self.mode, Mode::Browse) => {
+                self.click(&layout, pane, at)
+            }
+            _ => {}
+        }
+    }
+
+    fn click(&mut self, layout: &Layout, pane: Pane, at: Position) {
+        let row =
+            at.y.checked_sub(layout.text.y)
+                .filter(|row| *row < layout.text.height)
+                .map(usize::from);
+        match (pane, row) {
+            (Pane::List, Some(row)) if self.list.top + row < self.list.items.len() => {
+                (self.pane, self.shows_prompt) = (Pane::List, false);
+                self.list.move_to(self.list.top + row);
+            }
+            (Pane::Reader, Some(row)) => {
+                self.pane = Pane::Reader;
+                if let Some(index) =
+                    self.file_rows().iter().position(|file| *file == self.reader.scroll + row)
+                {
+                    self.reader.file_cursor = index;
+                    self.open(Pane::Reader);
+                }
+            }
+            (Pane::Reader, None) if at.y == layout.reader.y => {
+                let clicked = layout
+                    .tabs()
+                    .into_iter()
+                    .find(|(_, label, start)| (*start..start + label.len() as u16).contains(&at.x));
+                clicked.into_iter().for_each(|(tab, ..)| self.show(tab, None));
+            }
+            _ => {}
+        }
+    }
+}
