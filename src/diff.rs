@@ -2,7 +2,7 @@
 
 use crate::content::{Entry, Kind};
 use crate::findings::{describe, text_of};
-use crate::text::byte_size;
+use crate::text::{Packing, byte_size};
 use similar::{ChangeTag, TextDiff};
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
@@ -145,7 +145,9 @@ impl FileDiff {
         if !old.is_empty() && !new.is_empty() && before.contains("\r\n") != after.contains("\r\n") {
             self.notes.push("line endings changed too".into());
         }
-        let diff = TextDiff::configure().deadline(deadline).diff_lines(old.as_str(), new.as_str());
+        let packing = Packing::for_lines(old.lines().count().max(new.lines().count()));
+        let (old, new) = (packing.pack(&old), packing.pack(&new));
+        let diff = TextDiff::configure().deadline(deadline).diff_lines(&*old, &*new);
         for group in diff.grouped_ops(CONTEXT_LINES) {
             let changes =
                 group.iter().flat_map(|op| diff.iter_inline_changes_deadline(op, Some(deadline)));
@@ -164,7 +166,9 @@ impl FileDiff {
                 };
                 DiffLine {
                     sign,
-                    number: change.new_index().or(change.old_index()).unwrap_or_default() + 1,
+                    number: packing
+                        .line_of(change.new_index().or(change.old_index()).unwrap_or_default())
+                        + 1,
                     pieces,
                 }
             });

@@ -41,17 +41,24 @@ fn at_size(skills: usize) -> [f64; 3] {
     let sizes: Vec<u64> = files.map(|file| file.len()).collect();
     println!("{skills} skills, {} files, {} KB", sizes.len(), sizes.iter().sum::<u64>() / 1000);
     println!("  approve all  {:.0} ms", tree.time(0, APPROVE_ALL));
-    let [cat, first, pipeline, check, list] = medians([
+    let peer = std::env::var("SKLS").ok();
+    let [cat, first, every_row, skls, pipeline, check, list] = medians([
         &|| tree.time(0, CAT),
         &|| tree.first_list(BINARY),
+        &|| tree.until_shown(BINARY, &format!("project {skills} ")),
+        &|| peer.as_ref().map_or(0.0, |skls| tree.first_list(skls)),
         &|| tree.time(0, PIPELINE),
         &|| tree.time(0, "$SKILLVET check"),
         &|| tree.time(0, "$SKILLVET list --json"),
     ]);
     println!("  first list   {first:.1} ms, {:.2}x cat ({cat:.1} ms)", first / cat);
-    if let Ok(skls) = std::env::var("SKLS") {
-        let [peer] = medians([&|| tree.first_list(&skls)]);
-        println!("               {:.2}x skls ({peer:.1} ms)", first / peer);
+    println!("  every row    {every_row:.1} ms, {:.2}x cat", every_row / cat);
+    if peer.is_some() {
+        println!(
+            "  skls         {skls:.1} ms; ours are {:.2}x and {:.2}x",
+            first / skls,
+            every_row / skls
+        );
     }
     println!(
         "  check        {check:.1} ms, {:.2}x the pipeline ({pipeline:.1} ms)",
@@ -133,6 +140,9 @@ fn hostile() {
         ("deep lists", "- ".repeat(50_000), ""),
         ("unclosed links", "[*".repeat(50_000), ""),
         ("one 8 MB line", "word ".repeat(1_600_000), ""),
+        ("8 MB of lines", "a\n".repeat(4_000_000), ""),
+        ("8 MB of cells", "|a|b|\n|-|-|\n".to_owned() + &"|a|b|\n".repeat(1_300_000), ""),
+        ("8 MB hidden", "a\u{200B}".repeat(2_000_000), ""),
         ("one 8 MB word", "x".repeat(8_000_000), ""),
         ("sparse 20 GB", String::new(), "truncate -s 20G SKILL.md"),
         ("FIFO", String::new(), "rm SKILL.md; mkfifo SKILL.md"),
@@ -146,7 +156,7 @@ fn hostile() {
         let [check, show] = [(1, "check"), (0, "show .claude/skills/bad")].map(|(status, line)| {
             tree.time(status, &format!("ulimit -v 1048576; $SKILLVET {line}"))
         });
-        let preview = measure::milliseconds(|| _ = tree.open(BINARY).wait_for("never decided on"));
+        let preview = tree.until_shown(BINARY, "never decided on");
         println!("  {name:<15} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
     }
 }

@@ -55,9 +55,14 @@ impl Tree {
         Pty::spawn(command, 160, 45)
     }
 
-    pub fn first_list(&self, program: &str) -> f64 {
+    /// Closing the program is not timed.
+    pub fn until_shown(&self, program: &str, text: &str) -> f64 {
         let mut terminal = None;
-        milliseconds(|| _ = terminal.insert(self.open(program)).wait_for("skill-000"))
+        milliseconds(|| _ = terminal.insert(self.open(program)).wait_for(text))
+    }
+
+    pub fn first_list(&self, program: &str) -> f64 {
+        self.until_shown(program, "skill-000")
     }
 }
 

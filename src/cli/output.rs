@@ -32,10 +32,9 @@ impl Output {
     }
 
     pub fn width(&self) -> usize {
-        let columns = crossterm::terminal::size()
-            .ok()
-            .filter(|(columns, _)| self.is_terminal && *columns > 0);
-        columns.map_or(UNWRAPPED, |(columns, _)| usize::from(columns))
+        // Not `size`, which starts `tput` when there is no terminal to ask.
+        let columns = crossterm::terminal::window_size().map_or(0, |size| size.columns);
+        if self.is_terminal && columns > 0 { columns.into() } else { UNWRAPPED }
     }
 
     pub fn line(&mut self, line: &Line) -> io::Result<()> {

@@ -5,6 +5,7 @@ use crate::content::{Entry, Kind};
 use crate::frontmatter::looks_utf16;
 use crate::model::{Rule, Severity};
 use crate::text::byte_size;
+use bstr::ByteSlice;
 use std::borrow::Cow;
 
 const SCRIPT_EXTENSIONS: [&str; 20] = [
@@ -50,7 +51,7 @@ pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     let is_text = is_text
         && !looks_utf16(bytes)
         && (entry.kind == Kind::Main || !bytes.starts_with(b"%PDF-") || is_script(entry, bytes));
-    is_text.then(|| String::from_utf8_lossy(bytes))
+    is_text.then(|| bytes.to_str_lossy())
 }
 
 fn is_bytecode(entry: &Entry) -> bool {

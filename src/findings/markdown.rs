@@ -1,17 +1,18 @@
 //! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
 
 use super::{Report, Text};
+use crate::limits::MARKUP_CHARACTERS;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use crate::{fs, spelling};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-pub const PARSER_OPTIONS: Options =
+const PARSER_OPTIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 
 /// Markup whose content a browser does not show.
@@ -24,11 +25,22 @@ const OFF_SCREEN_COLUMNS: usize = 120;
 const OFF_SCREEN_LINES: usize = 20;
 const MOST_LINKS_CHECKED: usize = 1000;
 
+/// Each event with its place in `body`; `None` past the limit of markup.
+pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
+    let is_markup = |byte: &&u8| b"\r\n*_~`[]<>|&!\\-+.)#".contains(byte);
+    let is_too_much = body.len() > MARKUP_CHARACTERS
+        && body.as_bytes().iter().filter(is_markup).nth(MARKUP_CHARACTERS).is_some();
+    (!is_too_much).then(|| Parser::new_ext(body, PARSER_OPTIONS).into_offset_iter())
+}
+
 pub fn examine(file: &Text, report: &mut Report) {
     let start = file.header.map_or(0, |header| header.body);
     let mut walk =
         Walk { file, start, body: &file.text[start..], report, labels: HashSet::new(), links: 0 };
-    walk.events();
+    match parse(walk.body) {
+        Some(events) => walk.events(events),
+        None => walk.unparsed(),
+    }
     pushed_out_of_sight(file, report);
 }
 
@@ -43,11 +55,17 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn events(&mut self) {
+    /// Padding must not hide a comment, so all of the text is taken for HTML, code blocks too.
+    fn unparsed(&mut self) {
+        self.report.add(Rule::UnrenderedText, Severity::Medium, self.file.path, 1, || "It is past the limit of 300,000 markup characters, so not all that a viewer hides is listed.".into());
+        self.html(0..self.body.len());
+    }
+
+    fn events(&mut self, events: OffsetIter) {
         // Link definitions raise no event: they are what lies between blocks.
         let mut gaps = Vec::new();
         let (mut covered, mut last_cell_end) = (0, 0);
-        for (event, range) in Parser::new_ext(self.body, PARSER_OPTIONS).into_offset_iter() {
+        for (event, range) in events {
             if range.start > covered && self.body[covered..range.start].contains("]:") {
                 gaps.push(covered..range.start);
             }

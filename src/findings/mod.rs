@@ -8,7 +8,7 @@ mod markdown;
 mod report;
 
 pub use files::{describe, text_of};
-pub use markdown::{HIDING_HTML, PARSER_OPTIONS};
+pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
 use crate::content::{Entry, Kind, Subject};

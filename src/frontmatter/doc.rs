@@ -4,6 +4,7 @@ use super::{BOM, Header, is_exact_fence, lines, yaml};
 use crate::fs;
 use crate::limits::{FRONTMATTER_BYTES, MARKDOWN_BYTES};
 use crate::platform::path_text;
+use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::io;
 use std::path::Path;
@@ -71,7 +72,7 @@ impl Doc {
 
     pub fn of(bytes: &[u8]) -> Self {
         const LONGEST_FIRST_LINE: usize = 1024;
-        let text = String::from_utf8_lossy(bytes);
+        let text = bytes.to_str_lossy();
         let header = Header::read(&text);
         let fence = header.yaml.as_ref().map_or(0, |yaml| yaml.start);
         let exact_end = header.yaml.as_ref().and_then(|_| {

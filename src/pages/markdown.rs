@@ -4,11 +4,11 @@
 use super::margin::Margin;
 use super::page::{Page, push_source, source_lines};
 use super::table::Table;
-use crate::findings::{HIDING_HTML, PARSER_OPTIONS};
+use crate::findings::{HIDING_HTML, parse_markdown};
 use crate::frontmatter::{BOM, Header};
 use crate::text::Line;
 use crate::text::look::{self, Style};
-use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use std::ops::Range;
 
 const UNRENDERED_LABEL: &str = "‹unrendered› ";
@@ -18,6 +18,10 @@ const LONGEST_RUN: usize = 2000;
 pub fn write(page: &mut Page, text: &str) {
     let header = Header::read(text);
     let (head, body) = text.split_at(header.body);
+    let Some(events) = parse_markdown(body) else {
+        page.say("It has too much markup to render. This is its source.", look::CAUTION);
+        return super::source::lines(page, text);
+    };
     super::header::write(page, head.strip_prefix(BOM).unwrap_or(head));
     let mut renderer = Renderer {
         line_number: head.matches('\n').count() + 1,
@@ -34,7 +38,7 @@ pub fn write(page: &mut Page, text: &str) {
         pending: (String::new(), look::PLAIN),
         table: None,
     };
-    for (event, range) in Parser::new_ext(body, PARSER_OPTIONS).into_offset_iter() {
+    for (event, range) in events {
         renderer.take(event, range);
     }
     renderer.reveal(body.len());

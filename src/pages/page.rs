@@ -1,8 +1,9 @@
 //! Lines wrapped once, so that drawing any part of a long page costs the same.
 
+use crate::limits::ROWS;
 use crate::model::{Finding, Severity};
-use crate::text::Line;
 use crate::text::look::{self, Style};
+use crate::text::{Line, Packing};
 
 /// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
 const LONGEST_GAP: usize = 60;
@@ -128,12 +129,16 @@ pub fn numbered(text: &str, first: usize) -> impl Iterator<Item = (usize, Result
 }
 
 /// The lines of a text in one style, ready to lay out.
-pub fn source_lines(text: &str, first: usize, style: Style) -> impl Iterator<Item = (usize, Line)> {
-    let styled = move |text| {
+pub fn source_lines(text: &str, first: usize, style: Style) -> Vec<(usize, Line)> {
+    let styled = |text: &str| {
         let mut line = Line::default();
         push_source(&mut line, text, style);
         line
     };
-    numbered(text, first)
-        .map(move |(number, text)| (number, text.map_or_else(|token| token, styled)))
+    // Blank lines alone need no packing, as their runs are counted.
+    let is_long = text.lines().filter(|line| !line.trim_ascii().is_empty()).nth(ROWS).is_some();
+    let packing = if is_long { Packing::for_lines(text.lines().count()) } else { Packing::NONE };
+    numbered(&packing.pack(text), 0)
+        .map(|(row, text)| (first + packing.line_of(row), text.map_or_else(|token| token, styled)))
+        .collect()
 }

@@ -55,7 +55,7 @@ fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
     text_of(entry, &bytes).map(Cow::into_owned).ok_or_else(|| opaque(Some(&bytes)))
 }
 
-fn lines(page: &mut Page, text: &str) {
+pub fn lines(page: &mut Page, text: &str) {
     let text = text.strip_prefix(BOM).unwrap_or(text);
     let digits = (text.matches('\n').count() + 1).to_string().len();
     for (number, line) in source_lines(text, 1, look::PLAIN) {

@@ -4,7 +4,7 @@ use super::{Catalog, Skill, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::Locks;
-use crate::hosts::shared::{Scan, Verdict};
+use crate::hosts::shared::{Extent, Scan, Verdict};
 use crate::model::{Rule, Scope, Severity, Status, Trust};
 use crate::platform::path_text;
 use crate::trust::Place;
@@ -46,7 +46,7 @@ pub fn build(
             skill.places.first().cloned(),
         )
     });
-    if !scan.glance {
+    if scan.extent == Extent::Whole {
         look_alike::report(scan.env, &mut skills);
     }
     skills
@@ -92,7 +92,7 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
         subject: None,
         places: Vec::new(),
         labels: Vec::new(),
-        search_text: String::new(),
+
         claims: Vec::new(),
         unreadable: None,
         inspection: None,
@@ -110,8 +110,7 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
     let place = |path: &Path| path_text(spelling::respell(path, spelling::stable));
     skill.places = distinct(std::iter::once(&*file).chain(paths()).map(place));
     skill.labels = distinct(paths().map(spelling::label));
-    skill.search_text =
-        format!("{} {}", skill.labels.join(" "), skill.lead().description).to_lowercase();
+
     let doc = scan.doc(&file);
     skill.claims = locks.claims(skill.lead(), &doc.header);
     skill.unreadable.clone_from(&doc.unreadable);

@@ -23,8 +23,7 @@ pub struct Skill {
     pub(crate) places: Vec<String>,
     /// The names that its places give it. Approval covers content under these names.
     pub(crate) labels: Vec<String>,
-    /// Its labels and description in lower case, ready for a filter.
-    pub(crate) search_text: String,
+
     pub(crate) claims: Vec<Claim>,
     pub(crate) unreadable: Option<Unreadable>,
     pub(crate) inspection: Option<Arc<Inspection>>,

@@ -8,6 +8,8 @@ use unicode_width::UnicodeWidthStr;
 
 /// More marks than this on one letter are no writing, and a terminal would drop them.
 const MOST_MARKS: usize = 6;
+/// Past this many changes of style a line stays in its last one, which bounds its memory.
+const MOST_SPANS: usize = 20_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
@@ -68,9 +70,10 @@ impl Line {
     }
 
     pub(super) fn push_escaped(&mut self, text: &str, style: Style) {
+        let is_full = self.spans.len() >= MOST_SPANS;
         match self.spans.last_mut() {
             _ if text.is_empty() => {}
-            Some((last, same)) if *same == style => last.push_str(text),
+            Some((last, same)) if *same == style || is_full => last.push_str(text),
             _ => self.spans.push((text.to_owned(), style)),
         }
     }

@@ -4,9 +4,11 @@ pub mod invisible;
 pub mod json;
 mod line;
 pub mod look;
+mod packing;
 mod wrap;
 
 pub use line::Line;
+pub use packing::Packing;
 
 use crate::platform::text_path;
 

@@ -142,7 +142,7 @@ impl List {
 
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
-        let (kept, best) = filter::apply(&self.filter, &self.catalog, &self.candidates);
+        let (kept, best) = filter::apply(&self.filter, &self.candidates);
         self.matches = kept.iter().map(|candidate| candidate.skill).collect();
         let mut end = 0;
         let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);

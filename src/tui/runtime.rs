@@ -29,7 +29,7 @@ pub enum Message {
     Input(std::io::Result<Event>),
     Signal(i32),
     Changed(Changed),
-    Catalog(Arc<Catalog>),
+    Catalog { view: usize, catalog: Arc<Catalog> },
     Progress(usize, usize),
     Outcome(Result<Outcome>),
     Page(Shown),
@@ -43,6 +43,8 @@ pub struct Session {
     /// The input thread reads one event for each of these, so it never competes with an editor.
     read_next: Sender<()>,
     is_editing: Arc<AtomicBool>,
+    /// Counts the calls of `show`.
+    view: usize,
 }
 
 impl Session {
@@ -61,15 +63,18 @@ impl Session {
         std::thread::spawn(move || {
             while input.send(Message::Input(next_event())).is_ok() && turns.recv().is_ok() {}
         });
-        Ok(Self { terminal, sender, messages, read_next, is_editing })
+        Ok(Self { terminal, sender, messages, read_next, is_editing, view: 0 })
     }
 
     pub fn show(&mut self, env: &Env, options: &Options, purpose: Purpose) -> Result<Ending> {
         let (jobs, job_queue) = mpsc::channel();
         let (orders, order_queue) = mpsc::channel();
-        let (scanner_env, scanner_options) = (env.clone(), options.clone());
+        self.view += 1;
+        let (view, scanner_env, scanner_options) = (self.view, env.clone(), options.clone());
         let [scanned, rendered, changed] = [(); 3].map(|()| self.sender.clone());
-        std::thread::spawn(move || Scanner::run(scanner_env, scanner_options, job_queue, scanned));
+        std::thread::spawn(move || {
+            Scanner::run(view, scanner_env, scanner_options, job_queue, scanned)
+        });
         std::thread::spawn(move || render_pages(order_queue, rendered));
         let watcher = Watcher::start(move |change| _ = changed.send(Message::Changed(change)));
         let app = App::new(env, options, purpose, self.terminal.area()?);
@@ -218,10 +223,8 @@ impl Runtime<'_> {
                 );
             }
             // The gate may show several folders in turn, and an earlier one's scan can arrive late.
-            Message::Catalog(catalog)
-                if catalog.env.cwd != app.catalog().env.cwd
-                    || catalog.started < app.catalog().started => {}
-            Message::Catalog(catalog) => {
+            Message::Catalog { view, .. } if view != self.session.view => {}
+            Message::Catalog { catalog, .. } => {
                 if catalog.is_complete {
                     self.watcher.follow(catalog.clone());
                 }

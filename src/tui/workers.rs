@@ -6,7 +6,7 @@ use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::env::Env;
 use crate::pages::{self, Page, Reading, overview};
-use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover, glance};
+use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover, discover_in_stages};
 use crate::spelling;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -24,6 +24,7 @@ pub enum Job {
 }
 
 pub struct Scanner {
+    view: usize,
     env: Env,
     messages: Sender<Message>,
     /// What earlier scans read. It only spares work: a page and an approval always read the disk.
@@ -31,11 +32,16 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn run(env: Env, mut options: Options, jobs: Receiver<Job>, messages: Sender<Message>) {
-        let mut scanner = Self { env, messages, known: HashMap::new() };
-        scanner.send(Message::Catalog(Arc::new(glance(&scanner.env, &options))));
-        let discovered = discover(&scanner.env, &options);
-        scanner.send(Message::Catalog(Arc::new(discovered.clone())));
+    pub fn run(
+        view: usize,
+        env: Env,
+        mut options: Options,
+        jobs: Receiver<Job>,
+        messages: Sender<Message>,
+    ) {
+        let mut scanner = Self { view, env, messages, known: HashMap::new() };
+        let discovered =
+            discover_in_stages(&scanner.env, &options, |catalog| scanner.show(catalog));
         scanner.complete(discovered);
         while let Ok(first) = jobs.recv() {
             for job in std::iter::once(first).chain(jobs.try_iter()) {
@@ -48,6 +54,10 @@ impl Scanner {
     fn send(&self, message: Message) {
         // Only a closed TUI stops listening.
         _ = self.messages.send(message);
+    }
+
+    fn show(&self, catalog: Catalog) {
+        self.send(Message::Catalog { view: self.view, catalog: Arc::new(catalog) });
     }
 
     /// Returns the options for the scan that follows every job.
@@ -113,7 +123,7 @@ impl Scanner {
             .skills()
             .filter_map(|skill| skill.subject.clone().zip(skill.inspection.clone()))
             .collect();
-        self.send(Message::Catalog(Arc::new(catalog)));
+        self.show(catalog);
     }
 }
 

@@ -75,6 +75,29 @@ fn deep_markdown_and_one_huge_line() {
 }
 
 #[test]
+fn millions_of_lines_are_all_shown() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/bad").ok("approve bad");
+    tree.write(BAD, "a\n".repeat(4_000_000) + "<!-- the very end -->");
+    for command in ["show bad", "diff bad"] {
+        let shown = capped(&tree, command).out;
+        assert_has(&shown, "limit of 300,000 markup characters");
+        assert_has(&shown, "SKILL.md:4000001 A comment is hidden");
+        assert_has(&shown, "a⏎<!-- the very end -->");
+        assert!(shown.matches('a').count() > 4_000_000);
+    }
+}
+
+#[test]
+fn no_program_is_started() {
+    let mut tree = Tree::new();
+    tree.skill(".claude/skills/a").write("tput", "#!/bin/sh\n: > started").chmod("tput", 0o755);
+    tree.set("PATH", ".:/usr/bin:/bin");
+    assert_eq!(tree.shell("skillvet list; skillvet show a; skillvet check").status, 1);
+    assert!(!tree.has("started"));
+}
+
+#[test]
 fn sparse_files() {
     withstands(Some("8 MiB"), sparse(BAD, 20 << 30));
     withstands(Some("512 MiB"), sparse(".claude/skills/bad/data", 20 << 30));

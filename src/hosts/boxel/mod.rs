@@ -9,6 +9,7 @@ use crate::frontmatter::yaml::Refusal;
 use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
 use crate::model::{Rule, Severity};
 use crate::{fs, spelling};
+use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use std::io::{self, Read};
@@ -126,8 +127,7 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
         },
     };
     let header = &doc.header;
-    let mentions_boxel =
-        || start_of(path).is_ok_and(|start| String::from_utf8_lossy(&start).contains("boxel"));
+    let mentions_boxel = || start_of(path).is_ok_and(|start| start.contains_str("boxel"));
     let is_broken = header.mistake().is_some() || doc.unreadable.is_some();
     let is_unclosed_skill =
         header.unclosed && doc.head.lines().any(|line| line.starts_with("boxel:"));
@@ -149,7 +149,7 @@ fn start_of(path: &Path) -> io::Result<Vec<u8>> {
 fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
     let start = start.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(start);
     let Some(rest) = start.trim_ascii_start().strip_prefix(b"---") else { return false };
-    let text = String::from_utf8_lossy(rest);
+    let text = rest.to_str_lossy();
     let is_closing = |(_, line): &(usize, &str)| {
         line.ends_with('\n') && crate::frontmatter::is_padded_fence(line)
     };

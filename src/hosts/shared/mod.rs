@@ -10,7 +10,7 @@ mod verdict;
 mod walk;
 
 pub use rank::{first_wins, shadow};
-pub use scan::{Scan, is_markdown_name};
+pub use scan::{Extent, Scan, is_markdown_name};
 pub use source::Source;
 pub use verdict::{Ledger, Off, Verdict, Winner};
 pub use walk::Found;

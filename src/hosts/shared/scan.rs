@@ -15,13 +15,27 @@ use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
+
+/// How far a scan goes. The shorter ones give the screen something to show meanwhile.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// The first skills in each host's folders.
+    Screenful,
+    /// One level of each host's folders, and no search of the repo.
+    TopLevel,
+    Whole,
+}
 
 pub struct Scan<'a> {
     pub env: &'a Env,
     pub provider: Option<&'a str>,
-    /// For the first frame: one level of each host's folders, and no search of the repo.
-    pub glance: bool,
+    pub extent: Extent,
+    pub started: SystemTime,
+    /// Whether a folder held more than a screenful.
+    pub was_cut_short: AtomicBool,
     docs: Memo<Doc>,
     listings: Memo<io::Result<Listing>>,
     skill_files: Memo<Vec<Found>>,
@@ -89,11 +103,13 @@ impl Listing {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(env: &'a Env, provider: Option<&'a str>, glance: bool) -> Self {
+    pub fn new(env: &'a Env, provider: Option<&'a str>, extent: Extent) -> Self {
         Self {
             env,
             provider,
-            glance,
+            extent,
+            started: SystemTime::now(),
+            was_cut_short: AtomicBool::new(false),
             docs: Memo::new(),
             listings: Memo::new(),
             skill_files: Memo::new(),
@@ -101,6 +117,12 @@ impl<'a> Scan<'a> {
             problems: Mutex::default(),
             looked_at: Mutex::default(),
         }
+    }
+
+    /// A longer scan that reuses what this one has read.
+    pub fn extended(self, extent: Extent) -> Self {
+        let Self { env, provider, started, docs, listings, .. } = self;
+        Self { started, docs, listings, ..Self::new(env, provider, extent) }
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {
@@ -132,8 +154,11 @@ impl<'a> Scan<'a> {
         self.listings.get(real, || Listing::read(real))
     }
 
-    /// For the repo search, whose thousands of listings are not worth keeping.
+    /// For the repo search, whose listings are only worth keeping where a host may look next.
     pub(super) fn passing_listing(&self, real: &Path) -> Arc<io::Result<Listing>> {
+        if real.iter().any(|part| part == "skills") {
+            return self.listing(real);
+        }
         self.listings.known(real).unwrap_or_else(|| Arc::new(Listing::read(real)))
     }
 
@@ -196,10 +221,12 @@ impl<'a> Scan<'a> {
         files.par_iter().map(one).collect()
     }
 
-    /// A search of everything below `root`; empty at a glance.
+    /// A search of everything below `root`; empty unless the scan is whole.
     pub fn repo(&self, root: &Path) -> Arc<Repo> {
-        self.repos
-            .get(root, || if self.glance { Repo::default() } else { repo::search(self, root) })
+        self.repos.get(root, || match self.extent {
+            Extent::Whole => repo::search(self, root),
+            _ => Repo::default(),
+        })
     }
 
     /// The search of the open project, unless that would be a whole home folder.

@@ -1,8 +1,8 @@
 //! Finds skill files below a host's folder. Links are followed, and each real folder is entered
 //! once, by its shortest visible path, so loops and fan-out cost nothing.
 
-use super::Scan;
 use super::scan::is_markdown_name;
+use super::{Extent, Scan};
 use crate::limits::FOLDER_ENTRIES;
 use crate::platform::real_path;
 use crate::{fs, spelling};
@@ -10,10 +10,12 @@ use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 /// Twice as deep as any host looks.
 const DEEPEST: usize = 12;
 const MOST_FOUND: usize = 100_000;
+const SCREENFUL: usize = 100;
 
 /// A file that might be a skill.
 #[derive(Clone, Debug)]
@@ -87,7 +89,7 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
     };
     // To this depth a folder's name is part of the skill's, so each way in counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
-    let deepest = if scan.glance { named_depth } else { DEEPEST };
+    let deepest = if scan.extent == Extent::Whole { DEEPEST } else { named_depth };
     let mut visited = HashSet::from([OsString::from(&real)]);
     let mut folders_under = HashMap::new();
     let mut level = vec![Step {
@@ -109,6 +111,10 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
         for (files, steps) in visits {
             found.extend(files);
             next.extend(steps);
+        }
+        if scan.extent == Extent::Screenful && next.len() > SCREENFUL {
+            next.truncate(SCREENFUL);
+            scan.was_cut_short.store(true, Ordering::Relaxed);
         }
         // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
         let (later, mut now): (Vec<Step>, Vec<Step>) =
