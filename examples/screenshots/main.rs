@@ -19,11 +19,11 @@ use svg::Theme;
 type Scene = (&'static str, &'static str, &'static str);
 
 const PUBLISHED: [Scene; 5] = [
-    ("list", "/migrate\r\x1b", "Migrations"),
+    ("list", "/migrate\r\x1b", "sqlx"),
     ("shadowed", "/style\rc3\x1b", "loses"),
     ("mismatch", "/commits\r\x1b", "recorded"),
     ("first-activation", "/triage\ra", "First activation"),
-    ("hidden-text", "/tidy\r\x1b", "hidden-text"),
+    ("hidden-text", "/tidy\r\x1b", "Can: "),
 ];
 
 const OTHERS: [Scene; 10] = [

@@ -23,10 +23,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
     let rival =
         catalog.copies_of(skill).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
     let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
-        page.say(
-            format!("Against the copy approved on {}.", summary::day(approval.at)),
-            look::FAINT,
-        );
+        page.say("Against the copy that you approved.", look::FAINT);
         let read = |visit: Visit| copies::read(&catalog.env, &approval.digest, visit);
         against(page, reading, subject, &read)
             .map_err(|error| error.context("The approved copy cannot be shown"))
@@ -162,8 +159,14 @@ fn write_line(page: &mut Page, DiffLine { sign, number, pieces }: &DiffLine, dig
         _ => look::PLAIN,
     };
     let mut line = Line::default();
-    for (is_changed, text) in pieces {
-        push_source(&mut line, text, if *is_changed { style.patch(look::INVERSE) } else { style });
+    let is_changed = |index: usize| pieces.get(index).is_some_and(|(is_changed, _)| *is_changed);
+    for (index, (_, text)) in pieces.iter().enumerate() {
+        let joins_two = text == " " && index > 0 && is_changed(index - 1) && is_changed(index + 1);
+        push_source(
+            &mut line,
+            text,
+            if is_changed(index) || joins_two { style.patch(look::INVERSE) } else { style },
+        );
     }
     let lead = |number: &dyn std::fmt::Display| {
         Line::new(format!("{sign} "), style).with(format!("{number:>digits$} "), look::FAINT)

@@ -42,11 +42,11 @@ pub fn write(page: &mut Page, reading: &Reading) {
     report.findings.iter().for_each(|finding| summary::finding(page, finding));
     page.gap();
     for power in &report.powers {
-        page.hang(&Line::new("Can ", look::FAINT), Line::plain(&power.text));
+        page.hang(&Line::new("Can    ", look::FAINT), Line::plain(&power.text));
     }
     if !report.sites.is_empty() {
         let sites: Vec<&str> = report.sites.iter().map(String::as_str).collect();
-        page.hang(&Line::new("Sites ", look::FAINT), Line::plain(sites.join(", ")));
+        page.hang(&Line::new("Sites  ", look::FAINT), Line::plain(sites.join(", ")));
     }
     if let Some(digest) = reading.digest() {
         page.hang(&Line::new("Digest ", look::FAINT), Line::plain(digest));

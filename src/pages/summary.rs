@@ -2,7 +2,7 @@
 
 use super::{Page, Reading};
 use crate::findings::Report;
-use crate::model::{Finding, Severity, Status, Trust};
+use crate::model::{Finding, Rule, Severity, Status, Trust};
 use crate::resolver::{Catalog, Skill};
 use crate::text::{Line, count, look, some_of};
 
@@ -17,7 +17,10 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
     page.gap();
     verdicts(page, catalog, skill);
     page.gap();
-    let findings = &reading.report.findings;
+    // Such a note would only repeat the powers above it.
+    let repeats =
+        |found: &&Finding| (found.rule, found.severity) == (Rule::PreApprovedTools, Severity::Note);
+    let findings: Vec<_> = reading.report.findings.iter().filter(|found| !repeats(found)).collect();
     let listed = reading.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
     findings[..listed].iter().for_each(|found| finding(page, found));
     if listed < findings.len() {
@@ -31,7 +34,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
     }
 }
 
-pub fn day(time: jiff::Timestamp) -> String {
+fn day(time: jiff::Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
 }
 
@@ -149,14 +152,18 @@ fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
             }
         }
     }
-    for (sentence, mut hosts) in said {
-        hosts.dedup();
+    said.iter_mut().for_each(|(_, hosts)| hosts.dedup());
+    for run in said.chunk_by(|a, b| a.1 == b.1) {
         let whose = if skill.verdicts.len() > 1 {
-            format!("{}: ", hosts.join(", "))
+            format!("{}: ", run[0].1.join(", "))
         } else {
             String::new()
         };
-        page.hang(&Line::default(), Line::new(whose, look::FAINT).with(sentence, look::PLAIN));
+        let sentences: Vec<&str> = run.iter().map(|(sentence, _)| sentence.as_str()).collect();
+        page.hang(
+            &Line::default(),
+            Line::new(whose, look::FAINT).with(sentences.join(" "), look::PLAIN),
+        );
     }
     skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
 }

@@ -11,7 +11,7 @@ use ratatui::layout::{Margin, Rect};
 use std::ops::Range;
 
 const ROOMY: usize = 44;
-const STATUS_WIDTH: usize = 12;
+const STATUS_WIDTH: usize = 13;
 const TRUST_WIDTH: usize = 8;
 const FINDINGS_WIDTH: usize = 3;
 
@@ -95,13 +95,13 @@ fn skill_row(app: &App, skill: &Skill, is_selected: bool, width: usize) -> Line 
         .with(skill.status().as_str(), look::status(skill.status()))
         .with(dispute, look::CAUTION);
     // Where room is short, a short status gives its columns to the name.
-    let (status, gap) =
-        if width > ROOMY { (status.padded(STATUS_WIDTH), "  ") } else { (status, " ") };
+    let (status, margin) =
+        if width > ROOMY { (status.padded(STATUS_WIDTH), " ") } else { (status, "") };
     let end = status
-        .with(gap, look::PLAIN)
+        .with(" ", look::PLAIN)
         .then(&trust.padded(TRUST_WIDTH))
-        .with(&gap[1..], look::PLAIN)
-        .then(&Line::plain(" ").then(&row::findings(skill)).padded(FINDINGS_WIDTH));
+        .then(&Line::plain(" ").then(&row::findings(skill)).padded(FINDINGS_WIDTH))
+        .with(margin, look::PLAIN);
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
     let name = row::name(skill).fitted(width.saturating_sub(start.width() + end.width()));
     start.then(&name).then(&end)

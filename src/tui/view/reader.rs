@@ -1,6 +1,7 @@
 //! The reading pane: a slice of a page that is already wrapped.
 
 use super::{border, frame, on_border, put, put_right, scrollbar};
+use crate::model::Severity;
 use crate::pages::marker;
 use crate::text::{Line, count, look};
 use crate::tui::app::{App, Pane, Topic};
@@ -36,6 +37,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
             put(buffer, layout.text, index - top, &row.line);
         }
         row.flag
+            .filter(|severity| *severity != Severity::Note)
             .into_iter()
             .for_each(|severity| put(buffer, gutter, index - top, &on_border(marker(severity))));
     }
