@@ -14,6 +14,8 @@ pub struct Env {
     pub(crate) cwd: PathBuf,
     /// The nearest folder with a `.git`, else the working directory.
     pub(crate) root: PathBuf,
+    /// False where the root is a home folder or above one, and so too much to search whole.
+    pub(crate) root_is_a_project: bool,
     /// Our own store.
     pub(crate) data: PathBuf,
     /// What system folders such as `/etc` hang from; `None` leaves them out.
@@ -48,20 +50,30 @@ impl Env {
         if !cwd.is_dir() {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        let root = cwd.ancestors().find(|dir| dir.join(".git").exists()).unwrap_or(&cwd).to_owned();
+        let checkout = cwd.ancestors().find(|dir| dir.join(".git").exists());
+        let root = checkout.unwrap_or(&cwd).to_owned();
+        // CI often keeps a scratch home inside the checkout.
+        let root_is_a_project =
+            !home.starts_with(&root) || checkout.is_some() && !cwd.starts_with(&home);
         let data = home.join(".local/share/skillvet");
-        Ok(Self { home, cwd, root, data, system: None, vars: HashMap::new() })
+        Ok(Self { home, cwd, root, root_is_a_project, data, system: None, vars: HashMap::new() })
     }
 
     /// The same user in another working directory.
     pub(crate) fn moved_to(&self, dir: &Path) -> io::Result<Self> {
-        let Self { cwd, root, .. } = Self::isolated(&self.home, self.cwd.join(dir))?;
-        Ok(Self { cwd, root, ..self.clone() })
+        let Self { cwd, root, root_is_a_project, .. } =
+            Self::isolated(&self.home, self.cwd.join(dir))?;
+        Ok(Self { cwd, root, root_is_a_project, ..self.clone() })
     }
 
     /// The project's root as seen by a user who has nothing installed or decided.
     pub(crate) fn project_alone(&self) -> io::Result<Self> {
-        Self::isolated(self.data.join("no-home"), self.project())
+        let (root, nobody) = (self.project(), self.data.join("no-home"));
+        Ok(Self {
+            root: root.to_owned(),
+            root_is_a_project: !self.holds_home(root),
+            ..Self::isolated(nobody, root)?
+        })
     }
 
     pub(crate) fn var(&self, name: &str) -> Option<&str> {
@@ -88,7 +100,7 @@ impl Env {
 
     /// Whether `folder` is the home folder or above it, and so too much to search whole.
     pub(crate) fn holds_home(&self, folder: &Path) -> bool {
-        self.home.starts_with(folder)
+        if folder == self.root { !self.root_is_a_project } else { self.home.starts_with(folder) }
     }
 
     /// A path as the user would say it: from the project, from `~`, or whole.

@@ -60,16 +60,21 @@ pub fn owns_folder(path: &Path) -> bool {
 
 /// The file's name as it stays across disabling and enabling.
 pub fn stable(name: &str) -> String {
-    let on = enabled(name);
-    match split_markdown(&on) {
+    stable_with_infix(&enabled(strip_suffix(name).0))
+}
+
+/// The same for a host to which `x.disabled.md` is a name like any other.
+pub fn stable_with_infix(name: &str) -> String {
+    let on = strip_suffix(name).0;
+    match split_markdown(on) {
         Some((stem, extension)) => format!("{stem}.{}", extension.to_lowercase()),
-        None => on,
+        None => on.to_owned(),
     }
 }
 
 /// The name that the place gives a skill: its folder's, or its file's stem.
 pub fn label(path: &Path) -> String {
-    let on = enabled(&name_of(path));
+    let on = stable(&name_of(path));
     if is_skill_file(&on) {
         return name_of(parent(path));
     }

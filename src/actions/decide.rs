@@ -3,6 +3,8 @@
 use super::{Plan, Target};
 use crate::hosts::shared::Verdict;
 use crate::hosts::{self, Decision, Host};
+use crate::model::Scope;
+use crate::platform::text_path;
 use crate::text::excerpt;
 use crate::trust::{Approval, Change, Place, copies};
 use anyhow::{Context, Result, bail, ensure};
@@ -14,6 +16,21 @@ fn ways<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item =
     let ways = target.skill.verdicts.iter().filter(move |way| way.host == Some(host.id()));
     // Links to one file share its record.
     ways.filter(move |way| seen.insert(&way.file))
+}
+
+impl Target {
+    /// Refusing a project's link to one of the user's own skills refuses only the link.
+    fn places_to_reject(&self) -> Vec<String> {
+        let skill = &self.skill;
+        let is_also_the_users = skill.verdicts.iter().any(|way| way.scope() != Scope::Project);
+        let linking_project = skill.lead().source.project.as_ref().filter(|project| {
+            is_also_the_users && !skill.file().starts_with(project) && !self.is_named_by_own_path()
+        });
+        let counts = |place: &&String| {
+            linking_project.is_none_or(|project| text_path(place).starts_with(project))
+        };
+        skill.places.iter().filter(counts).cloned().collect()
+    }
 }
 
 impl Plan<'_> {
@@ -60,7 +77,7 @@ impl Plan<'_> {
                 }
             }
             let approval = Approval { digest: digest.clone(), at: self.now };
-            self.set_places(target, |place| {
+            self.set_places(&target.skill.places, |place| {
                 let earlier = place.approval.clone().filter(|earlier| earlier.digest == *digest);
                 Place {
                     approval: Some(earlier.unwrap_or_else(|| approval.clone())),
@@ -86,7 +103,7 @@ impl Plan<'_> {
     pub(super) fn reject(&mut self, targets: &[Target]) {
         let now = self.now;
         for target in targets {
-            self.set_places(target, |place| Place {
+            self.set_places(&target.places_to_reject(), |place| Place {
                 rejected_at: place.rejected_at.or(Some(now)),
                 ..place.clone()
             });
@@ -107,8 +124,8 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn set_places(&mut self, target: &Target, decide: impl Fn(&Place) -> Place) {
-        for path in &target.skill.places {
+    fn set_places(&mut self, paths: &[String], decide: impl Fn(&Place) -> Place) {
+        for path in paths {
             let before = self.store.decisions.places.get(path).cloned().unwrap_or_default();
             let after = decide(&before);
             if after != before {

@@ -10,8 +10,10 @@ pub use journal::undo;
 pub use upkeep::{prune, write_lock};
 
 use crate::env::Env;
+use crate::fs;
 use crate::hosts::Host;
 use crate::hosts::shared::settings::FileEdits;
+use crate::model::{Scope, Status};
 use crate::platform::path_text;
 use crate::resolver::{Options, Skill};
 use crate::text::{count, excerpt};
@@ -55,6 +57,18 @@ impl Target {
     /// The skill with the digest that its catalog has for it.
     pub fn of(skill: &Arc<Skill>) -> Self {
         Self { skill: skill.clone(), digest: skill.digest().map(str::to_owned), via: None }
+    }
+
+    fn is_off_for(&self, host: Option<&str>) -> bool {
+        let mut ways = self.skill.verdicts.iter().filter(|way| host.is_none() || way.host == host);
+        ways.all(|way| way.status == Status::Disabled)
+    }
+
+    /// Whether the user gave a path in their own folders, not a project's link to it.
+    fn is_named_by_own_path(&self) -> bool {
+        let own = self.skill.verdicts.iter().filter(|way| way.scope() != Scope::Project);
+        own.filter_map(|way| way.path.as_ref().zip(self.via.as_ref()))
+            .any(|(path, via)| fs::parent(path) == via || path == via)
     }
 }
 
@@ -152,6 +166,13 @@ pub fn perform(
         (true, true) => Some(format!("{past} {what}.")),
         (true, false) if *action == Action::Reject => {
             Some(format!("Recorded the refusal of {what}."))
+        }
+        (false, true)
+            if *action == Action::Enable
+                && targets.iter().any(|target| target.is_off_for(host)) =>
+        {
+            outcome.failures.push(format!("cannot enable {what}: no rename and no switch for it in your own settings turned it off"));
+            None
         }
         (false, true) => {
             Some(format!("Nothing to change: {what} already {}.", past.to_lowercase()))

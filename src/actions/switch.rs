@@ -1,6 +1,7 @@
 //! Disabling and enabling: a rename, or a host's own switch in the user's settings.
 
 use super::{Plan, Target, journal};
+use crate::hosts::shared::settings::Edit;
 use crate::hosts::shared::{Off, Verdict};
 use crate::model::Scope;
 use crate::platform::{path_text, text_path};
@@ -8,6 +9,7 @@ use crate::text::excerpt;
 use crate::trust::Change;
 use crate::{fs, hosts, spelling};
 use anyhow::{Result, bail, ensure};
+use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 fn in_a_cache(way: &Verdict) -> bool {
@@ -103,7 +105,11 @@ impl Plan<'_> {
     fn flip(&mut self, ways: &[&Verdict], on: bool) -> Result<bool> {
         for way in ways {
             let Some(host) = way.host.and_then(hosts::by_id) else { return Ok(false) };
-            let Some(switch) = host.switch(self.env, way, on)? else { return Ok(false) };
+            let Some(mut switch) = host.switch(self.env, way, on)? else { return Ok(false) };
+            for edit in switch.edits.edits.iter_mut().filter(|edit| on && !edit.in_list) {
+                edit.after =
+                    self.value_before_disabling(&switch.edits.file, edit).or(edit.after.take());
+            }
             if !switch.edits.edits.is_empty() {
                 self.note(format!(
                     "Set the switch for {} in {}.",
@@ -135,11 +141,26 @@ impl Plan<'_> {
         Ok(())
     }
 
+    fn newest_changes(&self) -> impl Iterator<Item = &Change> {
+        self.store.decisions.log.iter().rev().flat_map(|record| &record.changes)
+    }
+
+    /// A switch can hold more than on and off; the log remembers what it held.
+    fn value_before_disabling(&self, settings: &Path, enabling: &Edit) -> Option<Value> {
+        let settings = path_text(settings);
+        let last = self.newest_changes().find_map(|change| match change {
+            Change::Settings { file, edits, .. } if *file == settings => {
+                edits.iter().find(|edit| edit.key == enabling.key)
+            }
+            _ => None,
+        })?;
+        last.before.clone().filter(|_| last.after == enabling.before)
+    }
+
     /// Disabling lower-cases the extension of `a.MD`; the log remembers it.
     fn name_before_disabling(&self, off: &Path) -> PathBuf {
         let renamed_to = path_text(off);
-        let mut changes = self.store.decisions.log.iter().rev().flat_map(|record| &record.changes);
-        let logged = changes.find_map(|change| match change {
+        let logged = self.newest_changes().find_map(|change| match change {
             Change::Rename { from, to, .. } if *to == renamed_to => Some(text_path(from)),
             _ => None,
         });
@@ -152,13 +173,7 @@ fn within_reach<'a>(target: &Target, mut ways: Vec<&'a Verdict>) -> Result<Vec<&
     if !ways.iter().any(|way| leaves_project(way, &way.file)) {
         return Ok(ways);
     }
-    let is_named = |way: &Verdict| {
-        way.path
-            .as_ref()
-            .zip(target.via.as_ref())
-            .is_some_and(|(path, via)| fs::parent(path) == via || path == via)
-    };
-    let named_by_own_path = ways.iter().any(|way| way.scope() != Scope::Project && is_named(way));
+    let named_by_own_path = target.is_named_by_own_path();
     ways.retain(|way| (way.scope() == Scope::Project) != named_by_own_path);
     if let Some(way) = ways.iter().find(|way| leaves_project(way, &way.entry)) {
         bail!(

@@ -99,7 +99,10 @@ impl Invocation {
                 format!("skillvet show{flags} {} && skillvet lock{flags}", catalog.word_for(skill)),
             ))
         });
-        let removed = locked.into_values().map(|gone| Item {
+        let counts = |gone: &&Locked| {
+            self.options.host.as_ref().is_none_or(|host| gone.could_be_read_by(host))
+        };
+        let removed = locked.into_values().filter(counts).map(|gone| Item {
             state: "removed",
             name: gone.name.clone(),
             path: root.join(text_path(&gone.path)),

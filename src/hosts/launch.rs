@@ -6,6 +6,8 @@ use anyhow::{Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+type Flag = (&'static str, DirectoryFlag);
+
 pub struct Launch {
     /// Set if the command is a known agent.
     pub host: Option<&'static str>,
@@ -20,22 +22,31 @@ fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
     super::by_id(name.split('@').next().unwrap_or(name))
 }
 
+/// A wrapper may name the package, such as `claude-code`, instead of the command.
+fn agent_packaged_as(word: &OsString) -> Option<&'static dyn Host> {
+    super::by_id(crate::fs::name_of(Path::new(word)).split(['-', '@', '.']).next()?)
+}
+
+/// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.
+fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
+    let named =
+        command.iter().filter_map(agent_packaged_as).chain(forced_host.and_then(super::by_id));
+    // A short flag means something else to every program.
+    let long = ALL
+        .iter()
+        .flat_map(|host| host.directory_flags())
+        .filter(|(flag, _)| flag.starts_with("--"));
+    let of_env = [("--chdir", DirectoryFlag::Moves)];
+    named.flat_map(|host| host.directory_flags()).chain(long).copied().chain(of_env).collect()
+}
+
 /// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.
 pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
     let host = command.first().and_then(agent_called);
-    let agent = host
-        .or(forced_host.and_then(super::by_id))
-        .or_else(|| command.iter().find_map(agent_called));
-    let flags: Vec<_> = match agent {
-        Some(agent) => agent.directory_flags().to_vec(),
-        // A short flag means something else to every program.
-        None => ALL
-            .iter()
-            .flat_map(|host| host.directory_flags())
-            .filter(|(flag, _)| flag.starts_with("--"))
-            .copied()
-            .collect(),
-    };
+    let flags = host.map_or_else(
+        || wrapped_flags(command, forced_host),
+        |host| host.directory_flags().to_vec(),
+    );
     let (mut moved, mut added) = (Vec::new(), Vec::new());
     let mut words = command.iter().skip(1).map(path_text).peekable();
     while let Some(word) = words.next() {
@@ -43,7 +54,7 @@ pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
             break;
         }
         let Some((flag, kind, attached)) =
-            flags.iter().find_map(|&(flag, kind)| Some((flag, kind, value_in(&word, flag)?)))
+            flags.iter().find_map(|&(flag, kind)| Some((flag, kind, value_in(&word, flag, kind)?)))
         else {
             continue;
         };
@@ -68,7 +79,13 @@ pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
 }
 
 /// `Some` if the word is the flag, with its value if that is in the same word.
-fn value_in<'a>(word: &'a str, flag: &str) -> Option<Option<&'a str>> {
+fn value_in<'a>(word: &'a str, flag: &str, kind: DirectoryFlag) -> Option<Option<&'a str>> {
+    if kind == DirectoryFlag::Creates && !flag.starts_with("--") {
+        // `-cw` is a cluster of flags; `-what is this` is a prompt.
+        let cluster = word.strip_prefix('-')?.split('=').next()?;
+        let is_cluster = !cluster.starts_with('-') && !cluster.contains(char::is_whitespace);
+        return (is_cluster && cluster.contains(&flag[1..])).then_some(None);
+    }
     match word.strip_prefix(flag)? {
         "" => Some(None),
         rest if flag.starts_with("--") => rest.strip_prefix('=').map(Some),

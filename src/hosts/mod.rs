@@ -135,6 +135,8 @@ pub struct Prompt {
     pub channel: String,
     /// Bytes used and allowed.
     pub budget: Option<(u64, u64)>,
+    /// Where the host may send otherwise.
+    pub caveats: Vec<String>,
 }
 
 pub struct Switch {

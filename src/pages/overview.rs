@@ -10,7 +10,12 @@ use std::path::Path;
 
 pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
     let mut page = Page::new(width);
-    page.say("No skills found. `skillvet --demo` opens an example.", look::STRONG);
+    let others = catalog
+        .options
+        .host
+        .as_ref()
+        .map_or(String::new(), |host| format!(" for {host}; other hosts may have some"));
+    page.say(format!("No skills found{others}. `skillvet --demo` opens an example."), look::STRONG);
     page.gap();
     let holds_skills = |path: &&std::path::PathBuf| {
         ["skills", "commands", "plugins", "cache", "extensions"]
@@ -58,7 +63,7 @@ impl Prompt {
             || format!("{} bytes, with no cap", self.text.len()),
             |(used, cap)| format!("{used} of {cap} bytes of the budget used"),
         );
-        format!("Channel: {}. {budget}.", self.channel)
+        [&[format!("Channel: {}. {budget}.", self.channel)], &self.caveats[..]].concat().join(" ")
     }
 
     pub fn write(&self, page: &mut Page) {

@@ -10,13 +10,14 @@ use crate::limits::SETTINGS_BYTES;
 use crate::model::Scope;
 use crate::platform::{path_text, portable_text};
 use crate::text::some_of;
-use crate::{fs, spelling};
+use crate::{fs, hosts, spelling};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const VERSION: u64 = 1;
+const FILE_NAME: &str = "skillvet.lock";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Lock {
@@ -37,7 +38,7 @@ pub struct Locked {
 }
 
 pub fn lock_file(env: &Env) -> PathBuf {
-    env.project().join("skillvet.lock")
+    env.project().join(FILE_NAME)
 }
 
 /// The project's skills alone, the same on every machine and from every subfolder.
@@ -92,8 +93,10 @@ impl Locked {
             files: BTreeMap::new(),
             path,
         };
-        let read = skill.subject.as_ref().context("it is a built-in")?.read(|entry, bytes| {
-            if entry.kind != Kind::LeftOut {
+        let subject = skill.subject.as_ref().context("it is a built-in")?;
+        let read = subject.read(|entry, bytes| {
+            let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
+            if entry.kind != Kind::LeftOut && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
                 let name = if entry.kind == Kind::Main {
                     fs::name_of(skill.file())
@@ -108,6 +111,21 @@ impl Locked {
             Some(unreadable) => Err(anyhow!(unreadable.cause)),
             None => Ok(locked),
         }
+    }
+
+    /// A lock names no hosts, so this goes by folders, and a skill in none of them counts for all.
+    pub fn could_be_read_by(&self, host: &str) -> bool {
+        let lies_in = |folder: &&str| {
+            self.also_at
+                .iter()
+                .chain([&self.path])
+                .any(|path| format!("/{path}").contains(&format!("/{folder}/")))
+        };
+        let mut readers = hosts::ALL
+            .iter()
+            .filter(|reader| reader.project_folders().iter().any(lies_in))
+            .peekable();
+        readers.peek().is_none() || readers.any(|reader| reader.id() == host)
     }
 
     /// What differs from `earlier`, as a phrase.

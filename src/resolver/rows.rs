@@ -107,7 +107,17 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
     }
     let file = skill.file().to_owned();
     let paths = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
-    let place = |path: &Path| path_text(spelling::respell(path, spelling::stable));
+    let ignores_infix = |way: &Verdict| {
+        way.host
+            .and_then(hosts::by_id)
+            .is_some_and(|host| host.disabled_name("a.md") == spelling::with_suffix("a.md"))
+    };
+    let stable = if skill.verdicts.iter().all(ignores_infix) {
+        spelling::stable_with_infix
+    } else {
+        spelling::stable
+    };
+    let place = |path: &Path| path_text(spelling::respell(path, stable));
     skill.places = distinct(std::iter::once(&*file).chain(paths()).map(place));
     skill.labels = distinct(paths().map(spelling::label));
 

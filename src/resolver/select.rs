@@ -1,6 +1,7 @@
 //! Which skill a word on the command line means.
 
 use super::{Catalog, Skill};
+use crate::model::Status;
 use crate::platform::path_text;
 use crate::text::shell_word;
 use crate::{fs, spelling};
@@ -67,12 +68,14 @@ pub fn select(
             .find_map(|path| by_path.get(path));
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
         let named = by_name.get(word.to_str().unwrap_or(&text)).filter(|_| !is_plainly_a_path);
-        let skill = only_one(
-            catalog,
-            &text,
-            &path,
-            at_path.into_iter().chain(named).flatten().copied().collect(),
-        )?;
+        let indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
+        if let Some(host) = host.filter(|_| indices.is_empty())
+            && select(catalog, None, std::slice::from_ref(word)).is_ok()
+        {
+            let message = format!("{host} does not read {text}; leave out --host, or name another");
+            return Err(Unclear { message, candidates: Vec::new() });
+        }
+        let skill = only_one(catalog, &text, &path, indices)?;
         if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.skill, &skill)) {
             selected.push(Selected { skill, via: at_path.map(|_| path) });
         }
@@ -94,7 +97,8 @@ fn only_one(
         skills.retain(|skill| skill.subject.is_some());
     }
     // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
-    if skills.iter().all(|skill| skill.places.first() == skills[0].places.first()) {
+    let live = skills.iter().filter(|skill| skill.status() != Status::Disabled).count();
+    if live <= 1 && skills.iter().all(|skill| skill.places.first() == skills[0].places.first()) {
         skills.sort_by_key(|skill| (skill.file() != path, skill.status()));
         skills.truncate(1);
     }

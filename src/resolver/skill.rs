@@ -94,6 +94,14 @@ impl Skill {
         self.verdicts.iter().any(|verdict| verdict.status == Status::Pending)
     }
 
+    /// Also a rejected skill can differ from what was approved before.
+    pub(crate) fn has_changed(&self) -> bool {
+        let digests = self.decided.approval.as_ref().zip(self.digest());
+        self.trust == Trust::Changed
+            || self.trust == Trust::Rejected
+                && digests.is_some_and(|(approval, digest)| approval.digest != digest)
+    }
+
     pub(crate) fn ledger_mismatch(&self) -> Option<&Ledger> {
         self.verdicts
             .iter()

@@ -55,7 +55,9 @@ fn write_entry(out: &mut impl Write, entry: &Entry, bytes: Option<&[u8]>) -> io:
 
 /// Shows each entry of a copy to `visit`. It fails if the copy is not what was approved.
 pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<()> {
-    let mut input = BufReader::new(fs::open(&folder(env).join(file_name(digest)))?.0);
+    let file = folder(env).join(file_name(digest));
+    ensure!(fs::is_taken(&file), "it was pruned or removed from the store");
+    let mut input = BufReader::new(fs::open(&file)?.0);
     let mut line = String::new();
     input.read_line(&mut line)?;
     ensure!(line == FIRST_LINE, "its format is unknown");

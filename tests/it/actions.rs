@@ -180,3 +180,35 @@ fn undo_touches_only_its_own_keys() {
         serde_json::json!({"skillOverrides": {"b": "off"}, "theme": "dark"})
     );
 }
+
+#[test]
+fn rejecting_a_projects_link_spares_the_users_own_skill() {
+    let tree = Tree::new();
+    tree.skill("~/.claude/skills/a")
+        .link(SKILL, "../../../.claude/skills/a")
+        .expect(2, "reject .claude/skills/a");
+    assert_has(tree.expect(1, "check"), "was rejected");
+    tree.remove(SKILL).ok("check");
+}
+
+#[test]
+fn a_file_renamed_for_two_hosts_keeps_its_name_and_refusal() {
+    let tree = Tree::new();
+    tree.write(".chroxy/skills/a.md", "---\nboxel: {kind: skill}\n---\nA").ok("reject a");
+    tree.ok("reject a");
+    assert_eq!(tree.entry("chroxy", ".chroxy/skills/a.disabled.md.disabled")["trust"], "rejected");
+    tree.ok("check");
+    tree.ok("enable a");
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "the file system takes them for one name")]
+fn two_live_files_of_one_name_are_ambiguous() {
+    let tree = Tree::new();
+    assert_has(
+        tree.write(".chroxy/skills/a.md", "A")
+            .write(".chroxy/skills/a.MD", "B")
+            .expect(2, "reject a"),
+        "ambiguous",
+    );
+}

@@ -126,3 +126,28 @@ fn a_home_folder_is_never_searched_whole() {
     tree.enter("~/notes");
     assert_eq!(tree.status("boxel", "~/notes/a.md"), "active");
 }
+
+#[test]
+fn an_outer_gitignore_does_not_hide_a_workspace_further_down() {
+    let tree = Tree::new();
+    tree.write(".gitignore", "realm/\n").write("realm/realm.json", "{}").skill_with(
+        "realm/skills/a",
+        "boxel: {kind: skill}\n",
+        "",
+    );
+    assert_eq!(tree.status("boxel", "realm/skills/a"), "active");
+}
+
+#[test]
+fn a_local_module_is_in_the_digest_however_it_is_spelled() {
+    for (module, file) in [("./lib/v:1", "lib/v:1.js"), ("./a%20b?v=1", "a b.gts")] {
+        let tree = Tree::new();
+        let header = format!(
+            "boxel: {{kind: skill, tools: [{{codeRef: {{module: '{module}', name: default}}}}]}}\n"
+        );
+        tree.write("a.md", skill_text("a", &header, ""))
+            .write(file, "export default 1")
+            .ok("approve a");
+        assert_eq!(tree.write(file, "export default 2").trust("a"), "changed");
+    }
+}

@@ -193,3 +193,34 @@ fn its_header_is_judged_by_its_own_rules_and_not_as_yaml() {
         "frontmatter-error void.md:3 Chroxy ignores the frontmatter",
     );
 }
+
+#[test]
+fn a_linked_community_folder_is_read() {
+    let tree = Tree::new();
+    tree.write(".chroxy/skills/lib/al/x.md", "Text of x.")
+        .write(".chroxy/skills/lib/al/SKILL.md.disabled", "")
+        .link(".chroxy/skills/community", "lib");
+    assert_eq!(tree.status("chroxy", ".chroxy/skills/community/al/x.md"), "active");
+    tree.expect(1, "check --host chroxy");
+}
+
+#[test]
+fn the_prompt_says_what_it_is_unsure_of() {
+    let tree = Tree::new();
+    let said = tree
+        .write(".chroxy/skills/community/al/x.md", "X")
+        .run("prompt --host chroxy --provider codx")
+        .err;
+    assert_has(&said, "loads them anyway: x.");
+    assert_has(&said, "does not know the provider codx");
+}
+
+#[test]
+fn undo_survives_chroxy_verifying_the_hash_again() {
+    let (tree, path) = (Tree::new(), ".chroxy/skills/a.md");
+    tree.write(path, "A").ok("approve a");
+    let mut ledger = tree.json(LEDGER);
+    ledger["skills"][tree.abs(path)]["lastVerified"] = "2030-01-01T00:00:00.000Z".into();
+    tree.write(LEDGER, ledger.to_string()).ok("undo");
+    assert!(tree.json(LEDGER)["skills"][tree.abs(path)].is_null());
+}

@@ -164,3 +164,23 @@ fn fork_menu_and_a_plugin_manifest_in_the_folder_are_powers() {
         .iter()
         .for_each(|power| assert_has(&powers, power));
 }
+
+#[test]
+fn a_deep_command_is_listed_or_fails_the_gate() {
+    for (depth, said) in [(13, "is new"), (45, "limit of 40 levels")] {
+        let tree = Tree::new();
+        assert_has(
+            tree.write(&format!(".claude/commands/{}x.md", "d/".repeat(depth)), "X")
+                .expect(1, "check"),
+            said,
+        );
+    }
+}
+
+#[test]
+fn a_command_with_disabled_in_its_name_has_its_own_decision() {
+    let (tree, one, two) = (Tree::new(), ".claude/commands/a.md", ".claude/commands/a.disabled.md");
+    tree.write(one, "One.").write(two, "Two.").ok(&format!("reject {two}"));
+    let trust = |path: &str| tree.entry("claude", path)["trust"].clone();
+    assert_eq!([trust(one), trust(&format!("{two}.disabled"))], ["new", "rejected"]);
+}

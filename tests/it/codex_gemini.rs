@@ -128,3 +128,10 @@ fn gemini_home_moves_and_the_last_extension_rule_wins() {
     assert_eq!(enable(["!/*".into(), tree.abs("*")]), "active");
     assert_eq!(enable([tree.abs("*"), "!/*".into()]), "disabled");
 }
+
+#[test]
+fn a_codex_home_in_the_repo_makes_no_system_skills_of_its_files() {
+    let mut tree = Tree::new();
+    tree.set("CODEX_HOME", &tree.abs(".codex"));
+    tree.skill(".codex/skills/.system/a").expect(1, "check --host codex");
+}

@@ -97,3 +97,28 @@ fn what_cannot_be_read_cannot_be_locked() {
     assert_has(tree.link(".claude/skills/gone", "nowhere").expect(2, "lock"), "leads nowhere");
     assert!(!tree.has("skillvet.lock"));
 }
+
+#[test]
+fn a_home_inside_the_checkout_hides_nothing() {
+    let mut tree = Tree::new();
+    tree.set("HOME", &tree.abs(".home"));
+    tree.write(".home/.keep", "").ok("lock");
+    tree.skill("pkg/.claude/skills/a");
+    assert_has(tree.expect(1, "check --locked"), "was added");
+    assert_has(tree.expect(1, "check --host claude"), "is new");
+}
+
+#[test]
+fn a_repo_that_is_one_skill_can_be_locked() {
+    let tree = Tree::new();
+    tree.write("SKILL.md", "Text.").ok("lock");
+    tree.ok("check --locked");
+}
+
+#[test]
+fn with_a_host_only_its_removed_skills_count() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").ok("lock");
+    tree.remove(".claude").ok("check --locked --host codex");
+    tree.expect(1, "check --locked --host claude");
+}

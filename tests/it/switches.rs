@@ -146,3 +146,48 @@ fn a_claude_plugin_is_switched_whole_only_when_asked() {
     assert_has(tree.ok("disable kit:a --host claude"), "whole plugin kit@shop");
     assert_eq!(tree.status("claude", skill), "disabled");
 }
+
+#[test]
+fn enabling_keeps_the_comments_beside_a_json_switch() {
+    for (host, settings, before, after) in [
+        (
+            "claude",
+            CLAUDE,
+            "{\"skillOverrides\": {\n\"a\": \"off\" // why\n}, // tail\n\"x\": 1}",
+            "{\"skillOverrides\": {\n  // why\n}, // tail\n\"x\": 1}",
+        ),
+        (
+            "gemini",
+            GEMINI,
+            "{\"skills\": {\"disabled\": [\n\"z\", // one\n\"a\" // two\n]}}",
+            "{\"skills\": {\"disabled\": [\n\"z\" // one\n // two\n]}}",
+        ),
+    ] {
+        let tree = shared_skill();
+        tree.write(settings, before).ok(&format!("enable a --host {host}"));
+        assert_eq!(tree.read(settings), after);
+    }
+}
+
+#[test]
+fn enabling_restores_what_the_switch_held() {
+    let (tree, text) = (shared_skill(), r#"{"skillOverrides": {"a": "user-invocable-only"}}"#);
+    tree.write(CLAUDE, text).ok("disable a --host claude");
+    tree.ok("enable a --host claude");
+    assert_eq!(tree.read(CLAUDE), text);
+}
+
+#[test]
+fn what_cannot_be_switched_is_an_error_that_says_why() {
+    let tree = shared_skill();
+    tree.write(".gemini/settings.json", r#"{"skills": {"disabled": ["a"]}}"#);
+    assert_has(tree.expect(2, "enable a --host gemini"), "project's .gemini/settings.json");
+    assert_has(tree.expect(2, "disable a --host chroxy"), "chroxy does not read a");
+    let manifest =
+        r#"{"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "p"}"#;
+    tree.write("~/.agents/plugins/p/plugin.json", manifest)
+        .skill("~/.agents/plugins/p/skills/s")
+        .write("~/.rho/plugins.toml", "version = 2\n");
+    assert_has(tree.expect(2, "disable s --host rho"), "version 2 is unknown");
+    assert_eq!(tree.read("~/.rho/plugins.toml"), "version = 2\n");
+}

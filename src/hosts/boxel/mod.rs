@@ -28,10 +28,7 @@ impl Host for Boxel {
 
     fn survey(&self, scan: &Scan) -> Survey {
         let env = scan.env;
-        let marked = env
-            .cwd
-            .ancestors()
-            .find(|folder| MARKERS.iter().any(|marker| folder.join(marker).is_file()));
+        let marked = env.cwd.ancestors().find(|folder| is_marked(folder));
         let root = marked.unwrap_or(env.project());
         let repo = if marked.is_some() { scan.repo(root) } else { scan.project() };
         let is_reached = |path: &Path| {
@@ -45,8 +42,11 @@ impl Host for Boxel {
             .collect();
         let ignored =
             if files.is_empty() { Gitignore::empty() } else { root_gitignore(scan, root) };
-        let is_ignored =
-            |found: &Found| ignored.matched_path_or_any_parents(&found.path, false).is_ignore();
+        // A workspace further down loads its skills whatever the outer one ignores.
+        let is_ignored = |found: &Found| {
+            ignored.matched_path_or_any_parents(&found.path, false).is_ignore()
+                && !found.path.ancestors().take_while(|folder| *folder != root).any(is_marked)
+        };
         // An ignored SKILL.md is listed with the other skills that nobody loads.
         let files: Vec<Found> = files
             .into_iter()
@@ -77,6 +77,10 @@ impl Host for Boxel {
     fn named_files(&self, header: &Header) -> Vec<String> {
         tools::local_modules(header)
     }
+}
+
+fn is_marked(folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| folder.join(marker).is_file())
 }
 
 fn root_gitignore(scan: &Scan, root: &Path) -> Gitignore {

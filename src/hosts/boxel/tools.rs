@@ -5,6 +5,7 @@ use crate::frontmatter::{Header, Node};
 use crate::hosts::shared::Scan;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
+use percent_encoding::percent_decode_str;
 use regex::Regex;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
@@ -34,17 +35,26 @@ enum Origin {
 }
 
 fn origin_of(module: &str) -> Origin {
+    let has_scheme = module.split_once(':').is_some_and(|(scheme, _)| {
+        scheme.starts_with(char::is_alphabetic) && !scheme.contains('/')
+    });
     match module {
         _ if module.starts_with('@') => Origin::Package,
-        _ if module.starts_with('/') || module.contains(':') => Origin::Url,
+        _ if module.starts_with('/') || has_scheme => Origin::Url,
         _ => Origin::Local,
     }
 }
 
+/// The module is resolved as a URL, so `a%20b?x` may also mean the file `a b`.
 fn spellings(module: &str) -> impl Iterator<Item = String> {
-    EXTENSIONS
+    let written = module.trim_start_matches("./");
+    let decoded = percent_decode_str(written.split(['?', '#']).next().unwrap_or_default())
+        .decode_utf8_lossy();
+    let stems = [Some(written.to_owned()), (decoded != written).then(|| decoded.into_owned())];
+    stems
         .into_iter()
-        .map(move |extension| format!("{}{extension}", module.trim_start_matches("./")))
+        .flatten()
+        .flat_map(|stem| EXTENSIONS.map(|extension| format!("{stem}{extension}")))
 }
 
 /// Every file that a local module could resolve to.

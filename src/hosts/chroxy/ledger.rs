@@ -154,7 +154,15 @@ pub fn edits_for(env: &Env, decision: &Decision, now: &str) -> Result<Option<Fil
 pub fn rewrite(text: Option<&str>, edits: &[Edit]) -> Result<String> {
     let Ledger(mut ledger) = Ledger::upgrade(settings::parse(text, Syntax::Json)?)?;
     for edit in edits {
-        edit.check(&ledger)?;
+        // Chroxy touches `lastVerified` by itself, which must not stand in the way of an undo.
+        let current = edit.key.iter().fold(&ledger, |value, key| &value[key]);
+        if !edit
+            .before
+            .as_ref()
+            .is_some_and(|before| is_record(before) && before["sha256"] == current["sha256"])
+        {
+            edit.check(&ledger)?;
+        }
         let (name, parents) = edit.key.split_last().context("an edit has no key")?;
         let mut holder = ledger.as_object_mut();
         for parent in parents {

@@ -52,9 +52,21 @@ impl Host for Chroxy {
         let mut held: Vec<&Candidate> =
             merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_held()).collect();
         held.sort_by(|a, b| by_name(a, b));
+        let mut prompt = output::prompt(&held, &config);
+        let unchecked = skills
+            .iter()
+            .map(|skill| &skill.verdict)
+            .filter(|skill| skill.caveats.iter().any(|caveat| caveat == LAX));
+        let unchecked: Vec<&str> = unchecked.map(|skill| skill.name.as_str()).collect();
+        if !unchecked.is_empty() {
+            prompt.caveats.push(format!(
+                "Left out as documented, though Chroxy 0.11 loads them anyway: {}.",
+                some_of(&unchecked, 5)
+            ));
+        }
         Survey {
             in_use: config::folder(env).is_dir(),
-            prompt: Some(output::prompt(&held, &config)),
+            prompt: Some(prompt),
             listing: Some(output::listing(&held, &ledger)),
             provider: Some((config.provider, config::PROVIDERS)),
             verdicts: skills.into_iter().map(|skill| skill.verdict).collect(),

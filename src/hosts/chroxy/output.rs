@@ -1,6 +1,6 @@
 //! What Chroxy makes of the skills it holds: the injected text and the `list_skills` answer.
 
-use super::config::Config;
+use super::config::{Config, PROVIDERS};
 use super::header::trim;
 use super::ledger::Ledger;
 use super::tier::Candidate;
@@ -48,6 +48,9 @@ pub fn prompt(held: &[&Candidate], config: &Config) -> Prompt {
         text,
         channel: format!("{channel} ({provider})"),
         budget: Some((used, config.max_total_bytes)),
+        caveats: Vec::from_iter((!PROVIDERS.contains(&provider)).then(|| {
+            format!("skillvet does not know the provider {provider}, so the channel is a guess.")
+        })),
     }
 }
 

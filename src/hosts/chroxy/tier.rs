@@ -51,6 +51,7 @@ pub fn by_name(a: &Candidate, b: &Candidate) -> Ordering {
 /// Markdown files that could be meant as skills; what supports a stray `SKILL.md` is not.
 pub fn files(scan: &Scan, folder: &Path) -> Vec<Found> {
     let mut files = scan.markdown_files(folder);
+    files.extend(behind_a_linked_community(scan, folder, &files));
     let misplaced = |found: &Found| why_misplaced(found).is_some();
     let owners =
         files.iter().filter(|found| spelling::owns_folder(&found.path) && misplaced(found));
@@ -65,6 +66,20 @@ pub fn files(scan: &Scan, folder: &Path) -> Vec<Found> {
         found.renamed |= spelling::enabled(&name) != name;
     }
     files
+}
+
+/// The walk enters a folder once, but only the way through `community` makes its files load.
+fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[Found]) -> Vec<Found> {
+    let community = folder.join("community");
+    if !community.is_symlink() {
+        return Vec::new();
+    }
+    let known: HashSet<&Path> = known.iter().map(|found| &*found.path).collect();
+    let files = scan.markdown_files(&community).into_iter();
+    files
+        .filter(|found| found.depth == 1 && !known.contains(&*found.path))
+        .map(|found| Found { depth: 2, ..found })
+        .collect()
 }
 
 fn why_misplaced(found: &Found) -> Option<&'static str> {
@@ -229,6 +244,9 @@ fn gate(candidate: &mut Candidate, config: &Config, ledger: &Ledger) {
         verdict.caveats.push(LAX.into());
     } else if header.activation.as_deref() == Some("manual") {
         verdict.make_manual("it has `activation: manual`");
+        if differs && config.blocks_mismatch {
+            verdict.caveats.push("Its hash differs from Chroxy's ledger, so block mode drops it once it is activated.".into());
+        }
     } else if differs && config.blocks_mismatch {
         verdict.lose(
             Status::Blocked,

@@ -51,7 +51,7 @@ impl Host for Codex {
         let mut verdicts: Vec<Verdict> =
             sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)).collect();
         verdicts.retain(|skill| {
-            skill.scope() == Scope::System
+            skill.scope() != Scope::User
                 || !skill.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
         });
         verdicts.extend(plugin_skills(scan, &config));

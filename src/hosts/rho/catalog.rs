@@ -27,6 +27,7 @@ pub fn prompt(verdicts: &[Verdict]) -> Prompt {
         text,
         channel: "system prompt; a skill's text follows when the model asks for it".into(),
         budget: None,
+        caveats: Vec::new(),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::fs;
 use crate::model::{Scope, Status};
-use anyhow::Result;
+use anyhow::{Result, bail};
 use plugins::State;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -83,6 +83,9 @@ impl Host for Rho {
         };
         let file = plugins::user_state_file(env);
         let state = settings::read_for_edit(&file, Syntax::Toml)?;
+        if let Some(fault) = plugins::fault_in(&state) {
+            bail!("{}: Rho ignores it, because {fault}", settings::left_alone(&file));
+        }
         let key = ["plugins", &plugin.id, "enabled"];
         let is_on = state[key[0]][key[1]][key[2]] != false;
         let edits =

@@ -94,7 +94,7 @@ impl State {
     }
 }
 
-fn fault_in(state: &Value) -> Option<String> {
+pub fn fault_in(state: &Value) -> Option<String> {
     state.as_object()?.iter().find_map(|(key, value)| match (key.as_str(), value) {
         ("version", version) => (*version != 1).then(|| format!("version {version} is unknown")),
         ("plugins", Value::Object(plugins)) => {

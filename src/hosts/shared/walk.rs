@@ -14,6 +14,8 @@ use std::sync::atomic::Ordering;
 
 /// Twice as deep as any host looks.
 const DEEPEST: usize = 12;
+/// Loose markdown can load at any depth, so stopping here is a problem.
+const DEEPEST_MARKDOWN: usize = 40;
 const MOST_FOUND: usize = 100_000;
 const SCREENFUL: usize = 100;
 
@@ -89,7 +91,11 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
     };
     // To this depth a folder's name is part of the skill's, so each way in counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
-    let deepest = if scan.extent == Extent::Whole { DEEPEST } else { named_depth };
+    let deepest = match (scan.extent, wanted) {
+        (Extent::Whole, Wanted::SkillFiles) => DEEPEST,
+        (Extent::Whole, Wanted::Markdown) => DEEPEST_MARKDOWN + 1,
+        _ => named_depth,
+    };
     let mut visited = HashSet::from([OsString::from(&real)]);
     let mut folders_under = HashMap::new();
     let mut level = vec![Step {
@@ -137,6 +143,12 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
             }
             *folders <= FOLDER_ENTRIES && (step.descend || step.depth <= named_depth)
         });
+        if let Some(step) = now.iter().find(|step| step.depth > DEEPEST_MARKDOWN) {
+            scan.problem(
+                &step.path,
+                "Past the limit of 40 levels, so it was not searched to the end.",
+            );
+        }
         if found.len() > MOST_FOUND {
             scan.problem(
                 folder,

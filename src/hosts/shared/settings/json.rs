@@ -2,8 +2,10 @@
 
 use super::Edit;
 use anyhow::{Context, Result};
-use jsonc_parser::ParseOptions;
+use jsonc_parser::common::Ranged;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::tokens::{Token, TokenAndRange};
+use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
 use serde_json::Value;
 
 /// Hosts strip comments and then want plain JSON.
@@ -25,12 +27,60 @@ pub fn parse(text: &str) -> Result<Value> {
 }
 
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
-    let root = CstRootNode::parse(text, &COMMENTS_ONLY)?;
-    let top = root.object_value_or_set();
-    for edit in edits {
-        apply_below(&top, &edit.key, edit)?;
-    }
-    Ok(root.to_string())
+    edits.iter().try_fold(text.to_owned(), |text, edit| {
+        let root = CstRootNode::parse(&text, &COMMENTS_ONLY)?;
+        apply_below(&root.object_value_or_set(), &edit.key, edit)?;
+        let tidy = root.to_string();
+        // The library takes the comments beside a removed value along.
+        if count_comments(&tidy)? < count_comments(&text)? {
+            cut_out(&text, edit)
+        } else {
+            Ok(tidy)
+        }
+    })
+}
+
+fn scan(text: &str) -> Result<ParseResult<'_>> {
+    let wanted = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
+    Ok(jsonc_parser::parse_to_ast(text, &wanted, &COMMENTS_ONLY)?)
+}
+
+fn is_comment(found: &TokenAndRange) -> bool {
+    matches!(found.token, Token::CommentLine(_) | Token::CommentBlock(_))
+}
+
+fn count_comments(text: &str) -> Result<usize> {
+    Ok(scan(text)?.tokens.into_iter().flatten().filter(is_comment).count())
+}
+
+/// Removes the value that `edit` removes and one comma, and nothing else.
+fn cut_out(text: &str, edit: &Edit) -> Result<String> {
+    let ParseResult { value, tokens, .. } = scan(text)?;
+    let find = || {
+        let (name, parents) = edit.key.split_last()?;
+        let holder = parents
+            .iter()
+            .try_fold(value.as_ref()?.as_object()?, |object, name| object.get_object(name))?;
+        if !edit.in_list {
+            return Some(holder.get(name)?.range);
+        }
+        let mut items = holder.get_array(name)?.elements.iter();
+        Some(items.rfind(|item| Some(Value::from((*item).clone())) == edit.before)?.range())
+    };
+    let doomed =
+        find().filter(|_| edit.after.is_none()).context("a comment in it would be lost")?;
+    let tokens: Vec<_> = tokens.into_iter().flatten().filter(|found| !is_comment(found)).collect();
+    let index_at = |offset| tokens.partition_point(|found| found.range.start < offset);
+    let (first, end) = (index_at(doomed.start), index_at(doomed.end));
+    let is_comma = |index: usize| tokens[index].token == Token::Comma;
+    let gone =
+        if is_comma(end) { first..end + 1 } else { first - usize::from(is_comma(first - 1))..end };
+    let mut kept = text.to_owned();
+    tokens[gone]
+        .iter()
+        .rev()
+        .for_each(|found| kept.replace_range(found.range.start..found.range.end, ""));
+    Ok(kept)
 }
 
 fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
