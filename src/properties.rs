@@ -2,6 +2,7 @@
 
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
+use crate::frontmatter::Header;
 use crate::invariants::{any_file_can_be_read, the_preview_hides_nothing};
 use crate::text::invisible::runs;
 use crate::text::{Line, json};
@@ -35,7 +36,7 @@ const MARKDOWN: &[&str] = &[
 #[rustfmt::skip]
 const YAML: &[&str] = &[
     "name: ", "description: ", "allowed-tools: ", "hooks:", "boxel:", "kind: skill", "priority: ",
-    "providers:", "<<: ", "a", "é", "\n", "\n", "\n  ", "\n  - ", "\r", "\t", ": ", "? ", "&x ", "*x",
+    "providers:", "<<: ", "a", "é", "\n", "\n", "\n  ", "\n  - ", "\r", "\t", ": ", "? ", "&x ", "*x", "!", "!<a>",
     "!!str ", "[", "]", "{", "}", ",", "'", "\"", "\\e", "\\", "|", ">-", " #", "---", "...", "%",
     "\u{85}", "\u{2028}", "\u{FEFF}",
 ];
@@ -76,6 +77,16 @@ proptest! {
             prop_assert!(!shown.contains(char::is_control) && runs(shown).next().is_none(), "{:?}", shown);
         }
     }
+}
+
+#[test]
+fn a_tag_before_a_comma_is_read() {
+    for yaml in ["a: [!,]", "a: [!b,c]", "a: {!<d,e>,}", "[S[,!,,", "a: [f!<,!g,h>]"] {
+        any_file_can_be_read(format!("---\n{yaml}\n---\n").as_bytes());
+    }
+    let read = |yaml| Header::of_yaml(yaml).fields.text_of("name").map(str::to_owned);
+    assert_eq!(read("a: [!b, c]\nname: n").unwrap(), "n");
+    assert_eq!(read("name: Hi!, you").unwrap(), "Hi!, you");
 }
 
 fn write(path: &Path, bytes: impl AsRef<[u8]>) {

@@ -73,9 +73,7 @@ pub fn is_padded_fence(line: &str) -> bool {
 /// Reads YAML into a struct the way Rust hosts do, once it is known to be within our limits.
 pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
     const FIRST_LINE: usize = 2;
-    if let Err(limit @ Refusal::Limit(_)) = yaml::parse(text, FIRST_LINE) {
-        return Err(limit);
-    }
+    yaml::parse(text, FIRST_LINE)?;
     serde_yaml::from_str(text).map_err(|error| {
         let line = error.location().map_or(0, |at| at.line() - 1) + FIRST_LINE;
         let message = error.to_string();

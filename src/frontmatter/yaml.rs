@@ -2,8 +2,13 @@
 
 use crate::limits::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
 use libyaml_safer::{EventData, Parser, ScalarStyle};
+use regex::Regex;
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+static TAG_AND_COMMA: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(![^ \t\r\n,]*),").expect("a valid pattern"));
 
 /// Aliases share their target, so a bomb costs no memory before it is counted.
 #[derive(Clone, Debug, Default)]
@@ -153,6 +158,20 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
     if yaml.len() > FRONTMATTER_BYTES {
         return Err(Refusal::Limit(too_long()));
     }
+    // The parser panics on a tag right before a comma. Only a parse can tell a tag from an
+    // exclamation, so one with the two set apart comes first, and stands if there was a tag.
+    if yaml.contains('!')
+        && let Cow::Owned(spaced) = TAG_AND_COMMA.replace_all(yaml, "$1 ,")
+    {
+        let tree = build(&spaced, first_line)?;
+        if tree.has_tags {
+            return Ok(tree.parsed);
+        }
+    }
+    Ok(build(yaml, first_line)?.parsed)
+}
+
+fn build(yaml: &str, first_line: usize) -> Result<Tree, Refusal> {
     // The parser needs a final line break after a block scalar.
     let terminated = format!("{}\n", yaml.strip_suffix('\n').unwrap_or(yaml));
     let mut parser = Parser::new();
@@ -160,9 +179,10 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
     let mut tree = Tree::default();
     for event in parser {
         let event = event.map_err(|error| Refusal::Syntax(mistake(&error, first_line)))?;
+        tree.has_tags |= matches!(event.data, EventData::Scalar { tag: Some(_), .. });
         tree.take(event.data, first_line + event.start_mark.line as usize)?;
     }
-    Ok(tree.parsed)
+    Ok(tree)
 }
 
 pub(super) fn too_long() -> String {
@@ -186,6 +206,7 @@ struct Tree {
     parsed: Parsed,
     open: Vec<Open>,
     anchors: HashMap<String, Built>,
+    has_tags: bool,
 }
 
 impl Tree {
