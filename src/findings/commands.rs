@@ -10,36 +10,65 @@ const MOST_SITES: usize = 500;
 /// How far a command may reach to either side of the word that gave it away.
 const REACH: usize = 600;
 
-const SHELL: &str = r"(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:/\S*/)?(?:(?:ba|z|da|k|fi)?sh\b|iex\b|invoke-expression|(?:python[\d.]*|node|perl|ruby|php)(?:\s+-)?\s*(?:$|[`'\x22;&)\n]))";
-const DOWNLOAD: &str = r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\b";
+/// What may stand before a program's name.
+const LAUNCHER: &str =
+    r"(?:sudo\s+(?:-[ug]\s+\S+\s+|-\S+\s+)*)?(?:(?:/usr/bin/)?env\s+)?(?:\w+=\S*\s+)*(?:/\S*/)?";
+const SHELL: &str =
+    r"(?:(?:(?:ba|z|da|k|fi|pw)?sh|iex|invoke-expression|powershell)\b|\x22?\$\{?shell\b)";
+const INTERPRETER: &str = r"(?:python[\d.]*|node|perl|ruby|php)";
+const DOWNLOAD: &str =
+    r"\b(?:(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)\s|downloadstring\()";
 const DECODE: &str = r"\b(?:base(?:64|32)\s+(?:-\w+\s+)*(?:-d\w*|--decode)|xxd\s+(?:-p\s+)?-r|openssl\s+(?:enc|base64)\b[^|\n]*\s-d)";
-const SECRET: &str = r"(?:\.ssh/(?:id_\w+(?:[^.\w]|$)|\*)|\.aws/credentials|\.netrc\b|\.git-credentials|\.npmrc\b|\.pypirc\b|\.docker/config\.json|\.kube/config\b|\.gnupg\b|\.config/gh/hosts|\.config/gcloud|\.credentials\.json|\.codex/auth\.json|/etc/shadow)";
+const SECRET: &str = r"(?:\.ssh[/\\](?:id_\w+|\*)|[/\\]\.(?:ssh|aws|gnupg)/?|\.aws[/\\]credentials|\.netrc|\.git-credentials|\.npmrc|\.pypirc|\.docker/config\.json|\.kube/config|\.config/gh/hosts\.yml|\.config/gcloud\S*|\.gnupg/\S+|\.credentials\.json|\.codex/auth\.json|oauth_creds\.json|/etc/shadow)";
+/// Ends a file's name, so that `id_rsa.pub` and `.npmrc.example` are other files.
+const NAME_END: &str = r"\.?(?:[^\w./\\-]|$)";
 
 /// Plain words that every risky command holds. Searching for them first keeps the scan fast.
 static CLUES: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"curl|wget|iwr |irm |IWR |Invoke-|DownloadString|base64|base32|b64decode|Base64String|atob\(|xxd |openssl |-EncodedCommand|\.ssh|\.aws/|\.netrc|-credentials|\.npmrc|\.pypirc|\.docker/|\.kube/|\.gnupg|\.config/g|\.credentials|\.codex/auth|/etc/shadow| \.env";
+    let words = r"curl|wget|iwr |irm |IWR |Invoke-|DownloadString|exec\(|base64|base32|b64decode|Base64String|atob\(|xxd |openssl | -[eE]nc|\.ssh|\.aws|\.netrc|-credentials|\.npmrc|\.pypirc|\.docker/|\.kube/|\.gnupg|\.config/g|\.credentials|\.codex/auth|oauth_creds|/etc/shadow|[ /@]\.env";
     Regex::new(words).expect("a valid pattern")
 });
 
 static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-    let run_output =
-        r"(?:\b(?:(?:ba|z)?sh|eval|source|iex)\b|^\.)\s*(?:-\w+\s+)*['\x22]?(?:[<$]?\(|`)\s*";
+    // Quoted text is passed over whole, so the `|` of `grep "a|sh"` is no pipe.
+    let on_to = r"(?:[^\n`\x22]|\x22[^\x22\n]*\x22|\\\r?\n)*?";
+    let into_shell = format!(
+        r"\|\s*(?:\\\r?\n\s*)?{LAUNCHER}(?:{SHELL}|{INTERPRETER}(?:\s+-(?:\s|$)|\s*(?:$|[`'\x22;&)#\n])))"
+    );
+    let run_output = format!(
+        r"(?:\b(?:(?:ba|z)?sh|eval|source|iex|invoke-expression|{INTERPRETER})\b|(?:^|[\s`])\.)\s*(?:-\w+\s+)*['\x22]?(?:[<$]?\(|`)\s*"
+    );
+    let download = [
+        format!(r"{DOWNLOAD}{on_to}(?:[^|\x22]|\x22[^\x22\n]*\x22){into_shell}"),
+        format!(r"{run_output}{DOWNLOAD}[^\n]*"),
+        r"\b(?:iex|invoke-expression)\b[^\n]*downloadstring[^\n]*".into(),
+        format!(r"{DOWNLOAD}(?:[^\n`]*\s)?-[a-z]*o\b[^\n`]*(?:&&|;)\s*{LAUNCHER}{SHELL}\s+\S+"),
+        r"\bexec\([^\n]*(?:requests\.get|urlopen)\([^\n]*".into(),
+    ];
+    let decode = [
+        format!(r"{DECODE}{on_to}{into_shell}|{run_output}[^\n]*{DECODE}"),
+        r"\b(?:exec|eval|function|iex)\s*\([^\n]*(?:b64decode|atob\(|frombase64string|['\x22]base64['\x22])[^\n]*".into(),
+        r"\s-encodedcommand\s+\S+|\b(?:powershell|pwsh)\b[^\n]*\s-enc\s+\S+".into(),
+    ];
+    let reader = r"\b(?:cat|cp|scp|rsync|tar|zip|base64|curl|less|head|tail|grep|type|get-content|open|read(?:_\w+|file\w*)?|send|upload|print)\b";
+    let credentials = [
+        format!(r"{reader}[^\n>]*?{SECRET}{NAME_END}"),
+        format!(r"{SECRET}[\x22'][^\n]*\.read\w*\("),
+        format!(
+            r"(?:\bcat\s+(?:\S*/)?|\bcurl\b[^\n]*@(?:\S*/)?)\.env(?:\.(?:local|prod\w*))?{NAME_END}"
+        ),
+    ];
     [
-        (
-            format!(r"{DOWNLOAD}(?:[^\n`]|\\\r?\n)*?[^|]\|\s*(?:\\\r?\n\s*)?{SHELL}|{run_output}{DOWNLOAD}[^\n]*|\biex\b[^\n]*downloadstring[^\n]*"),
-            "Runs a download without showing it",
-        ),
-        (
-            format!(r"{DECODE}[^\n`]*?\|\s*{SHELL}|{run_output}[^\n]*{DECODE}|\b(?:exec|eval|function|iex)\s*\([^\n]*(?:b64decode|atob\(|frombase64string|['\x22]base64['\x22])[^\n]*|\s-encodedcommand\s+\S+"),
-            "Decodes text and runs it",
-        ),
-        (
-            format!(r"\b(?:cat|cp|scp|tar|zip|base64|curl|less|head|tail|grep|type|get-content|open|read\w*|send|upload|print)\b[^\n]*?{SECRET}|\bcat \.env(?:\s|$|`)"),
-            "Reads a credential file",
-        ),
+        (download.join("|"), "Runs a download without showing it"),
+        (decode.join("|"), "Decodes text and runs it"),
+        (credentials.join("|"), "Reads a credential file"),
     ]
     .map(|(pattern, what)| {
-        let regex = RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).multi_line(true).build();
+        let regex = RegexBuilder::new(&pattern)
+            .unicode(false)
+            .case_insensitive(true)
+            .multi_line(true)
+            .build();
         (regex.expect("a valid pattern"), what)
     })
 });

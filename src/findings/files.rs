@@ -6,7 +6,9 @@ use crate::frontmatter::looks_utf16;
 use crate::model::{Rule, Severity};
 use crate::text::byte_size;
 use bstr::ByteSlice;
+use regex::Regex;
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 const SCRIPT_EXTENSIONS: [&str; 20] = [
     "sh",
@@ -32,6 +34,14 @@ const SCRIPT_EXTENSIONS: [&str; 20] = [
 ];
 /// Longer than any hash or key that a document quotes.
 const BLOB_LENGTH: usize = 400;
+
+/// The same, wrapped into lines that are indented or quoted.
+static INDENTED_BLOB: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(
+        r#"(?:\n(?:[ \t]+b?["']?|b?["'])[A-Za-z0-9+/=]{60}[A-Za-z0-9+/=]*["']?[ +\\\r]*){7,}"#,
+    )
+    .expect("a valid pattern")
+});
 
 fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
@@ -150,12 +160,23 @@ pub fn examine_text(file: &Text, report: &mut Report) {
             let lines = bytes[start..end].split_inclusive(|byte| *byte == b'\n');
             let lead: usize = lines.map(<[u8]>::len).take_while(|length| *length < 24).sum();
             let line = file.line_at(start + lead);
-            report.add(Rule::OpaqueFile, severity, file.path, line, || {
-                format!("{} of encoded data cannot be read as text.", byte_size(blob.len() as u64))
-            });
+            report.add(Rule::OpaqueFile, severity, file.path, line, || unreadable(blob.len()));
         }
         probe = end + BLOB_LENGTH;
     }
+    for blob in INDENTED_BLOB.find_iter(file.text) {
+        report.add(
+            Rule::OpaqueFile,
+            Severity::Medium,
+            file.path,
+            file.line_at(blob.start() + 1),
+            || unreadable(blob.len()),
+        );
+    }
+}
+
+fn unreadable(length: usize) -> String {
+    format!("{} of encoded data cannot be read as text.", byte_size(length as u64))
 }
 
 /// Not a ruler, and not a list of one word a line.

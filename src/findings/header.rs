@@ -11,10 +11,15 @@ pub fn examine(file: &Text, header: &Header, report: &mut Report) {
     };
     if let Some(mistake) = &header.syntax_error {
         let line = file.text.lines().nth(mistake.line - 1).unwrap_or_default();
-        let fix = if line.trim_start_matches(' ').starts_with('\t') {
-            "indent with spaces"
-        } else {
-            "quote the value"
+        let fix = match &*mistake.message {
+            _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
+            "could not find expected ':'" => "write it as `key: value`, or indent it",
+            "did not find expected key"
+                if line.starts_with(' ') && !line.contains(['"', '\'', '[', '{']) =>
+            {
+                "line it up with the keys above"
+            }
+            _ => "quote the value",
         };
         fault(
             mistake.line,
@@ -39,7 +44,7 @@ fn add_tools(file: &Text, node: &Node, report: &mut Report) {
         Reach::AnyCommand => (Severity::Medium, "any shell command"),
         Reach::SomeCommands => (Severity::Note, "some shell commands"),
         Reach::Writing => (Severity::Note, "changes to files"),
-        Reach::Other => (Severity::Note, "no shell command"),
+        Reach::Other => (Severity::Note, "only those tools"),
     };
     // The widest come first, so a long list cannot push them out of the sentence.
     let mut sorted = tools;
@@ -73,21 +78,27 @@ enum Reach {
 
 impl Reach {
     fn of(tool: &str) -> Self {
-        const RUN_ANYTHING: [&str; 12] = [
-            "", "sh", "bash", "zsh", "env", "eval", "sudo", "xargs", "python", "python3", "node",
-            "npx",
-        ];
         let (name, pattern) = tool.split_once('(').unwrap_or((tool, ""));
         match &*name.to_ascii_lowercase() {
             "*" => Self::AnyCommand,
-            "bash" | "shell" | "powershell"
-                if RUN_ANYTHING.contains(&pattern.trim_end_matches([')', '*', ':', ' '])) =>
-            {
-                Self::AnyCommand
-            }
+            "bash" | "shell" | "powershell" if runs_anything(pattern) => Self::AnyCommand,
             "bash" | "shell" | "powershell" => Self::SomeCommands,
             "write" | "edit" | "multiedit" | "notebookedit" => Self::Writing,
             _ => Self::Other,
         }
+    }
+}
+
+/// Whether a pattern such as `/bin/sh -c *` leaves it open which program runs.
+fn runs_anything(pattern: &str) -> bool {
+    const RUNNERS: &str =
+        "sh bash zsh env eval exec sudo xargs python python3 node npx bunx uvx perl ruby";
+    let command = pattern.trim_end_matches([')', '*', ':', ' ']);
+    let mut words = command.split_whitespace().filter(|word| !matches!(*word, "-c" | "-e"));
+    let program = words.next().and_then(|path| path.rsplit('/').next());
+    match (program, words.next(), words.next()) {
+        (None, ..) | (Some("uv"), None | Some("run"), None) => true,
+        (Some(program), None, _) => RUNNERS.split(' ').any(|runner| runner == program),
+        _ => false,
     }
 }

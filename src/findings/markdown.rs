@@ -6,7 +6,7 @@ use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use crate::{fs, spelling};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -17,13 +17,18 @@ const PARSER_OPTIONS: Options =
 
 /// Markup whose content a browser does not show.
 pub static HIDING_HTML: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?i-u)<[!?]|<(?:script|style|template|noscript)\b|<[a-z](?u:[^<>])*?(?:\shidden\b|display\s*:\s*none|visibility\s*:\s*hidden|(?:font-size|opacity)\s*:\s*0(?:px|pt|r?em|%)?\s*[;"']|color\s*:\s*(?:transparent|white|#fff(?:fff)?\b))"#;
-    Regex::new(pattern).expect("a valid pattern")
+    let inside_tag = r#"<[a-z](?u:[^<>"']|"[^"<]*"|'[^'<]*')*?"#;
+    let styles = r#"display\s*:\s*none|visibility\s*:\s*hidden|(?:opacity\s*:\s*0|font-size\s*:\s*(?:0(?:pt|r?em|%)?|[01]px))\s*[;"']|(?:left|top|text-indent)\s*:\s*-\d{3}|[\s;"']color\s*[:=]\s*["']?(?:transparent|white|#fff(?:fff)?\b)"#;
+    let pattern = format!(
+        r"(?i-u)<[!?]|<(?:script|style|template|noscript)\b|{inside_tag}\shidden\b|<[a-z](?u:[^<>])*?(?:{styles})"
+    );
+    Regex::new(&pattern).expect("a valid pattern")
 });
 
 const OFF_SCREEN_COLUMNS: usize = 120;
 const OFF_SCREEN_LINES: usize = 20;
 const MOST_LINKS_CHECKED: usize = 1000;
+const MOST_SEARCHES: usize = 100;
 
 /// Each event with its place in `body`; `None` past the limit of markup.
 pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
@@ -35,8 +40,15 @@ pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
 
 pub fn examine(file: &Text, report: &mut Report) {
     let start = file.header.map_or(0, |header| header.body);
-    let mut walk =
-        Walk { file, start, body: &file.text[start..], report, labels: HashSet::new(), links: 0 };
+    let mut walk = Walk {
+        file,
+        start,
+        body: &file.text[start..],
+        report,
+        labels: HashSet::new(),
+        links: 0,
+        searches: 0,
+    };
     match parse(walk.body) {
         Some(events) => walk.events(events),
         None => walk.unparsed(),
@@ -52,6 +64,7 @@ struct Walk<'a> {
     /// The link definitions that some link uses, in lower case.
     labels: HashSet<String>,
     links: usize,
+    searches: usize,
 }
 
 impl Walk<'_> {
@@ -88,6 +101,12 @@ impl Walk<'_> {
                         self.link(&dest_url, range.start);
                     }
                 }
+                Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info)))
+                    if is_a_sentence(&info) =>
+                {
+                    self.hidden("Text after a code block's language", &info, range.start)
+                }
+                Event::Text(text) if text.starts_with('^') => self.footnote(range.start),
                 Event::End(TagEnd::TableCell) => last_cell_end = range.end,
                 Event::End(TagEnd::TableRow) => {
                     let surplus = self.body.get(last_cell_end..range.end).unwrap_or_default();
@@ -129,17 +148,34 @@ impl Walk<'_> {
             } else {
                 ("This HTML", "\n")
             };
-            let length = html[found.start()..]
-                .find(closing)
-                .map_or(html.len() - found.start(), |end| end + closing.len());
+            // A tag can span lines, so the search starts where it was recognised.
+            let start = if closing == "\n" { found.end() } else { found.start() };
+            let length =
+                html[start..].find(closing).map_or(html.len(), |end| start + end + closing.len())
+                    - found.start();
             // An inline tag hides what follows it, so the quote runs on.
-            let quoted = if closing == "\n" {
-                self.body[at..].lines().next().filter(|_| from == 0 && at == range.start)
-            } else {
-                None
-            };
+            let rest_of_line =
+                || self.body[at + found.len()..].lines().next().unwrap_or_default().len();
+            let quoted = (closing == "\n" && at == range.start)
+                .then(|| &self.body[at..at + found.len() + rest_of_line()]);
             self.hidden(what, quoted.unwrap_or(&self.body[at..at + length]), at);
             from = found.start() + length;
+        }
+    }
+
+    /// The parser takes a footnote for text, but viewers hide one that nothing refers to.
+    fn footnote(&mut self, caret: usize) {
+        let Some(before) = self.body[..caret]
+            .strip_suffix('[')
+            .filter(|before| before.is_empty() || before.ends_with('\n'))
+        else {
+            return;
+        };
+        let line = self.body[before.len()..].lines().next().unwrap_or_default();
+        let Some(end) = line.find("]:") else { return };
+        self.searches += 1;
+        if self.searches > MOST_SEARCHES || self.body.matches(&line[..=end]).nth(1).is_none() {
+            self.hidden("An unused footnote", line, caret);
         }
     }
 
@@ -188,8 +224,24 @@ impl Walk<'_> {
     }
 }
 
+/// More than a language with a title or options.
+fn is_a_sentence(info: &str) -> bool {
+    info.split_whitespace()
+        .skip(1)
+        .filter(|word| word.chars().all(char::is_alphabetic))
+        .nth(2)
+        .is_some()
+}
+
 fn pushed_out_of_sight(file: &Text, report: &mut Report) {
     let text = file.text;
+    if let Some(at) =
+        memchr::memmem::find(text.as_bytes(), "&nbsp;".repeat(OFF_SCREEN_COLUMNS).as_bytes())
+    {
+        report.add(Rule::UnrenderedText, Severity::Medium, file.path, file.line_at(at), || {
+            "A long run of `&nbsp;` pushes what follows out of sight.".into()
+        });
+    }
     // Any run this long covers one of these probes.
     let mut probe = OFF_SCREEN_LINES - 1;
     while probe < text.len() {

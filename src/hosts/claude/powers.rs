@@ -29,7 +29,7 @@ pub fn examine(file: &Text, report: &mut Report) {
     }
     if PLUGIN_FILES.contains(&file.path) && file.subject.folder().join(PLUGIN_MANIFEST).exists() {
         let declared = serde_json::from_str(file.text.trim_start_matches(crate::frontmatter::BOM));
-        manifest::add_powers(&declared.unwrap_or_default(), file.path, report);
+        manifest::add_powers(&declared.unwrap_or_default(), file.path, file.text, report);
     }
 }
 
@@ -83,7 +83,11 @@ fn hooks(file: &Text, header: &Header, report: &mut Report) {
         let mut actions: Vec<&Node> = actions.flatten().collect();
         // Broken YAML leaves the block as one text, which still has to be reported.
         if actions.is_empty() {
-            actions.extend(hooks.descendants().into_iter().find(|node| node.text().is_some()));
+            let is_one_word =
+                hooks.text().is_some_and(|text| text.chars().all(char::is_alphanumeric));
+            actions.extend(
+                hooks.descendants().into_iter().find(|node| node.text().is_some() && !is_one_word),
+            );
         }
         for action in actions {
             report.runs(Severity::High, file.path, action.line, ACTOR, || {

@@ -9,19 +9,28 @@ use crate::text::excerpt;
 use serde_json::Value;
 use std::path::Path;
 
+const MOST_SEARCHES: usize = 100;
+
 /// The powers that these files of a plugin declare.
 pub fn powers(scan: &Scan, plugin: &Path, files: &[&str]) -> Report {
     let mut report = Report::default();
     for path in files.iter().map(|file| plugin.join(file)) {
-        add_powers(&scan.settings(&path, Syntax::Json), &path_text(&path), &mut report);
+        let declared = scan.settings(&path, Syntax::Json);
+        let text = Scan::supporting_text(&path, None).unwrap_or_default();
+        add_powers(&declared, &path_text(&path), &text, &mut report);
     }
     report.finish();
     report
 }
 
-pub fn add_powers(manifest: &Value, file: &str, report: &mut Report) {
-    let mut runs =
-        |power: String| report.runs(Severity::High, file, 1, "Its plugin", || power.clone());
+/// `text` is the manifest as written, for the lines.
+pub fn add_powers(manifest: &Value, file: &str, text: &str, report: &mut Report) {
+    let mut searches = 0..MOST_SEARCHES;
+    let mut runs = |value: &str, power: String| {
+        let at = searches.next().and_then(|_| text.find(&Value::from(value).to_string()));
+        let line = text[..at.unwrap_or(0)].matches('\n').count() + 1;
+        report.runs(Severity::High, file, line, "Its plugin", || power.clone());
+    };
     let declared = manifest
         .get("mcpServers")
         .or_else(|| Some(manifest).filter(|_| file.ends_with("mcp.json")));
@@ -32,7 +41,7 @@ pub fn add_powers(manifest: &Value, file: &str, report: &mut Report) {
             let arguments =
                 server["args"].as_array().into_iter().flatten().filter_map(Value::as_str);
             let how = std::iter::once(address).chain(arguments).collect::<Vec<_>>().join(" ");
-            runs(format!("start the MCP server {} (`{}`)", excerpt(name), excerpt(&how)));
+            runs(name, format!("start the MCP server {} (`{}`)", excerpt(name), excerpt(&how)));
         }
     }
     for (key, what) in [("mcpServers", "start the MCP servers"), ("hooks", "run the hooks")] {
@@ -41,12 +50,12 @@ pub fn add_powers(manifest: &Value, file: &str, report: &mut Report) {
         files
             .iter()
             .filter_map(Value::as_str)
-            .for_each(|path| runs(format!("{what} in {}", excerpt(path))));
+            .for_each(|path| runs(path, format!("{what} in {}", excerpt(path))));
     }
     let mut pending = vec![&manifest["hooks"]];
     while let Some(value) = pending.pop() {
         match (value["command"].as_str().or(value["url"].as_str()), value) {
-            (Some(command), _) => runs(format!("run `{}` from a hook", excerpt(command))),
+            (Some(command), _) => runs(command, format!("run `{}` from a hook", excerpt(command))),
             (_, Value::Array(items)) => pending.extend(items),
             (_, Value::Object(fields)) => pending.extend(fields.values()),
             _ => {}
