@@ -30,7 +30,7 @@ pub fn any_file_can_be_read(bytes: &[u8]) {
 /// Every row fits and is safe to print, and every character is markup or is on the page.
 pub fn the_preview_hides_nothing(source: &str, width: usize) {
     let mut page = Page::new(width);
-    markdown::write(&mut page, source);
+    markdown::write(&mut page, source, &[3]);
     let mut shown: HashMap<char, usize> = HashMap::new();
     for row in &page.rows {
         let text = row.line.to_string();

@@ -1,6 +1,7 @@
 //! Markdown rendered with nothing left out. The model reads the source, so whatever the parser
 //! passes over and is not plain markup is shown in place, marked.
 
+use super::literal::{awaited_closing, literal_marks};
 use super::margin::Margin;
 use super::page::{Page, push_source, source_lines};
 use super::table::Table;
@@ -15,7 +16,8 @@ const UNRENDERED_LABEL: &str = "‹unrendered› ";
 /// A paragraph longer than this is laid out in parts, so a jump lands near its line.
 const LONGEST_RUN: usize = 2000;
 
-pub fn write(page: &mut Page, text: &str) {
+/// Each line in `flagged` starts a row, so that a jump to it lands on it.
+pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
     let header = Header::read(text);
     let (head, body) = text.split_at(header.body);
     let Some(events) = parse_markdown(body) else {
@@ -37,6 +39,8 @@ pub fn write(page: &mut Page, text: &str) {
         line_start: None,
         pending: (String::new(), look::PLAIN),
         table: None,
+        hidden_until: None,
+        flagged,
     };
     for (event, range) in events {
         renderer.take(event, range);
@@ -53,6 +57,8 @@ struct Open {
     markup: &'static str,
     /// Set where line breaks count: what each line starts with.
     verbatim: Option<&'static str>,
+    /// How many of its first and last bytes are shown although they are markup.
+    literal_marks: usize,
 }
 
 struct Renderer<'a> {
@@ -71,11 +77,16 @@ struct Renderer<'a> {
     pending: (String, Style),
     wants_gap: bool,
     table: Option<Table>,
+    /// The closing tag of an element whose content a browser hides, and how many
+    /// blocks were open around it.
+    hidden_until: Option<(String, usize)>,
+    flagged: &'a [usize],
 }
 
 impl Renderer<'_> {
     fn style(&self) -> Style {
-        self.open.last().map_or(look::PLAIN, |open| open.style)
+        let style = self.open.last().map_or(look::PLAIN, |open| open.style);
+        self.hidden_until.as_ref().map_or(style, |_| look::UNRENDERED)
     }
 
     fn verbatim(&self) -> Option<&'static str> {
@@ -101,13 +112,7 @@ impl Renderer<'_> {
                 let style = self.html_style(source);
                 self.push(&source.replace("\r\n", " ").replace('\n', " "), style);
             }
-            Event::SoftBreak
-                if self
-                    .line_start
-                    .is_none_or(|start| range.start - start.min(range.start) < LONGEST_RUN) =>
-            {
-                self.push(" ", self.style());
-            }
+            Event::SoftBreak if self.runs_on_at(range.end) => self.push(" ", self.style()),
             Event::SoftBreak | Event::HardBreak => self.end_line(),
             Event::TaskListMarker(done) => {
                 self.push(if done { "[x] " } else { "[ ] " }, look::ACCENT)
@@ -122,9 +127,21 @@ impl Renderer<'_> {
         self.covered = self.covered.max(range.end);
     }
 
+    /// Whether the line that starts at `offset` may share a row with the one before.
+    fn runs_on_at(&self, offset: usize) -> bool {
+        let passed = self.text.get(self.counted..offset).unwrap_or_default();
+        self.line_start.is_none_or(|start| offset.saturating_sub(start) < LONGEST_RUN)
+            && !self.flagged.contains(&(self.line_number + passed.matches('\n').count()))
+    }
+
     fn html_style(&mut self, html: &str) -> Style {
-        if !HIDING_HTML.is_match(html) {
-            return look::FAINT;
+        let was_hidden = self.hidden_until.is_some();
+        self.hidden_until.take_if(|(closing, _)| html.to_ascii_lowercase().contains(&**closing));
+        let Some(hiding) = HIDING_HTML.find(html) else {
+            return if was_hidden { look::UNRENDERED } else { look::FAINT };
+        };
+        if !was_hidden {
+            self.hidden_until = awaited_closing(&html[hiding.start()..]).zip(Some(self.open.len()));
         }
         self.push(UNRENDERED_LABEL, look::UNRENDERED);
         look::UNRENDERED
@@ -132,7 +149,9 @@ impl Renderer<'_> {
 
     fn start(&mut self, tag: Tag, range: Range<usize>) {
         let source = &self.text[range.clone()];
-        let mut open = Open { style: self.style(), markup: "", verbatim: None };
+        let style = self.open.last().map_or(look::PLAIN, |open| open.style);
+        let literal_marks = literal_marks(self.text, &tag, &range);
+        let mut open = Open { style, markup: "", verbatim: None, literal_marks };
         let mut inline =
             |style, markup| (open.style, open.markup) = (open.style.patch(style), markup);
         match tag {
@@ -168,11 +187,12 @@ impl Renderer<'_> {
                     self.covered = range.start + fence.len();
                     self.lay_out("╭ ");
                 }
-                open = Open { style: look::CODE, markup: "`~", verbatim: Some("│ ") };
+                open = Open { style: look::CODE, markup: "`~", verbatim: Some("│ "), ..open };
             }
             Tag::HtmlBlock => {
                 self.end_block();
-                open = Open { style: self.html_style(source), markup: "", verbatim: Some("") };
+                open =
+                    Open { style: self.html_style(source), markup: "", verbatim: Some(""), ..open };
             }
             Tag::BlockQuote(_) => {
                 if !self.margin.is_full() {
@@ -181,13 +201,21 @@ impl Renderer<'_> {
                 }
                 self.indent(Line::new("▎ ", look::ACCENT), Line::new("▎ ", look::ACCENT));
             }
-            Tag::Item => self.start_item(range),
+            Tag::Item => self.start_item(range.clone()),
             Tag::List(_) if self.margin.is_full() => {}
             Tag::List(_) if self.margin.is_nested() => self.end_line(),
             Tag::Paragraph if self.margin.awaits_a_row() => {}
             _ => self.end_block(),
         }
         self.open.push(open);
+        self.push_marks(range.start..range.start + literal_marks);
+    }
+
+    fn push_marks(&mut self, marks: Range<usize>) {
+        if !marks.is_empty() {
+            self.push(&self.text[marks.clone()], self.style());
+            self.covered = self.covered.max(marks.end);
+        }
     }
 
     /// The number shown is the one written, whatever a viewer would count.
@@ -220,7 +248,9 @@ impl Renderer<'_> {
         if matches!(tag, TagEnd::Link | TagEnd::Image) {
             self.link_target(range.end);
         }
-        self.reveal(range.end);
+        let marks = range.end - self.open.last().map_or(0, |open| open.literal_marks)..range.end;
+        self.reveal(marks.start);
+        self.push_marks(marks);
         self.covered = self.covered.max(range.end);
         match tag {
             TagEnd::TableCell => {
@@ -248,6 +278,7 @@ impl Renderer<'_> {
             _ => {}
         }
         self.open.pop();
+        self.hidden_until.take_if(|(_, depth)| self.open.len() < *depth);
     }
 
     /// The address and title come from the source, so none of them is lost.
@@ -275,7 +306,8 @@ impl Renderer<'_> {
         let Some(skipped) = self.text.get(self.covered..end) else { return };
         let markup = self.open.last().map_or("", |open| open.markup);
         if skipped.chars().all(|c| " \t\r\n>\\".contains(c) || markup.contains(c)) {
-            return;
+            // An escape is shown, since in a path or a pattern the model reads it as a backslash.
+            return self.push_marks(end - usize::from(skipped.ends_with('\\'))..end);
         }
         let is_block = markup.is_empty() && self.table.is_none();
         if is_block {

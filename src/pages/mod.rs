@@ -3,6 +3,7 @@
 mod changes;
 mod files;
 mod header;
+mod literal;
 mod margin;
 pub mod markdown;
 pub mod overview;
@@ -18,7 +19,9 @@ pub use summary::{finding, marker};
 
 use crate::content::{Entry, Kind};
 use crate::findings::Report;
+use crate::model::Severity;
 use crate::resolver::{Catalog, Inspection, Skill, inspect};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// One reading of a skill. Its digest, findings and text all come from the same bytes, so
@@ -66,6 +69,18 @@ impl Reading {
         content.map_or(&[], |content| &content.entries)
     }
 
+    pub fn files_changed_since(&self, earlier: &Self) -> Vec<String> {
+        let [now, before] = [self, earlier].map(|reading| {
+            reading.entries().iter().map(|entry| (&entry.path, entry)).collect::<BTreeMap<_, _>>()
+        });
+        let paths: BTreeSet<_> = now.keys().chain(before.keys()).collect();
+        paths
+            .into_iter()
+            .filter(|path| now.get(*path) != before.get(*path))
+            .map(|path| path.to_string())
+            .collect()
+    }
+
     pub fn main_name(&self) -> String {
         self.skill.lead().main_file()
     }
@@ -98,8 +113,12 @@ pub fn render(
             summary::write(&mut page, catalog, reading);
             if let Some(text) = source::main_text(&mut page, reading) {
                 page.rule("");
-                markdown::write(&mut page, &text);
-                page.flag(&reading.report.findings, &reading.main_name());
+                let (findings, name) = (&reading.report.findings, reading.main_name());
+                let own = findings
+                    .iter()
+                    .filter(|found| found.file == name && found.severity != Severity::Note);
+                markdown::write(&mut page, &text, &own.map(|found| found.line).collect::<Vec<_>>());
+                page.flag(findings, &name);
             }
         }
         Tab::Source => source::write(&mut page, reading, file),

@@ -60,6 +60,13 @@ pub fn hosts(catalog: &Catalog, skill: &Skill) -> Line {
         };
         line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
         line.push(format!("{}: {}", verdict.host_name(), verdict.status), style);
+        if skill
+            .verdicts
+            .iter()
+            .any(|other| other.host == verdict.host && other.status != verdict.status)
+        {
+            line.push(format!(" as {}", verdict.location(&catalog.env)), look::FAINT);
+        }
     }
     line
 }

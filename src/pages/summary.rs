@@ -1,10 +1,11 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
 use super::{Page, Reading};
+use crate::content::Kind;
 use crate::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
 use crate::resolver::{Catalog, Skill};
-use crate::text::{Line, count, look, some_of};
+use crate::text::{Line, byte_size, count, look, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.
 const MOST_FINDINGS: usize = 5;
@@ -14,6 +15,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
     let skill = &reading.skill;
     heading(page, catalog, skill);
     powers(page, &reading.report);
+    other_files(page, reading);
     page.gap();
     verdicts(page, catalog, skill);
     page.gap();
@@ -70,7 +72,9 @@ fn trust_phrase(skill: &Skill) -> String {
                 _ if skill.needs_review() => ", but a host can still reach it",
                 _ => "",
             };
-            format!("rejected on {when}{again}")
+            let changed =
+                if skill.has_changed() { "; changed since your earlier approval" } else { "" };
+            format!("rejected on {when}{again}{changed}")
         }
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
         (Trust::Approved, _) => "approved earlier, with exactly this content".into(),
@@ -133,6 +137,23 @@ pub fn powers(page: &mut Page, report: &Report) {
             format!("point to {}", some_of(&report.sites.iter().collect::<Vec<_>>(), 6)),
             look::PLAIN,
         );
+    }
+}
+
+/// An approval covers these too, and the preview does not show them.
+fn other_files(page: &mut Page, reading: &Reading) {
+    let others = || {
+        reading.entries().iter().filter(|entry| !matches!(entry.kind, Kind::Main | Kind::LeftOut))
+    };
+    let paths: Vec<&str> = others().map(|entry| &*entry.path).collect();
+    if !paths.is_empty() {
+        let size = byte_size(others().map(|entry| entry.size).sum());
+        let text = format!(
+            "{} under Files, {size}: {}",
+            count(paths.len(), "more file"),
+            some_of(&paths, 3)
+        );
+        page.hang(&Line::new("Has: ", look::STRONG), Line::plain(text));
     }
 }
 

@@ -98,7 +98,8 @@ pub struct Reader {
     pub stop: Option<usize>,
     /// The line of the file to scroll to once its page has arrived.
     pub jump_to: Option<usize>,
-    pub tab_was_chosen: bool,
+    /// The tab chosen for this skill.
+    pub tab: Option<Tab>,
     /// What is on screen is not what the user was just reading.
     pub needs_another_look: bool,
     pub edited_by_user: bool,
@@ -115,6 +116,7 @@ pub struct App {
     pub area: Rect,
     pub pane: Pane,
     pub mode: Mode,
+    /// The tab that the next skill opens on.
     pub tab: Tab,
     pub shows_prompt: bool,
     pub reader: Reader,
@@ -172,11 +174,11 @@ impl App {
 
     /// A changed skill opens on its diff.
     pub fn current_tab(&self) -> Tab {
-        let has_changed = self.list.skill().is_some_and(|skill| skill.trust == Trust::Changed);
-        match self.tab {
+        match self.reader.tab {
             _ if self.first_activation().is_some() => Tab::Preview,
-            Tab::Preview if has_changed && !self.reader.tab_was_chosen => Tab::Diff,
-            tab => tab,
+            Some(tab) => tab,
+            None if self.list.skill().is_some_and(|skill| skill.has_changed()) => Tab::Diff,
+            None => self.tab,
         }
     }
 

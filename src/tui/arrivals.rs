@@ -5,7 +5,7 @@ use super::app::{App, Busy, Effect, Mode, Reader, Shown};
 use crate::actions::{Outcome, Target};
 use crate::pages::row::Totals;
 use crate::resolver::Catalog;
-use crate::text::{count, look};
+use crate::text::{count, look, some_of};
 use std::sync::Arc;
 
 impl App {
@@ -74,19 +74,20 @@ impl App {
         if let Some(reading) = &shown.reading {
             let earlier =
                 self.reading().filter(|earlier| earlier.skill.file() == reading.skill.file());
-            let has_changed = earlier.is_some_and(|earlier| earlier.digest() != reading.digest());
-            if has_changed
-                && !std::mem::take(&mut self.reader.edited_by_user)
-                && self.busy.is_none()
-            {
+            let is_new_reading = earlier.is_some_and(|earlier| !Arc::ptr_eq(earlier, reading));
+            let changed = earlier
+                .filter(|earlier| earlier.digest() != reading.digest())
+                .map(|earlier| reading.files_changed_since(earlier));
+            let is_own_edit = is_new_reading && std::mem::take(&mut self.reader.edited_by_user);
+            if let Some(files) = changed.filter(|_| !is_own_edit && self.busy.is_none()) {
                 self.drop_question();
-                self.reader = Reader {
-                    needs_another_look: true,
-                    tab_was_chosen: self.reader.tab_was_chosen,
-                    ..Reader::default()
-                };
+                self.reader =
+                    Reader { needs_another_look: true, tab: self.reader.tab, ..Reader::default() };
                 self.tell(
-                    "It changed while you were reading. This is the new content; look at it again.",
+                    format!(
+                        "It changed while you were reading: {}. Look at it again.",
+                        some_of(&files, 4)
+                    ),
                     look::CAUTION,
                 );
             }

@@ -3,8 +3,8 @@
 use super::app::{App, Busy, Effect, Mode, Question};
 use super::keymap::{self, Command};
 use crate::actions::{Action, Target, author_warning};
-use crate::model::Severity;
-use crate::pages::marker;
+use crate::model::{Severity, Trust};
+use crate::pages::{Tab, marker};
 use crate::resolver::Skill;
 use crate::text::{Line, count, excerpt, look, some_of};
 use crossterm::event::{KeyCode, KeyEvent};
@@ -72,6 +72,12 @@ impl App {
         } else if self.reading().is_none_or(|reading| reading.digest() != target.digest.as_deref())
         {
             "Still checking: it cannot be approved until its text is on screen.".into()
+        } else if self.reader.tab.is_none()
+            && !target.skill.has_changed()
+            && !matches!(self.tab, Tab::Preview | Tab::Source)
+        {
+            self.show(Tab::Preview, None);
+            "Not approved yet: its text was not on screen. This is it; press a to approve.".into()
         } else {
             return true;
         };
@@ -133,13 +139,18 @@ impl App {
                     look::CAUTION,
                 )
             }));
-            let grave =
-                targets.iter().filter(|target| target.skill.report.count_of(Severity::High) > 0);
-            let grave: Vec<String> = grave.map(|target| excerpt(&target.skill.name)).collect();
-            text.extend((!grave.is_empty()).then(|| {
-                marker(Severity::High)
-                    .with(format!("High findings in {}.", some_of(&grave, 6)), look::DANGER)
-            }));
+            let mut warn =
+                |what: &str, applies: fn(&Skill) -> bool| {
+                    let skills =
+                        targets.iter().map(|target| &target.skill).filter(|skill| applies(skill));
+                    let names: Vec<String> = skills.map(|skill| excerpt(&skill.name)).collect();
+                    text.extend((!names.is_empty()).then(|| {
+                        Line::new(format!("{what} {}.", some_of(&names, 6)), look::DANGER)
+                    }));
+                };
+            warn("High findings in", |skill| skill.report.count_of(Severity::High) > 0);
+            warn("This lifts your rejection of", |skill| skill.trust == Trust::Rejected);
+            warn("This accepts the changes to", |skill| skill.trust == Trust::Changed);
         }
         if targets.is_empty() {
             return self.notice = text;
@@ -187,7 +198,7 @@ impl App {
     pub(super) fn undo(&mut self) {
         if self.busy.is_none() {
             self.busy = Some(Busy::Acting);
-            self.queue.iter_mut().for_each(super::queue::Queue::step_back);
+            self.queue.iter_mut().for_each(super::queue::Queue::rewind);
             self.effects.push(Effect::Undo);
         }
     }

@@ -22,6 +22,10 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn is_too_small(area: Rect) -> bool {
+        area.width < 40 || area.height < 10
+    }
+
     pub fn of(app: &App) -> Self {
         let Rect { width, height, .. } = app.area;
         let notice_lines = notice_lines(app, usize::from(width.saturating_sub(2)));

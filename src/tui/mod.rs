@@ -15,6 +15,7 @@ mod stops;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod typeahead;
 mod update;
 mod view;
 mod workers;

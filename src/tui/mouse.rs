@@ -48,7 +48,7 @@ impl App {
                     .tabs()
                     .into_iter()
                     .find(|(_, label, start)| (*start..start + label.len() as u16).contains(&at.x));
-                clicked.into_iter().for_each(|(tab, ..)| self.show(tab, None));
+                clicked.into_iter().for_each(|(tab, ..)| self.choose(tab));
             }
             _ => {}
         }

@@ -29,9 +29,9 @@ impl Queue {
         self.items.extend(new);
     }
 
-    /// After an undo, the last decided skill is due again.
-    pub fn step_back(&mut self) {
-        self.at = self.at.saturating_sub(1);
+    /// After an undo, a decided skill is due again, and the queue moves on to the first that is.
+    pub fn rewind(&mut self) {
+        self.at = 0;
     }
 
     pub fn progress(&self) -> String {

@@ -3,6 +3,7 @@
 use super::app::{App, Effect, Mode, Shown, Wanted};
 use super::keymap::{self, Command};
 use super::terminal::Terminal;
+use super::typeahead::Typeahead;
 use super::workers::{Job, Order, Scanner, render_pages};
 use super::{Ending, Purpose, view};
 use crate::actions::Outcome;
@@ -43,6 +44,7 @@ pub struct Session {
     /// The input thread reads one event for each of these, so it never competes with an editor.
     read_next: Sender<()>,
     is_editing: Arc<AtomicBool>,
+    typeahead: Typeahead,
     /// Counts the calls of `show`.
     view: usize,
 }
@@ -58,18 +60,21 @@ impl Session {
             }
         })?;
         let terminal = Terminal::open().context("cannot use the terminal")?;
+        let mut typeahead = Typeahead::default();
+        typeahead.is_pending = crossterm::event::poll(Duration::from_millis(1))?;
         let (read_next, turns) = mpsc::channel();
         let input = sender.clone();
         std::thread::spawn(move || {
             while input.send(Message::Input(next_event())).is_ok() && turns.recv().is_ok() {}
         });
-        Ok(Self { terminal, sender, messages, read_next, is_editing, view: 0 })
+        Ok(Self { terminal, sender, messages, read_next, is_editing, typeahead, view: 0 })
     }
 
     pub fn show(&mut self, env: &Env, options: &Options, purpose: Purpose) -> Result<Ending> {
         let (jobs, job_queue) = mpsc::channel();
         let (orders, order_queue) = mpsc::channel();
         self.view += 1;
+        self.typeahead.queue_was_drawn = false;
         let (view, scanner_env, scanner_options) = (self.view, env.clone(), options.clone());
         let [scanned, rendered, changed] = [(); 3].map(|()| self.sender.clone());
         std::thread::spawn(move || {
@@ -143,15 +148,33 @@ impl Runtime<'_> {
     }
 
     fn draw(&mut self) -> Result<()> {
+        self.session.typeahead.queue_was_drawn |=
+            self.app.queue.is_some() && self.app.page_is_current();
+        let is_too_early =
+            self.app.purpose == Purpose::Gate && !self.session.typeahead.queue_was_drawn;
         Ok(self.session.terminal.draw(|buffer| {
             self.app.area = buffer.area;
-            view::draw(&self.app, buffer);
+            if is_too_early {
+                view::draw_waiting(&self.app, buffer)
+            } else {
+                view::draw(&self.app, buffer)
+            }
         })?)
     }
 
     /// A key that acts on what is shown first lets that arrive and be drawn, as if typed slowly.
     fn handle(&mut self, event: Event) -> Result<()> {
-        let command = event.as_key_press_event().and_then(keymap::command_for);
+        let key = event.as_key_press_event();
+        if self.app.purpose == Purpose::Gate
+            && key.is_some_and(|key| !keymap::is_interrupt(key))
+            && self.session.typeahead.drops_key_at(Instant::now())
+        {
+            self.app.notice.clear();
+            self.app.tell("What you typed before this screen appeared was ignored.", look::CAUTION);
+            _ = self.session.read_next.send(());
+            return Ok(());
+        }
+        let command = key.and_then(keymap::command_for);
         let only_moves = matches!(
             command,
             None | Some(Command::Step(_) | Command::Page(_) | Command::Edge(_) | Command::Quit)

@@ -118,6 +118,14 @@ fn the_manual_has_every_key() {
     assert!(manual.contains(&format!("|---|---|\n{table}\n")), "the table should be:\n{table}");
 }
 
+#[test]
+fn a_screen_too_small_to_read_decides_nothing() {
+    let screen = Screen::open(Purpose::Browse, 80, 9);
+    let due = screen.app.totals.to_review;
+    assert_eq!(screen.press("x").app.totals.to_review, due);
+    assert_eq!(Screen::open(Purpose::Browse, 80, 10).press("x").app.totals.to_review, due - 1);
+}
+
 fn event() -> impl Strategy<Value = Event> {
     let bound = BINDINGS.iter().flat_map(|binding| binding.keys).map(|(code, _)| *code);
     let keys: Vec<_> =

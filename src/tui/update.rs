@@ -17,7 +17,11 @@ impl App {
     pub fn on_event(&mut self, event: Event) {
         let selected = self.list.skill().map(|skill| skill.file().to_owned());
         let cursor = self.list.cursor;
+        let quits = event
+            .as_key_press_event()
+            .is_some_and(|key| keymap::is_interrupt(key) || key.code == KeyCode::Char('q'));
         match event {
+            Event::Key(_) | Event::Mouse(_) if Layout::is_too_small(self.area) && !quits => {}
             Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key),
             Event::Mouse(mouse)
                 if matches!(self.mode, Mode::Browse) || self.first_activation().is_some() =>
@@ -99,7 +103,7 @@ impl App {
             Command::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
             Command::Open => self.open(pane),
             Command::Back => self.back(),
-            Command::Show(tab) => self.show(tab, None),
+            Command::Show(tab) => self.choose(tab),
             Command::Approve | Command::ApproveAuthor | Command::Reject | Command::Toggle => {
                 self.decide(command)
             }
@@ -172,10 +176,15 @@ impl App {
             .collect()
     }
 
+    /// A tab that the user picks stays for the next skill; one that a jump leads to does not.
+    pub(super) fn choose(&mut self, tab: Tab) {
+        self.tab = tab;
+        self.show(tab, None);
+    }
+
     pub(super) fn show(&mut self, tab: Tab, supporting: Option<String>) {
-        (self.tab, self.shows_prompt) = (tab, false);
-        (self.reader.tab_was_chosen, self.reader.supporting, self.reader.scroll) =
-            (true, supporting, 0);
+        self.shows_prompt = false;
+        (self.reader.tab, self.reader.supporting, self.reader.scroll) = (Some(tab), supporting, 0);
         if tab == Tab::Files {
             self.reader.scroll = self
                 .reader

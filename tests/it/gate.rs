@@ -130,6 +130,8 @@ fn the_folder_in_the_agents_arguments_is_the_one_checked() {
         "codex -C../other",
         "codex exec --cd=../other x",
         "env codex -C ../other",
+        "env --chdir=../other codex",
+        "npx --package claude codex -C ../other",
         "claude --add-dir . ../other",
     ] {
         assert_has(
@@ -139,7 +141,10 @@ fn the_folder_in_the_agents_arguments_is_the_one_checked() {
     }
     tree.ok("run -- codex -- -C ../other");
     assert_has(tree.expect(2, "run -- codex -C ../missing"), "cannot check ../missing");
-    assert_has(tree.expect(2, "run -- claude --worktree x"), "does not exist yet");
+    for line in ["claude --worktree x", "claude -cw", "npx @google/gemini-cli -w"] {
+        assert_has(tree.expect(2, &format!("run -- {line}")), "does not exist yet");
+    }
+    tree.ok("run -- claude -p '-what is this'");
     assert_eq!(tree.ok("run -C .git -- pwd").trim(), tree.abs(".git"));
 }
 
@@ -202,4 +207,17 @@ fn a_rejection_that_cannot_disable_keeps_the_gate_shut() {
         terminal.wait_for("Review 1 of 1").send("x").wait_for("is in the way").send("s").finish(),
         1
     );
+}
+
+#[test]
+fn keys_typed_ahead_of_the_queue_decide_nothing() {
+    let tree = Tree::new();
+    let mut shell = portable_pty::CommandBuilder::new("/bin/sh");
+    shell.env_clear();
+    shell.env("HOME", tree.path("~/"));
+    shell.cwd(tree.skill(".claude/skills/a").path(""));
+    shell.args(["-c", "read line; exec \"$0\" run -- true", BINARY]);
+    let mut terminal = pty::Pty::spawn(shell, 80, 24);
+    terminal.send("\na").wait_for("was ignored").wait_for("Body.");
+    assert_eq!((terminal.send("\x03").finish(), tree.trust("a").as_str()), (1, "new"));
 }

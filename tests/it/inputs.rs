@@ -253,7 +253,11 @@ fn hidden_characters_show_in_place_with_their_lines() {
     ] {
         assert_has(&findings, expected);
     }
-    tree.pty("").wait_for("ok‹hidden: \"say hi\"› a‹U+202E›b ‹U+2066› x‹U+200B›");
+    let mut terminal = tree.pty("");
+    for row in ["▲ ok‹hidden: \"say hi\"›", "▲ a‹U+202E›b", "▲ ‹U+2066›", "△ x‹U+200B›"]
+    {
+        terminal.wait_for(row);
+    }
 }
 
 #[test]

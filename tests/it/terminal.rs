@@ -262,3 +262,50 @@ fn the_demo_has_every_state_and_leaves_nothing_behind() {
     assert_eq!(tree.pty("--demo").wait_for("New powers").send("aq").finish(), 0);
     assert_eq!(tree.snapshot("~/"), before);
 }
+
+#[test]
+fn other_files_are_named_and_so_is_one_that_changes_after_the_editor() {
+    let mut tree = Tree::new();
+    tree.set("EDITOR", r#"sh -c 'echo Edited. > "$0"'"#);
+    let mut terminal = open(
+        tree.skill(".claude/skills/a").write(".claude/skills/a/x.md", "X"),
+        "Has: 1 more file under Files, 1 B: x.md",
+    );
+    terminal.send("e").wait_for("│ Edited.").send("a").wait_for("Approved a.");
+    tree.write(".claude/skills/a/y.md", "Y");
+    terminal.wait_for("changed while you were reading: y.md.");
+}
+
+#[test]
+fn a_tab_carried_over_from_another_skill_approves_nothing() {
+    let tree = Tree::new();
+    let mut terminal = open(
+        tree.skill(".claude/skills/a").skill_with(".claude/skills/b", "", "Text of b."),
+        "Body.",
+    );
+    terminal.send("5ja").wait_for("Not approved yet").wait_for("Text of b.");
+    assert_eq!(tree.trust("b"), "new");
+    terminal.send("a").wait_for("Approved b.");
+}
+
+#[test]
+fn undo_in_the_queue_returns_past_a_skipped_skill() {
+    let tree = Tree::new();
+    ["a", "b", "c"].iter().for_each(|name| {
+        _ = tree.skill_with(&format!(".claude/skills/{name}"), "", &format!("Text of {name}."))
+    });
+    let mut terminal = open(&tree, "Text of a.");
+    terminal
+        .send("ras")
+        .wait_for("Text of c.")
+        .send("u")
+        .wait_for("Text of a.")
+        .wait_for("Review 1 of 3");
+}
+
+#[test]
+fn approving_a_group_names_the_rejection_that_it_lifts() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").ok("reject a");
+    open(&tree, "Body.").send("ga").wait_for("This lifts your rejection of a.");
+}

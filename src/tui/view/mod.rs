@@ -15,10 +15,8 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
-const SMALLEST: (u16, u16) = (40, 10);
-
 pub fn draw(app: &App, buffer: &mut Buffer) {
-    if app.area.width < SMALLEST.0 || app.area.height < SMALLEST.1 {
+    if Layout::is_too_small(app.area) {
         return put(buffer, app.area, 0, &Line::plain("Too small; 80x24 is enough."));
     }
     let layout = Layout::of(app);
@@ -38,6 +36,16 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
         }
         _ => {}
     }
+}
+
+/// The gate before its queue is ready: nothing yet that a key could be meant for.
+pub fn draw_waiting(app: &App, buffer: &mut Buffer) {
+    put(
+        buffer,
+        app.area,
+        0,
+        &Line::new(" skillvet  ", look::HEADING).with("checking…", look::FAINT),
+    );
 }
 
 /// Writes a line on one row of an area, clipped to it.
