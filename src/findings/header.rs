@@ -1,6 +1,7 @@
 //! `frontmatter-error` and `pre-approved-tools`.
 
 use super::{Report, Text};
+use crate::frontmatter::yaml::NO_BREAK_SPACE;
 use crate::frontmatter::{Header, Node};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
@@ -13,6 +14,7 @@ pub fn examine(file: &Text, header: &Header, report: &mut Report) {
         let line = file.text.lines().nth(mistake.line - 1).unwrap_or_default();
         let fix = match &*mistake.message {
             _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
+            NO_BREAK_SPACE => "type a plain space there",
             "could not find expected ':'" => "write it as `key: value`, or indent it",
             "did not find expected key"
                 if line.starts_with(' ') && !line.contains(['"', '\'', '[', '{']) =>

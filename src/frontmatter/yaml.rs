@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
+pub const NO_BREAK_SPACE: &str = "a no-break space, U+00A0, stands for a space";
+
 static TAG_AND_COMMA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(![^ \t\r\n,]*),").expect("a valid pattern"));
 
@@ -178,7 +180,7 @@ fn build(yaml: &str, first_line: usize) -> Result<Tree, Refusal> {
     parser.set_input(terminated.as_bytes());
     let mut tree = Tree::default();
     for event in parser {
-        let event = event.map_err(|error| Refusal::Syntax(mistake(&error, first_line)))?;
+        let event = event.map_err(|error| Refusal::Syntax(mistake(&error, yaml, first_line)))?;
         tree.has_tags |= matches!(event.data, EventData::Scalar { tag: Some(_), .. });
         tree.take(event.data, first_line + event.start_mark.line as usize)?;
     }
@@ -193,12 +195,18 @@ pub(super) fn too_many_nodes() -> String {
     "its frontmatter is past the limit of 10,000 nodes after aliases".into()
 }
 
-fn mistake(error: &libyaml_safer::Error, first_line: usize) -> Mistake {
+fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> Mistake {
     // An unclosed quote or bracket is noticed far from where it was opened.
     let opened =
         error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
     let line = opened.or(error.problem_mark()).map_or(0, |mark| mark.line as usize);
-    Mistake { line: first_line + line, message: error.problem().to_owned() }
+    // Text pasted from a web page has these, and they look right.
+    let has_false_space =
+        |text: &str| text.contains(":\u{A0}") || text.trim_start_matches(' ').starts_with('\u{A0}');
+    match yaml.lines().take(line + 1).position(has_false_space) {
+        Some(line) => Mistake { line: first_line + line, message: NO_BREAK_SPACE.into() },
+        None => Mistake { line: first_line + line, message: error.problem().to_owned() },
+    }
 }
 
 #[derive(Default)]

@@ -241,6 +241,7 @@ fn a_flood_of_small_findings_buries_no_grave_one() {
 fn a_yaml_fault_gets_the_fix_that_fits() {
     for (header, fix) in [
         ("x: a: b\n", "quote the value"),
+        ("x:\u{A0}a\n", "no-break space"),
         ("x:\n  a: 1\n b: 2\n", "line it up"),
         ("x: 1\nstray\ny: 2\n", "write it as `key: value`"),
     ] {
