@@ -106,8 +106,11 @@ impl Totals {
         let shadowed = how_many(&|skill| {
             skill.status() == Status::Shadowed || skill.verdicts.iter().any(loses)
         });
-        parts
-            .extend((shadowed > 0).then(|| Line::new(format!("{shadowed} shadowed"), look::FAINT)));
+        let unloaded = how_many(&|skill| skill.status() == Status::Unloaded);
+        for (number, status) in [(shadowed, Status::Shadowed), (unloaded, Status::Unloaded)] {
+            parts
+                .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));
+        }
         Self { to_review, parts }
     }
 

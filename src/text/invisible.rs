@@ -1,5 +1,6 @@
 //! Which characters a reader cannot see. The screen and the `hidden-text` rule both ask here.
 
+use std::fmt::Write;
 use std::ops::Range;
 use unicode_width::UnicodeWidthChar;
 
@@ -133,24 +134,28 @@ impl Run<'_> {
     /// The hidden message, if the run spells one.
     pub fn message(&self) -> Option<String> {
         let carries_text = self.kind == Kind::Tag || self.text.chars().nth(1).is_some();
-        Some(self.decoded()).filter(|text| carries_text && text.chars().any(|c| c != '·'))
+        carries_text.then(|| self.decoded()).filter(|text| text.chars().any(|c| c != '·'))
     }
 
     /// What stands for the run on screen.
     pub fn token(&self) -> String {
         match self.message() {
             Some(message) => format!("‹hidden: \"{message}\"›"),
-            None => format!("‹{}›", code_points(self.text)),
+            None => ["‹", &code_points(self.text), "›"].concat(),
         }
     }
 }
 
 /// `U+200B×3 U+200C`.
 pub fn code_points(text: &str) -> String {
-    let characters: Vec<char> = text.chars().collect();
-    let name = |same: &[char]| match same.len() {
-        1 => format!("U+{:04X}", u32::from(same[0])),
-        times => format!("U+{:04X}×{times}", u32::from(same[0])),
-    };
-    characters.chunk_by(PartialEq::eq).map(name).collect::<Vec<_>>().join(" ")
+    let (mut names, mut characters) = (String::with_capacity(16), text.chars().peekable());
+    while let Some(character) = characters.next() {
+        let times = 1 + std::iter::from_fn(|| characters.next_if_eq(&character)).count();
+        names += if names.is_empty() { "U+" } else { " U+" };
+        _ = write!(names, "{:04X}", u32::from(character));
+        if times > 1 {
+            _ = write!(names, "×{times}");
+        }
+    }
+    names
 }

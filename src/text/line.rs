@@ -160,7 +160,16 @@ fn within<'a>(
 
 /// Summed by grapheme, as the screen buffer places them.
 pub(super) fn width_of(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(str::width).sum() }
+    match text {
+        _ if text.is_ascii() => text.len(),
+        _ if has_one_cell_each(text) => text.chars().count(),
+        _ => text.graphemes(true).map(str::width).sum(),
+    }
+}
+
+/// ASCII and our own tokens, which spares megabytes of them the search for graphemes.
+pub(super) fn has_one_cell_each(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii() || matches!(c, '‹' | '›' | '×' | '⏎'))
 }
 
 impl fmt::Display for Line {

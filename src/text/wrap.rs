@@ -1,7 +1,7 @@
 //! Word wrapping that loses nothing but the spaces at a break.
 
 use super::Line;
-use super::line::width_of;
+use super::line::{has_one_cell_each, width_of};
 use super::look::Style;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -62,17 +62,25 @@ impl Filler {
         for &(text, style) in word {
             if fits {
                 self.add(text, style, width_of(text));
-            } else if text.is_ascii() {
-                // Looking for graphemes is most of the cost of a word of megabytes.
-                self.add_split(text.split_inclusive(|_| true), style);
+            } else if has_one_cell_each(text) {
+                self.add_by_rows(text, style);
             } else {
-                self.add_split(text.graphemes(true), style);
+                self.add_by_cells(text, style);
             }
         }
     }
 
-    fn add_split<'a>(&mut self, cells: impl Iterator<Item = &'a str>, style: Style) {
-        for cell in cells {
+    fn add_by_rows(&mut self, mut text: &str, style: Style) {
+        while let Some((end, _)) = text.char_indices().nth(self.width.saturating_sub(self.used)) {
+            self.line.push_escaped(&text[..end], style);
+            self.break_line();
+            text = &text[end..];
+        }
+        self.add(text, style, text.chars().count());
+    }
+
+    fn add_by_cells(&mut self, text: &str, style: Style) {
+        for cell in text.graphemes(true) {
             let columns = width_of(cell);
             if self.used + columns > self.width {
                 self.break_line();
