@@ -111,6 +111,10 @@ mod system {
         File::open(folder)?.sync_all()
     }
 
+    pub fn address_space_limit() -> Option<u64> {
+        rustix::process::getrlimit(rustix::process::Resource::As).current
+    }
+
     /// Replaces this process, so it returns only on failure.
     pub fn become_command(command: &mut Command) -> io::Error {
         command.exec()
@@ -177,6 +181,10 @@ mod system {
 
     pub fn sync_folder(_: &Path) -> io::Result<()> {
         Ok(())
+    }
+
+    pub fn address_space_limit() -> Option<u64> {
+        None
     }
 
     /// Windows cannot replace a process, so this waits and passes the status on.

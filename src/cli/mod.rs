@@ -11,7 +11,7 @@ mod sarif;
 mod show;
 
 use crate::env::Env;
-use crate::platform::path_text;
+use crate::platform::{self, path_text};
 use crate::resolver::{Options, Unclear};
 use crate::tui::{Ending, Purpose, Session};
 use crate::{actions, demo, serve};
@@ -45,6 +45,7 @@ pub fn main() -> ExitCode {
         // An argument can be a file name from a glob, so clap's echo of it is escaped too.
         Err(error) => return fail(error.render().to_string().lines()),
     };
+    fit_threads_to_memory();
     match dispatch(args) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
@@ -55,6 +56,17 @@ pub fn main() -> ExitCode {
                     .chain(candidates.map(|path| format!("  {path}"))),
             )
         }
+    }
+}
+
+/// The allocator reserves 64 MiB for each thread, so under `ulimit -v` many cores leave no room.
+fn fit_threads_to_memory() {
+    const PER_THREAD: u64 = 512 << 20;
+    if let Some(limit) = platform::address_space_limit() {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = (limit / PER_THREAD).clamp(1, cores as u64) as usize;
+        // It fails only if a pool exists already, which then does the work.
+        _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
     }
 }
 

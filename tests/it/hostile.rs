@@ -7,7 +7,8 @@ const BAD: &str = ".claude/skills/bad/SKILL.md";
 
 fn capped(tree: &Tree, line: &str) -> Ran {
     let cap = if cfg!(target_os = "linux") { "ulimit -v 1048576;" } else { "" };
-    tree.shell(&format!("{cap} skillvet {line}"))
+    // As on a machine with many cores.
+    tree.shell(&format!("{cap} RAYON_NUM_THREADS=64 MALLOC_ARENA_MAX=512 skillvet {line}"))
 }
 
 /// `limit` is what the reason must name if the skill is past one; else it must be readable.
