@@ -51,7 +51,7 @@ fn main() -> Result<()> {
     let Some(folder) = std::env::args_os().nth(1).map(PathBuf::from) else {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("screenshots");
         return PUBLISHED.iter().try_for_each(|scene| {
-            shoot(&binary, scene, (124, 34), Theme::Dark, &folder.join(scene.0))
+            shoot(&binary, scene, (132, 37), Theme::Dark, &folder.join(scene.0))
         });
     };
     for scene in PUBLISHED.iter().chain(&OTHERS) {
