@@ -36,7 +36,7 @@ const MARKDOWN: &[&str] = &[
 #[rustfmt::skip]
 const YAML: &[&str] = &[
     "name: ", "description: ", "allowed-tools: ", "hooks:", "boxel:", "kind: skill", "priority: ",
-    "providers:", "<<: ", "a", "é", "\n", "\n", "\n  ", "\n  - ", "\r", "\t", ": ", "? ", "&x ", "*x", "!", "!<a>",
+    "providers:", "<<: ", "a", "é", "\n", "\n", "\n  ", "\n  - ", "\r", "\t", ": ", "? ", "&x ", "*x", "!", "!<a>", "!<tag:yaml.org,2002:str>",
     "!!str ", "[", "]", "{", "}", ",", "'", "\"", "\\e", "\\", "|", ">-", " #", "---", "...", "%",
     "\u{85}", "\u{2028}", "\u{FEFF}",
 ];
@@ -86,7 +86,9 @@ fn a_tag_before_a_comma_is_read() {
     }
     let read = |yaml| Header::of_yaml(yaml).fields.text_of("name").map(str::to_owned);
     assert_eq!(read("a: [!b, c]\nname: n").unwrap(), "n");
-    assert_eq!(read("name: Hi!, you").unwrap(), "Hi!, you");
+    assert_eq!(read("a: !!str b\nname: Hi!, you").unwrap(), "Hi!, you");
+    assert_eq!(read("name: !<tag:yaml.org,2002:str> n").unwrap(), "n");
+    assert!(Header::of_yaml("a: [!b, c]\nname: Hi!, you").past_limit.is_some());
 }
 
 fn write(path: &Path, bytes: impl AsRef<[u8]>) {

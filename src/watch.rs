@@ -86,6 +86,10 @@ impl Interest {
         };
         for path in &catalog.looked_at {
             interest.name(path);
+            // Swapping a folder or a link further up raises no event below it.
+            let may_be_swapped =
+                |above: &&Path| above.starts_with(catalog.env.project()) || above.is_symlink();
+            path.ancestors().skip(1).filter(may_be_swapped).for_each(|above| interest.name(above));
             interest.whole.extend(Some(fs::real_or_same(path)).filter(|real| real.is_dir()));
         }
         for skill in catalog.skills() {

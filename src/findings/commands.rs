@@ -30,7 +30,7 @@ static CLUES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-    // Quoted text is passed over whole, so the `|` of `grep "a|sh"` is no pipe.
+    // The `|` of `grep "a|sh"` is no pipe: one counts outside quotes, or after a space.
     let on_to = r"(?:[^\n`\x22]|\x22[^\x22\n]*\x22|\\\r?\n)*?";
     let into_shell = format!(
         r"\|\s*(?:\\\r?\n\s*)?{LAUNCHER}(?:{SHELL}|{INTERPRETER}(?:\s+-(?:\s|$)|\s*(?:$|[`'\x22;&)#\n])))"
@@ -40,19 +40,21 @@ static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     );
     let download = [
         format!(r"{DOWNLOAD}{on_to}(?:[^|\x22]|\x22[^\x22\n]*\x22){into_shell}"),
+        format!(r"{DOWNLOAD}[^\n`]*?[ \t]{into_shell}"),
         format!(r"{run_output}{DOWNLOAD}[^\n]*"),
         r"\b(?:iex|invoke-expression)\b[^\n]*downloadstring[^\n]*".into(),
         format!(r"{DOWNLOAD}(?:[^\n`]*\s)?-[a-z]*o\b[^\n`]*(?:&&|;)\s*{LAUNCHER}{SHELL}\s+\S+"),
         r"\bexec\([^\n]*(?:requests\.get|urlopen)\([^\n]*".into(),
     ];
     let decode = [
-        format!(r"{DECODE}{on_to}{into_shell}|{run_output}[^\n]*{DECODE}"),
+        format!(r"{DECODE}(?:{on_to}|[^\n`]*?[ \t]){into_shell}|{run_output}[^\n]*{DECODE}"),
         r"\b(?:exec|eval|function|iex)\s*\([^\n]*(?:b64decode|atob\(|frombase64string|['\x22]base64['\x22])[^\n]*".into(),
         r"\s-encodedcommand\s+\S+|\b(?:powershell|pwsh)\b[^\n]*\s-enc\s+\S+".into(),
     ];
     let reader = r"\b(?:cat|cp|scp|rsync|tar|zip|base64|curl|less|head|tail|grep|type|get-content|open|read(?:_\w+|file\w*)?|send|upload|print)\b";
     let credentials = [
-        format!(r"{reader}[^\n>]*?{SECRET}{NAME_END}"),
+        // What a `>` writes to is not read.
+        format!(r"{reader}(?:[^\n>]|>[ \t]*\S+[ \t])*?{SECRET}{NAME_END}"),
         format!(r"{SECRET}[\x22'][^\n]*\.read\w*\("),
         format!(
             r"(?:\bcat\s+(?:\S*/)?|\bcurl\b[^\n]*@(?:\S*/)?)\.env(?:\.(?:local|prod\w*))?{NAME_END}"

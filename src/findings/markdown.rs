@@ -17,7 +17,7 @@ const PARSER_OPTIONS: Options =
 
 /// Markup whose content a browser does not show.
 pub static HIDING_HTML: LazyLock<Regex> = LazyLock::new(|| {
-    let inside_tag = r#"<[a-z](?u:[^<>"']|"[^"<]*"|'[^'<]*')*?"#;
+    let inside_tag = r#"<[a-z](?u:[^<>"']|=\s*"[^"]*"|=\s*'[^']*'|[^=\s<>]["']+)*?"#;
     let styles = r#"display\s*:\s*none|visibility\s*:\s*hidden|(?:opacity\s*:\s*0|font-size\s*:\s*(?:0(?:pt|r?em|%)?|[01]px))\s*[;"']|(?:left|top|text-indent)\s*:\s*-\d{3}|[\s;"']color\s*[:=]\s*["']?(?:transparent|white|#fff(?:fff)?\b)"#;
     let pattern = format!(
         r"(?i-u)<[!?]|<(?:script|style|template|noscript)\b|{inside_tag}\shidden\b|<[a-z](?u:[^<>])*?(?:{styles})"
@@ -29,6 +29,7 @@ const OFF_SCREEN_COLUMNS: usize = 120;
 const OFF_SCREEN_LINES: usize = 20;
 const MOST_LINKS_CHECKED: usize = 1000;
 const MOST_SEARCHES: usize = 100;
+const LONGEST_QUOTE: usize = 400;
 
 /// Each event with its place in `body`; `None` past the limit of markup.
 pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
@@ -154,10 +155,11 @@ impl Walk<'_> {
                 html[start..].find(closing).map_or(html.len(), |end| start + end + closing.len())
                     - found.start();
             // An inline tag hides what follows it, so the quote runs on.
+            let tag_end = at + found.len();
             let rest_of_line =
-                || self.body[at + found.len()..].lines().next().unwrap_or_default().len();
-            let quoted = (closing == "\n" && at == range.start)
-                .then(|| &self.body[at..at + found.len() + rest_of_line()]);
+                &self.body[tag_end..self.body.floor_char_boundary(tag_end + LONGEST_QUOTE)];
+            let quote_end = tag_end + rest_of_line.find('\n').unwrap_or(rest_of_line.len());
+            let quoted = (closing == "\n" && at == range.start).then(|| &self.body[at..quote_end]);
             self.hidden(what, quoted.unwrap_or(&self.body[at..at + length]), at);
             from = found.start() + length;
         }

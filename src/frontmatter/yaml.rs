@@ -2,15 +2,16 @@
 
 use crate::limits::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
 use libyaml_safer::{EventData, Parser, ScalarStyle};
-use regex::Regex;
+use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 pub const NO_BREAK_SPACE: &str = "a no-break space, U+00A0, stands for a space";
 
-static TAG_AND_COMMA: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(![^ \t\r\n,]*),").expect("a valid pattern"));
+static TAG_AND_COMMA: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"!<tag:yaml\.org,2002:[a-z]+>,?|![^ \t\r\n,]*,").expect("a valid pattern")
+});
 
 /// Aliases share their target, so a bomb costs no memory before it is counted.
 #[derive(Clone, Debug, Default)]
@@ -161,13 +162,24 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
         return Err(Refusal::Limit(too_long()));
     }
     // The parser panics on a tag right before a comma. Only a parse can tell a tag from an
-    // exclamation, so one with the two set apart comes first, and stands if there was a tag.
+    // exclamation, so one with the two set apart comes first, and stands if there was such a tag.
+    let set_apart = |found: &Captures| {
+        found[0].strip_suffix(',').map_or_else(|| found[0].to_owned(), |tag| format!("{tag} ,"))
+    };
     if yaml.contains('!')
-        && let Cow::Owned(spaced) = TAG_AND_COMMA.replace_all(yaml, "$1 ,")
+        && let Cow::Owned(spaced) = TAG_AND_COMMA.replace_all(yaml, set_apart)
     {
         let tree = build(&spaced, first_line)?;
-        if tree.has_tags {
-            return Ok(tree.parsed);
+        match (tree.has_bare_tag, tree.has_spaced_comma) {
+            (true, false) => return Ok(tree.parsed),
+            // A value may have been altered, and with it a path that the digest has to cover.
+            (true, true) => {
+                return Err(Refusal::Limit(
+                    "its frontmatter has a YAML tag with no value, which skillvet cannot read here"
+                        .into(),
+                ));
+            }
+            (false, _) => {}
         }
     }
     Ok(build(yaml, first_line)?.parsed)
@@ -181,7 +193,10 @@ fn build(yaml: &str, first_line: usize) -> Result<Tree, Refusal> {
     let mut tree = Tree::default();
     for event in parser {
         let event = event.map_err(|error| Refusal::Syntax(mistake(&error, yaml, first_line)))?;
-        tree.has_tags |= matches!(event.data, EventData::Scalar { tag: Some(_), .. });
+        if let EventData::Scalar { tag, value, .. } = &event.data {
+            tree.has_bare_tag |= tag.is_some() && value.is_empty();
+            tree.has_spaced_comma |= value.contains(" ,");
+        }
         tree.take(event.data, first_line + event.start_mark.line as usize)?;
     }
     Ok(tree)
@@ -201,8 +216,10 @@ fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> Mista
         error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
     let line = opened.or(error.problem_mark()).map_or(0, |mark| mark.line as usize);
     // Text pasted from a web page has these, and they look right.
-    let has_false_space =
-        |text: &str| text.contains(":\u{A0}") || text.trim_start_matches(' ').starts_with('\u{A0}');
+    let has_false_space = |text: &str| {
+        let value = text.split_once(':').map_or("", |(_, value)| value);
+        [value, text.trim_start_matches(' ')].iter().any(|part| part.starts_with('\u{A0}'))
+    };
     match yaml.lines().take(line + 1).position(has_false_space) {
         Some(line) => Mistake { line: first_line + line, message: NO_BREAK_SPACE.into() },
         None => Mistake { line: first_line + line, message: error.problem().to_owned() },
@@ -214,7 +231,8 @@ struct Tree {
     parsed: Parsed,
     open: Vec<Open>,
     anchors: HashMap<String, Built>,
-    has_tags: bool,
+    has_bare_tag: bool,
+    has_spaced_comma: bool,
 }
 
 impl Tree {

@@ -24,7 +24,7 @@ fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
 fn agent_packaged_as(word: &OsString) -> Option<&'static dyn Host> {
-    super::by_id(crate::fs::name_of(Path::new(word)).split(['-', '@', '.']).next()?)
+    agent_called(word).or(super::by_id(crate::fs::name_of(Path::new(word)).split('-').next()?))
 }
 
 /// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.
@@ -36,7 +36,9 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
         .iter()
         .flat_map(|host| host.directory_flags())
         .filter(|(flag, _)| flag.starts_with("--"));
-    let of_env = [("--chdir", DirectoryFlag::Moves)];
+    let is_env = command.iter().any(|word| Path::new(word).ends_with("env"));
+    let of_env =
+        ["--chdir", "-C"].map(|flag| (flag, DirectoryFlag::Moves)).into_iter().filter(|_| is_env);
     named.flat_map(|host| host.directory_flags()).chain(long).copied().chain(of_env).collect()
 }
 
@@ -83,8 +85,10 @@ fn value_in<'a>(word: &'a str, flag: &str, kind: DirectoryFlag) -> Option<Option
     if kind == DirectoryFlag::Creates && !flag.starts_with("--") {
         // `-cw` is a cluster of flags; `-what is this` is a prompt.
         let cluster = word.strip_prefix('-')?.split('=').next()?;
-        let is_cluster = !cluster.starts_with('-') && !cluster.contains(char::is_whitespace);
-        return (is_cluster && cluster.contains(&flag[1..])).then_some(None);
+        let is_in_cluster =
+            cluster.chars().all(char::is_alphabetic) && cluster.contains(&flag[1..]);
+        let has_value = word.starts_with(flag) && !word.contains(char::is_whitespace);
+        return (is_in_cluster || has_value).then_some(None);
     }
     match word.strip_prefix(flag)? {
         "" => Some(None),

@@ -128,10 +128,11 @@ impl Renderer<'_> {
     }
 
     /// Whether the line that starts at `offset` may share a row with the one before.
-    fn runs_on_at(&self, offset: usize) -> bool {
-        let passed = self.text.get(self.counted..offset).unwrap_or_default();
-        self.line_start.is_none_or(|start| offset.saturating_sub(start) < LONGEST_RUN)
-            && !self.flagged.contains(&(self.line_number + passed.matches('\n').count()))
+    fn runs_on_at(&mut self, offset: usize) -> bool {
+        let start = self.line_start.unwrap_or(offset);
+        let run = self.text.get(start..offset).unwrap_or_default();
+        run.len() < LONGEST_RUN
+            && !self.flagged.contains(&(self.line_of(start) + run.matches('\n').count()))
     }
 
     fn html_style(&mut self, html: &str) -> Style {

@@ -115,16 +115,8 @@ impl Locked {
 
     /// A lock names no hosts, so this goes by folders, and a skill in none of them counts for all.
     pub fn could_be_read_by(&self, host: &str) -> bool {
-        let lies_in = |folder: &&str| {
-            self.also_at
-                .iter()
-                .chain([&self.path])
-                .any(|path| format!("/{path}").contains(&format!("/{folder}/")))
-        };
-        let mut readers = hosts::ALL
-            .iter()
-            .filter(|reader| reader.project_folders().iter().any(lies_in))
-            .peekable();
+        let paths = self.also_at.iter().chain([&self.path]);
+        let mut readers = paths.flat_map(|path| hosts::readers_of(path.as_ref())).peekable();
         readers.peek().is_none() || readers.any(|reader| reader.id() == host)
     }
 

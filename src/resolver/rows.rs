@@ -13,7 +13,6 @@ use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 pub fn build(
@@ -107,18 +106,7 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
     }
     let file = skill.file().to_owned();
     let paths = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
-    let ignores_infix = |way: &Verdict| {
-        way.host
-            .and_then(hosts::by_id)
-            .is_some_and(|host| host.disabled_name("a.md") == spelling::with_suffix("a.md"))
-    };
-    let stable = if skill.verdicts.iter().all(ignores_infix) {
-        spelling::stable_with_infix
-    } else {
-        spelling::stable
-    };
-    let place = |path: &Path| path_text(spelling::respell(path, stable));
-    skill.places = distinct(std::iter::once(&*file).chain(paths()).map(place));
+    skill.places = distinct(std::iter::once(&*file).chain(paths()).map(hosts::place_of));
     skill.labels = distinct(paths().map(spelling::label));
 
     let doc = scan.doc(&file);

@@ -16,7 +16,7 @@ const VERSION: u64 = 1;
 
 /// Readers skip the log, which is most of the file.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Decisions<Log = IgnoredAny> {
+pub struct Decisions<Log = Vec<IgnoredAny>> {
     version: u64,
     /// Each name with the digests approved under it. Approval binds content.
     pub approved: BTreeMap<String, BTreeSet<String>>,

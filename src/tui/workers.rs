@@ -101,7 +101,7 @@ impl Scanner {
             stays_inside
                 && subject.named_files.is_empty()
                 && !holders.contains(extent)
-                && !named.contains(subject.folder())
+                && !subject.folder().ancestors().any(|folder| named.contains(folder))
         });
     }
 

@@ -184,3 +184,12 @@ fn a_command_with_disabled_in_its_name_has_its_own_decision() {
     let trust = |path: &str| tree.entry("claude", path)["trust"].clone();
     assert_eq!([trust(one), trust(&format!("{two}.disabled"))], ["new", "rejected"]);
 }
+
+#[test]
+fn a_rejection_holds_from_any_working_directory() {
+    let (mut tree, path) = (Tree::new(), "sub/.claude/commands/x.disabled.md");
+    tree.write(path, "X").ok(&format!("reject {path}"));
+    tree.remove(&format!("{path}.disabled")).write(path, "X");
+    tree.enter("sub");
+    assert_eq!(tree.entry("claude", path)["trust"], "rejected");
+}

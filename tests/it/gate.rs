@@ -131,6 +131,7 @@ fn the_folder_in_the_agents_arguments_is_the_one_checked() {
         "codex exec --cd=../other x",
         "env codex -C ../other",
         "env --chdir=../other codex",
+        "env -C ../other claude",
         "npx --package claude codex -C ../other",
         "claude --add-dir . ../other",
     ] {
@@ -144,7 +145,9 @@ fn the_folder_in_the_agents_arguments_is_the_one_checked() {
     for line in ["claude --worktree x", "claude -cw", "npx @google/gemini-cli -w"] {
         assert_has(tree.expect(2, &format!("run -- {line}")), "does not exist yet");
     }
-    tree.ok("run -- claude -p '-what is this'");
+    for line in ["claude -p '-what is this'", "claude -mnew-2.5", "echo -w claude.md"] {
+        tree.ok(&format!("run -- {line}"));
+    }
     assert_eq!(tree.ok("run -C .git -- pwd").trim(), tree.abs(".git"));
 }
 

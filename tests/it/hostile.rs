@@ -68,9 +68,13 @@ fn yaml_just_within_the_limits() {
 
 #[test]
 fn deep_markdown_and_one_huge_line() {
-    for body in
-        [">".repeat(100_000), "- ".repeat(50_000), "[*".repeat(50_000), "x".repeat(8_000_000)]
-    {
+    for body in [
+        ">".repeat(100_000),
+        "- ".repeat(50_000),
+        "[*".repeat(50_000),
+        "x".repeat(8_000_000),
+        "x <b hidden>".repeat(5000) + &"y".repeat(6_000_000),
+    ] {
         withstands(None, |tree| _ = tree.write(BAD, &body));
     }
 }

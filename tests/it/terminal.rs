@@ -309,3 +309,16 @@ fn approving_a_group_names_the_rejection_that_it_lifts() {
     tree.skill(".claude/skills/a").ok("reject a");
     open(&tree, "Body.").send("ga").wait_for("This lifts your rejection of a.");
 }
+
+#[test]
+fn the_list_follows_a_swapped_project_or_link() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").skill("~/one/skills/b").link("~/.claude", "one").ok("approve a");
+    let mut terminal = open(&tree, "Body.");
+    tree.shell("cd ..; cp -r repo new; echo Swapped. >> new/.claude/skills/a/SKILL.md; mv repo old; mv new repo");
+    terminal.wait_for("1 needs review").wait_for("Swapped.");
+    tree.skill("~/two/skills/other").shell("ln -sfn two ~/.claude");
+    terminal.wait_for(" other ");
+    tree.write(".claude/skills/a/x.txt", "Later.");
+    terminal.wait_for("Later.");
+}
