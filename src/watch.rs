@@ -86,11 +86,15 @@ impl Interest {
         };
         for path in &catalog.looked_at {
             interest.name(path);
-            // Swapping a folder or a link further up raises no event below it.
-            let may_be_swapped =
-                |above: &&Path| above.starts_with(catalog.env.project()) || above.is_symlink();
-            path.ancestors().skip(1).filter(may_be_swapped).for_each(|above| interest.name(above));
             interest.whole.extend(Some(fs::real_or_same(path)).filter(|real| real.is_dir()));
+        }
+        // Swapping a folder or a link further up raises no event below it.
+        let further_up: HashSet<&Path> =
+            catalog.looked_at.iter().flat_map(|path| path.ancestors().skip(1)).collect();
+        for folder in further_up {
+            if folder.starts_with(catalog.env.project()) || folder.is_symlink() {
+                interest.name(folder);
+            }
         }
         for skill in catalog.skills() {
             let Some(subject) = &skill.subject else { continue };
