@@ -154,13 +154,15 @@ impl Walk<'_> {
             let length =
                 html[start..].find(closing).map_or(html.len(), |end| start + end + closing.len())
                     - found.start();
-            // An inline tag hides what follows it, so the quote runs on.
-            let tag_end = at + found.len();
-            let rest_of_line =
-                &self.body[tag_end..self.body.floor_char_boundary(tag_end + LONGEST_QUOTE)];
-            let quote_end = tag_end + rest_of_line.find('\n').unwrap_or(rest_of_line.len());
-            let quoted = (closing == "\n" && at == range.start).then(|| &self.body[at..quote_end]);
-            self.hidden(what, quoted.unwrap_or(&self.body[at..at + length]), at);
+            let quote_end = if closing == "\n" && at == range.start {
+                // An inline tag hides what follows it, so the quote runs on.
+                let tag_end = at + found.len();
+                let most = self.body.floor_char_boundary(tag_end + LONGEST_QUOTE);
+                self.body[tag_end..most].find('\n').map_or(most, |end| tag_end + end)
+            } else {
+                at + length
+            };
+            self.hidden(what, &self.body[at..quote_end], at);
             from = found.start() + length;
         }
     }
