@@ -37,9 +37,11 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
         .flat_map(|host| host.directory_flags())
         .filter(|(flag, _)| flag.starts_with("--"));
     let is_env = command.iter().any(|word| Path::new(word).ends_with("env"));
-    let of_env =
-        ["--chdir", "-C"].map(|flag| (flag, DirectoryFlag::Moves)).into_iter().filter(|_| is_env);
-    named.flat_map(|host| host.directory_flags()).chain(long).copied().chain(of_env).collect()
+    let of_wrapper = ["--chdir"]
+        .into_iter()
+        .chain(is_env.then_some("-C"))
+        .map(|flag| (flag, DirectoryFlag::Moves));
+    named.flat_map(|host| host.directory_flags()).chain(long).copied().chain(of_wrapper).collect()
 }
 
 /// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.

@@ -132,6 +132,8 @@ fn the_folder_in_the_agents_arguments_is_the_one_checked() {
         "env codex -C ../other",
         "env --chdir=../other codex",
         "env -C ../other claude",
+        "wrapper --chdir=../other codex",
+        "wrapper --chdir ../other claude",
         "npx --package claude codex -C ../other",
         "claude --add-dir . ../other",
     ] {
