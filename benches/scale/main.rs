@@ -8,7 +8,7 @@ mod measure;
 mod pty;
 mod trees;
 
-use measure::{BINARY, medians};
+use measure::{BINARY, medians, quantile};
 use std::iter::repeat_n;
 use std::time::Duration;
 use trees::{Tree, Writer};
@@ -75,12 +75,18 @@ fn at_size(skills: usize) -> [f64; 3] {
 }
 
 fn keys() {
-    let report = |what: &str, [median, slow]: [f64; 2]| {
-        println!("  {what:<26} median {median:.1} ms, 95th percentile {slow:.1} ms");
+    let report = |what: &str, samples: [Vec<f64>; 2]| {
+        let [elapsed, on_processor] = samples.map(|samples| {
+            let [median, slow] = [0.5, 0.95].map(|share| quantile(samples.clone(), share));
+            format!("median {median:.1} ms, 95th percentile {slow:.1} ms")
+        });
+        println!("  {what:<26} {elapsed}; on the processor: {on_processor}");
     };
     for skills in [1000, 10_000] {
         let tree = Tree::of(skills);
         tree.write(".claude/skills/long/SKILL.md", Writer(2).markdown(1_000_000) + "The end.");
+        // A folder that changed just before the start is read twice, which the last job times.
+        std::thread::sleep(Duration::from_secs(1));
         let mut terminal = tree.open(BINARY);
         terminal.wait_for("need review").send("Gk").wait_for("Body").settle();
         println!("key to frame, {skills} skills");
@@ -101,6 +107,13 @@ fn keys() {
             after.0 - before.0,
             after.1 - before.1
         );
+        // Fewer skills are read again too quickly to take samples meanwhile.
+        if skills == 10_000 {
+            drop(terminal);
+            let mut terminal = tree.open(BINARY);
+            terminal.wait_for("need review").send("Gk").wait_for("Body").settle().send("R");
+            report("next skill, all being read", terminal.key_to_frame(repeat_n("k", 50)));
+        }
     }
 }
 

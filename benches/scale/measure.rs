@@ -72,28 +72,38 @@ impl Pty {
         self
     }
 
-    /// The median and the 95th percentile, from writing a key to the last byte that it draws.
-    pub fn key_to_frame(&mut self, keys: impl Iterator<Item = &'static str>) -> [f64; 2] {
+    /// For each key, the time until the last byte that it draws, and the processor time it costs.
+    pub fn key_to_frame(&mut self, keys: impl Iterator<Item = &'static str>) -> [Vec<f64>; 2] {
         let time = |key| {
+            let used = self.processor_milliseconds();
             let start = Instant::now();
             self.send(key).read(Duration::from_secs(5)).expect("the key draws something");
             let mut last_byte = start.elapsed();
             while self.read(Duration::from_millis(30)).is_ok() {
                 last_byte = start.elapsed();
             }
-            last_byte.as_secs_f64() * 1e3
+            (last_byte.as_secs_f64() * 1e3, self.processor_milliseconds() - used)
         };
-        let samples: Vec<f64> = keys.map(time).collect();
-        [0.5, 0.95].map(|share| quantile(samples.clone(), share))
+        keys.map(time).collect::<(Vec<_>, Vec<_>)>().into()
+    }
+
+    fn processor_milliseconds(&self) -> f64 {
+        let nanoseconds = |stats: String| stats.split(' ').next()?.parse::<f64>().ok();
+        self.of_each_thread("schedstat").filter_map(nanoseconds).sum::<f64>() / 1e6
     }
 
     /// A field of Linux's status file, for each thread.
     pub fn status(&self, field: &str) -> Vec<f64> {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap()));
-        let value = |thread: std::fs::DirEntry| {
-            let status = std::fs::read_to_string(thread.path().join("status")).ok()?;
+        let value = |status: String| {
             status.split_once(&format!("\n{field}:"))?.1.split_whitespace().next()?.parse().ok()
         };
-        threads.unwrap().flatten().filter_map(value).collect()
+        self.of_each_thread("status").filter_map(value).collect()
+    }
+
+    fn of_each_thread(&self, file: &'static str) -> impl Iterator<Item = String> {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", self.child.process_id().unwrap()));
+        let read =
+            move |thread: std::fs::DirEntry| std::fs::read_to_string(thread.path().join(file));
+        threads.unwrap().flatten().flat_map(read)
     }
 }
