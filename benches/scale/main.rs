@@ -85,7 +85,7 @@ fn keys() {
     for skills in [1000, 10_000] {
         let tree = Tree::of(skills);
         tree.write(".claude/skills/long/SKILL.md", Writer(2).markdown(1_000_000) + "The end.");
-        // A folder that changed just before the start is read twice, which the last job times.
+        // A folder that changed just before the start is read again, during the timed keys.
         std::thread::sleep(Duration::from_secs(1));
         let mut terminal = tree.open(BINARY);
         terminal.wait_for("need review").send("Gk").wait_for("Body").settle();
