@@ -85,28 +85,34 @@ impl Screen {
     }
 }
 
-#[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "drawn from a demo with Linux's paths and names")]
-fn screens() {
-    for (name, keys) in [
-        ("list", "/migrate\r\x1b"),
-        ("preview", "/migrate\r\tG"),
-        ("source", "/tidy\r2\t"),
-        ("diff", "/deploy\r\t"),
-        ("files", "/deploy\r4\t"),
-        ("why", "/deploy\r5\t"),
-        ("shadowed", "/style\rc3\t"),
-        ("mismatch", "/commits\r\t"),
-        ("first_activation", "/triage\ra"),
-        ("hidden_text", "/tidy\r\tG"),
-        ("queue_question", "ra"),
-        ("prompt", "hP"),
-        ("help", "?"),
-        ("filter", "/st"),
-    ] {
-        insta::assert_snapshot!(name, Screen::open(Purpose::Browse, 80, 24).press(keys).text());
-    }
-    insta::assert_snapshot!("wide", Screen::open(Purpose::Browse, 160, 45).text());
+/// One test for each screen, so that one difference does not hide the next.
+macro_rules! screens {
+    ($($name:ident: $width:literal x $height:literal after $keys:literal,)*) => {$(
+        #[test]
+        #[cfg_attr(not(target_os = "linux"), ignore = "the demo has Linux's paths and names")]
+        fn $name() {
+            let screen = Screen::open(Purpose::Browse, $width, $height).press($keys);
+            insta::assert_snapshot!(stringify!($name), screen.text());
+        }
+    )*};
+}
+
+screens! {
+    list: 80 x 24 after "/migrate\r\x1b",
+    preview: 80 x 24 after "/migrate\r\tG",
+    source: 80 x 24 after "/tidy\r2\t",
+    diff: 80 x 24 after "/deploy\r\t",
+    files: 80 x 24 after "/deploy\r4\t",
+    why: 80 x 24 after "/deploy\r5\t",
+    shadowed: 80 x 24 after "/style\rc3\t",
+    mismatch: 80 x 24 after "/commits\r\t",
+    first_activation: 80 x 24 after "/triage\ra",
+    hidden_text: 80 x 24 after "/tidy\r\tG",
+    queue_question: 80 x 24 after "ra",
+    prompt: 80 x 24 after "hP",
+    help: 80 x 24 after "?",
+    filter: 80 x 24 after "/st",
+    wide: 160 x 45 after "",
 }
 
 #[test]

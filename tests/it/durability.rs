@@ -47,11 +47,9 @@ fn assert_whole(tree: &Tree) {
 /// strace stops the process at the nth call of each kind, until it runs out of such calls.
 /// Returns how many runs it interrupted.
 #[cfg(target_os = "linux")]
-fn interrupt_at_each_step(action: &str, fault: &str) -> Option<usize> {
-    if Tree::new().shell("strace -o /dev/null true").status != 0 {
-        assert!(std::env::var_os("CI").is_none(), "these tests need strace");
-        return None;
-    }
+fn interrupt_at_each_step(action: &str, fault: &str) -> usize {
+    let probe = Tree::new().shell("strace -o /dev/null true");
+    assert_eq!(probe.status, 0, "this test needs a working strace: {}", probe.err);
     let mut interrupted = 0;
     for calls in ["write", "fsync", "/^rename"] {
         for nth in 1.. {
@@ -74,21 +72,23 @@ fn interrupt_at_each_step(action: &str, fault: &str) -> Option<usize> {
             tree.ok(&format!("{action} x"));
         }
     }
-    Some(interrupted)
+    interrupted
 }
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs strace; .ci/run includes it"]
 fn a_kill_at_any_step_leaves_whole_files_and_can_be_undone() {
     for action in ["approve", "reject"] {
-        assert!(interrupt_at_each_step(action, "signal=KILL").is_none_or(|steps| steps >= 8));
+        assert!(interrupt_at_each_step(action, "signal=KILL") >= 8);
     }
 }
 
 #[test]
 #[cfg(target_os = "linux")]
+#[ignore = "needs strace; .ci/run includes it"]
 fn a_disk_that_fills_at_any_step_loses_nothing() {
-    assert!(interrupt_at_each_step("approve", "error=ENOSPC").is_none_or(|steps| steps >= 8));
+    assert!(interrupt_at_each_step("approve", "error=ENOSPC") >= 8);
 }
 
 #[test]

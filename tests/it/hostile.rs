@@ -25,7 +25,7 @@ fn withstands(limit: Option<&str>, plant: impl Fn(&Tree)) {
     assert_eq!((bad["needs_review"].as_bool(), capped(&tree, "check").status), (Some(true), 1));
     assert_eq!(capped(&tree, "show .claude/skills/bad >/dev/null").status, 0);
     assert_eq!(bad["status"], if limit.is_some() { "unknown" } else { "active" });
-    assert_has(&bad["reason"], limit.unwrap_or_default());
+    assert_has(&bad["reason"], limit.unwrap_or("no other copy outranks it"));
     assert_eq!(
         capped(&tree, "approve .claude/skills/bad").status,
         if limit.is_some() { 2 } else { 0 }

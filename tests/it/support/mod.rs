@@ -41,6 +41,7 @@ pub fn tags(text: &str) -> String {
 #[track_caller]
 pub fn assert_has(text: impl ToString, wanted: &str) {
     let text = text.to_string();
+    assert!(!wanted.is_empty(), "any text holds the empty one");
     assert!(text.contains(wanted), "expected {wanted:?} in:\n{text}");
 }
 
