@@ -32,6 +32,11 @@ pub fn portable_text(path: &Path) -> String {
     if cfg!(windows) { text.replace('\\', "/") } else { text }
 }
 
+/// Hosts on Windows key their files by `C:\…`, not by the `\\?\C:\…` that the system gives.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
 pub use system::*;
 
 #[cfg(unix)]
@@ -69,10 +74,6 @@ mod system {
             }
         }
         OsString::from_vec(bytes).into()
-    }
-
-    pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-        path.canonicalize()
     }
 
     /// Opening a FIFO the ordinary way waits for a writer.
@@ -143,15 +144,6 @@ mod system {
 
     pub fn text_path(text: &str) -> PathBuf {
         text.into()
-    }
-
-    /// Hosts key their files by `C:\…`, not by the `\\?\C:\…` that `canonicalize` gives.
-    pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-        let text = path_text(path.canonicalize()?);
-        Ok(match text.strip_prefix(r"\\?\UNC\") {
-            Some(share) => format!(r"\\{share}").into(),
-            None => text.trim_start_matches(r"\\?\").into(),
-        })
     }
 
     pub fn open_without_blocking(path: &Path) -> io::Result<File> {

@@ -1,6 +1,6 @@
 //! Answers Chroxy's `auth` and `list_skills` on loopback. Read-only, one thread for each client.
 
-use crate::content::{hex, sha256};
+use crate::content::sha256;
 use crate::env::Env;
 use crate::hosts;
 use crate::limits::SOCKET_MESSAGE_BYTES;
@@ -50,7 +50,7 @@ impl Server {
                 let mut secret = [0; 24];
                 getrandom::fill(&mut secret)
                     .map_err(|error| anyhow!("cannot make a token: {error}"))?;
-                hex(&secret)
+                hex::encode(secret)
             }
         };
         let options = Options { host: Some(host.into()), ..options.clone() };

@@ -62,12 +62,7 @@ pub struct Content {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-pub fn hex(bytes: &[u8]) -> String {
-    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    nibbles.map(|nibble| char::from(b"0123456789abcdef"[usize::from(nibble)])).collect()
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// Paths and link targets cannot hold NUL, so two different lists never hash the same bytes.
@@ -82,7 +77,7 @@ pub fn digest_of(entries: &[Entry]) -> String {
             hasher.update([0]);
         }
     }
-    format!("sha256:{}", hex(&hasher.finalize()))
+    format!("sha256:{}", hex::encode(hasher.finalize()))
 }
 
 impl Entry {
@@ -142,6 +137,6 @@ fn load(source: &Path, entry: &mut Entry) -> io::Result<Option<Vec<u8>>> {
     if entry.size > FOLDER_BYTES {
         return Err(io::Error::other(list::too_large().cause));
     }
-    entry.sha256 = Some(hex(&hasher.finalize()));
+    entry.sha256 = Some(hex::encode(hasher.finalize()));
     Ok(None)
 }

@@ -6,32 +6,13 @@ use crate::frontmatter::looks_utf16;
 use crate::model::{Rule, Severity};
 use crate::text::byte_size;
 use bstr::ByteSlice;
+use infer::MatcherType;
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-const SCRIPT_EXTENSIONS: [&str; 20] = [
-    "sh",
-    "bash",
-    "zsh",
-    "fish",
-    "py",
-    "js",
-    "mjs",
-    "cjs",
-    "ts",
-    "gts",
-    "gjs",
-    "rb",
-    "pl",
-    "php",
-    "lua",
-    "ps1",
-    "bat",
-    "cmd",
-    "vbs",
-    "applescript",
-];
+const SCRIPT_EXTENSIONS: &str =
+    "sh bash zsh fish py js mjs cjs ts gts gjs rb pl php lua ps1 bat cmd vbs applescript";
 /// Longer than any hash or key that a document quotes.
 const BLOB_LENGTH: usize = 400;
 
@@ -48,7 +29,8 @@ fn extension(path: &str) -> String {
 }
 
 fn is_script(entry: &Entry, bytes: &[u8]) -> bool {
-    bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.contains(&&*extension(&entry.path))
+    let extension = extension(&entry.path);
+    bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.split(' ').any(|known| known == extension)
 }
 
 /// The file as text. A stray NUL must not keep a script or a page from being read.
@@ -72,34 +54,23 @@ fn is_bytecode(entry: &Entry) -> bool {
 pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Severity>) {
     const MEDIUM: Option<Severity> = Some(Severity::Medium);
     let Some(bytes) = bytes else { return ("a file too large to examine", MEDIUM) };
-    let starts = |magics: &[&[u8]]| magics.iter().any(|magic| bytes.starts_with(magic));
-    if is_bytecode(entry) || starts(&[b"\0asm"]) {
+    // The library passes over a file that is shorter than its format's header.
+    let mut start = bytes[..bytes.len().min(512)].to_vec();
+    start.resize(512, 0);
+    let format = infer::get(&start);
+    let family = format.map(|format| format.matcher_type());
+    let is_plain_document = format.is_some_and(|format| matches!(format.extension(), "pdf" | "ps"));
+    if is_bytecode(entry) || infer::app::is_wasm(bytes) {
         ("bytecode, which can run in place of its source", MEDIUM)
-    } else if starts(&[
-        b"\x7FELF",
-        b"MZ",
-        b"\xCF\xFA\xED\xFE",
-        b"\xCE\xFA\xED\xFE",
-        b"\xCA\xFE\xBA\xBE",
-    ]) {
+    } else if family == Some(MatcherType::App) {
         ("a compiled program", MEDIUM)
-    } else if starts(&[
-        b"PK\x03\x04",
-        b"PK\x05\x06",
-        b"\x1F\x8B",
-        b"BZh",
-        b"\xFD7zXZ",
-        b"7z\xBC\xAF",
-        b"Rar!",
-        b"\x28\xB5\x2F\xFD",
-    ]) || bytes.get(257..262) == Some(b"ustar")
-    {
+    } else if infer::is_archive(&start) && !is_plain_document {
         ("an archive", MEDIUM)
     } else if entry.executable && entry.kind != Kind::Main {
         ("an executable that is not text", MEDIUM)
-    } else if starts(&[b"\x89PNG", b"\xFF\xD8\xFF", b"GIF8", b"RIFF", b"\0\0\x01\0"]) {
+    } else if family == Some(MatcherType::Image) {
         ("a picture", None)
-    } else if starts(&[b"\0\x01\0\0", b"OTTO", b"wOF"]) {
+    } else if family == Some(MatcherType::Font) {
         ("a font", None)
     } else if looks_utf16(bytes) {
         let severity = if entry.kind == Kind::Main { Severity::High } else { Severity::Medium };

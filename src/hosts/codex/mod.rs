@@ -146,11 +146,10 @@ fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
     }
 }
 
-/// By number, so that 1.10 follows 1.9 and a release follows its previews.
-fn version_of(folder: &Path) -> (Vec<u64>, bool, String) {
+/// Sorts by number, so that 1.10.0 follows 1.9.0 and a release follows its previews.
+fn version_of(folder: &Path) -> (Option<semver::Version>, String) {
     let name = fs::name_of(folder);
-    let release = name.split(['-', '+']).next().unwrap_or_default();
-    (release.split('.').map_while(|part| part.parse().ok()).collect(), !name.contains('-'), name)
+    (name.parse().ok(), name)
 }
 
 fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
