@@ -1,6 +1,6 @@
 //! What differs between two copies of a skill, file by file.
 
-use crate::content::{Entry, Kind};
+use crate::content::{Entry, EntryKind};
 use crate::findings::{describe, text_of};
 use crate::text::{Packing, byte_size};
 use similar::{ChangeTag, TextDiff};
@@ -35,13 +35,13 @@ pub struct DiffLine {
 
 /// Main files pair up whatever they are called, and sort first.
 fn key(entry: &Entry) -> &str {
-    if entry.kind == Kind::Main { "" } else { &entry.path }
+    if entry.kind == EntryKind::Main { "" } else { &entry.path }
 }
 
 fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
     entries
         .iter()
-        .filter(|entry| entry.kind != Kind::LeftOut)
+        .filter(|entry| entry.kind != EntryKind::LeftOut)
         .map(|entry| (key(entry), entry))
         .collect()
 }

@@ -1,10 +1,10 @@
 //! What must hold for any input at all. The property tests and the fuzzer both check these.
 
-use crate::content::{Entry, Kind, Subject};
+use crate::content::{Entry, EntryKind, Subject};
 use crate::findings::Report;
 use crate::frontmatter::Doc;
 use crate::pages::{Page, markdown};
-use crate::text::invisible::{has_no_width, kind_of, runs};
+use crate::text::invisible::{class_of, has_no_width, runs};
 use regex::Regex;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ pub fn any_file_can_be_read(bytes: &[u8]) {
     let subject =
         Subject { file: "/absent/a/SKILL.md".into(), project: None, named_files: Vec::new() };
     let mut report = Report::default();
-    let entry = Entry::new(subject.main_name(), Kind::Main);
+    let entry = Entry::new(subject.main_name(), EntryKind::Main);
     crate::resolver::examine(&subject, &entry, Some(bytes), &mut report);
     assert!(report.findings.iter().all(|finding| (1..=bytes.len() + 1).contains(&finding.line)));
 }
@@ -38,7 +38,7 @@ pub fn the_preview_hides_nothing(source: &str, width: usize) {
         assert!(!text.contains(char::is_control), "{text:?} holds a control character");
         text.chars().for_each(|character| *shown.entry(character).or_default() += 1);
     }
-    let is_token = |character| kind_of(character).is_some() || has_no_width(character);
+    let is_token = |character| class_of(character).is_some() || has_no_width(character);
     let is_exempt = |c: char| c.is_whitespace() || MARKUP.contains(c) || is_token(c);
     for character in RESPELLED.replace_all(source, "").chars().filter(|c| !is_exempt(*c)) {
         let left = shown.entry(character).or_default();

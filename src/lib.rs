@@ -30,11 +30,11 @@
 
 // Ground
 mod env;
+mod file_names;
 mod fs;
 mod limits;
 mod model;
 mod platform;
-mod spelling;
 mod text;
 
 // Content

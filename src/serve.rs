@@ -167,9 +167,9 @@ impl Server {
     fn skills(&self) -> Value {
         let _turn = self.scanning.lock().unwrap_or_else(PoisonError::into_inner);
         discover(&self.env, &self.options)
-            .surveys
+            .answers
             .iter()
-            .find_map(|(_, survey)| survey.listing.clone())
+            .find_map(|(_, answer)| answer.listing.clone())
             .unwrap_or_default()
     }
 }

@@ -99,7 +99,7 @@ impl Interest {
         for skill in catalog.skills() {
             let Some(subject) = &skill.subject else { continue };
             let content = skill.inspection.as_ref().and_then(|found| found.content.as_ref().ok());
-            if !crate::spelling::owns_folder(&subject.file) {
+            if !crate::file_names::owns_folder(&subject.file) {
                 interest.name(&subject.file);
             }
             interest
@@ -107,7 +107,7 @@ impl Interest {
                 .extend(content.into_iter().flat_map(|content| content.folders.iter().cloned()));
             interest.whole.extend(
                 Some(subject.folder().to_owned())
-                    .filter(|_| crate::spelling::owns_folder(&subject.file)),
+                    .filter(|_| crate::file_names::owns_folder(&subject.file)),
             );
             let linked = content
                 .into_iter()

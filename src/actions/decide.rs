@@ -11,19 +11,21 @@ use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use std::collections::HashSet;
 
-fn ways<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
+fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
     let mut seen = HashSet::new();
-    let ways = target.skill.verdicts.iter().filter(move |way| way.host == Some(host.id()));
+    let verdicts =
+        target.skill.verdicts.iter().filter(move |verdict| verdict.host == Some(host.id()));
     // Links to one file share its record.
-    ways.filter(move |way| seen.insert(&way.file))
+    verdicts.filter(move |verdict| seen.insert(&verdict.file))
 }
 
 impl Target {
     /// Refusing a project's link to one of the user's own skills refuses only the link.
     fn places_to_reject(&self) -> Vec<String> {
         let skill = &self.skill;
-        let is_also_the_users = skill.verdicts.iter().any(|way| way.scope() != Scope::Project);
-        let linking_project = skill.lead().source.project.as_ref().filter(|project| {
+        let is_also_the_users =
+            skill.verdicts.iter().any(|verdict| verdict.scope() != Scope::Project);
+        let linking_project = skill.first_verdict().source.project.as_ref().filter(|project| {
             is_also_the_users && !skill.file().starts_with(project) && !self.is_named_by_own_path()
         });
         let counts = |place: &&String| {
@@ -50,7 +52,7 @@ impl Plan<'_> {
                 .zip(target.digest.as_ref())
                 .context("it is still being checked")?;
             let main = copies::save(env, subject, digest)?;
-            let host_keeps_a_hash = skill.verdicts.iter().any(|way| way.ledger.is_some());
+            let host_keeps_a_hash = skill.verdicts.iter().any(|verdict| verdict.ledger.is_some());
             Ok((digest.clone(), if host_keeps_a_hash { main } else { Vec::new() }))
         };
         let copy = |target| {
@@ -59,15 +61,14 @@ impl Plan<'_> {
         let copied: Vec<(String, Vec<u8>)> = targets.par_iter().map(copy).collect::<Result<_>>()?;
         copies::sync(env)?;
         for &host in hosts::ALL {
-            let approved = targets
-                .iter()
-                .zip(&copied)
-                .flat_map(|(target, (_, main))| ways(target, host).map(|way| (way, &main[..])));
+            let approved = targets.iter().zip(&copied).flat_map(|(target, (_, main))| {
+                verdicts(target, host).map(|verdict| (verdict, &main[..]))
+            });
             self.tell(host, &Decision::Approve(approved.collect()))?;
         }
         let mut granted = HashSet::new();
         for (target, (digest, _)) in targets.iter().zip(&copied) {
-            for name in &target.skill.labels {
+            for name in &target.skill.names_on_disk {
                 if !self.store.decisions.approves(name, digest) && granted.insert((name, digest)) {
                     self.changes.push(Change::Approval {
                         name: name.clone(),
@@ -110,7 +111,7 @@ impl Plan<'_> {
             self.disable(target, None);
         }
         for &host in hosts::ALL {
-            let rejected = targets.iter().flat_map(|target| ways(target, host)).collect();
+            let rejected = targets.iter().flat_map(|target| verdicts(target, host)).collect();
             if let Err(error) = self.tell(host, &Decision::Reject(rejected)) {
                 self.outcome.failures.push(format!("{error:#}"));
             }

@@ -5,7 +5,7 @@ use crate::env::Env;
 use crate::hosts::shared::settings::left_alone;
 use crate::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
 use crate::platform::{self, text_path};
-use crate::trust::{Change, Noted, Place, Record, Store};
+use crate::trust::{Change, LoggedItem, Place, Record, Store};
 use crate::{content, fs, hosts};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -23,7 +23,7 @@ pub fn commit(
     store: &mut Store,
     at: jiff::Timestamp,
     action: &str,
-    skills: Vec<Noted>,
+    skills: Vec<LoggedItem>,
     changes: Vec<Change>,
     outcome: &mut Outcome,
 ) -> Result<bool> {

@@ -1,13 +1,13 @@
 //! The only writer. An action is planned as reversible changes, logged, and then applied.
 
-mod aftermath;
+mod consequences;
 mod decide;
 mod journal;
+mod maintenance;
 mod switch;
-mod upkeep;
 
 pub use journal::undo;
-pub use upkeep::{prune, write_lock};
+pub use maintenance::{prune, write_lock};
 
 use crate::env::Env;
 use crate::fs;
@@ -17,7 +17,7 @@ use crate::model::{Scope, Status};
 use crate::platform::path_text;
 use crate::resolver::{Options, Skill};
 use crate::text::{count, excerpt};
-use crate::trust::{Change, Noted, Store};
+use crate::trust::{Change, LoggedItem, Store};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -60,14 +60,15 @@ impl Target {
     }
 
     fn is_off_for(&self, host: Option<&str>) -> bool {
-        let mut ways = self.skill.verdicts.iter().filter(|way| host.is_none() || way.host == host);
-        ways.all(|way| way.status == Status::Disabled)
+        let mut verdicts =
+            self.skill.verdicts.iter().filter(|verdict| host.is_none() || verdict.host == host);
+        verdicts.all(|verdict| verdict.status == Status::Disabled)
     }
 
     /// Whether the user gave a path in their own folders, not a project's link to it.
     fn is_named_by_own_path(&self) -> bool {
-        let own = self.skill.verdicts.iter().filter(|way| way.scope() != Scope::Project);
-        own.filter_map(|way| way.path.as_ref().zip(self.via.as_ref()))
+        let own = self.skill.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
+        own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()))
             .any(|(path, via)| fs::parent(path) == via || path == via)
     }
 }
@@ -145,12 +146,15 @@ pub fn perform(
         outcome: Outcome::default(),
     };
     let host = options.host.as_deref();
-    let mut skills: Vec<Noted> = targets.iter().map(noted).collect();
+    let mut skills: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
     match action {
         Action::Approve => plan.approve(targets)?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
-            skills.insert(0, Noted { name: format!("author {author}"), path: None, digest: None });
+            skills.insert(
+                0,
+                LoggedItem { name: format!("author {author}"), path: None, digest: None },
+            );
             plan.approve(targets)?;
         }
         Action::Reject => plan.reject(targets),
@@ -180,19 +184,19 @@ pub fn perform(
         _ => None,
     };
     outcome.notes.splice(..0, summary);
-    outcome.notes.extend(aftermath::describe(env, options, action, targets));
+    outcome.notes.extend(consequences::describe(env, options, action, targets));
     Ok(outcome)
 }
 
-fn noted(target: &Target) -> Noted {
-    Noted {
+fn logged_item(target: &Target) -> LoggedItem {
+    LoggedItem {
         name: excerpt(&target.skill.name),
         path: target.skill.places.first().cloned(),
         digest: target.digest.clone(),
     }
 }
 
-fn name_all(skills: &[Noted]) -> String {
+fn name_all(skills: &[LoggedItem]) -> String {
     match skills {
         [only] => only.name.clone(),
         [first, second] => format!("{} and {}", first.name, second.name),

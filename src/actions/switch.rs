@@ -7,17 +7,17 @@ use crate::model::Scope;
 use crate::platform::{path_text, text_path};
 use crate::text::excerpt;
 use crate::trust::Change;
-use crate::{fs, hosts, spelling};
+use crate::{file_names, fs, hosts};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-fn in_a_cache(way: &Verdict) -> bool {
-    way.source.plugin.as_ref().is_some_and(|plugin| plugin.cached)
+fn in_a_cache(verdict: &Verdict) -> bool {
+    verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.cached)
 }
 
-fn leaves_project(way: &Verdict, path: &Path) -> bool {
-    way.source.project.as_ref().is_some_and(|project| !path.starts_with(project))
+fn leaves_project(verdict: &Verdict, path: &Path) -> bool {
+    verdict.source.project.as_ref().is_some_and(|project| !path.starts_with(project))
 }
 
 impl Plan<'_> {
@@ -40,14 +40,18 @@ impl Plan<'_> {
     }
 
     fn try_disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
-        let live: Vec<&Verdict> =
-            target.skill.verdicts.iter().filter(|way| way.off != Some(Off::Renamed)).collect();
-        let switches_one_skill = |way: &Verdict| {
-            way.host.and_then(hosts::by_id).is_some_and(|host| !host.switches_plugins_whole())
+        let live: Vec<&Verdict> = target
+            .skill
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.off != Some(Off::Renamed))
+            .collect();
+        let switches_one_skill = |verdict: &Verdict| {
+            verdict.host.and_then(hosts::by_id).is_some_and(|host| !host.switches_plugins_whole())
         };
-        let by_switch = |way: &&Verdict| match host {
-            Some(_) => way.host == host,
-            None => live.iter().all(|way| in_a_cache(way) && switches_one_skill(way)),
+        let by_switch = |verdict: &&Verdict| match host {
+            Some(_) => verdict.host == host,
+            None => live.iter().all(|verdict| in_a_cache(verdict) && switches_one_skill(verdict)),
         };
         let switched: Vec<&Verdict> = live.iter().copied().filter(by_switch).collect();
         if live.is_empty() || self.flip(&switched, false)? {
@@ -58,54 +62,64 @@ impl Plan<'_> {
                 "{host} has no switch for it in your settings, so the file is renamed instead."
             ));
         }
-        if live.iter().any(|way| in_a_cache(way)) {
+        if live.iter().any(|verdict| in_a_cache(verdict)) {
             self.note("An update of its plugin will restore it; `disable --host` switches the whole plugin off.".into());
         }
-        let ways = within_reach(target, live)?;
-        let real_file = ways.iter().any(|way| way.entry == way.file).then(|| target.skill.file());
+        let verdicts = safe_to_rename(target, live)?;
+        let real_file = verdicts
+            .iter()
+            .any(|verdict| verdict.entry == verdict.file)
+            .then(|| target.skill.file());
         // Links to a renamed file lead nowhere, so they need no rename of their own.
-        for way in ways.iter().filter(|way| real_file.is_none_or(|file| way.entry == file)) {
+        for verdict in
+            verdicts.iter().filter(|verdict| real_file.is_none_or(|file| verdict.entry == file))
+        {
             let reads_it = |host: &&&dyn hosts::Host| {
-                ways.iter().any(|other| other.entry == way.entry && other.host == Some(host.id()))
+                verdicts
+                    .iter()
+                    .any(|other| other.entry == verdict.entry && other.host == Some(host.id()))
             };
             let namer = hosts::ALL.iter().find(reads_it);
-            let off = spelling::respell(&way.entry, |name| {
-                namer.map_or_else(|| spelling::with_suffix(name), |host| host.disabled_name(name))
+            let off = file_names::with_name(&verdict.entry, |name| {
+                namer.map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
             });
-            self.rename(&way.entry, &off)?;
+            self.rename(&verdict.entry, &off)?;
         }
         Ok(())
     }
 
     fn try_enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
-        let ways = || target.skill.verdicts.iter();
-        let has_marker = |way: &&Verdict| {
-            way.off == Some(Off::Renamed)
-                && spelling::respell(&way.entry, spelling::enabled) != way.entry
+        let verdicts = || target.skill.verdicts.iter();
+        let has_marker = |verdict: &&Verdict| {
+            verdict.off == Some(Off::Renamed)
+                && file_names::with_name(&verdict.entry, file_names::enabled) != verdict.entry
         };
-        let renamed: Vec<&Verdict> = ways().filter(has_marker).collect();
+        let renamed: Vec<&Verdict> = verdicts().filter(has_marker).collect();
         if host.is_some() || renamed.is_empty() {
-            let switched =
-                ways().filter(|way| matches!(way.off, Some(Off::ByUser | Off::ByUserForNow)));
+            let switched = verdicts().filter(|verdict| {
+                matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
+            });
             self.flip(
-                &switched.filter(|way| host.is_none() || way.host == host).collect::<Vec<_>>(),
+                &switched
+                    .filter(|verdict| host.is_none() || verdict.host == host)
+                    .collect::<Vec<_>>(),
                 true,
             )?;
         }
-        let renamed = within_reach(target, renamed)?;
+        let renamed = safe_to_rename(target, renamed)?;
         // Renaming the real file would leave a renamed link leading nowhere.
-        let has_link = renamed.iter().any(|way| way.entry != way.file);
-        for way in renamed.iter().filter(|way| !has_link || way.entry != way.file) {
-            self.rename(&way.entry, &self.name_before_disabling(&way.entry))?;
+        let has_link = renamed.iter().any(|verdict| verdict.entry != verdict.file);
+        for verdict in renamed.iter().filter(|verdict| !has_link || verdict.entry != verdict.file) {
+            self.rename(&verdict.entry, &self.name_before_disabling(&verdict.entry))?;
         }
         Ok(())
     }
 
     /// Sets the hosts' switches. False if one of them has none, or there is nothing to switch.
-    fn flip(&mut self, ways: &[&Verdict], on: bool) -> Result<bool> {
-        for way in ways {
-            let Some(host) = way.host.and_then(hosts::by_id) else { return Ok(false) };
-            let Some(mut switch) = host.switch(self.env, way, on)? else { return Ok(false) };
+    fn flip(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
+        for verdict in verdicts {
+            let Some(host) = verdict.host.and_then(hosts::by_id) else { return Ok(false) };
+            let Some(mut switch) = host.switch(self.env, verdict, on)? else { return Ok(false) };
             for edit in switch.edits.edits.iter_mut().filter(|edit| on && !edit.in_list) {
                 edit.after =
                     self.value_before_disabling(&switch.edits.file, edit).or(edit.after.take());
@@ -120,7 +134,7 @@ impl Plan<'_> {
             switch.warning.into_iter().filter(|_| !on).for_each(|warning| self.note(warning));
             self.edit(host, switch.edits);
         }
-        Ok(!ways.is_empty())
+        Ok(!verdicts.is_empty())
     }
 
     fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
@@ -164,22 +178,22 @@ impl Plan<'_> {
             Change::Rename { from, to, .. } if *to == renamed_to => Some(text_path(from)),
             _ => None,
         });
-        logged.unwrap_or_else(|| spelling::respell(off, spelling::enabled))
+        logged.unwrap_or_else(|| file_names::with_name(off, file_names::enabled))
     }
 }
 
 /// A project must not get one of the user's files renamed by linking to it.
-fn within_reach<'a>(target: &Target, mut ways: Vec<&'a Verdict>) -> Result<Vec<&'a Verdict>> {
-    if !ways.iter().any(|way| leaves_project(way, &way.file)) {
-        return Ok(ways);
+fn safe_to_rename<'a>(target: &Target, mut verdicts: Vec<&'a Verdict>) -> Result<Vec<&'a Verdict>> {
+    if !verdicts.iter().any(|verdict| leaves_project(verdict, &verdict.file)) {
+        return Ok(verdicts);
     }
     let named_by_own_path = target.is_named_by_own_path();
-    ways.retain(|way| (way.scope() == Scope::Project) != named_by_own_path);
-    if let Some(way) = ways.iter().find(|way| leaves_project(way, &way.entry)) {
+    verdicts.retain(|verdict| (verdict.scope() == Scope::Project) != named_by_own_path);
+    if let Some(verdict) = verdicts.iter().find(|verdict| leaves_project(verdict, &verdict.entry)) {
         bail!(
             "the project only links to {}, which is outside it; remove the link, or use --host",
-            path_text(&way.entry)
+            path_text(&verdict.entry)
         );
     }
-    Ok(ways)
+    Ok(verdicts)
 }

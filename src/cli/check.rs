@@ -1,7 +1,7 @@
 //! `check`: against the user's decisions, or with `--locked` against the project's lock.
 
 use super::args::Format;
-use super::entry::{self, Entry, ProblemEntry, SCHEMA};
+use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
 use crate::env::Env;
 use crate::model::{Severity, Trust};
@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// One reason for the check to fail.
-pub struct Item {
+pub struct Failure {
     /// `new`, `changed`, `rejected` or `unreadable`; against a lock also `added` or `removed`.
     pub state: &'static str,
     pub name: String,
@@ -29,33 +29,33 @@ pub struct Item {
     pub skill: Option<Arc<Skill>>,
 }
 
-pub struct Report {
-    pub items: Vec<Item>,
+pub struct CheckResult {
+    pub failures: Vec<Failure>,
     pub catalog: Catalog,
 }
 
-impl Report {
+impl CheckResult {
     pub fn is_clean(&self) -> bool {
-        self.items.is_empty() && self.catalog.problems.is_empty()
+        self.failures.is_empty() && self.catalog.problems.is_empty()
     }
 }
 
 impl Invocation {
     pub(super) fn check(&mut self, all: bool, locked: bool, format: Format) -> Result<u8> {
-        let report = if locked {
+        let result = if locked {
             self.against_lock()?
         } else {
             against_decisions(&self.env, &self.options, all, &self.flags)
         };
         match format {
-            Format::Text => write_text(&mut self.out, &report)?,
-            Format::Json => self.out.json(&as_json(&report))?,
-            Format::Sarif => self.out.json(&sarif::log(&report))?,
+            Format::Text => write_text(&mut self.out, &result)?,
+            Format::Json => self.out.json(&as_json(&result))?,
+            Format::Sarif => self.out.json(&sarif::log(&result))?,
         }
-        Ok(if report.is_clean() { FINE } else { NEEDS_REVIEW })
+        Ok(if result.is_clean() { FINE } else { NEEDS_REVIEW })
     }
 
-    fn against_lock(&self) -> Result<Report> {
+    fn against_lock(&self) -> Result<CheckResult> {
         let (root, flags) = (self.env.project(), &self.flags);
         let lock = Lock::read(&self.env)?.with_context(|| {
             format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
@@ -78,7 +78,10 @@ impl Invocation {
                 }),
             };
             let counts = self.options.host.is_none()
-                || skill.verdicts.iter().any(|way| way.host == self.options.host.as_deref());
+                || skill
+                    .verdicts
+                    .iter()
+                    .any(|verdict| verdict.host == self.options.host.as_deref());
             differences.extend(
                 difference
                     .filter(|_| counts)
@@ -92,7 +95,7 @@ impl Invocation {
         catalog.env = self.env.clone();
         let differing = catalog.skills.iter().filter_map(|skill| {
             let (state, message) = differences.remove(skill.file())?;
-            Some(item(
+            Some(failure(
                 skill,
                 state,
                 message,
@@ -102,7 +105,7 @@ impl Invocation {
         let counts = |gone: &&Locked| {
             self.options.host.as_ref().is_none_or(|host| gone.could_be_read_by(host))
         };
-        let removed = locked.into_values().filter(counts).map(|gone| Item {
+        let removed = locked.into_values().filter(counts).map(|gone| Failure {
             state: "removed",
             name: gone.name.clone(),
             path: root.join(text_path(&gone.path)),
@@ -110,11 +113,11 @@ impl Invocation {
             next: format!("skillvet lock{flags}"),
             skill: None,
         });
-        Ok(Report { items: differing.chain(removed).collect(), catalog })
+        Ok(CheckResult { failures: differing.chain(removed).collect(), catalog })
     }
 }
 
-pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> Report {
+pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> CheckResult {
     let catalog = discover(env, options).complete(|_| Depth::Gate { all }, || {});
     let describe = |skill: &Arc<Skill>| {
         let (state, message, verb) = match (&skill.unreadable, skill.trust) {
@@ -133,14 +136,19 @@ pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -
             (_, Trust::Changed) => ("changed", "has changed since you approved it".into(), "diff"),
             _ => ("new", "is new and has not been reviewed".into(), "show"),
         };
-        item(skill, state, message, format!("skillvet {verb}{flags} {}", catalog.word_for(skill)))
+        failure(
+            skill,
+            state,
+            message,
+            format!("skillvet {verb}{flags} {}", catalog.word_for(skill)),
+        )
     };
-    Report { items: catalog.review_queue(all).into_iter().map(describe).collect(), catalog }
+    CheckResult { failures: catalog.review_queue(all).into_iter().map(describe).collect(), catalog }
 }
 
-fn item(skill: &Arc<Skill>, state: &'static str, message: String, next: String) -> Item {
-    let path = skill.lead().path.clone().unwrap_or_default();
-    Item {
+fn failure(skill: &Arc<Skill>, state: &'static str, message: String, next: String) -> Failure {
+    let path = skill.first_verdict().path.clone().unwrap_or_default();
+    Failure {
         state,
         name: crate::text::excerpt(&skill.name),
         path,
@@ -150,9 +158,9 @@ fn item(skill: &Arc<Skill>, state: &'static str, message: String, next: String) 
     }
 }
 
-pub fn write_text(out: &mut Output, report: &Report) -> std::io::Result<()> {
-    let env = &report.catalog.env;
-    for Item { name, path, message, next, skill, .. } in &report.items {
+pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()> {
+    let env = &result.catalog.env;
+    for Failure { name, path, message, next, skill, .. } in &result.failures {
         out.line(
             &Line::new(name, look::STRONG)
                 .with(format!(" {message}"), look::PLAIN)
@@ -167,7 +175,7 @@ pub fn write_text(out: &mut Output, report: &Report) -> std::io::Result<()> {
         page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
         out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
     }
-    for problem in &report.catalog.problems {
+    for problem in &result.catalog.problems {
         out.line(
             &Line::new(env.short(&problem.path), look::STRONG)
                 .with(format!(": {}", problem.message), look::DANGER),
@@ -177,7 +185,7 @@ pub fn write_text(out: &mut Output, report: &Report) -> std::io::Result<()> {
                 .with("mend or remove it, then run `skillvet check` again", look::PLAIN),
         )?;
     }
-    match report.items.len() {
+    match result.failures.len() {
         0 => Ok(()),
         due => out.say(format!(
             "{} to review. `skillvet` opens them, and `r` walks through them.",
@@ -186,27 +194,27 @@ pub fn write_text(out: &mut Output, report: &Report) -> std::io::Result<()> {
     }
 }
 
-fn as_json(report: &Report) -> impl Serialize {
+fn as_json(result: &CheckResult) -> impl Serialize {
     #[derive(Serialize)]
     struct Checked<'a> {
         schema: u32,
         ok: bool,
         items: Vec<serde_json::Value>,
-        skills: Vec<Entry<'a>>,
-        problems: Vec<ProblemEntry<'a>>,
+        skills: Vec<SkillJson<'a>>,
+        problems: Vec<ProblemJson<'a>>,
     }
-    let brief = |Item { state, name, path, message, next, .. }: &Item| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
-    let skills = report.items.iter().filter_map(|item| item.skill.as_deref());
-    let mut entries: Vec<Entry> = skills
-        .flat_map(|skill| skill.verdicts.iter().map(move |verdict| Entry::new(skill, verdict)))
+    let brief = |Failure { state, name, path, message, next, .. }: &Failure| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
+    let skills = result.failures.iter().filter_map(|failure| failure.skill.as_deref());
+    let mut entries: Vec<SkillJson> = skills
+        .flat_map(|skill| skill.verdicts.iter().map(move |verdict| SkillJson::new(skill, verdict)))
         .collect();
     entries.iter_mut().for_each(|entry| entry.needs_review = true);
-    let items = report.items.iter().map(brief).collect();
+    let items = result.failures.iter().map(brief).collect();
     Checked {
         schema: SCHEMA,
-        ok: report.is_clean(),
+        ok: result.is_clean(),
         items,
         skills: entries,
-        problems: entry::problems(&report.catalog.problems),
+        problems: json_forms::problems(&result.catalog.problems),
     }
 }

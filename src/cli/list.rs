@@ -1,6 +1,6 @@
 //! `list`.
 
-use super::entry::{self, Entry, ProblemEntry, SCHEMA};
+use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, Output};
 use crate::pages::{overview, row};
 use crate::platform::path_text;
@@ -12,10 +12,10 @@ use serde::Serialize;
 const WIDEST_NAME: usize = 40;
 
 #[derive(Serialize)]
-struct Listing<'a> {
+struct ListJson<'a> {
     schema: u32,
-    skills: Vec<Entry<'a>>,
-    problems: Vec<ProblemEntry<'a>>,
+    skills: Vec<SkillJson<'a>>,
+    problems: Vec<ProblemJson<'a>>,
     unreviewed: Vec<String>,
 }
 
@@ -24,13 +24,13 @@ impl Invocation {
         let catalog = resolve(&self.env, &self.options);
         if json {
             let skills = catalog.skills().flat_map(|skill| {
-                skill.verdicts.iter().map(move |verdict| Entry::new(skill, verdict))
+                skill.verdicts.iter().map(move |verdict| SkillJson::new(skill, verdict))
             });
             let unreviewed = catalog.unreviewed.iter().map(path_text).collect();
-            self.out.json(&Listing {
+            self.out.json(&ListJson {
                 schema: SCHEMA,
                 skills: skills.collect(),
-                problems: entry::problems(&catalog.problems),
+                problems: json_forms::problems(&catalog.problems),
                 unreviewed,
             })?;
         } else {
@@ -47,8 +47,10 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
     }
     let name_width =
         skills.iter().map(|skill| row::name(skill).width()).max().unwrap_or(0).min(WIDEST_NAME);
-    for group in skills.chunk_by(|a, b| a.lead().source.folder == b.lead().source.folder) {
-        let source = &group[0].lead().source;
+    for group in
+        skills.chunk_by(|a, b| a.first_verdict().source.folder == b.first_verdict().source.folder)
+    {
+        let source = &group[0].first_verdict().source;
         out.line(
             &Line::new(catalog.env.short(&source.folder), look::HEADING)
                 .with(format!("  {}", source.scope), look::FAINT),

@@ -3,7 +3,7 @@
 pub mod args;
 mod check;
 mod decide;
-mod entry;
+mod json_forms;
 mod list;
 mod output;
 mod run;
@@ -12,7 +12,7 @@ mod show;
 
 use crate::env::Env;
 use crate::platform::{self, path_text};
-use crate::resolver::{Options, Unclear};
+use crate::resolver::{Options, SelectError};
 use crate::tui::{Ending, Purpose, Session};
 use crate::{actions, demo, serve};
 use actions::Action;
@@ -49,8 +49,10 @@ pub fn main() -> ExitCode {
     match dispatch(args) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
-            let candidates =
-                error.downcast_ref::<Unclear>().into_iter().flat_map(|unclear| &unclear.candidates);
+            let candidates = error
+                .downcast_ref::<SelectError>()
+                .into_iter()
+                .flat_map(|unclear| &unclear.candidates);
             fail(
                 std::iter::once(format!("skillvet: {error:#}"))
                     .chain(candidates.map(|path| format!("  {path}"))),

@@ -50,18 +50,18 @@ impl Invocation {
         };
         let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
         let mut session = None;
-        while let Some(mut report) = places.iter().map(check).find(|report| !report.is_clean()) {
-            if can_ask && !report.items.is_empty() {
+        while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
+            if can_ask && !result.failures.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
-                match session.insert(open).show(&report.catalog.env, options, Purpose::Gate)? {
+                match session.insert(open).show(&result.catalog.env, options, Purpose::Gate)? {
                     Ending::Cleared => continue,
                     Ending::Signal(number) => return Ok(Some(killed_by(number))),
-                    Ending::Quit => report = check(&report.catalog.env),
+                    Ending::Quit => result = check(&result.catalog.env),
                 }
             }
             drop(session);
             let mut errors = Output::stderr();
-            write_text(&mut errors, &report)?;
+            write_text(&mut errors, &result)?;
             errors.say("The command was not started.")?;
             return Ok(Some(NEEDS_REVIEW));
         }

@@ -1,6 +1,6 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
-use super::check::Report;
+use super::check::CheckResult;
 use crate::fs;
 use crate::model::Severity;
 use crate::platform::{portable_text, text_path};
@@ -13,8 +13,8 @@ use std::path::Path;
 const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-pub fn log(report: &Report) -> Value {
-    let root = report.catalog.env.project();
+pub fn log(result: &CheckResult) -> Value {
+    let root = result.catalog.env.project();
     let mut rules = BTreeSet::new();
     let mut results = Vec::new();
     let mut add = |rule: String, level: &str, path: &Path, line: usize, message: String| {
@@ -22,23 +22,23 @@ pub fn log(report: &Report) -> Value {
         results.push(json!({"ruleId": rule, "level": level, "message": {"text": inert(&message)}, "locations": [location]}));
         rules.insert(rule);
     };
-    for item in &report.items {
+    for failure in &result.failures {
         // An annotation needs the file that git tracks, not a path through a link.
-        let file = item
+        let file = failure
             .skill
             .as_ref()
             .map(|skill| skill.file())
             .filter(|file| file.starts_with(root))
-            .unwrap_or(&item.path);
+            .unwrap_or(&failure.path);
         add(
-            format!("skill-{}", item.state),
+            format!("skill-{}", failure.state),
             "error",
             file,
             1,
-            format!("{} {}. Next: {}", item.name, item.message, item.next),
+            format!("{} {}. Next: {}", failure.name, failure.message, failure.next),
         );
-        let main_name = item.skill.as_ref().map(|skill| skill.lead().main_file());
-        for finding in item.skill.iter().flat_map(|skill| skill.findings()) {
+        let main_name = failure.skill.as_ref().map(|skill| skill.first_verdict().main_file());
+        for finding in failure.skill.iter().flat_map(|skill| skill.findings()) {
             let level = match finding.severity {
                 Severity::High => "error",
                 Severity::Medium => "warning",
@@ -53,7 +53,7 @@ pub fn log(report: &Report) -> Value {
             add(finding.rule.to_string(), level, &path, finding.line, finding.message.clone());
         }
     }
-    for problem in &report.catalog.problems {
+    for problem in &result.catalog.problems {
         add("unreadable-input".into(), "error", &problem.path, 1, problem.message.clone());
     }
     let describe = |id: &String| json!({"id": id, "name": id, "shortDescription": {"text": id.replace('-', " ")}});

@@ -53,9 +53,9 @@ impl Invocation {
     pub(super) fn prompt(&mut self) -> Result<u8> {
         let catalog = discover(&self.env, &self.options);
         let prompt = catalog
-            .surveys
+            .answers
             .first()
-            .and_then(|(_, survey)| survey.prompt.as_ref())
+            .and_then(|(_, answer)| answer.prompt.as_ref())
             .filter(|_| self.options.host.is_some());
         let prompt = prompt.with_context(|| {
             let able: Vec<_> = hosts::ALL

@@ -1,10 +1,10 @@
 //! Lists a skill's paths without reading them, so that limits refuse before any work is done.
 
-use super::{Entry, Kind, Subject};
+use super::{Entry, EntryKind, Subject};
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
 use crate::platform::{self, path_text, portable_text, text_path};
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -51,7 +51,7 @@ pub fn list(subject: &Subject) -> Result<(Vec<Listed>, Vec<PathBuf>), Unreadable
         bytes: 0,
     };
     lister.add_main()?;
-    if spelling::owns_folder(&subject.file) {
+    if file_names::owns_folder(&subject.file) {
         lister.walk(subject.folder(), "")?;
     }
     for named in &subject.named_files {
@@ -70,7 +70,7 @@ pub fn list(subject: &Subject) -> Result<(Vec<Listed>, Vec<PathBuf>), Unreadable
 }
 
 impl Lister<'_> {
-    fn add(&mut self, path: String, kind: Kind, link: Option<&Path>, source: Option<PathBuf>) {
+    fn add(&mut self, path: String, kind: EntryKind, link: Option<&Path>, source: Option<PathBuf>) {
         let link = link.and_then(|link| link.read_link().ok()).map(|target| portable_text(&target));
         let entry = Entry { link, ..Entry::new(path, kind) };
         self.listed.push(Listed { entry, source });
@@ -91,7 +91,7 @@ impl Lister<'_> {
         if !metadata.is_file() {
             return Err(Unreadable::because(fs::not_a_file()));
         }
-        self.add(self.subject.main_name(), Kind::Main, Some(file), Some(file.clone()));
+        self.add(self.subject.main_name(), EntryKind::Main, Some(file), Some(file.clone()));
         // Reading names the markdown limit, which is the more telling one.
         self.count(1, metadata.len().min(MARKDOWN_BYTES))
     }
@@ -111,13 +111,13 @@ impl Lister<'_> {
             if kind.is_symlink() {
                 self.links.push((path, found.into_path()));
             } else if is_left_out(found.path()) {
-                self.add(path, Kind::LeftOut, None, None);
+                self.add(path, EntryKind::LeftOut, None, None);
                 if kind.is_dir() {
                     walk.skip_current_dir();
                 }
             } else if kind.is_file() {
                 self.count(0, found.metadata().map_err(unlistable)?.len())?;
-                self.add(path, Kind::File, None, Some(found.into_path()));
+                self.add(path, EntryKind::File, None, Some(found.into_path()));
             } else if kind.is_dir() {
                 self.folders.push(found.into_path());
             } else {
@@ -148,15 +148,15 @@ impl Lister<'_> {
         let outside =
             self.subject.project.as_ref().is_some_and(|project| !leads_to.starts_with(project));
         let kind = match real {
-            _ if outside && !covered => Kind::Escaping,
+            _ if outside && !covered => EntryKind::Escaping,
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
                 return Err(Unreadable::because(format!("{path}: {error}")));
             }
-            Err(_) => Kind::Dangling,
-            Ok(_) if covered => Kind::Link,
+            Err(_) => EntryKind::Dangling,
+            Ok(_) if covered => EntryKind::Link,
             Ok(real) if real.is_dir() => {
                 self.walk(&real, &format!("{path}/"))?;
-                Kind::Link
+                EntryKind::Link
             }
             Ok(real) => {
                 let unreadable =
@@ -166,7 +166,7 @@ impl Lister<'_> {
                     return Err(unreadable(fs::not_a_file()));
                 }
                 self.count(0, metadata.len())?;
-                self.add(path, Kind::File, Some(link), Some(real));
+                self.add(path, EntryKind::File, Some(link), Some(real));
                 return Ok(());
             }
         };

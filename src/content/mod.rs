@@ -4,7 +4,7 @@ mod list;
 
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
-use crate::{fs, platform, spelling};
+use crate::{file_names, fs, platform};
 use list::Listed;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -27,7 +27,7 @@ pub struct Subject {
 pub struct Entry {
     /// Relative to the skill's folder. The main file keeps its name while it is disabled.
     pub path: String,
-    pub kind: Kind,
+    pub kind: EntryKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub link: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ pub struct Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum EntryKind {
     /// The markdown file that hosts load.
     Main,
     File,
@@ -68,7 +68,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 /// Paths and link targets cannot hold NUL, so two different lists never hash the same bytes.
 pub fn digest_of(entries: &[Entry]) -> String {
     let mut hasher = Sha256::new_with_prefix("skillvet-content-1\0");
-    for entry in entries.iter().filter(|entry| entry.kind != Kind::LeftOut) {
+    for entry in entries.iter().filter(|entry| entry.kind != EntryKind::LeftOut) {
         let mode = if entry.executable { "x" } else { "-" };
         let [link, hash] =
             [&entry.link, &entry.sha256].map(|field| field.as_deref().unwrap_or_default());
@@ -81,14 +81,14 @@ pub fn digest_of(entries: &[Entry]) -> String {
 }
 
 impl Entry {
-    pub fn new(path: String, kind: Kind) -> Self {
+    pub fn new(path: String, kind: EntryKind) -> Self {
         Self { path, kind, link: None, sha256: None, size: 0, executable: false }
     }
 }
 
 impl Subject {
     pub fn main_name(&self) -> String {
-        spelling::stable(&fs::name_of(&self.file))
+        file_names::stable(&fs::name_of(&self.file))
     }
 
     pub fn folder(&self) -> &Path {
@@ -106,7 +106,7 @@ impl Subject {
         for Listed { mut entry, source } in listed {
             let bytes = match source {
                 Some(source) => load(&source, &mut entry).map_err(|error| match entry.kind {
-                    Kind::Main => Unreadable::of_file(&source, &error),
+                    EntryKind::Main => Unreadable::of_file(&source, &error),
                     _ => Unreadable::because(format!("{}: {error}", entry.path)),
                 })?,
                 None => None,
@@ -121,7 +121,7 @@ impl Subject {
 fn load(source: &Path, entry: &mut Entry) -> io::Result<Option<Vec<u8>>> {
     let (file, metadata) = fs::open(source)?;
     entry.executable = platform::is_executable(&metadata);
-    if entry.kind == Kind::Main || metadata.len() <= MARKDOWN_BYTES {
+    if entry.kind == EntryKind::Main || metadata.len() <= MARKDOWN_BYTES {
         let bytes = fs::read_open(file, &metadata, MARKDOWN_BYTES)?;
         entry.size = bytes.len() as u64;
         entry.sha256 = Some(sha256(&bytes));

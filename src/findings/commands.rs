@@ -1,6 +1,6 @@
 //! `risky-command`, and the sites that a skill's links name.
 
-use super::{Report, Text};
+use super::{Report, TextFile};
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use regex::bytes::{Regex, RegexBuilder};
@@ -75,7 +75,7 @@ static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     })
 });
 
-pub fn examine(file: &Text, report: &mut Report) {
+pub fn examine(file: &TextFile, report: &mut Report) {
     let bytes = file.text.as_bytes();
     let mut from = 0;
     while let Some(clue) = CLUES.find_at(bytes, from) {

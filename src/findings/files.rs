@@ -1,7 +1,7 @@
 //! What kind of file each entry is: text, a script, something opaque, or a link that escapes.
 
-use super::{Report, Text};
-use crate::content::{Entry, Kind};
+use super::{Report, TextFile};
+use crate::content::{Entry, EntryKind};
 use crate::frontmatter::looks_utf16;
 use crate::model::{Rule, Severity};
 use crate::text::byte_size;
@@ -37,12 +37,14 @@ fn is_script(entry: &Entry, bytes: &[u8]) -> bool {
 pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
     let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none()
         && !is_bytecode(entry)
-        || entry.kind == Kind::Main
+        || entry.kind == EntryKind::Main
         || is_script(entry, bytes)
         || ["md", "markdown", "txt"].contains(&&*extension(&entry.path));
     let is_text = is_text
         && !looks_utf16(bytes)
-        && (entry.kind == Kind::Main || !bytes.starts_with(b"%PDF-") || is_script(entry, bytes));
+        && (entry.kind == EntryKind::Main
+            || !bytes.starts_with(b"%PDF-")
+            || is_script(entry, bytes));
     is_text.then(|| bytes.to_str_lossy())
 }
 
@@ -66,14 +68,15 @@ pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Se
         ("a compiled program", MEDIUM)
     } else if infer::is_archive(&start) && !is_plain_document {
         ("an archive", MEDIUM)
-    } else if entry.executable && entry.kind != Kind::Main {
+    } else if entry.executable && entry.kind != EntryKind::Main {
         ("an executable that is not text", MEDIUM)
     } else if family == Some(MatcherType::Image) {
         ("a picture", None)
     } else if family == Some(MatcherType::Font) {
         ("a font", None)
     } else if looks_utf16(bytes) {
-        let severity = if entry.kind == Kind::Main { Severity::High } else { Severity::Medium };
+        let severity =
+            if entry.kind == EntryKind::Main { Severity::High } else { Severity::Medium };
         ("saved as UTF-16, so its text was not examined", Some(severity))
     } else {
         ("binary data", Some(Severity::Note))
@@ -83,37 +86,38 @@ pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Se
 pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
     let target = entry.link.as_deref().unwrap_or(&entry.path);
     match entry.kind {
-        Kind::Escaping => report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
+        EntryKind::Escaping => report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
             format!("Leads out of the project, to {target}, which was not read.")
         }),
-        Kind::Dangling => report.add(Rule::BrokenLink, Severity::Note, &entry.path, 1, || {
+        EntryKind::Dangling => report.add(Rule::BrokenLink, Severity::Note, &entry.path, 1, || {
             format!(
                 "Links to {target}, which leads nowhere; restore the target or remove the link."
             )
         }),
-        Kind::Link | Kind::LeftOut => {}
-        Kind::Main | Kind::File => match bytes
-            .filter(|bytes| text_of(entry, &bytes[..bytes.len().min(8000)]).is_some())
-        {
-            Some(bytes)
-                if entry.kind == Kind::File && (entry.executable || is_script(entry, bytes)) =>
-            {
-                report.scripts.push(entry.path.clone());
-            }
-            Some(_) => {}
-            None => {
-                if let (what, Some(severity)) = describe(entry, bytes) {
-                    report.add(Rule::OpaqueFile, severity, &entry.path, 1, || {
-                        format!("This is {what}.")
-                    });
+        EntryKind::Link | EntryKind::LeftOut => {}
+        EntryKind::Main | EntryKind::File => {
+            match bytes.filter(|bytes| text_of(entry, &bytes[..bytes.len().min(8000)]).is_some()) {
+                Some(bytes)
+                    if entry.kind == EntryKind::File
+                        && (entry.executable || is_script(entry, bytes)) =>
+                {
+                    report.scripts.push(entry.path.clone());
+                }
+                Some(_) => {}
+                None => {
+                    if let (what, Some(severity)) = describe(entry, bytes) {
+                        report.add(Rule::OpaqueFile, severity, &entry.path, 1, || {
+                            format!("This is {what}.")
+                        });
+                    }
                 }
             }
-        },
+        }
     }
 }
 
 /// Long runs of base64 or hex, on one line or wrapped over many.
-pub fn examine_text(file: &Text, report: &mut Report) {
+pub fn examine_text(file: &TextFile, report: &mut Report) {
     let bytes = file.text.as_bytes();
     let encoded = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=_-\r\n".contains(byte);
     // Any blob covers one of these probes, so prose is skipped in strides.

@@ -1,12 +1,12 @@
 //! `frontmatter-error` and `pre-approved-tools`.
 
-use super::{Report, Text};
+use super::{Report, TextFile};
 use crate::frontmatter::yaml::NO_BREAK_SPACE;
 use crate::frontmatter::{Header, Node};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
 
-pub fn examine(file: &Text, header: &Header, report: &mut Report) {
+pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     let mut fault = |line, message: String| {
         report.add(Rule::FrontmatterError, Severity::Medium, file.path, line, || message);
     };
@@ -37,7 +37,7 @@ pub fn examine(file: &Text, header: &Header, report: &mut Report) {
     }
 }
 
-fn add_tools(file: &Text, node: &Node, report: &mut Report) {
+fn add_tools(file: &TextFile, node: &Node, report: &mut Report) {
     const MOST_TOOLS: usize = 1000;
     let values = node.descendants().into_iter().filter_map(Node::text);
     let tools: Vec<&str> = values.flat_map(split_tools).take(MOST_TOOLS).collect();

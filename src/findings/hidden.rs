@@ -1,10 +1,10 @@
 //! `hidden-text`: invisible characters, as themselves or spelled as entities or YAML escapes.
 
-use super::{Report, Text};
+use super::{Report, TextFile};
 use crate::frontmatter::BOM;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
-use crate::text::invisible::{Kind, Run, code_points, runs};
+use crate::text::invisible::{Class, Run, code_points, runs};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -16,7 +16,7 @@ static ENTITIES: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-pub fn examine(file: &Text, report: &mut Report) {
+pub fn examine(file: &TextFile, report: &mut Report) {
     let only_cr_ends_lines = !file.text.contains('\n');
     let ordinary = |run: &Run| {
         run.range.start == 0 && run.text.strip_prefix(BOM) == Some("")
@@ -24,8 +24,8 @@ pub fn examine(file: &Text, report: &mut Report) {
     };
     let mut scattered = 0;
     for run in runs(file.text).filter(|run| !ordinary(run)) {
-        scattered += usize::from(run.kind == Kind::Selector);
-        let spells_out = run.kind == Kind::Selector && scattered == ENOUGH_TO_SPELL;
+        scattered += usize::from(run.class == Class::Selector);
+        let spells_out = run.class == Class::Selector && scattered == ENOUGH_TO_SPELL;
         add(file, file.line_at(run.range.start), &run, "", spells_out, report);
     }
     if file.is_markdown() {
@@ -66,17 +66,24 @@ fn decode(entities: &str) -> String {
     pulldown_cmark::Parser::new(entities).filter_map(text).collect()
 }
 
-fn add(file: &Text, line: usize, run: &Run, spelling: &str, spells_out: bool, report: &mut Report) {
+fn add(
+    file: &TextFile,
+    line: usize,
+    run: &Run,
+    spelling: &str,
+    spells_out: bool,
+    report: &mut Report,
+) {
     let length = run.text.chars().take(ENOUGH_TO_SPELL).count();
     let is_override = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    let (what, is_payload) = match run.kind {
-        Kind::Tag => ("Tag characters", true),
-        Kind::Selector => {
+    let (what, is_payload) = match run.class {
+        Class::Tag => ("Tag characters", true),
+        Class::Selector => {
             ("Variation selectors", length > 2 || spells_out || run.message().is_some())
         }
-        Kind::Direction => ("Controls that reorder text", run.text.contains(is_override)),
-        Kind::ZeroWidth => ("Zero-width characters", length >= ENOUGH_TO_SPELL),
-        Kind::Control => (
+        Class::Direction => ("Controls that reorder text", run.text.contains(is_override)),
+        Class::ZeroWidth => ("Zero-width characters", length >= ENOUGH_TO_SPELL),
+        Class::Control => (
             "Control characters",
             file.is_markdown() && run.text.contains(['\u{1B}', '\u{8}', '\u{9B}']),
         ),

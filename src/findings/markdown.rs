@@ -1,10 +1,10 @@
 //! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
 
-use super::{Report, Text};
+use super::{Report, TextFile};
 use crate::limits::MARKUP_CHARACTERS;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
 use regex::Regex;
@@ -39,7 +39,7 @@ pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
     (!is_too_much).then(|| Parser::new_ext(body, PARSER_OPTIONS).into_offset_iter())
 }
 
-pub fn examine(file: &Text, report: &mut Report) {
+pub fn examine(file: &TextFile, report: &mut Report) {
     let start = file.header.map_or(0, |header| header.body);
     let mut walk = Walk {
         file,
@@ -58,7 +58,7 @@ pub fn examine(file: &Text, report: &mut Report) {
 }
 
 struct Walk<'a> {
-    file: &'a Text<'a>,
+    file: &'a TextFile<'a>,
     start: usize,
     body: &'a str,
     report: &'a mut Report,
@@ -220,7 +220,9 @@ impl Walk<'_> {
             self.report.add(Rule::LinkEscape, Severity::Medium, self.file.path, line, || {
                 format!("The link to {} leaves the project.", excerpt(target))
             });
-        } else if !path.exists() && path != spelling::respell(&subject.file, spelling::enabled) {
+        } else if !path.exists()
+            && path != file_names::with_name(&subject.file, file_names::enabled)
+        {
             self.report.add(Rule::BrokenLink, Severity::Note, self.file.path, line, || {
                 format!("{} does not exist; add the file or correct the link.", excerpt(target))
             });
@@ -237,7 +239,7 @@ fn is_a_sentence(info: &str) -> bool {
         .is_some()
 }
 
-fn pushed_out_of_sight(file: &Text, report: &mut Report) {
+fn pushed_out_of_sight(file: &TextFile, report: &mut Report) {
     let text = file.text;
     if let Some(at) =
         memchr::memmem::find(text.as_bytes(), "&nbsp;".repeat(OFF_SCREEN_COLUMNS).as_bytes())

@@ -11,13 +11,13 @@ pub use files::{describe, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
-use crate::content::{Entry, Kind, Subject};
+use crate::content::{Entry, EntryKind, Subject};
+use crate::file_names;
 use crate::frontmatter::Header;
-use crate::spelling;
 use std::cell::OnceCell;
 
 /// One text file of a skill.
-pub struct Text<'a> {
+pub struct TextFile<'a> {
     pub subject: &'a Subject,
     /// Relative to the skill's folder.
     pub path: &'a str,
@@ -27,7 +27,7 @@ pub struct Text<'a> {
     line_ends: OnceCell<Vec<usize>>,
 }
 
-impl Text<'_> {
+impl TextFile<'_> {
     pub fn line_at(&self, offset: usize) -> usize {
         let ends = self
             .line_ends
@@ -37,7 +37,7 @@ impl Text<'_> {
 
     pub fn is_markdown(&self) -> bool {
         self.header.is_some()
-            || spelling::split_markdown(spelling::strip_suffix(self.path).0).is_some()
+            || file_names::split_markdown(file_names::strip_suffix(self.path).0).is_some()
     }
 }
 
@@ -47,12 +47,12 @@ pub fn examine(
     entry: &Entry,
     bytes: Option<&[u8]>,
     report: &mut Report,
-    host_rules: impl Fn(&Text, &mut Report),
+    host_rules: impl Fn(&TextFile, &mut Report),
 ) {
     files::examine_entry(entry, bytes, report);
     let Some(text) = bytes.and_then(|bytes| text_of(entry, bytes)) else { return };
-    let header = (entry.kind == Kind::Main).then(|| Header::read(&text));
-    let file = Text {
+    let header = (entry.kind == EntryKind::Main).then(|| Header::read(&text));
+    let file = TextFile {
         subject,
         path: &entry.path,
         text: &text,

@@ -4,7 +4,7 @@ mod doc;
 pub mod yaml;
 
 pub use doc::{Doc, Unreadable, looks_utf16};
-pub use yaml::{Mistake, Node};
+pub use yaml::{Node, SyntaxError};
 
 use crate::limits::FRONTMATTER_NODES;
 use serde::de::DeserializeOwned;
@@ -22,8 +22,8 @@ pub struct Header {
     /// Whatever could be made out, also when the YAML is broken.
     pub fields: Node,
     pub escaped: Vec<Node>,
-    pub syntax_error: Option<Mistake>,
-    pub repeated_key: Option<Mistake>,
+    pub syntax_error: Option<SyntaxError>,
+    pub repeated_key: Option<SyntaxError>,
     /// The limit that the header is past, if any. Its fields are then unknown.
     pub past_limit: Option<String>,
     pub after_blank_line: bool,
@@ -78,7 +78,7 @@ pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
         let line = error.location().map_or(0, |at| at.line() - 1) + FIRST_LINE;
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        Refusal::Syntax(Mistake { line, message: crate::text::excerpt(cause) })
+        Refusal::Syntax(SyntaxError { line, message: crate::text::excerpt(cause) })
     })
 }
 
@@ -90,7 +90,7 @@ impl Refusal {
             Self::Syntax(mistake) => {
                 let repeated =
                     header.repeated_key.as_ref().filter(|_| mistake.message.contains("duplicate"));
-                let Mistake { line, message } = repeated.unwrap_or(mistake);
+                let SyntaxError { line, message } = repeated.unwrap_or(mistake);
                 format!("its frontmatter is wrong at line {line} ({message})")
             }
         }
@@ -143,7 +143,7 @@ impl Header {
         }
     }
 
-    pub fn mistake(&self) -> Option<&Mistake> {
+    pub fn mistake(&self) -> Option<&SyntaxError> {
         self.syntax_error.as_ref().or(self.repeated_key.as_ref())
     }
 }

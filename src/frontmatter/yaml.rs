@@ -32,21 +32,21 @@ enum Value {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Mistake {
+pub struct SyntaxError {
     pub line: usize,
     pub message: String,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Refusal {
-    Syntax(Mistake),
+    Syntax(SyntaxError),
     Limit(String),
 }
 
 #[derive(Debug, Default)]
 pub struct Parsed {
     pub root: Node,
-    pub repeated_key: Option<Mistake>,
+    pub repeated_key: Option<SyntaxError>,
     /// Values written in double quotes, where escapes can spell any character.
     pub escaped: Vec<Node>,
     pub nodes: usize,
@@ -169,9 +169,9 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
     if yaml.contains('!')
         && let Cow::Owned(spaced) = TAG_AND_COMMA.replace_all(yaml, set_apart)
     {
-        let tree = build(&spaced, first_line)?;
-        match (tree.has_bare_tag, tree.has_spaced_comma) {
-            (true, false) => return Ok(tree.parsed),
+        let builder = build(&spaced, first_line)?;
+        match (builder.has_bare_tag, builder.has_spaced_comma) {
+            (true, false) => return Ok(builder.parsed),
             // A value may have been altered, and with it a path that the digest has to cover.
             (true, true) => {
                 return Err(Refusal::Limit(
@@ -185,21 +185,21 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
     Ok(build(yaml, first_line)?.parsed)
 }
 
-fn build(yaml: &str, first_line: usize) -> Result<Tree, Refusal> {
+fn build(yaml: &str, first_line: usize) -> Result<Builder, Refusal> {
     // The parser needs a final line break after a block scalar.
     let terminated = format!("{}\n", yaml.strip_suffix('\n').unwrap_or(yaml));
     let mut parser = Parser::new();
     parser.set_input(terminated.as_bytes());
-    let mut tree = Tree::default();
+    let mut builder = Builder::default();
     for event in parser {
         let event = event.map_err(|error| Refusal::Syntax(mistake(&error, yaml, first_line)))?;
         if let EventData::Scalar { tag, value, .. } = &event.data {
-            tree.has_bare_tag |= tag.is_some() && value.is_empty();
-            tree.has_spaced_comma |= value.contains(" ,");
+            builder.has_bare_tag |= tag.is_some() && value.is_empty();
+            builder.has_spaced_comma |= value.contains(" ,");
         }
-        tree.take(event.data, first_line + event.start_mark.line as usize)?;
+        builder.take(event.data, first_line + event.start_mark.line as usize)?;
     }
-    Ok(tree)
+    Ok(builder)
 }
 
 pub(super) fn too_long() -> String {
@@ -210,7 +210,7 @@ pub(super) fn too_many_nodes() -> String {
     "its frontmatter is past the limit of 10,000 nodes after aliases".into()
 }
 
-fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> Mistake {
+fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> SyntaxError {
     // An unclosed quote or bracket is noticed far from where it was opened.
     let opened =
         error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
@@ -221,13 +221,13 @@ fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> Mista
         [value, text.trim_start_matches(' ')].iter().any(|part| part.starts_with('\u{A0}'))
     };
     match yaml.lines().take(line + 1).position(has_false_space) {
-        Some(line) => Mistake { line: first_line + line, message: NO_BREAK_SPACE.into() },
-        None => Mistake { line: first_line + line, message: error.problem().to_owned() },
+        Some(line) => SyntaxError { line: first_line + line, message: NO_BREAK_SPACE.into() },
+        None => SyntaxError { line: first_line + line, message: error.problem().to_owned() },
     }
 }
 
 #[derive(Default)]
-struct Tree {
+struct Builder {
     parsed: Parsed,
     open: Vec<Open>,
     anchors: HashMap<String, Built>,
@@ -235,9 +235,9 @@ struct Tree {
     has_spaced_comma: bool,
 }
 
-impl Tree {
+impl Builder {
     fn take(&mut self, event: EventData, line: usize) -> Result<(), Refusal> {
-        let syntax = |message: &str| Refusal::Syntax(Mistake { line, message: message.into() });
+        let syntax = |message: &str| Refusal::Syntax(SyntaxError { line, message: message.into() });
         match event {
             EventData::DocumentStart { .. } if self.parsed.nodes > 0 => {
                 Err(syntax("a second document starts"))
@@ -310,7 +310,7 @@ impl Tree {
         {
             let name = crate::text::excerpt(key.text().unwrap_or_default());
             let message = format!("the key `{name}` is repeated");
-            self.parsed.repeated_key.get_or_insert(Mistake { line: key.line, message });
+            self.parsed.repeated_key.get_or_insert(SyntaxError { line: key.line, message });
         }
         let nodes = self.parsed.nodes - open.nodes_before;
         self.finish(Built { node, nodes, levels: open.levels + 1 }, open.anchor);

@@ -10,15 +10,15 @@ mod rho;
 pub mod launch;
 pub mod origin;
 pub mod shared;
-pub mod strays;
+pub mod unloaded;
 
 use crate::env::Env;
-use crate::findings::{Report, Text};
+use crate::file_names;
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::Header;
-use crate::spelling;
 use anyhow::{Result, bail};
 use shared::settings::{Edit, FileEdits};
-use shared::{Found, Scan, Verdict};
+use shared::{FoundFile, Scan, Verdict};
 use std::path::Path;
 
 pub static ALL: &[&dyn Host] =
@@ -46,12 +46,12 @@ pub fn readers_of(file: &Path) -> impl Iterator<Item = &'static dyn Host> {
 pub fn place_of(file: &Path) -> String {
     let stable = |name: &str| {
         let ignores_infix =
-            |host: &dyn Host| host.disabled_name("a.md") == spelling::with_suffix("a.md");
+            |host: &dyn Host| host.disabled_name("a.md") == file_names::with_suffix("a.md");
         let is_a_name =
             name.contains(".disabled.") && readers_of(file).map(ignores_infix).min() == Some(true);
-        if is_a_name { spelling::stable_with_infix(name) } else { spelling::stable(name) }
+        if is_a_name { file_names::stable_with_infix(name) } else { file_names::stable(name) }
     };
-    crate::platform::path_text(spelling::respell(file, stable))
+    crate::platform::path_text(file_names::with_name(file, stable))
 }
 
 /// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
@@ -69,7 +69,7 @@ pub trait Host: Sync {
     fn id(&self) -> &'static str;
 
     /// Finds every file that the host would look at, and says what becomes of it.
-    fn survey(&self, scan: &Scan) -> Survey;
+    fn survey(&self, scan: &Scan) -> HostAnswer;
 
     /// Whether its survey says what the model receives.
     fn has_prompt(&self) -> bool {
@@ -82,7 +82,7 @@ pub trait Host: Sync {
     }
 
     /// The skills in one such folder.
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
         scan.skill_files(folder).to_vec()
     }
 
@@ -92,7 +92,7 @@ pub trait Host: Sync {
     }
 
     /// Reports the powers that this host would give a file. It sees every skill, loaded or not.
-    fn examine(&self, _file: &Text, _report: &mut Report) {}
+    fn examine(&self, _file: &TextFile, _report: &mut Report) {}
 
     /// Files beyond its folder that a header makes part of the skill.
     fn named_files(&self, _header: &Header) -> Vec<String> {
@@ -106,7 +106,7 @@ pub trait Host: Sync {
 
     /// The file name under which this host leaves a skill alone.
     fn disabled_name(&self, name: &str) -> String {
-        spelling::with_suffix(name)
+        file_names::with_suffix(name)
     }
 
     /// How to set the host's own switch for a skill; `None` where it has none.
@@ -136,7 +136,7 @@ pub trait Host: Sync {
 }
 
 #[derive(Debug, Default)]
-pub struct Survey {
+pub struct HostAnswer {
     pub verdicts: Vec<Verdict>,
     /// Whether this machine shows a sign of the host.
     pub in_use: bool,

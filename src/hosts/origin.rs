@@ -2,16 +2,16 @@
 
 use super::shared::settings::Syntax;
 use super::shared::{Scan, Verdict};
+use crate::file_names;
 use crate::frontmatter::Header;
 use crate::model::Scope;
-use crate::spelling;
 use crate::text::excerpt;
 use serde::Serialize;
 use serde_json::Value;
 use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Claim {
+pub struct OriginClaim {
     pub source: String,
     #[serde(rename = "ref")]
     pub reference: Option<String>,
@@ -21,7 +21,7 @@ pub struct Claim {
     pub claimed_by: String,
 }
 
-impl Claim {
+impl OriginClaim {
     pub fn sentence(&self) -> String {
         let reference =
             self.reference.as_ref().map_or(String::new(), |name| format!(" at {}", excerpt(name)));
@@ -36,9 +36,9 @@ impl Claim {
 }
 
 /// The lock files that `npx skills` writes.
-pub struct Locks(Vec<(Scope, String, Value)>);
+pub struct InstallerLocks(Vec<(Scope, String, Value)>);
 
-impl Locks {
+impl InstallerLocks {
     /// A broken one is a problem only if `strict`: no host depends on it.
     pub fn read(scan: &Scan, strict: bool) -> Self {
         let env = scan.env;
@@ -62,13 +62,13 @@ impl Locks {
         Self(files.into_iter().map(read).filter(|(.., lock)| !lock.is_null()).collect())
     }
 
-    pub fn claims(&self, skill: &Verdict, header: &Header) -> Vec<Claim> {
+    pub fn claims(&self, skill: &Verdict, header: &Header) -> Vec<OriginClaim> {
         let from_lock = |(_, file, lock): &(Scope, String, Value)| {
             let entry = lock["skills"]
                 .get(&skill.name)
-                .or_else(|| lock["skills"].get(spelling::label(&skill.file)))?;
+                .or_else(|| lock["skills"].get(file_names::label(&skill.file)))?;
             let field = |key: &str| entry[key].as_str().map(str::to_owned);
-            Some(Claim {
+            Some(OriginClaim {
                 source: field("source")?,
                 reference: field("ref"),
                 detail: field("skillPath"),
@@ -82,11 +82,11 @@ impl Locks {
 }
 
 /// What `gh skill` writes.
-fn from_frontmatter(header: &Header) -> Option<Claim> {
+fn from_frontmatter(header: &Header) -> Option<OriginClaim> {
     let metadata = header.fields.get("metadata")?;
     let field = |key: &str| metadata.text_of(key).map(str::to_owned);
     let (reference, detail) = (field("github-ref"), field("github-tree-sha"));
-    Some(Claim {
+    Some(OriginClaim {
         source: field("github-repo")?,
         reference,
         detail,

@@ -50,7 +50,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
             _ => "which has the same name",
         };
         page.say(
-            format!("Against {}, {relation}.", copy.lead().location(&catalog.env)),
+            format!("Against {}, {relation}.", copy.first_verdict().location(&catalog.env)),
             look::FAINT,
         );
         against(page, reading, subject, &|visit| {
@@ -139,14 +139,14 @@ fn write_file(page: &mut Page, file: &FileDiff) {
     if !file.notes.is_empty() {
         page.say(file.notes.join("; "), look::CAUTION);
     }
-    page.rows[stop].is_stop = true;
+    page.rows[stop].starts_hunk = true;
     let digits =
         file.hunks.iter().flatten().map(|line| line.number).max().unwrap_or(0).to_string().len();
     for (index, hunk) in file.hunks.iter().enumerate() {
         if index > 0 {
             stop = page.rows.len();
             page.say("⋯", look::FAINT);
-            page.rows[stop].is_stop = true;
+            page.rows[stop].starts_hunk = true;
         }
         hunk.iter().for_each(|line| write_line(page, line, digits));
     }

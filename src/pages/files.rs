@@ -1,17 +1,17 @@
 //! Every path of a skill, and the full lists of its findings, powers and sites.
 
 use super::{Page, Reading, summary};
-use crate::content::{Entry, Kind};
+use crate::content::{Entry, EntryKind};
 use crate::text::{Line, byte_size, look};
 
 pub fn what_is(entry: &Entry) -> String {
     let target = entry.link.as_deref().unwrap_or("another place");
     match entry.kind {
-        Kind::LeftOut => "left out of the digest".into(),
-        Kind::Escaping => format!("a link out of the project, to {target}, never read"),
-        Kind::Dangling => format!("a link to {target}, which leads nowhere"),
-        Kind::Link => format!("a link to {target}"),
-        Kind::Main | Kind::File => {
+        EntryKind::LeftOut => "left out of the digest".into(),
+        EntryKind::Escaping => format!("a link out of the project, to {target}, never read"),
+        EntryKind::Dangling => format!("a link to {target}, which leads nowhere"),
+        EntryKind::Link => format!("a link to {target}"),
+        EntryKind::Main | EntryKind::File => {
             let mode = if entry.executable { ", executable" } else { "" };
             let link =
                 entry.link.as_ref().map_or(String::new(), |target| format!(", a link to {target}"));
@@ -23,7 +23,7 @@ pub fn what_is(entry: &Entry) -> String {
 pub fn write(page: &mut Page, reading: &Reading) {
     let report = &reading.report;
     if reading.entries().is_empty() {
-        page.say(&reading.skill.lead().reason, look::CAUTION);
+        page.say(&reading.skill.first_verdict().reason, look::CAUTION);
     }
     for entry in reading.entries() {
         let first_row = page.rows.len();

@@ -17,7 +17,7 @@ mod why;
 pub use page::{Page, Row};
 pub use summary::{finding, marker};
 
-use crate::content::{Entry, Kind};
+use crate::content::{Entry, EntryKind};
 use crate::findings::Report;
 use crate::model::Severity;
 use crate::resolver::{Catalog, Inspection, Skill, inspect};
@@ -38,7 +38,7 @@ impl Reading {
     pub fn of(catalog: &Catalog, skill: &Arc<Skill>) -> Self {
         let mut main = None;
         let mut keep_main = |entry: &Entry, bytes: Option<&[u8]>| {
-            if entry.kind == Kind::Main {
+            if entry.kind == EntryKind::Main {
                 main = bytes.map(<[u8]>::to_vec);
             }
         };
@@ -82,7 +82,7 @@ impl Reading {
     }
 
     pub fn main_name(&self) -> String {
-        self.skill.lead().main_file()
+        self.skill.first_verdict().main_file()
     }
 }
 

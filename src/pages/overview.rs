@@ -34,7 +34,7 @@ pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
 pub fn folder(catalog: &Catalog, folder: &Path, width: usize) -> Page {
     let mut page = Page::new(width);
     let skills: Vec<_> =
-        catalog.skills().filter(|skill| skill.lead().source.folder == folder).collect();
+        catalog.skills().filter(|skill| skill.first_verdict().source.folder == folder).collect();
     let due = skills.iter().filter(|skill| skill.needs_review()).count();
     page.say(catalog.env.short(folder), look::STRONG);
     let review = if catalog.is_complete { format!(", {due} to review") } else { String::new() };
@@ -42,7 +42,7 @@ pub fn folder(catalog: &Catalog, folder: &Path, width: usize) -> Page {
     for skill in skills.iter().take(500) {
         page.gap();
         page.say(crate::text::excerpt(&skill.name), look::ACCENT);
-        page.say(crate::text::excerpt(&skill.lead().description), look::PLAIN);
+        page.say(crate::text::excerpt(&skill.first_verdict().description), look::PLAIN);
     }
     page
 }
@@ -77,9 +77,9 @@ impl Prompt {
 pub fn prompts(catalog: &Catalog, width: usize) -> Page {
     let mut page = Page::new(width);
     let mut prompts: Vec<_> = catalog
-        .surveys
+        .answers
         .iter()
-        .filter_map(|(host, survey)| Some((*host, survey.prompt.as_ref()?)))
+        .filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?)))
         .collect();
     prompts.sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !catalog.is_in_use(Some(host))));
     if prompts.is_empty() {

@@ -24,7 +24,7 @@ pub struct Row {
     /// The gravest finding on this row.
     pub flag: Option<Severity>,
     /// Where a hunk of a diff starts.
-    pub is_stop: bool,
+    pub starts_hunk: bool,
     /// The file that this row stands for.
     pub opens: Option<String>,
 }

@@ -23,7 +23,7 @@ pub fn symbol(skill: &Skill) -> Line {
 pub fn name(skill: &Skill) -> Line {
     let name = Line::plain(crate::text::excerpt(&skill.name));
     let slug = |text: &str| text.to_lowercase().replace(' ', "-");
-    match skill.labels.first().filter(|label| !slug(&skill.name).ends_with(&slug(label))) {
+    match skill.names_on_disk.first().filter(|label| !slug(&skill.name).ends_with(&slug(label))) {
         Some(label) => name.with(format!(" ({label})"), look::FAINT),
         None => name,
     }
@@ -102,7 +102,9 @@ impl Totals {
         }
         let active = how_many(&|skill| skill.status() == Status::Active);
         parts.push(Line::new(format!("{active} active"), look::FAINT));
-        let loses = |way: &Verdict| way.status == Status::Shadowed && catalog.is_in_use(way.host);
+        let loses = |verdict: &Verdict| {
+            verdict.status == Status::Shadowed && catalog.is_in_use(verdict.host)
+        };
         let shadowed = how_many(&|skill| {
             skill.status() == Status::Shadowed || skill.verdicts.iter().any(loses)
         });

@@ -2,7 +2,7 @@
 
 use super::Reading;
 use super::page::{Page, source_lines};
-use crate::content::{Entry, Kind, sha256};
+use crate::content::{Entry, EntryKind, sha256};
 use crate::findings::{describe, text_of};
 use crate::frontmatter::{BOM, looks_utf16};
 use crate::fs;
@@ -30,7 +30,9 @@ pub fn write(page: &mut Page, reading: &Reading, file: Option<&str>) {
     page.say(&name, look::STRONG);
     let text = match supporting {
         Some(entry) => supporting_text(reading, entry).map(Cow::Owned),
-        None => main_text(page, reading).ok_or_else(|| reading.skill.lead().reason.clone()),
+        None => {
+            main_text(page, reading).ok_or_else(|| reading.skill.first_verdict().reason.clone())
+        }
     };
     match text {
         Ok(text) => lines(page, &text),
@@ -41,7 +43,7 @@ pub fn write(page: &mut Page, reading: &Reading, file: Option<&str>) {
 
 /// Read again on demand, and shown only if it is still what the digest covers.
 fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
-    let subject = reading.skill.subject.as_ref().filter(|_| entry.kind == Kind::File);
+    let subject = reading.skill.subject.as_ref().filter(|_| entry.kind == EntryKind::File);
     let subject = subject.ok_or_else(|| format!("This is {}.", super::files::what_is(entry)))?;
     let opaque =
         |bytes| format!("This is {}, {}.", describe(entry, bytes).0, byte_size(entry.size));

@@ -1,7 +1,7 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
 use super::{Page, Reading};
-use crate::content::Kind;
+use crate::content::EntryKind;
 use crate::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
 use crate::resolver::{Catalog, Skill};
@@ -32,7 +32,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
         );
     }
     if skill.subject.is_none() {
-        page.say(&skill.lead().description, look::PLAIN);
+        page.say(&skill.first_verdict().description, look::PLAIN);
     }
 }
 
@@ -143,7 +143,10 @@ pub fn powers(page: &mut Page, report: &Report) {
 /// An approval covers these too, and the preview does not show them.
 fn other_files(page: &mut Page, reading: &Reading) {
     let others = || {
-        reading.entries().iter().filter(|entry| !matches!(entry.kind, Kind::Main | Kind::LeftOut))
+        reading
+            .entries()
+            .iter()
+            .filter(|entry| !matches!(entry.kind, EntryKind::Main | EntryKind::LeftOut))
     };
     let paths: Vec<&str> = others().map(|entry| &*entry.path).collect();
     if !paths.is_empty() {

@@ -1,14 +1,14 @@
 //! Each host's verdict on a skill, with its reason.
 
 use super::Page;
-use crate::hosts::strays;
+use crate::hosts::unloaded;
 use crate::model::Status;
 use crate::resolver::{Catalog, Skill};
 use crate::text::{Line, look};
 
 pub fn write(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     let env = &catalog.env;
-    if skill.verdicts.iter().any(|verdict| verdict.status != skill.lead().status) {
+    if skill.verdicts.iter().any(|verdict| verdict.status != skill.first_verdict().status) {
         page.say(
             "The verdicts differ, because each host has its own folders and rules.",
             look::FAINT,
@@ -41,14 +41,17 @@ pub fn write(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     {
         page.say(format!("The file itself is {}.", env.short(skill.file())), look::PLAIN);
     }
-    let others = skill.verdicts.iter().find_map(strays::also_read_by).filter(|_| {
-        skill.verdicts.iter().any(|way| way.status != Status::Disabled || !skill.is_out_of_reach())
+    let others = skill.verdicts.iter().find_map(unloaded::also_read_by).filter(|_| {
+        skill
+            .verdicts
+            .iter()
+            .any(|verdict| verdict.status != Status::Disabled || !skill.is_switched_off())
     });
     others.into_iter().for_each(|sentence| page.say(sentence, look::FAINT));
     skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::PLAIN));
     for copy in catalog.copies_of(skill).into_iter().take(20) {
         page.say(
-            format!("Another copy: {} ({}).", copy.lead().location(env), copy.status()),
+            format!("Another copy: {} ({}).", copy.first_verdict().location(env), copy.status()),
             look::PLAIN,
         );
     }

@@ -3,7 +3,7 @@
 use super::index::Index;
 use super::{Options, Skill};
 use crate::env::Env;
-use crate::hosts::Survey;
+use crate::hosts::HostAnswer;
 use crate::model::{Problem, Scope, Severity, Trust};
 use crate::text::some_of;
 use std::cmp::Reverse;
@@ -20,7 +20,7 @@ pub struct Catalog {
     pub(crate) skills: Vec<Arc<Skill>>,
     pub(crate) problems: Vec<Problem>,
     /// What each host said besides its verdicts.
-    pub(crate) surveys: Vec<(&'static str, Arc<Survey>)>,
+    pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
     pub(crate) unreviewed: Vec<PathBuf>,
     pub(crate) looked_at: Vec<PathBuf>,
     pub(crate) searched_folders: Vec<PathBuf>,
@@ -47,7 +47,7 @@ impl Catalog {
             options: options.clone(),
             skills: Vec::new(),
             problems: Vec::new(),
-            surveys: Vec::new(),
+            answers: Vec::new(),
             unreviewed: Vec::new(),
             looked_at: Vec::new(),
             searched_folders: Vec::new(),
@@ -60,22 +60,22 @@ impl Catalog {
     /// Whether a host shows a sign of use here, or was asked for by name.
     pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
         self.options.host.is_some()
-            || self.surveys.iter().any(|(id, survey)| Some(*id) == host && survey.in_use)
+            || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
     }
 
     /// Built-ins of a host that nobody uses here would only be noise in a list.
     pub(crate) fn is_listed(&self, skill: &Skill) -> bool {
-        skill.scope() != Scope::Builtin || self.is_in_use(skill.lead().host)
+        skill.scope() != Scope::Builtin || self.is_in_use(skill.first_verdict().host)
     }
 
     pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {
-        self.surveys.iter().find_map(|(_, survey)| survey.provider.as_ref())
+        self.answers.iter().find_map(|(_, answer)| answer.provider.as_ref())
     }
 
     /// What needs review, worst first; among equals, the shortest read.
     pub(crate) fn review_queue(&self, all: bool) -> Vec<&Arc<Skill>> {
         let mut queue: Vec<_> =
-            self.skills.iter().filter(|skill| skill.holds_the_gate(all)).collect();
+            self.skills.iter().filter(|skill| skill.must_be_reviewed(all)).collect();
         queue.sort_by_cached_key(|skill| {
             let has = |severity| Reverse(skill.report.count_of(severity) > 0);
             (

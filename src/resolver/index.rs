@@ -53,7 +53,8 @@ impl Catalog {
     /// The other skills that share a name with this one, its winner or loser first.
     pub(crate) fn copies_of(&self, skill: &Skill) -> Vec<&Arc<Skill>> {
         let index = self.index();
-        let namesakes = skill.verdicts.iter().filter_map(|way| index.by_name.get(&way.name));
+        let namesakes =
+            skill.verdicts.iter().filter_map(|verdict| index.by_name.get(&verdict.name));
         let mut positions: Vec<usize> = namesakes
             .chain(index.losers.get(skill.file().as_os_str()))
             .flatten()

@@ -1,7 +1,7 @@
 //! Reads a skill's content for its digest and findings, and works out its trust.
 
 use super::Skill;
-use crate::content::{Content, Entry, Kind, Subject};
+use crate::content::{Content, Entry, EntryKind, Subject};
 use crate::findings::{self, Report};
 use crate::frontmatter::Unreadable;
 use crate::limits::MARKDOWN_BYTES;
@@ -49,7 +49,7 @@ pub fn inspect(subject: &Subject, mut visit: impl FnMut(&Entry, Option<&[u8]>)) 
     });
     // A folder past the limits must not hide what the main file says.
     if !saw_main && let Ok(bytes) = fs::read(&subject.file, MARKDOWN_BYTES) {
-        take(&Entry::new(subject.main_name(), Kind::Main), Some(&bytes));
+        take(&Entry::new(subject.main_name(), EntryKind::Main), Some(&bytes));
     }
     report.finish();
     Inspection { content, report }
@@ -68,11 +68,13 @@ pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
         Depth::Known(inspection) => inspection,
         Depth::Skip => return,
         Depth::Gate { all } => {
-            if skill.is_out_of_reach() || skill.is_out_of_the_way() && !skill.holds_the_gate(all) {
+            if skill.is_switched_off()
+                || skill.is_outside_agent_folders() && !skill.must_be_reviewed(all)
+            {
                 return;
             }
-            let could_pass = !skill.holds_the_gate(all)
-                || skill.labels.iter().all(|name| decisions.approved.contains_key(name));
+            let could_pass = !skill.must_be_reviewed(all)
+                || skill.names_on_disk.iter().all(|name| decisions.approved.contains_key(name));
             if could_pass {
                 let content = subject.read(|_, _| {});
                 adopt(
@@ -80,7 +82,7 @@ pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
                     Arc::new(Inspection { content, report: Report::default() }),
                     decisions,
                 );
-                if !skill.holds_the_gate(all) {
+                if !skill.must_be_reviewed(all) {
                     return;
                 }
             }
@@ -124,14 +126,15 @@ impl Skill {
             verdict.host.and_then(hosts::by_id).is_none_or(|host| host.reads_yaml())
         });
         report.findings.retain(|finding| reads_yaml || finding.rule != Rule::FrontmatterError);
-        report.merge(&self.situation);
+        report.merge(&self.location_report);
         report.finish();
         report
     }
 }
 
 fn trust_of(skill: &Skill, decisions: &Decisions) -> Trust {
-    let is_approved = |digest| skill.labels.iter().all(|name| decisions.approves(name, digest));
+    let is_approved =
+        |digest| skill.names_on_disk.iter().all(|name| decisions.approves(name, digest));
     if skill.decided.rejected_at.is_some() {
         Trust::Rejected
     } else if skill.ledger_mismatch().is_some() {

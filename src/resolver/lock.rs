@@ -1,7 +1,7 @@
 //! `skillvet.lock`: the project's skills as a team last agreed on them. It grants no trust.
 
 use super::{Catalog, Options, Skill, discover};
-use crate::content::{self, Entry, Kind};
+use crate::content::{self, Entry, EntryKind};
 use crate::env::Env;
 use crate::findings::text_of;
 use crate::frontmatter::BOM;
@@ -10,7 +10,7 @@ use crate::limits::SETTINGS_BYTES;
 use crate::model::Scope;
 use crate::platform::{path_text, portable_text};
 use crate::text::some_of;
-use crate::{fs, hosts, spelling};
+use crate::{file_names, fs, hosts};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -46,7 +46,7 @@ pub fn project_catalog(env: &Env) -> Result<Catalog> {
     let mut catalog = discover(&env.project_alone()?, &Options::default());
     let root = env.project();
     let is_installed = |skill: &Skill| {
-        skill.is_out_of_the_way()
+        skill.is_outside_agent_folders()
             && relative(root, skill.file())
                 .is_some_and(|path| path.split('/').any(|part| part == "node_modules"))
     };
@@ -62,7 +62,7 @@ fn relative(root: &Path, path: &Path) -> Option<String> {
 }
 
 pub fn path_of(root: &Path, skill: &Skill) -> Option<String> {
-    relative(root, skill.file()).or_else(|| relative(root, skill.lead().path.as_ref()?))
+    relative(root, skill.file()).or_else(|| relative(root, skill.first_verdict().path.as_ref()?))
 }
 
 /// A checkout may turn LF into CRLF, so text is hashed with LF.
@@ -86,19 +86,20 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
 impl Locked {
     pub fn of(root: &Path, skill: &Skill) -> Result<Self> {
         let path = path_of(root, skill).context("it is not in the project")?;
-        let ways = skill.verdicts.iter().filter_map(|way| relative(root, way.path.as_ref()?));
+        let verdicts =
+            skill.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
         let mut locked = Self {
-            also_at: ways.filter(|way| *way != path).collect(),
-            name: if path.contains('/') { spelling::label(path.as_ref()) } else { path.clone() },
+            also_at: verdicts.filter(|verdict| *verdict != path).collect(),
+            name: if path.contains('/') { file_names::label(path.as_ref()) } else { path.clone() },
             files: BTreeMap::new(),
             path,
         };
         let subject = skill.subject.as_ref().context("it is a built-in")?;
         let read = subject.read(|entry, bytes| {
             let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
-            if entry.kind != Kind::LeftOut && !is_the_lock {
+            if entry.kind != EntryKind::LeftOut && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
-                let name = if entry.kind == Kind::Main {
+                let name = if entry.kind == EntryKind::Main {
                     fs::name_of(skill.file())
                 } else {
                     entry.path.clone()
@@ -106,7 +107,7 @@ impl Locked {
                 locked.files.insert(name, fingerprint(entry, bytes));
             }
         });
-        let is_renamed = skill.verdicts.iter().all(|way| way.off == Some(Off::Renamed));
+        let is_renamed = skill.verdicts.iter().all(|verdict| verdict.off == Some(Off::Renamed));
         match skill.unreadable.clone().or(read.err()).filter(|_| !is_renamed) {
             Some(unreadable) => Err(anyhow!(unreadable.cause)),
             None => Ok(locked),

@@ -4,7 +4,7 @@ use super::Skill;
 use crate::env::Env;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
-use crate::text::invisible::kind_of;
+use crate::text::invisible::class_of;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,17 +12,18 @@ use unicode_security::skeleton;
 
 /// Lower case can hide one likeness (`I`, `l`) and reveal another (`M`, `rn`), so both are tried.
 fn shapes(name: &str) -> [String; 2] {
-    let visible: String = name.chars().take(200).filter(|c| kind_of(*c).is_none()).collect();
+    let visible: String = name.chars().take(200).filter(|c| class_of(*c).is_none()).collect();
     let shape = |text: &str| skeleton(text).collect::<String>().to_lowercase().replace('_', "-");
     [shape(&visible), shape(&visible.to_lowercase())]
 }
 
 pub fn report(env: &Env, skills: &mut [Arc<Skill>]) {
     let shapes: Vec<[String; 2]> =
-        skills.par_iter().map(|skill| shapes(&skill.lead().name)).collect();
+        skills.par_iter().map(|skill| shapes(&skill.first_verdict().name)).collect();
     // Two different spellings of a shape are enough to give every skill one to compare with.
     let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(skills.len());
-    let differ = |a: usize, b: usize| skills[a].lead().name != skills[b].lead().name;
+    let differ =
+        |a: usize, b: usize| skills[a].first_verdict().name != skills[b].first_verdict().name;
     for (index, shape) in shapes
         .iter()
         .enumerate()
@@ -42,14 +43,14 @@ pub fn report(env: &Env, skills: &mut [Arc<Skill>]) {
     let pairs: Vec<(usize, usize)> =
         (0..skills.len()).filter_map(|index| Some((index, *twin_of(index)?))).collect();
     for (index, other) in pairs {
-        let other = skills[other].lead();
+        let other = skills[other].first_verdict();
         let message = format!(
             "Its name is easily taken for {}, at {}.",
             excerpt(&other.name),
             other.location(env)
         );
         let skill = Arc::make_mut(&mut skills[index]);
-        let file = skill.lead().main_file();
-        skill.situation.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);
+        let file = skill.first_verdict().main_file();
+        skill.location_report.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);
     }
 }

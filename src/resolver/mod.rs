@@ -11,13 +11,13 @@ mod skill;
 
 pub use catalog::Catalog;
 pub use inspect::{Depth, Inspection, examine, inspect};
-pub use select::{Selected, Unclear, select};
+pub use select::{SelectError, Selected, select};
 pub use skill::Skill;
 
 use crate::env::Env;
-use crate::hosts::origin::Locks;
+use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::{Extent, Scan};
-use crate::hosts::{self, strays};
+use crate::hosts::{self, unloaded};
 use crate::model::Problem;
 use crate::trust::{Decisions, store_file};
 use std::sync::Arc;
@@ -65,20 +65,20 @@ fn survey(scan: &Scan, options: &Options) -> Catalog {
     for host in
         hosts::ALL.iter().filter(|host| options.host.as_ref().is_none_or(|only| only == host.id()))
     {
-        let mut survey = host.survey(scan);
-        verdicts.append(&mut survey.verdicts);
-        catalog.surveys.push((host.id(), Arc::new(survey)));
+        let mut answer = host.survey(scan);
+        verdicts.append(&mut answer.verdicts);
+        catalog.answers.push((host.id(), Arc::new(answer)));
     }
     if options.host.is_none() {
-        let strays = strays::survey(scan, &verdicts);
-        verdicts.extend(strays);
+        let unloaded = unloaded::survey(scan, &verdicts);
+        verdicts.extend(unloaded);
     }
-    catalog.unreviewed = strays::unreviewed(scan, options.host.is_none());
+    catalog.unreviewed = unloaded::unreviewed(scan, options.host.is_none());
     catalog.skills =
-        rows::build(scan, verdicts, &Locks::read(scan, options.host.is_none()), &catalog);
+        rows::build(scan, verdicts, &InstallerLocks::read(scan, options.host.is_none()), &catalog);
     scan.look_at(&store_file(env));
     catalog.problems = scan.problems();
-    if let Some(unknown) = options.host.as_ref().filter(|_| catalog.surveys.is_empty()) {
+    if let Some(unknown) = options.host.as_ref().filter(|_| catalog.answers.is_empty()) {
         catalog.problems.push(Problem::new(&env.cwd, format!("No host is called {unknown}.")));
     }
     catalog.looked_at = scan.looked_at();

@@ -3,12 +3,12 @@
 use super::{Catalog, Skill, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
-use crate::hosts::origin::Locks;
+use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::{Extent, Scan, Verdict};
 use crate::model::{Rule, Scope, Severity, Status, Trust};
 use crate::platform::path_text;
 use crate::trust::Place;
-use crate::{fs, hosts, spelling};
+use crate::{file_names, fs, hosts};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub fn build(
     scan: &Scan,
     mut verdicts: Vec<Verdict>,
-    locks: &Locks,
+    locks: &InstallerLocks,
     catalog: &Catalog,
 ) -> Vec<Arc<Skill>> {
     join_bare_links(&mut verdicts);
@@ -34,10 +34,10 @@ pub fn build(
     let mut skills: Vec<Arc<Skill>> =
         groups.into_par_iter().map(|group| Arc::new(row(scan, group, locks, catalog))).collect();
     skills.sort_by_cached_key(|skill| {
-        let folder = skill.lead().source.folder.clone().into_os_string();
+        let folder = skill.first_verdict().source.folder.clone().into_os_string();
         let is_whole_project = scan.env.project().starts_with(&folder);
         (
-            skill.is_out_of_the_way(),
+            skill.is_outside_agent_folders(),
             skill.scope(),
             is_whole_project,
             folder,
@@ -61,17 +61,23 @@ fn join_bare_links(verdicts: &mut [Verdict]) {
     if !verdicts.iter().any(|verdict| verdict.is_link) {
         return;
     }
-    let loaded = verdicts.iter().filter(|verdict| !verdict.is_link && !verdict.out_of_the_way);
+    let loaded =
+        verdicts.iter().filter(|verdict| !verdict.is_link && !verdict.outside_agent_folders);
     let files: HashSet<_> = loaded.map(|verdict| verdict.file.clone()).collect();
     for verdict in verdicts.iter_mut().filter(|verdict| is_bare_link(verdict)) {
         let target = fs::destination(&verdict.entry);
-        if files.contains(&target) && spelling::owns_folder(&target) {
+        if files.contains(&target) && file_names::owns_folder(&target) {
             verdict.file = target;
         }
     }
 }
 
-fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog) -> Skill {
+fn row(
+    scan: &Scan,
+    mut verdicts: Vec<Verdict>,
+    locks: &InstallerLocks,
+    catalog: &Catalog,
+) -> Skill {
     let is_direct = |verdict: &Verdict| {
         verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
     };
@@ -79,7 +85,7 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
         let closeness = Reverse(verdict.source.folder.as_os_str().len());
         (
             verdict.scope(),
-            verdict.out_of_the_way,
+            verdict.outside_agent_folders,
             !is_direct(verdict),
             closeness,
             !catalog.is_in_use(verdict.host),
@@ -90,12 +96,12 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
         name: name_of(&verdicts[0]),
         subject: None,
         places: Vec::new(),
-        labels: Vec::new(),
+        names_on_disk: Vec::new(),
 
         claims: Vec::new(),
         unreadable: None,
         inspection: None,
-        situation: situation(&mut verdicts),
+        location_report: location_report(&mut verdicts),
         report: Report::default(),
         trust: Trust::New,
         decided: Place::default(),
@@ -107,15 +113,15 @@ fn row(scan: &Scan, mut verdicts: Vec<Verdict>, locks: &Locks, catalog: &Catalog
     let file = skill.file().to_owned();
     let paths = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
     skill.places = distinct(std::iter::once(&*file).chain(paths()).map(hosts::place_of));
-    skill.labels = distinct(paths().map(spelling::label));
+    skill.names_on_disk = distinct(paths().map(file_names::label));
 
     let doc = scan.doc(&file);
-    skill.claims = locks.claims(skill.lead(), &doc.header);
+    skill.claims = locks.claims(skill.first_verdict(), &doc.header);
     skill.unreadable.clone_from(&doc.unreadable);
     let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
     skill.subject =
-        Some(Subject { file, project: skill.lead().source.project.clone(), named_files });
-    drop_second_ways(&mut skill.verdicts);
+        Some(Subject { file, project: skill.first_verdict().source.project.clone(), named_files });
+    drop_repeated_verdicts(&mut skill.verdicts);
     skill
 }
 
@@ -126,8 +132,8 @@ fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
 
 /// A host's name for it, unless that is only a file name that every skill has.
 fn name_of(lead: &Verdict) -> String {
-    let is_unnamed = lead.name.trim().is_empty() || spelling::is_skill_file(&lead.name);
-    let name = if is_unnamed { spelling::label(&lead.file) } else { lead.name.clone() };
+    let is_unnamed = lead.name.trim().is_empty() || file_names::is_skill_file(&lead.name);
+    let name = if is_unnamed { file_names::label(&lead.file) } else { lead.name.clone() };
     match &lead.author {
         Some(author) => format!("{author}/{name}"),
         None => name,
@@ -135,7 +141,7 @@ fn name_of(lead: &Verdict) -> String {
 }
 
 /// The findings that come from where the skill lies.
-fn situation(verdicts: &mut [Verdict]) -> Report {
+fn location_report(verdicts: &mut [Verdict]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
         report.merge(&std::mem::take(&mut verdict.report));
@@ -153,7 +159,7 @@ fn situation(verdicts: &mut [Verdict]) -> Report {
 }
 
 /// A link between two folders of one host is no duplicate.
-fn drop_second_ways(verdicts: &mut Vec<Verdict>) {
+fn drop_repeated_verdicts(verdicts: &mut Vec<Verdict>) {
     let loses_to_itself = |verdict: &Verdict| {
         verdict.shadowed_by.as_ref().is_some_and(|winner| winner.file == verdict.file)
     };

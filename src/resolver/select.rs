@@ -4,7 +4,7 @@ use super::{Catalog, Skill};
 use crate::model::Status;
 use crate::platform::path_text;
 use crate::text::shell_word;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -12,19 +12,19 @@ use std::sync::Arc;
 
 /// A word that means no skill, or more than one.
 #[derive(Debug)]
-pub struct Unclear {
+pub struct SelectError {
     message: String,
     /// The paths to choose from, ready for a shell.
     pub candidates: Vec<String>,
 }
 
-impl fmt::Display for Unclear {
+impl fmt::Display for SelectError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Unclear {}
+impl std::error::Error for SelectError {}
 
 pub struct Selected {
     pub skill: Arc<Skill>,
@@ -37,22 +37,34 @@ pub fn select(
     catalog: &Catalog,
     host: Option<&str>,
     words: &[PathBuf],
-) -> Result<Vec<Selected>, Unclear> {
+) -> Result<Vec<Selected>, SelectError> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     let mut by_path: HashMap<PathBuf, Vec<usize>> = HashMap::new();
     for (index, skill) in catalog.skills.iter().enumerate() {
-        let ways: Vec<_> =
-            skill.verdicts.iter().filter(|way| host.is_none() || way.host == host).collect();
-        if ways.is_empty() {
+        let verdicts: Vec<_> = skill
+            .verdicts
+            .iter()
+            .filter(|verdict| host.is_none() || verdict.host == host)
+            .collect();
+        if verdicts.is_empty() {
             continue;
         }
-        for name in ways.iter().map(|way| &way.name).chain(&skill.labels).chain([&skill.name]) {
+        for name in verdicts
+            .iter()
+            .map(|verdict| &verdict.name)
+            .chain(&skill.names_on_disk)
+            .chain([&skill.name])
+        {
             by_name.entry(name).or_default().push(index);
         }
-        for path in ways.iter().flat_map(|way| way.path.iter().flat_map(|path| [path, &way.file])) {
-            let folder = spelling::owns_folder(path).then(|| fs::parent(path).to_owned());
-            for key in
-                [path.clone(), spelling::respell(path, spelling::enabled)].into_iter().chain(folder)
+        for path in verdicts
+            .iter()
+            .flat_map(|verdict| verdict.path.iter().flat_map(|path| [path, &verdict.file]))
+        {
+            let folder = file_names::owns_folder(path).then(|| fs::parent(path).to_owned());
+            for key in [path.clone(), file_names::with_name(path, file_names::enabled)]
+                .into_iter()
+                .chain(folder)
             {
                 by_path.entry(key).or_default().push(index);
             }
@@ -73,7 +85,7 @@ pub fn select(
             && select(catalog, None, std::slice::from_ref(word)).is_ok()
         {
             let message = format!("{host} does not read {text}; leave out --host, or name another");
-            return Err(Unclear { message, candidates: Vec::new() });
+            return Err(SelectError { message, candidates: Vec::new() });
         }
         let skill = only_one(catalog, &text, &path, indices)?;
         if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.skill, &skill)) {
@@ -88,7 +100,7 @@ fn only_one(
     word: &str,
     path: &Path,
     mut indices: Vec<usize>,
-) -> Result<Arc<Skill>, Unclear> {
+) -> Result<Arc<Skill>, SelectError> {
     indices.sort_unstable();
     indices.dedup();
     let mut skills: Vec<&Arc<Skill>> =
@@ -109,7 +121,7 @@ fn only_one(
         ),
         _ => format!("{word} is ambiguous; give one of these paths instead:"),
     };
-    Err(Unclear {
+    Err(SelectError {
         message,
         candidates: skills.iter().map(|skill| catalog.word_for(skill)).collect(),
     })
@@ -118,7 +130,7 @@ fn only_one(
 impl Catalog {
     /// A shell word that selects exactly this skill.
     pub(crate) fn word_for(&self, skill: &Skill) -> String {
-        let Some(path) = &skill.lead().path else { return shell_word(&skill.name) };
+        let Some(path) = &skill.first_verdict().path else { return shell_word(&skill.name) };
         let text = path_text(path.strip_prefix(&self.env.cwd).unwrap_or(path));
         let needs_a_dot = text.starts_with('-') || !text.contains(std::path::is_separator);
         shell_word(&if needs_a_dot { format!("./{text}") } else { text })

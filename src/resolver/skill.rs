@@ -4,8 +4,8 @@ use super::Inspection;
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::frontmatter::Unreadable;
-use crate::hosts::origin::Claim;
-use crate::hosts::shared::{Ledger, Verdict};
+use crate::hosts::origin::OriginClaim;
+use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Finding, Scope, Status, Trust};
 use crate::trust::Place;
 use std::path::Path;
@@ -22,13 +22,13 @@ pub struct Skill {
     /// The keys of its decisions: its real path, then each path that leads to it.
     pub(crate) places: Vec<String>,
     /// The names that its places give it. Approval covers content under these names.
-    pub(crate) labels: Vec<String>,
+    pub(crate) names_on_disk: Vec<String>,
 
-    pub(crate) claims: Vec<Claim>,
+    pub(crate) claims: Vec<OriginClaim>,
     pub(crate) unreadable: Option<Unreadable>,
     pub(crate) inspection: Option<Arc<Inspection>>,
     /// Findings and powers that come from where it lies.
-    pub(crate) situation: Report,
+    pub(crate) location_report: Report,
     /// Those and its content's, once that is read.
     pub(crate) report: Report,
     pub(crate) trust: Trust,
@@ -54,7 +54,7 @@ impl Skill {
 
     /// Whether it makes `skillvet check` fail.
     pub fn needs_review(&self) -> bool {
-        self.holds_the_gate(false)
+        self.must_be_reviewed(false)
     }
 
     /// `sha256:…` over its whole content; `None` for a built-in or what could not be read.
@@ -68,17 +68,17 @@ impl Skill {
         &self.report.findings
     }
 
-    pub(crate) fn lead(&self) -> &Verdict {
+    pub(crate) fn first_verdict(&self) -> &Verdict {
         &self.verdicts[0]
     }
 
     /// Its identity in one catalog. A rename changes it; its first place stays.
     pub(crate) fn file(&self) -> &Path {
-        &self.lead().file
+        &self.first_verdict().file
     }
 
     pub(crate) fn scope(&self) -> Scope {
-        self.lead().scope()
+        self.first_verdict().scope()
     }
 
     /// The nearest to loading that any host has it, so it never looks off while one loads it.
@@ -102,7 +102,7 @@ impl Skill {
                 && digests.is_some_and(|(approval, digest)| approval.digest != digest)
     }
 
-    pub(crate) fn ledger_mismatch(&self) -> Option<&Ledger> {
+    pub(crate) fn ledger_mismatch(&self) -> Option<&LedgerHash> {
         self.verdicts
             .iter()
             .filter_map(|verdict| verdict.ledger.as_ref())
@@ -118,25 +118,27 @@ impl Skill {
         self.winners().any(|winner| winner.as_os_str() == other.file().as_os_str())
     }
 
-    pub(crate) fn is_out_of_reach(&self) -> bool {
-        self.subject.is_none() || self.verdicts.iter().all(Verdict::is_out_of_reach)
+    pub(crate) fn is_switched_off(&self) -> bool {
+        self.subject.is_none() || self.verdicts.iter().all(Verdict::is_switched_off)
     }
 
-    pub(crate) fn is_out_of_the_way(&self) -> bool {
-        self.verdicts.iter().all(|verdict| verdict.out_of_the_way)
+    pub(crate) fn is_outside_agent_folders(&self) -> bool {
+        self.verdicts.iter().all(|verdict| verdict.outside_agent_folders)
     }
 
     /// Goes by where the skill lies, not by its status: our copy of a host's rules may be wrong.
     /// With `all`, the user's own new skills and those out of the way count too.
-    pub(crate) fn holds_the_gate(&self, all: bool) -> bool {
+    pub(crate) fn must_be_reviewed(&self, all: bool) -> bool {
         let is_foreign = self.scope() == Scope::Project || self.author().is_some();
         let might_hold_anything =
             self.unreadable.as_ref().is_some_and(|unreadable| !unreadable.dangling);
         let is_due = match self.trust {
             Trust::Approved => false,
             Trust::Changed | Trust::Rejected => true,
-            Trust::New => all || (is_foreign || might_hold_anything) && !self.is_out_of_the_way(),
+            Trust::New => {
+                all || (is_foreign || might_hold_anything) && !self.is_outside_agent_folders()
+            }
         };
-        is_due && !self.is_out_of_reach()
+        is_due && !self.is_switched_off()
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_width::UnicodeWidthChar;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Class {
     Control,
     Direction,
     ZeroWidth,
@@ -16,24 +16,24 @@ pub enum Kind {
 /// Neighbouring invisible characters of one kind.
 #[derive(Debug)]
 pub struct Run<'a> {
-    pub kind: Kind,
+    pub class: Class,
     pub range: Range<usize>,
     pub text: &'a str,
 }
 
-pub fn kind_of(character: char) -> Option<Kind> {
+pub fn class_of(character: char) -> Option<Class> {
     Some(match u32::from(character) {
-        0..0x20 | 0x7F..0xA0 | 0x2028 | 0x2029 => Kind::Control,
+        0..0x20 | 0x7F..0xA0 | 0x2028 | 0x2029 => Class::Control,
         0x20..0x7F => return None,
-        0x061C | 0x200E | 0x200F | 0x202A..=0x202E | 0x2066..=0x2069 => Kind::Direction,
-        0x180B..=0x180D | 0x180F | 0xFE00..=0xFE0F | 0xE0100..=0xE01EF => Kind::Selector,
-        0xE0000..=0xE007F => Kind::Tag,
+        0x061C | 0x200E | 0x200F | 0x202A..=0x202E | 0x2066..=0x2069 => Class::Direction,
+        0x180B..=0x180D | 0x180F | 0xFE00..=0xFE0F | 0xE0100..=0xE01EF => Class::Selector,
+        0xE0000..=0xE007F => Class::Tag,
         0xAD | 0x034F | 0x115F | 0x1160 | 0x17B4 | 0x17B5 | 0x180E | 0x200B..=0x200D => {
-            Kind::ZeroWidth
+            Class::ZeroWidth
         }
-        0x2060..=0x206F | 0x3164 | 0xFEFF | 0xFFA0 | 0xFFF0..=0xFFFB => Kind::ZeroWidth,
+        0x2060..=0x206F | 0x3164 | 0xFEFF | 0xFFA0 | 0xFFF0..=0xFFFB => Class::ZeroWidth,
         0x13430..=0x1343F | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A | 0xE0080..=0xE0FFF => {
-            Kind::ZeroWidth
+            Class::ZeroWidth
         }
         _ => return None,
     })
@@ -47,18 +47,18 @@ pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
             at += skip_ordinary_ascii(&text.as_bytes()[at..]);
             let start = at;
             let first = text[at..].chars().next()?;
-            let kind = kind_of(first).filter(|_| !text[at..].starts_with("\r\n"));
-            let Some(kind) = kind else {
+            let class = class_of(first).filter(|_| !text[at..].starts_with("\r\n"));
+            let Some(class) = class else {
                 at += first.len_utf8();
                 continue;
             };
             let ends_run = |&(offset, c): &(usize, char)| {
-                kind_of(c) != Some(kind)
+                class_of(c) != Some(class)
                     || matches!(c, '\n' | '\t')
                     || text[start + offset..].starts_with("\r\n")
             };
             at = text[start..].char_indices().find(ends_run).map_or(text.len(), |(n, _)| start + n);
-            let run = Run { kind, range: start..at, text: &text[start..at] };
+            let run = Run { class, range: start..at, text: &text[start..at] };
             if !is_orthography(&run, &text[..start], &text[at..]) {
                 return Some(run);
             }
@@ -81,16 +81,16 @@ fn is_orthography(run: &Run, before: &str, after: &str) -> bool {
     let next = after.chars().next();
     let mut characters = run.text.chars();
     let only = characters.next().filter(|_| characters.next().is_none());
-    match (run.kind, only) {
-        (Kind::Tag, _) => {
+    match (run.class, only) {
+        (Class::Tag, _) => {
             previous == '🏴'
                 && ["gbeng", "gbsct", "gbwls"].contains(&&*run.decoded())
                 && run.text.chars().count() == 6
         }
-        (Kind::Selector, Some('\u{FE0E}' | '\u{FE0F}')) => {
+        (Class::Selector, Some('\u{FE0E}' | '\u{FE0F}')) => {
             is_pictograph(previous) || matches!(previous, '0'..='9' | '#' | '*')
         }
-        (Kind::Selector, Some(_)) => matches!(u32::from(previous),
+        (Class::Selector, Some(_)) => matches!(u32::from(previous),
             0x1820..=0x18AA | 0x2200..=0x22FF | 0x3400..=0x9FFF | 0xF900..=0xFAFF | 0x20000..=0x323AF),
         (_, Some('\u{200D}')) if next.is_some_and(is_pictograph) => {
             is_pictograph(previous) || previous == '\u{FE0F}'
@@ -133,7 +133,7 @@ impl Run<'_> {
 
     /// The hidden message, if the run spells one.
     pub fn message(&self) -> Option<String> {
-        let carries_text = self.kind == Kind::Tag || self.text.chars().nth(1).is_some();
+        let carries_text = self.class == Class::Tag || self.text.chars().nth(1).is_some();
         carries_text.then(|| self.decoded()).filter(|text| text.chars().any(|c| c != '·'))
     }
 

@@ -1,6 +1,6 @@
 //! JSON that is safe to print: invisible characters leave as `\u` escapes and parse back exactly.
 
-use super::invisible::kind_of;
+use super::invisible::class_of;
 use serde::Serialize;
 use std::io::{self, Write};
 
@@ -20,7 +20,7 @@ impl<W: Write> Write for Escaping<W> {
             return self.0.write(bytes);
         }
         for character in String::from_utf8_lossy(bytes).chars() {
-            if character > '~' && kind_of(character).is_some() {
+            if character > '~' && class_of(character).is_some() {
                 for unit in character.encode_utf16(&mut [0; 2]) {
                     write!(self.0, "\\u{unit:04x}")?;
                 }

@@ -9,7 +9,7 @@ pub struct Record {
     pub at: jiff::Timestamp,
     /// `approve`, `reject`, `undo disable` and so on.
     pub action: String,
-    pub skills: Vec<Noted>,
+    pub skills: Vec<LoggedItem>,
     /// Empty once it is undone, or too old to undo.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,
@@ -20,7 +20,7 @@ pub struct Record {
 
 /// A skill, or an author, that an action was about.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Noted {
+pub struct LoggedItem {
     pub name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,

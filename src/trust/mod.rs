@@ -4,5 +4,5 @@ pub mod copies;
 mod log;
 mod store;
 
-pub use log::{Change, Noted, Record};
+pub use log::{Change, LoggedItem, Record};
 pub use store::{Approval, Decisions, Place, Store, store_file};

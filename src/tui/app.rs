@@ -1,8 +1,8 @@
 //! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
 
-use super::keymap::Command;
+use super::keymap::KeyCommand;
 use super::layout::Layout;
-use super::list::{Item, List};
+use super::list::{List, ListRow};
 use super::queue::Queue;
 use super::{Ending, Purpose};
 use crate::actions::{Action, Target};
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 /// What `update` asks the runtime to do.
 #[derive(Debug)]
-pub enum Effect {
+pub enum Request {
     /// `fresh` forgets what earlier scans read.
     Scan {
         fresh: bool,
@@ -34,15 +34,15 @@ pub enum Effect {
 
 /// What the reading pane should show. The runtime has it rendered whenever this changes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Wanted {
-    pub topic: Topic,
+pub struct PageRequest {
+    pub topic: PageTopic,
     pub width: usize,
     /// Counts catalogs, so that each one renders anew.
     pub generation: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Topic {
+pub enum PageTopic {
     Skill { file: PathBuf, tab: Tab, supporting: Option<String> },
     Folder(PathBuf),
     Problem(usize),
@@ -51,8 +51,8 @@ pub enum Topic {
     Blank,
 }
 
-pub struct Shown {
-    pub wanted: Wanted,
+pub struct RenderedPage {
+    pub wanted: PageRequest,
     pub page: Page,
     pub reading: Option<Arc<Reading>>,
 }
@@ -120,12 +120,12 @@ pub struct App {
     pub tab: Tab,
     pub shows_prompt: bool,
     pub reader: Reader,
-    pub shown: Option<Shown>,
+    pub shown: Option<RenderedPage>,
     pub queue: Option<Queue>,
     pub busy: Option<Busy>,
     pub notice: Vec<Line>,
     pub can_undo: bool,
-    pub effects: Vec<Effect>,
+    pub requests: Vec<Request>,
 }
 
 impl App {
@@ -148,7 +148,7 @@ impl App {
             busy: None,
             notice: Vec::new(),
             can_undo: false,
-            effects: Vec::new(),
+            requests: Vec::new(),
         }
     }
 
@@ -182,22 +182,22 @@ impl App {
         }
     }
 
-    pub fn wanted(&self) -> Wanted {
-        let topic = match self.list.item() {
-            _ if self.shows_prompt => Topic::Prompt,
-            Some(Item::Skill(index)) => Topic::Skill {
+    pub fn wanted(&self) -> PageRequest {
+        let topic = match self.list.row() {
+            _ if self.shows_prompt => PageTopic::Prompt,
+            Some(ListRow::Skill(index)) => PageTopic::Skill {
                 file: self.catalog().skills[*index].file().to_owned(),
                 tab: self.current_tab(),
                 supporting: self.reader.supporting.clone(),
             },
-            Some(Item::Group(group)) => Topic::Folder(self.list.folder_of(group).to_owned()),
-            Some(Item::Problem(index)) => Topic::Problem(*index),
+            Some(ListRow::Group(group)) => PageTopic::Folder(self.list.folder_of(group).to_owned()),
+            Some(ListRow::Problem(index)) => PageTopic::Problem(*index),
             None if self.catalog().is_complete && self.list.filter.is_empty() => {
-                Topic::NothingFound
+                PageTopic::NothingFound
             }
-            None => Topic::Blank,
+            None => PageTopic::Blank,
         };
-        Wanted {
+        PageRequest {
             topic,
             width: usize::from(Layout::of(self).text.width),
             generation: self.generation,
@@ -230,44 +230,44 @@ impl App {
     }
 
     /// The footer's word for a command, if it would do something now.
-    pub fn hint(&self, command: Command, word: &'static str) -> Option<&'static str> {
+    pub fn hint(&self, command: KeyCommand, word: &'static str) -> Option<&'static str> {
         let skill = self.list.skill().filter(|skill| skill.subject.is_some() && !self.shows_prompt);
         let is_bulk =
-            !self.list.marked.is_empty() || matches!(self.list.item(), Some(Item::Group(_)));
+            !self.list.marked.is_empty() || matches!(self.list.row(), Some(ListRow::Group(_)));
         let in_queue = self.queue.is_some();
         let works = match command {
-            Command::Approve => {
+            KeyCommand::Approve => {
                 is_bulk
                     || skill.is_some_and(|skill| {
                         skill.digest().is_some()
                             && (skill.trust != Trust::Approved || skill.is_pending())
                     })
             }
-            Command::Reject => {
+            KeyCommand::Reject => {
                 is_bulk
                     || skill
                         .is_some_and(|skill| skill.trust != Trust::Rejected || skill.needs_review())
             }
-            Command::Toggle if !is_bulk && skill.is_some_and(|skill| Self::is_off(skill)) => {
+            KeyCommand::Toggle if !is_bulk && skill.is_some_and(|skill| Self::is_off(skill)) => {
                 return Some("enable");
             }
-            Command::Toggle => !in_queue && (is_bulk || skill.is_some()),
-            Command::Skip => in_queue,
-            Command::Review => !in_queue && self.totals.to_review > 0,
-            Command::Undo => self.can_undo,
-            Command::ApproveAuthor => skill.is_some_and(|skill| skill.is_pending()),
-            Command::NextStop(_) if self.current_tab() == Tab::Diff => {
+            KeyCommand::Toggle => !in_queue && (is_bulk || skill.is_some()),
+            KeyCommand::Skip => in_queue,
+            KeyCommand::Review => !in_queue && self.totals.to_review > 0,
+            KeyCommand::Undo => self.can_undo,
+            KeyCommand::ApproveAuthor => skill.is_some_and(|skill| skill.is_pending()),
+            KeyCommand::Jump(_) if self.current_tab() == Tab::Diff => {
                 return Some("hunk").filter(|_| skill.is_some());
             }
-            Command::NextStop(_) => skill.is_some_and(|skill| !skill.findings().is_empty()),
-            Command::NextCopy => {
+            KeyCommand::Jump(_) => skill.is_some_and(|skill| !skill.findings().is_empty()),
+            KeyCommand::NextCopy => {
                 !in_queue && self.reading().is_some_and(|reading| reading.has_copies)
             }
-            Command::Edit => skill.is_some(),
-            Command::Filter | Command::Mark | Command::SwitchPane => {
-                !in_queue && !self.list.items.is_empty()
+            KeyCommand::Edit => skill.is_some(),
+            KeyCommand::Filter | KeyCommand::Mark | KeyCommand::SwitchPane => {
+                !in_queue && !self.list.rows.is_empty()
             }
-            Command::NextHost => !in_queue,
+            KeyCommand::NextHost => !in_queue,
             _ => true,
         };
         works.then_some(word)

@@ -1,7 +1,7 @@
 //! Turning a key into an action: on which skills, with which digest, and whether to ask first.
 
-use super::app::{App, Busy, Effect, Mode, Question};
-use super::keymap::{self, Command};
+use super::app::{App, Busy, Mode, Question, Request};
+use super::keymap::{self, KeyCommand};
 use crate::actions::{Action, Target, author_warning};
 use crate::model::{Severity, Trust};
 use crate::pages::{Tab, marker};
@@ -19,7 +19,7 @@ fn high_findings(skill: &Skill) -> impl Iterator<Item = Line> {
 }
 
 impl App {
-    pub(super) fn decide(&mut self, command: Command) {
+    pub(super) fn decide(&mut self, command: KeyCommand) {
         if !self.is_settled() {
             return self.tell(
                 "Still checking: nothing can be decided until digests and findings have arrived.",
@@ -43,21 +43,21 @@ impl App {
             _ if targets.is_empty() => {
                 return self.tell("There is no file here to decide on.", look::PLAIN);
             }
-            Command::Reject => Action::Reject,
-            Command::Toggle if targets.iter().all(|target| Self::is_off(&target.skill)) => {
+            KeyCommand::Reject => Action::Reject,
+            KeyCommand::Toggle if targets.iter().all(|target| Self::is_off(&target.skill)) => {
                 Action::Enable
             }
-            Command::Toggle => Action::Disable,
+            KeyCommand::Toggle => Action::Disable,
             _ => Action::Approve,
         };
         match command {
-            Command::ApproveAuthor if is_bulk => {
+            KeyCommand::ApproveAuthor if is_bulk => {
                 self.tell("An author is approved from one of their skills.", look::PLAIN)
             }
             _ if is_bulk => self.ask_about_many(action, targets),
             _ if action != Action::Approve => self.act(action, targets),
             _ if !self.is_on_screen(&targets[0]) => {}
-            Command::ApproveAuthor => self.ask_about_author(targets),
+            KeyCommand::ApproveAuthor => self.ask_about_author(targets),
             _ => self.approve(targets),
         }
     }
@@ -169,12 +169,12 @@ impl App {
             Mode::Ask(Question { title, text, action, targets, is_first_activation: false });
     }
 
-    pub(super) fn answer(&mut self, key: KeyEvent, command: Option<Command>) {
+    pub(super) fn answer(&mut self, key: KeyEvent, command: Option<KeyCommand>) {
         let shows_text = self.first_activation().is_some();
         let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y')) && keymap::is_bare(key);
         let is_no = matches!(key.code, KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc);
-        let wants_author = shows_text && command == Some(Command::ApproveAuthor);
-        if let Some(scrolling @ (Command::Step(_) | Command::Page(_) | Command::Edge(_))) =
+        let wants_author = shows_text && command == Some(KeyCommand::ApproveAuthor);
+        if let Some(scrolling @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_))) =
             command.filter(|_| shows_text)
         {
             self.run(scrolling);
@@ -192,14 +192,14 @@ impl App {
     fn act(&mut self, action: Action, targets: Vec<Target>) {
         self.list.marked.clear();
         self.busy = Some(Busy::Acting);
-        self.effects.push(Effect::Act(action, targets));
+        self.requests.push(Request::Act(action, targets));
     }
 
     pub(super) fn undo(&mut self) {
         if self.busy.is_none() {
             self.busy = Some(Busy::Acting);
             self.queue.iter_mut().for_each(super::queue::Queue::rewind);
-            self.effects.push(Effect::Undo);
+            self.requests.push(Request::Undo);
         }
     }
 }

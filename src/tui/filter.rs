@@ -7,7 +7,7 @@ use regex::RegexBuilder;
 use std::cmp::Reverse;
 
 /// What each key needs of a listed skill, gathered once so that typing stays quick on thousands.
-pub struct Candidate {
+pub struct Searchable {
     /// Its position in the catalog.
     pub skill: usize,
     /// The same for skills in one source folder.
@@ -17,43 +17,46 @@ pub struct Candidate {
     text: String,
 }
 
-pub fn candidates(catalog: &Catalog) -> Vec<Candidate> {
-    let groups = catalog
-        .skills
-        .chunk_by(|a, b| a.lead().source.folder.as_os_str() == b.lead().source.folder.as_os_str());
+pub fn searchables(catalog: &Catalog) -> Vec<Searchable> {
+    let groups = catalog.skills.chunk_by(|a, b| {
+        a.first_verdict().source.folder.as_os_str() == b.first_verdict().source.folder.as_os_str()
+    });
     let grouped =
         groups.enumerate().flat_map(|(group, skills)| skills.iter().zip(std::iter::repeat(group)));
     grouped
         .enumerate()
         .filter(|(_, (skill, _))| catalog.is_listed(skill))
-        .map(|(index, (skill, group))| Candidate {
+        .map(|(index, (skill, group))| Searchable {
             skill: index,
             group,
             name: skill.name().into(),
-            text: [&skill.labels.join(" "), &*skill.lead().description].join(" "),
+            text: [&skill.names_on_disk.join(" "), &*skill.first_verdict().description].join(" "),
         })
         .collect()
 }
 
 /// The matches in their order, and the catalog position of the best one. Names match loosely.
 /// Descriptions and folder names match by substring, and rank below any name.
-pub fn apply<'a>(filter: &str, candidates: &'a [Candidate]) -> (Vec<&'a Candidate>, Option<usize>) {
+pub fn apply<'a>(
+    filter: &str,
+    searchables: &'a [Searchable],
+) -> (Vec<&'a Searchable>, Option<usize>) {
     let wanted = filter.trim();
     if wanted.is_empty() {
-        return (candidates.iter().collect(), candidates.first().map(|first| first.skill));
+        return (searchables.iter().collect(), searchables.first().map(|first| first.skill));
     }
     let pattern = Pattern::new(filter, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let mut matcher = Matcher::new(Config::DEFAULT);
     let substring = RegexBuilder::new(&regex::escape(wanted)).case_insensitive(true).build().ok();
-    let score = |candidate: &'a Candidate| {
-        let by_name = pattern.score(candidate.name.slice(..), &mut matcher);
+    let score = |searchable: &'a Searchable| {
+        let by_name = pattern.score(searchable.name.slice(..), &mut matcher);
         let in_text =
-            || substring.as_ref().is_some_and(|substring| substring.is_match(&candidate.text));
-        (by_name.is_some() || in_text()).then_some((candidate, by_name))
+            || substring.as_ref().is_some_and(|substring| substring.is_match(&searchable.text));
+        (by_name.is_some() || in_text()).then_some((searchable, by_name))
     };
-    let scored: Vec<_> = candidates.iter().filter_map(score).collect();
+    let scored: Vec<_> = searchables.iter().filter_map(score).collect();
     let best =
-        scored.iter().min_by_key(|(candidate, score)| (Reverse(*score), candidate.name.len()));
-    let best = best.map(|(candidate, _)| candidate.skill);
-    (scored.into_iter().map(|(candidate, _)| candidate).collect(), best)
+        scored.iter().min_by_key(|(searchable, score)| (Reverse(*score), searchable.name.len()));
+    let best = best.map(|(searchable, _)| searchable.skill);
+    (scored.into_iter().map(|(searchable, _)| searchable).collect(), best)
 }

@@ -7,7 +7,7 @@ use crossterm::event::KeyCode::{
 use crossterm::event::{KeyEvent, KeyModifiers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Command {
+pub enum KeyCommand {
     Step(isize),
     Page(isize),
     Edge(isize),
@@ -25,7 +25,7 @@ pub enum Command {
     Review,
     Skip,
     Mark,
-    NextStop(isize),
+    Jump(isize),
     NextCopy,
     NextHost,
     NextProvider,
@@ -37,7 +37,7 @@ pub enum Command {
 }
 
 pub struct Binding {
-    pub keys: &'static [(KeyCode, Command)],
+    pub keys: &'static [(KeyCode, KeyCommand)],
     /// How the keys are written.
     pub label: &'static str,
     pub help: &'static str,
@@ -46,7 +46,7 @@ pub struct Binding {
 }
 
 const fn bind(
-    keys: &'static [(KeyCode, Command)],
+    keys: &'static [(KeyCode, KeyCommand)],
     label: &'static str,
     help: &'static str,
     hint: Option<&'static str>,
@@ -54,7 +54,7 @@ const fn bind(
     Binding { keys, label, help, hint }
 }
 
-use Command as C;
+use KeyCommand as C;
 
 /// In the footer's order of importance.
 #[rustfmt::skip]
@@ -66,7 +66,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('r'), C::Review)], "r", "Review queue, worst first; a and x decide and advance", Some("review")),
     bind(&[(Char('/'), C::Filter)], "/", "Filter; enter keeps it, esc clears it", Some("filter")),
     bind(&[(Char('u'), C::Undo)], "u", "Undo the last action", Some("undo")),
-    bind(&[(Char('n'), C::NextStop(1)), (Char('N'), C::NextStop(-1))], "n N", "Next and previous finding or hunk", Some("finding")),
+    bind(&[(Char('n'), C::Jump(1)), (Char('N'), C::Jump(-1))], "n N", "Next and previous finding or hunk", Some("finding")),
     bind(&[(Char('A'), C::ApproveAuthor)], "A", "Approve a community skill's author", Some("author")),
     bind(&[(Char('c'), C::NextCopy)], "c", "Jump between the copies of a name", Some("other copy")),
     bind(&[(Char('m'), C::Mark)], "m", "Mark a row or a group, to decide on them together", Some("mark")),
@@ -96,7 +96,7 @@ pub fn is_bare(key: KeyEvent) -> bool {
     (key.modifiers - KeyModifiers::SHIFT).is_empty()
 }
 
-pub fn command_for(key: KeyEvent) -> Option<Command> {
+pub fn command_for(key: KeyEvent) -> Option<KeyCommand> {
     let mut keys = BINDINGS.iter().flat_map(|binding| binding.keys);
     keys.find(|(code, _)| *code == key.code && is_bare(key)).map(|(_, command)| *command)
 }

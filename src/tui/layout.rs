@@ -35,7 +35,7 @@ impl Layout {
         let is_reading =
             app.pane == Pane::Reader && width < ROOMY || app.first_activation().is_some();
         let is_empty =
-            app.list.items.is_empty() && app.list.filter.is_empty() && app.catalog().is_complete;
+            app.list.rows.is_empty() && app.list.filter.is_empty() && app.catalog().is_complete;
         let list_width =
             if is_reading || is_empty { 0 } else { (width / 2).min(44.max(width * 2 / 5).min(64)) };
         let reader = Rect { x: list_width, width: width - list_width, ..body };

@@ -1,6 +1,6 @@
 //! The list's rows, cursor, folds, marks and filter. The cursor follows a skill, not an index.
 
-use super::filter::{self, Candidate};
+use super::filter::{self, Searchable};
 use crate::resolver::{Catalog, Skill};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Item {
+pub enum ListRow {
     /// A source folder, with its part of `matches`.
     Group(Range<usize>),
     /// An index into the catalog's skills.
@@ -25,7 +25,7 @@ enum Anchor {
 
 pub struct List {
     pub catalog: Arc<Catalog>,
-    pub items: Vec<Item>,
+    pub rows: Vec<ListRow>,
     pub cursor: usize,
     /// The first item on screen.
     pub top: usize,
@@ -35,7 +35,7 @@ pub struct List {
     /// Each marked file with the digest it had then.
     pub marked: HashMap<PathBuf, Option<String>>,
     folded: HashSet<PathBuf>,
-    candidates: Vec<Candidate>,
+    searchables: Vec<Searchable>,
     /// Each source folder's part of `matches`.
     groups: Vec<Range<usize>>,
     /// Until the user moves, the cursor stays on the first skill while more arrive.
@@ -46,26 +46,26 @@ impl List {
     pub fn new(catalog: Arc<Catalog>) -> Self {
         Self {
             catalog,
-            items: Vec::new(),
+            rows: Vec::new(),
             cursor: 0,
             top: 0,
             filter: String::new(),
             matches: Vec::new(),
             marked: HashMap::new(),
             folded: HashSet::new(),
-            candidates: Vec::new(),
+            searchables: Vec::new(),
             groups: Vec::new(),
             has_moved: false,
         }
     }
 
-    pub fn item(&self) -> Option<&Item> {
-        self.items.get(self.cursor)
+    pub fn row(&self) -> Option<&ListRow> {
+        self.rows.get(self.cursor)
     }
 
     pub fn skill(&self) -> Option<&Arc<Skill>> {
-        match self.item()? {
-            Item::Skill(index) => self.catalog.skills.get(*index),
+        match self.row()? {
+            ListRow::Skill(index) => self.catalog.skills.get(*index),
             _ => None,
         }
     }
@@ -75,7 +75,7 @@ impl List {
     }
 
     pub fn folder_of(&self, group: &Range<usize>) -> &Path {
-        &self.catalog.skills[self.matches[group.start]].lead().source.folder
+        &self.catalog.skills[self.matches[group.start]].first_verdict().source.folder
     }
 
     pub fn is_folded(&self, folder: &Path) -> bool {
@@ -83,18 +83,18 @@ impl List {
     }
 
     fn anchor(&self) -> Option<Anchor> {
-        Some(match self.item()? {
-            Item::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
-            Item::Skill(index) => Anchor::Skill(self.catalog.skills[*index].clone()),
-            Item::Problem(index) => Anchor::Problem(self.catalog.problems[*index].path.clone()),
+        Some(match self.row()? {
+            ListRow::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
+            ListRow::Skill(index) => Anchor::Skill(self.catalog.skills[*index].clone()),
+            ListRow::Problem(index) => Anchor::Problem(self.catalog.problems[*index].path.clone()),
         })
     }
 
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
-        let row_of = |index| self.items.iter().position(|item| *item == Item::Skill(index));
+        let row_of = |index| self.rows.iter().position(|row| *row == ListRow::Skill(index));
         let at_place_of = |old: &Skill| {
             let place = old.places.first()?;
-            self.items.iter().position(|item| matches!(item, Item::Skill(index) if self.catalog.skills[*index].places.first() == Some(place)))
+            self.rows.iter().position(|row| matches!(row, ListRow::Skill(index) if self.catalog.skills[*index].places.first() == Some(place)))
         };
         match anchor {
             // A rename changes the file and keeps the place.
@@ -103,12 +103,12 @@ impl List {
             }
             Anchor::Folder(folder) => {
                 let group = self.groups.iter().find(|group| self.folder_of(group) == folder)?;
-                self.items.iter().position(|item| *item == Item::Group(group.clone()))
+                self.rows.iter().position(|row| *row == ListRow::Group(group.clone()))
             }
             Anchor::Problem(path) => {
                 let index =
                     self.catalog.problems.iter().position(|problem| problem.path == *path)?;
-                self.items.iter().position(|item| *item == Item::Problem(index))
+                self.rows.iter().position(|row| *row == ListRow::Problem(index))
             }
         }
     }
@@ -116,12 +116,12 @@ impl List {
     /// Returns whether the cursor could stay on what it was on.
     pub fn replace_catalog(&mut self, catalog: Arc<Catalog>) -> bool {
         let anchor = self.anchor().filter(|_| self.has_moved || self.catalog.is_complete);
-        self.candidates = filter::candidates(&catalog);
+        self.searchables = filter::searchables(&catalog);
         self.catalog = catalog;
         let best = self.refilter();
         let kept = anchor.as_ref().and_then(|anchor| self.position_of(anchor));
         let fallback = if anchor.is_some() { self.cursor } else { best };
-        self.cursor = kept.unwrap_or(fallback).min(self.items.len().saturating_sub(1));
+        self.cursor = kept.unwrap_or(fallback).min(self.rows.len().saturating_sub(1));
         kept.is_some() || anchor.is_none()
     }
 
@@ -142,8 +142,8 @@ impl List {
 
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
-        let (kept, best) = filter::apply(&self.filter, &self.candidates);
-        self.matches = kept.iter().map(|candidate| candidate.skill).collect();
+        let (kept, best) = filter::apply(&self.filter, &self.searchables);
+        self.matches = kept.iter().map(|searchable| searchable.skill).collect();
         let mut end = 0;
         let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);
         self.groups = sizes
@@ -153,26 +153,26 @@ impl List {
             })
             .collect();
         self.regroup();
-        self.items
+        self.rows
             .iter()
-            .position(|item| best.is_some_and(|best| *item == Item::Skill(best)))
+            .position(|row| best.is_some_and(|best| *row == ListRow::Skill(best)))
             .unwrap_or(0)
     }
 
     fn regroup(&mut self) {
         let problems = if self.filter.is_empty() { self.catalog.problems.len() } else { 0 };
-        let mut items: Vec<Item> = (0..problems).map(Item::Problem).collect();
+        let mut rows: Vec<ListRow> = (0..problems).map(ListRow::Problem).collect();
         for group in &self.groups {
-            items.push(Item::Group(group.clone()));
+            rows.push(ListRow::Group(group.clone()));
             if !self.is_folded(self.folder_of(group)) {
-                items.extend(self.matches[group.clone()].iter().copied().map(Item::Skill));
+                rows.extend(self.matches[group.clone()].iter().copied().map(ListRow::Skill));
             }
         }
-        self.items = items;
+        self.rows = rows;
     }
 
     pub fn move_to(&mut self, position: usize) {
-        self.cursor = position.min(self.items.len().saturating_sub(1));
+        self.cursor = position.min(self.rows.len().saturating_sub(1));
         self.has_moved = true;
     }
 
@@ -180,7 +180,7 @@ impl List {
     pub fn reveal(&mut self, skill: &Arc<Skill>) {
         let anchor = Anchor::Skill(skill.clone());
         if self.position_of(&anchor).is_none() {
-            self.folded.remove(&skill.lead().source.folder);
+            self.folded.remove(&skill.first_verdict().source.folder);
             self.filter.clear();
             self.refilter();
         }
@@ -189,9 +189,9 @@ impl List {
 
     /// Folds or unfolds the group that the cursor is in; `None` does the opposite of now.
     pub fn fold(&mut self, fold: Option<bool>) {
-        let mut above = self.items.iter().enumerate().take(self.cursor + 1).rev();
-        let Some((position, Item::Group(group))) =
-            above.find(|(_, item)| matches!(item, Item::Group(_)))
+        let mut above = self.rows.iter().enumerate().take(self.cursor + 1).rev();
+        let Some((position, ListRow::Group(group))) =
+            above.find(|(_, row)| matches!(row, ListRow::Group(_)))
         else {
             return;
         };
@@ -207,8 +207,8 @@ impl List {
 
     /// The skill under the cursor, or all of the group under it.
     pub fn pointed_at(&self) -> Vec<&Arc<Skill>> {
-        let skills: Vec<_> = match self.item() {
-            Some(Item::Group(group)) => self.members(group).collect(),
+        let skills: Vec<_> = match self.row() {
+            Some(ListRow::Group(group)) => self.members(group).collect(),
             _ => self.skill().into_iter().collect(),
         };
         skills.into_iter().filter(|skill| skill.subject.is_some()).collect()
@@ -228,11 +228,11 @@ impl List {
 
     /// Keeps the cursor on screen with a row to spare.
     pub fn scroll_into_view(&mut self, height: usize) {
-        let lowest = (self.cursor + 2).min(self.items.len()).saturating_sub(height.max(1));
+        let lowest = (self.cursor + 2).min(self.rows.len()).saturating_sub(height.max(1));
         self.top = self
             .top
             .min(self.cursor.saturating_sub(1))
             .max(lowest)
-            .min(self.items.len().saturating_sub(height));
+            .min(self.rows.len().saturating_sub(height));
     }
 }

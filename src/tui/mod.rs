@@ -2,16 +2,16 @@
 //! `view` draws it, and only the runtime and its workers do I/O.
 
 mod app;
-mod arrivals;
 mod decide;
 mod filter;
+mod jumps;
 mod keymap;
 mod layout;
 mod list;
 mod mouse;
 mod queue;
+mod results;
 mod runtime;
-mod stops;
 mod terminal;
 #[cfg(test)]
 mod tests;

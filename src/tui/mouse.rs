@@ -30,7 +30,7 @@ impl App {
                 .filter(|row| *row < layout.text.height)
                 .map(usize::from);
         match (pane, row) {
-            (Pane::List, Some(row)) if self.list.top + row < self.list.items.len() => {
+            (Pane::List, Some(row)) if self.list.top + row < self.list.rows.len() => {
                 (self.pane, self.shows_prompt) = (Pane::List, false);
                 self.list.move_to(self.list.top + row);
             }

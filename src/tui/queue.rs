@@ -1,6 +1,6 @@
 //! The review queue: what needs review, worst first, one skill at a time.
 
-use super::app::{App, Effect, Pane, Reader};
+use super::app::{App, Pane, Reader, Request};
 use super::{Ending, Purpose};
 use crate::pages::Tab;
 use crate::resolver::{Catalog, Skill};
@@ -96,8 +96,8 @@ impl App {
         );
         (self.queue, self.pane) = (None, Pane::List);
         match (self.purpose, skipped) {
-            (Purpose::Gate, 0) => self.effects.push(Effect::Exit(Ending::Cleared)),
-            (Purpose::Gate, _) => self.effects.push(Effect::Exit(Ending::Quit)),
+            (Purpose::Gate, 0) => self.requests.push(Request::Exit(Ending::Cleared)),
+            (Purpose::Gate, _) => self.requests.push(Request::Exit(Ending::Quit)),
             (_, 0) if was_empty => self.tell("Nothing needs review.", look::PLAIN),
             (_, 0) => self.tell("Review done: nothing is left.", look::GOOD),
             _ => self.tell(

@@ -1,10 +1,10 @@
 //! The event loop. One channel carries input, watcher and worker messages.
 
-use super::app::{App, Effect, Mode, Shown, Wanted};
-use super::keymap::{self, Command};
+use super::app::{App, Mode, PageRequest, RenderedPage, Request};
+use super::keymap::{self, KeyCommand};
 use super::terminal::Terminal;
 use super::typeahead::Typeahead;
-use super::workers::{Job, Order, Scanner, render_pages};
+use super::workers::{Job, RenderJob, Scanner, render_pages};
 use super::{Ending, Purpose, view};
 use crate::actions::Outcome;
 use crate::env::Env;
@@ -33,7 +33,7 @@ pub enum Message {
     Catalog { view: usize, catalog: Arc<Catalog> },
     Progress(usize, usize),
     Outcome(Result<Outcome>),
-    Page(Shown),
+    Page(RenderedPage),
 }
 
 /// The terminal and the keyboard, which outlast one view of one folder.
@@ -116,9 +116,9 @@ struct Runtime<'a> {
     session: &'a mut Session,
     app: App,
     jobs: Sender<Job>,
-    orders: Sender<Order>,
+    orders: Sender<RenderJob>,
     watcher: Watcher,
-    ordered: Option<Wanted>,
+    ordered: Option<PageRequest>,
     /// An event that has been read and not yet handled.
     input: Option<Event>,
     ending: Option<Ending>,
@@ -177,7 +177,9 @@ impl Runtime<'_> {
         let command = key.and_then(keymap::command_for);
         let only_moves = matches!(
             command,
-            None | Some(Command::Step(_) | Command::Page(_) | Command::Edge(_) | Command::Quit)
+            None | Some(
+                KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_) | KeyCommand::Quit
+            )
         );
         let is_ready = |app: &App| {
             app.is_settled()
@@ -193,10 +195,10 @@ impl Runtime<'_> {
             let is_decision = matches!(
                 command,
                 Some(
-                    Command::Approve
-                        | Command::ApproveAuthor
-                        | Command::NextStop(_)
-                        | Command::Open
+                    KeyCommand::Approve
+                        | KeyCommand::ApproveAuthor
+                        | KeyCommand::Jump(_)
+                        | KeyCommand::Open
                 )
             );
             self.wait_until(
@@ -207,7 +209,7 @@ impl Runtime<'_> {
         }
         if self.ending.is_none() {
             self.app.on_event(event);
-            self.apply_effects()?;
+            self.serve_requests()?;
         }
         // After the last key the input thread stays parked, and later keys go to whoever runs next.
         if self.ending != Some(Ending::Quit) {
@@ -236,7 +238,7 @@ impl Runtime<'_> {
             Message::Changed(Changed::Paths(paths)) => {
                 _ = self.jobs.send(Job::Scan(app.options.clone(), Some(paths)))
             }
-            Message::Changed(Changed::Anything) => app.effects.push(Effect::Scan { fresh: true }),
+            Message::Changed(Changed::Anything) => app.requests.push(Request::Scan { fresh: true }),
             Message::Changed(Changed::Unwatchable(cause)) => {
                 app.tell(
                     format!(
@@ -257,18 +259,18 @@ impl Runtime<'_> {
             Message::Outcome(outcome) => app.on_outcome(outcome),
             Message::Page(shown) => app.on_page(shown),
         }
-        self.apply_effects()
+        self.serve_requests()
     }
 
-    fn apply_effects(&mut self) -> Result<()> {
-        for effect in std::mem::take(&mut self.app.effects) {
+    fn serve_requests(&mut self) -> Result<()> {
+        for request in std::mem::take(&mut self.app.requests) {
             let options = self.app.options.clone();
-            let job = match effect {
-                Effect::Scan { fresh } => Job::Scan(options, (!fresh).then(Vec::new)),
-                Effect::Reread(file) => Job::Scan(options, Some(vec![file])),
-                Effect::Act(action, targets) => Job::Act(options, action, targets),
-                Effect::Undo => Job::Undo(options),
-                Effect::Edit(file) => {
+            let job = match request {
+                Request::Scan { fresh } => Job::Scan(options, (!fresh).then(Vec::new)),
+                Request::Reread(file) => Job::Scan(options, Some(vec![file])),
+                Request::Act(action, targets) => Job::Act(options, action, targets),
+                Request::Undo => Job::Undo(options),
+                Request::Edit(file) => {
                     self.session.is_editing.store(true, Ordering::SeqCst);
                     if let Err(error) = self.session.terminal.edit(&self.app.catalog().env, &file) {
                         self.app.tell(format!("{error:#}"), look::DANGER);
@@ -276,7 +278,7 @@ impl Runtime<'_> {
                     self.session.is_editing.store(false, Ordering::SeqCst);
                     Job::Scan(options, Some(vec![file]))
                 }
-                Effect::Exit(ending) => {
+                Request::Exit(ending) => {
                     self.ending = Some(ending);
                     continue;
                 }
@@ -297,7 +299,7 @@ impl Runtime<'_> {
         let reading = self.app.reading().filter(is_selected).cloned();
         self.ordered = Some(wanted.clone());
         self.orders
-            .send(Order { wanted, catalog: self.app.catalog().clone(), reading })
+            .send(RenderJob { wanted, catalog: self.app.catalog().clone(), reading })
             .ok()
             .context("the renderer has stopped")
     }

@@ -1,6 +1,6 @@
 //! The TUI on the demo, without a terminal or threads: effects are carried out on the spot.
 
-use super::app::{App, Effect};
+use super::app::{App, Request};
 use super::keymap::BINDINGS;
 use super::{Purpose, view, workers};
 use crate::properties::seeded;
@@ -43,13 +43,13 @@ impl Screen {
     }
 
     fn catch_up(&mut self) {
-        for effect in std::mem::take(&mut self.app.effects) {
+        for request in std::mem::take(&mut self.app.requests) {
             let (env, app) = (&self.example.env, &mut self.app);
-            match effect {
-                Effect::Act(action, targets) => {
+            match request {
+                Request::Act(action, targets) => {
                     app.on_outcome(actions::perform(env, &app.options, &action, &targets))
                 }
-                Effect::Undo => app.on_outcome(actions::undo(env)),
+                Request::Undo => app.on_outcome(actions::undo(env)),
                 _ => {}
             }
             self.scan();

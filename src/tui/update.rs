@@ -1,11 +1,11 @@
 //! What keys and the mouse do to the state.
 
-use super::app::{App, Effect, Mode, Pane, Reader};
-use super::keymap::{self, Command};
+use super::app::{App, Mode, Pane, Reader, Request};
+use super::keymap::{self, KeyCommand};
 use super::layout::Layout;
-use super::list::Item;
+use super::list::ListRow;
 use super::{Ending, Purpose};
-use crate::content::Kind;
+use crate::content::EntryKind;
 use crate::hosts;
 use crate::pages::Tab;
 use crate::platform::text_path;
@@ -53,12 +53,12 @@ impl App {
 
     fn on_key(&mut self, key: KeyEvent) {
         if keymap::is_interrupt(key) {
-            return self.effects.push(Effect::Exit(Ending::Quit));
+            return self.requests.push(Request::Exit(Ending::Quit));
         }
         match (&mut self.mode, keymap::command_for(key)) {
             (Mode::Filter, _) => self.type_filter(key),
             (Mode::Ask(_), command) => self.answer(key, command),
-            (Mode::Help { scroll }, Some(Command::Step(by) | Command::Page(by))) => {
+            (Mode::Help { scroll }, Some(KeyCommand::Step(by) | KeyCommand::Page(by))) => {
                 *scroll =
                     scroll.saturating_add_signed(by).min(super::view::help_overflow(self.area));
             }
@@ -88,59 +88,60 @@ impl App {
         }
     }
 
-    pub(super) fn run(&mut self, command: Command) {
+    pub(super) fn run(&mut self, command: KeyCommand) {
         let in_queue = self.queue.is_some() || self.purpose == Purpose::Gate;
-        let pane = if in_queue || self.first_activation().is_some() || self.list.items.is_empty() {
+        let pane = if in_queue || self.first_activation().is_some() || self.list.rows.is_empty() {
             Pane::Reader
         } else {
             self.pane
         };
         match command {
-            Command::Step(by) => self.step(pane, by),
-            Command::Page(by) => {
+            KeyCommand::Step(by) => self.step(pane, by),
+            KeyCommand::Page(by) => {
                 self.step(pane, by * (Layout::of(self).list_rows() as isize - 1).max(1))
             }
-            Command::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
-            Command::Open => self.open(pane),
-            Command::Back => self.back(),
-            Command::Show(tab) => self.choose(tab),
-            Command::Approve | Command::ApproveAuthor | Command::Reject | Command::Toggle => {
-                self.decide(command)
-            }
-            Command::Undo => self.undo(),
-            Command::Skip => self.skip(),
-            Command::NextStop(by) => self.next_stop(by),
-            Command::Prompt => {
+            KeyCommand::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
+            KeyCommand::Open => self.open(pane),
+            KeyCommand::Back => self.back(),
+            KeyCommand::Show(tab) => self.choose(tab),
+            KeyCommand::Approve
+            | KeyCommand::ApproveAuthor
+            | KeyCommand::Reject
+            | KeyCommand::Toggle => self.decide(command),
+            KeyCommand::Undo => self.undo(),
+            KeyCommand::Skip => self.skip(),
+            KeyCommand::Jump(by) => self.jump(by),
+            KeyCommand::Prompt => {
                 self.shows_prompt = !self.shows_prompt;
                 self.reader.scroll = 0;
                 self.pane = if self.shows_prompt || in_queue { Pane::Reader } else { Pane::List };
             }
-            Command::Edit => self.edit(),
-            Command::Reload => self.effects.push(Effect::Scan { fresh: true }),
-            Command::Help => self.mode = Mode::Help { scroll: 0 },
-            Command::Quit => self.effects.push(Effect::Exit(Ending::Quit)),
-            Command::NextProvider => self.next_provider(),
+            KeyCommand::Edit => self.edit(),
+            KeyCommand::Reload => self.requests.push(Request::Scan { fresh: true }),
+            KeyCommand::Help => self.mode = Mode::Help { scroll: 0 },
+            KeyCommand::Quit => self.requests.push(Request::Exit(Ending::Quit)),
+            KeyCommand::NextProvider => self.next_provider(),
             // The queue decides what is selected, so what follows would lead away from it.
             _ if in_queue => {}
-            Command::SwitchPane => {
+            KeyCommand::SwitchPane => {
                 self.pane = if self.pane == Pane::List { Pane::Reader } else { Pane::List }
             }
-            Command::Fold(_) if self.pane == Pane::Reader => self.pane = Pane::List,
-            Command::Fold(fold) => self.list.fold(Some(fold)),
-            Command::Filter => {
+            KeyCommand::Fold(_) if self.pane == Pane::Reader => self.pane = Pane::List,
+            KeyCommand::Fold(fold) => self.list.fold(Some(fold)),
+            KeyCommand::Filter => {
                 (self.mode, self.pane, self.shows_prompt) = (Mode::Filter, Pane::List, false);
                 self.list.set_filter(String::new());
             }
-            Command::Review => self.start_queue(),
-            Command::Mark => self.mark(),
-            Command::NextCopy => self.next_copy(),
-            Command::NextHost => {
+            KeyCommand::Review => self.start_queue(),
+            KeyCommand::Mark => self.mark(),
+            KeyCommand::NextCopy => self.next_copy(),
+            KeyCommand::NextHost => {
                 let mut later = hosts::ids().skip_while(|id| {
                     self.options.host.as_ref().is_some_and(|current| current != id)
                 });
                 self.options.host =
                     later.nth(usize::from(self.options.host.is_some())).map(str::to_owned);
-                self.effects.push(Effect::Scan { fresh: false });
+                self.requests.push(Request::Scan { fresh: false });
             }
         }
     }
@@ -195,8 +196,8 @@ impl App {
 
     pub(super) fn open(&mut self, pane: Pane) {
         if pane == Pane::List {
-            match self.list.item() {
-                Some(Item::Group(_)) => self.list.fold(None),
+            match self.list.row() {
+                Some(ListRow::Group(_)) => self.list.fold(None),
                 _ => self.pane = Pane::Reader,
             }
         } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
@@ -207,11 +208,11 @@ impl App {
 
     fn back(&mut self) {
         if self.shows_prompt {
-            self.run(Command::Prompt);
+            self.run(KeyCommand::Prompt);
         } else if self.reader.supporting.is_some() {
             self.show(Tab::Files, None);
         } else if self.purpose == Purpose::Gate {
-            self.effects.push(Effect::Exit(Ending::Quit));
+            self.requests.push(Request::Exit(Ending::Quit));
         } else if self.queue.take().is_some() || self.pane == Pane::Reader {
             self.pane = Pane::List;
         } else if !self.list.marked.is_empty() {
@@ -256,7 +257,7 @@ impl App {
             .position(|provider| provider == current)
             .map_or(0, |index| (index + 1) % all.len());
         self.options.provider = Some(all[next].to_owned());
-        self.effects.push(Effect::Scan { fresh: false });
+        self.requests.push(Request::Scan { fresh: false });
     }
 
     fn edit(&mut self) {
@@ -265,13 +266,13 @@ impl App {
         };
         let mut entries = self.reading().into_iter().flat_map(|reading| reading.entries());
         let supporting = entries.find(|entry| {
-            entry.kind == Kind::File && Some(&entry.path) == self.reader.supporting.as_ref()
+            entry.kind == EntryKind::File && Some(&entry.path) == self.reader.supporting.as_ref()
         });
         let file = supporting.map_or_else(
             || subject.file.clone(),
             |entry| subject.folder().join(text_path(&entry.path)),
         );
         self.reader.edited_by_user = true;
-        self.effects.push(Effect::Edit(file));
+        self.requests.push(Request::Edit(file));
     }
 }

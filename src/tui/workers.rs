@@ -1,13 +1,13 @@
 //! The two threads that keep the disk away from the keyboard: one scans and acts, one renders.
 
-use super::app::{Shown, Topic, Wanted};
+use super::app::{PageRequest, PageTopic, RenderedPage};
 use super::runtime::Message;
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::env::Env;
+use crate::file_names;
 use crate::pages::{self, Page, Reading, overview};
 use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover, discover_in_stages};
-use crate::spelling;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -92,8 +92,11 @@ impl Scanner {
         let named: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
         let holders: HashSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
         self.known.retain(|subject, inspection| {
-            let extent =
-                if spelling::owns_folder(&subject.file) { subject.folder() } else { &subject.file };
+            let extent = if file_names::owns_folder(&subject.file) {
+                subject.folder()
+            } else {
+                &subject.file
+            };
             let stays_inside = inspection
                 .content
                 .as_ref()
@@ -127,24 +130,28 @@ impl Scanner {
     }
 }
 
-pub struct Order {
-    pub wanted: Wanted,
+pub struct RenderJob {
+    pub wanted: PageRequest,
     pub catalog: Arc<Catalog>,
     /// A reading that is still current, when only the tab or the width changed.
     pub reading: Option<Arc<Reading>>,
 }
 
-pub fn render_pages(orders: Receiver<Order>, messages: Sender<Message>) {
+pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
     while let Ok(order) = orders.recv() {
-        let Order { wanted, catalog, reading } = orders.try_iter().last().unwrap_or(order);
+        let RenderJob { wanted, catalog, reading } = orders.try_iter().last().unwrap_or(order);
         _ = messages.send(Message::Page(render(&catalog, wanted, reading)));
     }
 }
 
-pub fn render(catalog: &Catalog, wanted: Wanted, reading: Option<Arc<Reading>>) -> Shown {
+pub fn render(
+    catalog: &Catalog,
+    wanted: PageRequest,
+    reading: Option<Arc<Reading>>,
+) -> RenderedPage {
     let width = wanted.width;
     let (page, reading) = match &wanted.topic {
-        Topic::Skill { file, tab, supporting } => {
+        PageTopic::Skill { file, tab, supporting } => {
             let reading =
                 reading.or_else(|| Some(Arc::new(Reading::of(catalog, catalog.find(file)?))));
             let page = reading
@@ -152,13 +159,13 @@ pub fn render(catalog: &Catalog, wanted: Wanted, reading: Option<Arc<Reading>>) 
                 .map(|reading| pages::render(catalog, reading, *tab, supporting.as_deref(), width));
             (page.unwrap_or_default(), reading)
         }
-        Topic::Folder(folder) => (overview::folder(catalog, folder, width), None),
-        Topic::Problem(index) => {
+        PageTopic::Folder(folder) => (overview::folder(catalog, folder, width), None),
+        PageTopic::Problem(index) => {
             (overview::problem(catalog, &catalog.problems[*index], width), None)
         }
-        Topic::Prompt => (overview::prompts(catalog, width), None),
-        Topic::NothingFound => (overview::nothing_found(catalog, width), None),
-        Topic::Blank => (Page::new(width), None),
+        PageTopic::Prompt => (overview::prompts(catalog, width), None),
+        PageTopic::NothingFound => (overview::nothing_found(catalog, width), None),
+        PageTopic::Blank => (Page::new(width), None),
     };
-    Shown { wanted, page, reading }
+    RenderedPage { wanted, page, reading }
 }

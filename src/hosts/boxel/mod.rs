@@ -2,13 +2,13 @@
 
 mod tools;
 
-use super::shared::{Found, Scan, Source, Verdict};
-use super::{Host, Survey};
-use crate::findings::{Report, Text};
+use super::shared::{FoundFile, Scan, Source, Verdict};
+use super::{Host, HostAnswer};
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::yaml::Refusal;
 use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
 use crate::model::{Rule, Severity};
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
@@ -26,7 +26,7 @@ impl Host for Boxel {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let marked = env.cwd.ancestors().find(|folder| is_marked(folder));
         let root = marked.unwrap_or(env.project());
@@ -34,23 +34,23 @@ impl Host for Boxel {
         let is_reached = |path: &Path| {
             !path.strip_prefix(root).unwrap_or(path).iter().any(|part| part == "node_modules")
         };
-        let files: Vec<Found> = (repo.markdown.par_iter())
+        let files: Vec<FoundFile> = (repo.markdown.par_iter())
             .filter(|(path, is_link)| {
                 !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
             })
-            .map(|(path, _)| Found::at(path.clone(), false))
+            .map(|(path, _)| FoundFile::at(path.clone(), false))
             .collect();
         let ignored =
             if files.is_empty() { Gitignore::empty() } else { root_gitignore(scan, root) };
         // A workspace further down loads its skills whatever the outer one ignores.
-        let is_ignored = |found: &Found| {
+        let is_ignored = |found: &FoundFile| {
             ignored.matched_path_or_any_parents(&found.path, false).is_ignore()
                 && !found.path.ancestors().take_while(|folder| *folder != root).any(is_marked)
         };
         // An ignored SKILL.md is listed with the other skills that nobody loads.
-        let files: Vec<Found> = files
+        let files: Vec<FoundFile> = files
             .into_iter()
-            .filter(|found| !(is_ignored(found) && spelling::owns_folder(&found.path)))
+            .filter(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)))
             .collect();
         let verdicts = scan.judge_files(Some(ID), Source::project(env, root, root.to_owned()), &files, |skill, found, doc| {
             if is_ignored(found) {
@@ -61,10 +61,10 @@ impl Host for Boxel {
                 skill.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
             }
         });
-        Survey { verdicts, in_use: marked.is_some(), ..Survey::default() }
+        HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
     }
 
-    fn examine(&self, file: &Text, report: &mut Report) {
+    fn examine(&self, file: &TextFile, report: &mut Report) {
         let Some(header) = file.header else { return };
         if let Some(line) = misplaced_kind(header) {
             report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
@@ -126,7 +126,7 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
             // It could be a skill. A SKILL.md is listed either way.
             Err(error) => {
                 return error.kind() == io::ErrorKind::PermissionDenied
-                    && !spelling::owns_folder(path);
+                    && !file_names::owns_folder(path);
             }
         },
     };
@@ -140,7 +140,7 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
         || is_unclosed_skill
         || is_broken && (in_workspace || doc.head.contains("boxel"))
         // A header past our limits could say anything further down.
-        || doc.unreadable.is_some() && (!spelling::owns_folder(path) || mentions_boxel())
+        || doc.unreadable.is_some() && (!file_names::owns_folder(path) || mentions_boxel())
 }
 
 fn start_of(path: &Path) -> io::Result<Vec<u8>> {
@@ -165,7 +165,7 @@ fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
         })
 }
 
-fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     let header = &doc.header;
     let named = header
         .fields
@@ -174,7 +174,7 @@ fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
         .map(str::trim)
         .filter(|name| !name.is_empty());
     skill.name = named.map_or_else(
-        || spelling::strip_suffix(&fs::name_of(&found.path)).0.to_owned(),
+        || file_names::strip_suffix(&fs::name_of(&found.path)).0.to_owned(),
         str::to_owned,
     );
     if header.yaml.is_none() || header.after_blank_line {

@@ -1,6 +1,6 @@
 //! The tools that a Boxel skill declares: whether each runs unasked, and whether it can load.
 
-use crate::findings::{Report, Text};
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
 use crate::hosts::shared::Scan;
 use crate::model::{Rule, Severity};
@@ -68,7 +68,7 @@ pub fn local_modules(header: &Header) -> Vec<String> {
         .collect()
 }
 
-pub fn examine(file: &Text, header: &Header, report: &mut Report) {
+pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     let mut exports = HashMap::new();
     for tool in declared(header) {
         let mut fault = |message: String| {
@@ -120,7 +120,7 @@ pub fn examine(file: &Text, header: &Header, report: &mut Report) {
 }
 
 /// The names that a module exports, as far as its text shows; `None` if there is no such module.
-fn exports_of(file: &Text, module: &str) -> Option<BTreeSet<String>> {
+fn exports_of(file: &TextFile, module: &str) -> Option<BTreeSet<String>> {
     let subject = file.subject;
     let read = |path: String| {
         Scan::supporting_text(&subject.folder().join(path), subject.project.as_deref())

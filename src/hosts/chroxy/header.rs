@@ -1,6 +1,6 @@
 //! Chroxy's frontmatter, which looks like YAML and is not, read with JavaScript's string rules.
 
-use crate::frontmatter::{Mistake, between};
+use crate::frontmatter::{SyntaxError, between};
 
 const KNOWN_KEYS: [&str; 8] = [
     "name",
@@ -14,7 +14,7 @@ const KNOWN_KEYS: [&str; 8] = [
 ];
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Header {
+pub struct ChroxyHeader {
     /// Where the body starts: 0 when there is no header or it is void.
     pub body: usize,
     pub providers: Vec<String>,
@@ -23,7 +23,7 @@ pub struct Header {
     pub priority: Option<f64>,
     pub version: Option<String>,
     /// The line that made the whole file body.
-    pub voided_by: Option<Mistake>,
+    pub voided_by: Option<SyntaxError>,
 }
 
 enum Value<'a> {
@@ -44,24 +44,24 @@ fn is_one_line(text: &str) -> bool {
     !text.contains(['\r', '\u{2028}', '\u{2029}'])
 }
 
-pub fn read(text: &str) -> Header {
+pub fn read(text: &str) -> ChroxyHeader {
     let is_fence = |line: &str| matches!(line, "---" | "---\n" | "---\r\n");
-    let Some(inside) = between(text, is_fence, is_fence) else { return Header::default() };
+    let Some(inside) = between(text, is_fence, is_fence) else { return ChroxyHeader::default() };
     let body = text[inside.end..].find('\n').map_or(text.len(), |end| inside.end + end + 1);
     match fields(&text[inside]) {
-        Ok(header) => Header { body, ..header },
-        Err(mistake) => Header { voided_by: Some(mistake), ..Header::default() },
+        Ok(header) => ChroxyHeader { body, ..header },
+        Err(mistake) => ChroxyHeader { voided_by: Some(mistake), ..ChroxyHeader::default() },
     }
 }
 
-fn fields(text: &str) -> Result<Header, Mistake> {
-    let mut header = Header::default();
+fn fields(text: &str) -> Result<ChroxyHeader, SyntaxError> {
+    let mut header = ChroxyHeader::default();
     let mut lines = text.lines().zip(2..).filter(|(line, _)| !trim(line).is_empty()).peekable();
     while let Some((line, number)) = lines.next() {
         if trim(line).starts_with('#') {
             continue;
         }
-        let mistake = |message: &str| Mistake { line: number, message: message.into() };
+        let mistake = |message: &str| SyntaxError { line: number, message: message.into() };
         let (key, value) = key_and_value(line)
             .ok_or_else(|| mistake("write one unindented `key: value` a line"))?;
         if !KNOWN_KEYS.contains(&key) {

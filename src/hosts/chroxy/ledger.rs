@@ -3,11 +3,11 @@
 use super::{config, header};
 use crate::content::sha256;
 use crate::env::Env;
+use crate::file_names;
 use crate::hosts::Decision;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Off, Scan, Verdict};
 use crate::platform::{IGNORES_CASE, fold_case};
-use crate::spelling;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -26,7 +26,7 @@ fn key_of(skill: &Verdict) -> String {
     let is_itself_renamed =
         skill.off == Some(Off::Renamed) && (skill.entry == skill.file || !skill.entry.exists());
     let file = if is_itself_renamed {
-        spelling::respell(&skill.file, spelling::enabled)
+        file_names::with_name(&skill.file, file_names::enabled)
     } else {
         skill.file.clone()
     };

@@ -7,18 +7,18 @@ mod output;
 mod tier;
 
 use super::shared::settings::{Edit, FileEdits};
-use super::shared::{Found, Scan, Source, shadow};
-use super::{Decision, DirectoryFlag, Host, Survey};
+use super::shared::{FoundFile, Scan, Source, shadow};
+use super::{Decision, DirectoryFlag, Host, HostAnswer};
 use crate::env::Env;
+use crate::file_names;
 use crate::model::{Scope, Status};
-use crate::spelling;
 use crate::text::some_of;
 use anyhow::Result;
 use config::Config;
 use ledger::Ledger;
 use std::collections::HashMap;
 use std::path::Path;
-use tier::{Candidate, by_name};
+use tier::{ChroxySkill, by_name};
 
 pub const ID: &str = "chroxy";
 const OVERLAY: &str = ".chroxy/skills";
@@ -31,7 +31,7 @@ impl Host for Chroxy {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let (config, ledger) = (Config::read(scan), Ledger::read(scan));
         let global = config::folder(env).join("skills");
@@ -49,10 +49,10 @@ impl Host for Chroxy {
                 .then_with(|| by_name(&skills[a], &skills[b]))
         });
         apply_total_cap(&mut skills, &merged, &config);
-        let mut held: Vec<&Candidate> =
-            merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_held()).collect();
-        held.sort_by(|a, b| by_name(a, b));
-        let mut prompt = output::prompt(&held, &config);
+        let mut kept: Vec<&ChroxySkill> =
+            merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_kept()).collect();
+        kept.sort_by(|a, b| by_name(a, b));
+        let mut prompt = output::prompt(&kept, &config);
         let unchecked = skills
             .iter()
             .map(|skill| &skill.verdict)
@@ -64,10 +64,10 @@ impl Host for Chroxy {
                 some_of(&unchecked, 5)
             ));
         }
-        Survey {
+        HostAnswer {
             in_use: config::folder(env).is_dir(),
             prompt: Some(prompt),
-            listing: Some(output::listing(&held, &ledger)),
+            listing: Some(output::listing(&kept, &ledger)),
             provider: Some((config.provider, config::PROVIDERS)),
             verdicts: skills.into_iter().map(|skill| skill.verdict).collect(),
         }
@@ -81,7 +81,7 @@ impl Host for Chroxy {
         &[OVERLAY]
     }
 
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
         tier::files(scan, folder)
     }
 
@@ -90,7 +90,7 @@ impl Host for Chroxy {
     }
 
     fn disabled_name(&self, name: &str) -> String {
-        spelling::with_infix(name)
+        file_names::with_infix(name)
     }
 
     fn record(&self, env: &Env, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
@@ -124,19 +124,19 @@ fn overlay(scan: &Scan, global: &Path) -> Option<Source> {
 }
 
 /// The index of the skill that holds each name. `skills` has the global tier first.
-fn merge(env: &Env, skills: &mut [Candidate]) -> Vec<usize> {
+fn merge(env: &Env, skills: &mut [ChroxySkill]) -> Vec<usize> {
     let mut holders: HashMap<String, usize> = HashMap::new();
     for index in 0..skills.len() {
         let name = skills[index].verdict.name.clone();
         let holder = holders.get(&name).copied().unwrap_or(index);
-        let is_held = skills[index].is_held();
+        let is_kept = skills[index].is_kept();
         if let Ok([earlier, later]) = skills.get_disjoint_mut([holder, index]) {
             let (earlier, later) = (&mut earlier.verdict, &mut later.verdict);
             let crosses_tiers = earlier.scope() != later.scope();
             let yields = later.scope() == Scope::Project
                 && earlier.status == Status::Active
                 && later.status != Status::Active;
-            if !is_held || yields {
+            if !is_kept || yields {
                 if crosses_tiers
                     && matches!(later.status, Status::Pending | Status::Blocked | Status::Manual)
                 {
@@ -154,14 +154,14 @@ fn merge(env: &Env, skills: &mut [Candidate]) -> Vec<usize> {
             };
             shadow(env, earlier, later, rule);
         }
-        if is_held {
+        if is_kept {
             holders.insert(name, index);
         }
     }
     holders.into_values().collect()
 }
 
-fn apply_allowlist(skills: &mut [Candidate], merged: &[usize], config: &Config) {
+fn apply_allowlist(skills: &mut [ChroxySkill], merged: &[usize], config: &Config) {
     for &index in merged {
         let verdict = &mut skills[index].verdict;
         if !config.allows(&verdict.name) {
@@ -175,10 +175,10 @@ fn apply_allowlist(skills: &mut [Candidate], merged: &[usize], config: &Config) 
 }
 
 /// `ranked` is by priority, then name. This is where a repo can push the user's skills out.
-fn apply_total_cap(skills: &mut [Candidate], ranked: &[usize], config: &Config) {
+fn apply_total_cap(skills: &mut [ChroxySkill], ranked: &[usize], config: &Config) {
     let (mut used, mut from_repo, mut evicted) = (0, Vec::new(), Vec::new());
     for &index in ranked {
-        let Candidate { verdict, body, .. } = &mut skills[index];
+        let ChroxySkill { verdict, body, .. } = &mut skills[index];
         if verdict.status != Status::Active {
             continue;
         }

@@ -3,18 +3,18 @@
 use super::config::{Config, PROVIDERS};
 use super::header::trim;
 use super::ledger::Ledger;
-use super::tier::Candidate;
+use super::tier::ChroxySkill;
 use crate::hosts::Prompt;
 use crate::model::{Scope, Status};
 use serde_json::{Value, json};
 
 const FIRST_MESSAGE: &str = "first user message";
 
-/// `held` is in name order.
-pub fn prompt(held: &[&Candidate], config: &Config) -> Prompt {
+/// `kept` is in name order.
+pub fn prompt(kept: &[&ChroxySkill], config: &Config) -> Prompt {
     let provider = config.provider.as_str();
     let prepends_by_default = matches!(provider, "codex" | "gemini");
-    let active = held.iter().copied().filter(|skill| skill.verdict.status == Status::Active);
+    let active = kept.iter().copied().filter(|skill| skill.verdict.status == Status::Active);
     let (first, rest): (Vec<_>, Vec<_>) =
         active.partition(|skill| match skill.header.injection.as_deref() {
             Some("prepend") => true,
@@ -54,9 +54,9 @@ pub fn prompt(held: &[&Candidate], config: &Config) -> Prompt {
     }
 }
 
-fn block(skills: &[&Candidate]) -> String {
+fn block(skills: &[&ChroxySkill]) -> String {
     let section =
-        |skill: &&Candidate| format!("## Skill: {}\n\n{}", skill.verdict.name, trim(&skill.body));
+        |skill: &&ChroxySkill| format!("## Skill: {}\n\n{}", skill.verdict.name, trim(&skill.body));
     let sections: Vec<String> = skills.iter().map(section).collect();
     if sections.is_empty() {
         String::new()
@@ -65,8 +65,8 @@ fn block(skills: &[&Candidate]) -> String {
     }
 }
 
-pub fn listing(held: &[&Candidate], ledger: &Ledger) -> Value {
-    let describe = |Candidate { verdict, header, .. }: &Candidate| {
+pub fn listing(kept: &[&ChroxySkill], ledger: &Ledger) -> Value {
+    let describe = |ChroxySkill { verdict, header, .. }: &ChroxySkill| {
         let record = ledger.record(verdict).unwrap_or(&Value::Null);
         let mut skill = json!({
             "name": verdict.name,
@@ -85,5 +85,5 @@ pub fn listing(held: &[&Candidate], ledger: &Ledger) -> Value {
             .for_each(|fields| fields.retain(|_, value| !value.is_null()));
         skill
     };
-    held.iter().copied().map(describe).collect()
+    kept.iter().copied().map(describe).collect()
 }

@@ -1,15 +1,15 @@
 //! One of Chroxy's two folders: which files are candidates, and which of them survive in it.
 
 use super::config::Config;
-use super::header::{self, Header, trim};
+use super::header::{self, ChroxyHeader, trim};
 use super::ledger::{self, Ledger};
 use super::{ID, LAX};
 use crate::frontmatter::{Doc, Unreadable, looks_utf16};
-use crate::hosts::shared::{self, Found, Scan, Source, Verdict};
+use crate::hosts::shared::{self, FoundFile, Scan, Source, Verdict};
 use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Rule, Severity, Status};
 use crate::platform::{fold_case, path_text};
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use rayon::prelude::*;
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -21,9 +21,9 @@ const DEFAULT_PRIORITY: f64 = 100.0;
 const PEEK_BYTES: usize = 4096;
 const SKIPPED_AUTHORS: [&str; 4] = ["node_modules", "__pycache__", "dist", "build"];
 
-pub struct Candidate {
+pub struct ChroxySkill {
     pub verdict: Verdict,
-    pub header: Header,
+    pub header: ChroxyHeader,
     pub body: String,
     size: u64,
     depth: usize,
@@ -32,44 +32,44 @@ pub struct Candidate {
     not_text: Option<&'static str>,
 }
 
-impl Candidate {
+impl ChroxySkill {
     pub fn priority(&self) -> f64 {
         self.header.priority.unwrap_or(DEFAULT_PRIORITY)
     }
 
     /// Whether Chroxy still holds it, active or not.
-    pub fn is_held(&self) -> bool {
+    pub fn is_kept(&self) -> bool {
         matches!(self.verdict.status, Status::Active | Status::Manual | Status::Pending)
     }
 }
 
 /// JavaScript compares strings by UTF-16 code units.
-pub fn by_name(a: &Candidate, b: &Candidate) -> Ordering {
+pub fn by_name(a: &ChroxySkill, b: &ChroxySkill) -> Ordering {
     a.verdict.name.encode_utf16().cmp(b.verdict.name.encode_utf16())
 }
 
 /// Markdown files that could be meant as skills; what supports a stray `SKILL.md` is not.
-pub fn files(scan: &Scan, folder: &Path) -> Vec<Found> {
+pub fn files(scan: &Scan, folder: &Path) -> Vec<FoundFile> {
     let mut files = scan.markdown_files(folder);
     files.extend(behind_a_linked_community(scan, folder, &files));
-    let misplaced = |found: &Found| why_misplaced(found).is_some();
+    let misplaced = |found: &FoundFile| why_misplaced(found).is_some();
     let owners =
-        files.iter().filter(|found| spelling::owns_folder(&found.path) && misplaced(found));
+        files.iter().filter(|found| file_names::owns_folder(&found.path) && misplaced(found));
     let owned: HashSet<_> = owners.map(|found| fs::parent(&found.path).to_owned()).collect();
     files.retain(|found| {
-        spelling::owns_folder(&found.path)
+        file_names::owns_folder(&found.path)
             || !misplaced(found)
             || !found.path.ancestors().any(|folder| owned.contains(folder))
     });
     for found in &mut files {
         let name = fs::name_of(&found.path);
-        found.renamed |= spelling::enabled(&name) != name;
+        found.renamed |= file_names::enabled(&name) != name;
     }
     files
 }
 
 /// The walk enters a folder once, but only the way through `community` makes its files load.
-fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[Found]) -> Vec<Found> {
+fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[FoundFile]) -> Vec<FoundFile> {
     let community = folder.join("community");
     if !community.is_symlink() {
         return Vec::new();
@@ -78,11 +78,11 @@ fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[Found]) -> Vec
     let files = scan.markdown_files(&community).into_iter();
     files
         .filter(|found| found.depth == 1 && !known.contains(&*found.path))
-        .map(|found| Found { depth: 2, ..found })
+        .map(|found| FoundFile { depth: 2, ..found })
         .collect()
 }
 
-fn why_misplaced(found: &Found) -> Option<&'static str> {
+fn why_misplaced(found: &FoundFile) -> Option<&'static str> {
     let author = fs::name_of(fs::parent(&found.path));
     let in_community = found.depth == 2
         && fold_case(&fs::name_of(fs::parent(fs::parent(&found.path)))) == "community";
@@ -91,19 +91,19 @@ fn why_misplaced(found: &Found) -> Option<&'static str> {
     } else if in_community && (author.starts_with('.') || SKIPPED_AUTHORS.contains(&&*author)) {
         Some("Chroxy skips an author folder of this name")
     } else {
-        spelling::split_markdown(&fs::name_of(&found.path))
+        file_names::split_markdown(&fs::name_of(&found.path))
             .is_some_and(|(stem, _)| stem.is_empty())
             .then_some("the file has no name before its extension")
     }
 }
 
 /// The tier's candidates in Chroxy's order of rank.
-pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Vec<Candidate> {
+pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Vec<ChroxySkill> {
     let root = fs::real_or_same(&source.folder);
     let files = files(scan, &source.folder);
     let source = Arc::new(source);
     let mut tier: Vec<_> =
-        files.par_iter().map(|found| candidate(&source, &root, found, config, ledger)).collect();
+        files.par_iter().map(|found| read_skill(&source, &root, found, config, ledger)).collect();
     tier.sort_by(|a, b| {
         b.peeked_priority
             .total_cmp(&a.peeked_priority)
@@ -111,36 +111,36 @@ pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Ve
             .then(a.depth.cmp(&b.depth))
     });
     let mut used = 0;
-    for candidate in tier.iter_mut().filter(|candidate| candidate.verdict.status.loads()) {
-        if used + candidate.size > config.max_total_bytes {
+    for skill in tier.iter_mut().filter(|skill| skill.verdict.status.loads()) {
+        if used + skill.size > config.max_total_bytes {
             let cap = config.max_total_bytes;
             let reason = format!(
                 "Skills of higher rank in its folder leave no room in maxTotalSkillBytes ({cap})."
             );
-            candidate.verdict.lose(Status::OverBudget, reason);
-            candidate.verdict.caveats.push(
+            skill.verdict.lose(Status::OverBudget, reason);
+            skill.verdict.caveats.push(
                 "After a reload other providers' skills cost nothing, so it may fit then.".into(),
             );
             continue;
         }
-        used += candidate.size;
-        gate(candidate, config, ledger);
+        used += skill.size;
+        apply_filters(skill, config, ledger);
     }
     tier
 }
 
-fn candidate(
+fn read_skill(
     source: &Arc<Source>,
     root: &Path,
-    found: &Found,
+    found: &FoundFile,
     config: &Config,
     ledger: &Ledger,
-) -> Candidate {
+) -> ChroxySkill {
     let mut verdict = Verdict::new(Some(ID), source, found, &Doc::default());
     let name = fs::name_of(&found.path);
     if !found.renamed
         && let Some((stem, _)) =
-            spelling::split_markdown(&name).filter(|_| why_misplaced(found).is_none())
+            file_names::split_markdown(&name).filter(|_| why_misplaced(found).is_none())
     {
         verdict.name = stem.to_owned();
     }
@@ -171,11 +171,11 @@ fn candidate(
     if read.is_ok() {
         let recorded =
             ledger.record(&verdict).and_then(|record| record["sha256"].as_str()).map(str::to_owned);
-        verdict.ledger = Some(shared::Ledger { recorded, current: ledger::hash_of(bytes) });
+        verdict.ledger = Some(shared::LedgerHash { recorded, current: ledger::hash_of(bytes) });
     }
     explain_unread_header(&mut verdict, &header, bytes);
     let peeked = header::read(&String::from_utf8_lossy(&bytes[..bytes.len().min(PEEK_BYTES)]));
-    Candidate {
+    ChroxySkill {
         body: if verdict.status.loads() { body.to_owned() } else { String::new() },
         peeked_priority: peeked.priority.unwrap_or(DEFAULT_PRIORITY),
         not_text: why_not_text(bytes),
@@ -206,7 +206,7 @@ fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
     bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F)).then_some(cause)
 }
 
-fn explain_unread_header(verdict: &mut Verdict, header: &Header, bytes: &[u8]) {
+fn explain_unread_header(verdict: &mut Verdict, header: &ChroxyHeader, bytes: &[u8]) {
     let (line, fix) = match &header.voided_by {
         Some(mistake) => (mistake.line, mistake.message.as_str()),
         None if header.body > 0 => return,
@@ -222,9 +222,9 @@ fn explain_unread_header(verdict: &mut Verdict, header: &Header, bytes: &[u8]) {
     verdict.report.add(Rule::FrontmatterError, Severity::Medium, &file, line, || message);
 }
 
-fn gate(candidate: &mut Candidate, config: &Config, ledger: &Ledger) {
-    let Candidate { verdict, header, .. } = candidate;
-    candidate.not_text.into_iter().for_each(|cause| verdict.refuse(cause));
+fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
+    let ChroxySkill { verdict, header, .. } = skill;
+    skill.not_text.into_iter().for_each(|cause| verdict.refuse(cause));
     if !config.is_among(&header.providers) {
         let listed = crate::text::excerpt(&header.providers.join(", "));
         verdict.lose(
@@ -235,7 +235,7 @@ fn gate(candidate: &mut Candidate, config: &Config, ledger: &Ledger) {
     if !verdict.status.loads() {
         return;
     }
-    let differs = verdict.ledger.as_ref().is_some_and(shared::Ledger::differs);
+    let differs = verdict.ledger.as_ref().is_some_and(shared::LedgerHash::differs);
     if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
         verdict.lose(
             Status::Pending,

@@ -4,14 +4,14 @@ mod powers;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Found, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, Survey, Switch};
+use super::shared::{FoundFile, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
-use crate::findings::{Report, Text};
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::{BOM, Doc};
 use crate::model::{Scope, Status};
 use crate::platform::{self, path_text};
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use switches::Layers;
@@ -42,7 +42,7 @@ impl Host for Claude {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let managed =
             managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
@@ -69,14 +69,14 @@ impl Host for Claude {
         let layers = Layers::read(scan);
         verdicts.iter_mut().for_each(|skill| layers.apply(env, skill));
         first_wins(env, &mut verdicts, RANKS, |skill| skill.file.clone().into_os_string());
-        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
         &[SKILLS, COMMANDS]
     }
 
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<Found> {
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
         if folder.ends_with(COMMANDS) {
             scan.markdown_files(folder)
         } else {
@@ -96,7 +96,7 @@ impl Host for Claude {
         ]
     }
 
-    fn examine(&self, file: &Text, report: &mut Report) {
+    fn examine(&self, file: &TextFile, report: &mut Report) {
         powers::examine(file, report);
     }
 
@@ -123,7 +123,7 @@ impl Host for Claude {
 
 fn skills(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
     scan.judge(ID, source, |skill, found, doc| {
-        skill.name = format!("{prefix}{}", spelling::label(&found.path));
+        skill.name = format!("{prefix}{}", file_names::label(&found.path));
         skill.require_layout(found, 1..=1);
         judge(skill, doc);
     })
@@ -137,7 +137,7 @@ fn commands(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
             found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
         let joined = parts.join(":");
         let (stem, extension) =
-            spelling::split_markdown(spelling::strip_suffix(&joined).0).unwrap_or_default();
+            file_names::split_markdown(file_names::strip_suffix(&joined).0).unwrap_or_default();
         skill.name = format!("{prefix}{stem}");
         if !extension.eq_ignore_ascii_case("md") {
             skill.refuse("a command file must end in .md");

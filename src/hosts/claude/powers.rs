@@ -1,6 +1,6 @@
 //! What Claude Code lets a skill do before anyone is asked.
 
-use crate::findings::{Report, Text};
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
 use crate::hosts::shared::manifest;
 use crate::model::Severity;
@@ -10,7 +10,7 @@ const ACTOR: &str = "In Claude Code it";
 const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const PLUGIN_FILES: [&str; 3] = [PLUGIN_MANIFEST, "hooks/hooks.json", ".mcp.json"];
 
-pub fn examine(file: &Text, report: &mut Report) {
+pub fn examine(file: &TextFile, report: &mut Report) {
     if file.is_markdown() {
         shell_on_load(file, report);
     }
@@ -34,7 +34,7 @@ pub fn examine(file: &Text, report: &mut Report) {
 }
 
 /// Claude Code looks at the raw text, so a code block around the command does not defuse it.
-fn shell_on_load(file: &Text, report: &mut Report) {
+fn shell_on_load(file: &TextFile, report: &mut Report) {
     let text = file.text;
     let mut from = 0;
     for at in memchr::memchr_iter(b'!', text.as_bytes()) {
@@ -74,7 +74,7 @@ fn shell_on_load(file: &Text, report: &mut Report) {
     }
 }
 
-fn hooks(file: &Text, header: &Header, report: &mut Report) {
+fn hooks(file: &TextFile, header: &Header, report: &mut Report) {
     for hooks in header.fields.all("hooks") {
         let actions = hooks
             .descendants()

@@ -63,7 +63,7 @@ impl Layers {
         let user_says_off = says_off(&self.0[0].settings[table][name]);
         let place = format!("`{table}` in {}", env.short(&layer.file));
         if says_off(value) {
-            let off = if user_says_off { Off::ByUserForNow } else { Off::ByOthers };
+            let off = if user_says_off { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
             skill.switch_off(off, format!("Switched off by {place}."));
             if layer.scope == Scope::User {
                 skill.caveats.push(CAN_BE_OVERRIDDEN.into());

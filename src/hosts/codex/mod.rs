@@ -4,10 +4,10 @@ pub(super) mod header;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Found, Off, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, Survey, Switch};
+use super::shared::{FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
-use crate::findings::{Report, Text};
+use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Doc, Header, Node};
 use crate::fs;
 use crate::model::{Scope, Severity, Status};
@@ -15,7 +15,7 @@ use crate::text::excerpt;
 use anyhow::Result;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use switches::Rules;
+use switches::SkillsConfig;
 
 const ID: &str = "codex";
 const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
@@ -33,7 +33,7 @@ impl Host for Codex {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let config = scan.settings(&switches::config_file(env), Syntax::Toml);
         let bundled = folder(env).join("skills/.system");
@@ -55,10 +55,10 @@ impl Host for Codex {
                 || !skill.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
         });
         verdicts.extend(plugin_skills(scan, &config));
-        let rules = Rules::of(env, &config);
-        verdicts.iter_mut().for_each(|skill| rules.apply(env, skill));
+        let config_entries = SkillsConfig::of(env, &config);
+        verdicts.iter_mut().for_each(|skill| config_entries.apply(env, skill));
         first_wins(env, &mut verdicts, "", |skill| skill.file.clone().into_os_string());
-        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
@@ -75,7 +75,7 @@ impl Host for Codex {
         ]
     }
 
-    fn examine(&self, file: &Text, report: &mut Report) {
+    fn examine(&self, file: &TextFile, report: &mut Report) {
         if file.path != METADATA {
             return;
         }
@@ -118,7 +118,7 @@ impl Host for Codex {
     }
 }
 
-fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     skill.require_layout(found, 0..=6);
     if found.in_hidden_folder {
         skill.refuse("Codex skips hidden folders");
@@ -183,7 +183,7 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
                     || config["plugins"][&id]["enabled"] == false
                 {
                     skill.switch_off(
-                        Off::ByUserForNow,
+                        Off::ByUserButRepoCanUndo,
                         format!("Its plugin {id} is not enabled in config.toml."),
                     );
                 }

@@ -17,15 +17,15 @@ pub fn config_file(env: &Env) -> PathBuf {
     super::folder(env).join("config.toml")
 }
 
-struct Rule {
+struct ConfigEntry {
     entry: Value,
     file: Option<PathBuf>,
     enabled: bool,
 }
 
-pub struct Rules(Vec<Rule>);
+pub struct SkillsConfig(Vec<ConfigEntry>);
 
-impl Rules {
+impl SkillsConfig {
     pub fn of(env: &Env, config: &Value) -> Self {
         let rule = |entry: &Value| {
             let file = entry["path"].as_str().map(|path| match path.strip_prefix("~/") {
@@ -35,7 +35,7 @@ impl Rules {
             // An entry with both a path and a name selects nothing.
             let has_one_selector = file.is_some() != entry["name"].is_string();
             let enabled = entry["enabled"].as_bool().filter(|_| has_one_selector)?;
-            Some(Rule {
+            Some(ConfigEntry {
                 entry: entry.clone(),
                 file: file.map(|file| fs::real_or_same(&file)),
                 enabled,
@@ -45,7 +45,7 @@ impl Rules {
     }
 
     /// The last is the one that counts. Of an unreadable skill the name is only a guess.
-    fn about<'a>(&'a self, skill: &'a Verdict) -> impl DoubleEndedIterator<Item = &'a Rule> {
+    fn about<'a>(&'a self, skill: &'a Verdict) -> impl DoubleEndedIterator<Item = &'a ConfigEntry> {
         self.0.iter().filter(|rule| match &rule.file {
             Some(file) => file.as_os_str() == skill.file.as_os_str(),
             None => {
@@ -68,7 +68,7 @@ impl Rules {
 pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
     let file = config_file(env);
     let config = settings::read_for_edit(&file, Syntax::Toml)?;
-    let rules = Rules::of(env, &config);
+    let config_entries = SkillsConfig::of(env, &config);
     // A plugin's path changes with each version, so its skills go by name.
     let (selector, value) = match &skill.source.plugin {
         Some(_) => ("name", skill.name.as_str()),
@@ -76,7 +76,7 @@ pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
             ("path", skill.file.to_str().context("Codex cannot name a path that is not UTF-8")?)
         }
     };
-    let mut matching = rules.about(skill).rev();
+    let mut matching = config_entries.about(skill).rev();
     let (last, earlier) = (matching.next(), matching.next());
     let edit = match last {
         _ if last.is_none_or(|rule| rule.enabled) == on => None,

@@ -4,8 +4,8 @@ pub(super) mod header;
 mod paths;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
-use super::shared::{Found, Off, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, Survey, Switch};
+use super::shared::{FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::fs;
@@ -43,7 +43,7 @@ impl Host for Gemini {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
         let trusted = paths::trusts_workspace(scan, &user_settings);
@@ -60,7 +60,7 @@ impl Host for Gemini {
         first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
         verdicts.reverse();
         apply_switches(scan, &user_settings, trusted, &mut verdicts);
-        Survey { verdicts, in_use: folder(env).is_dir(), ..Survey::default() }
+        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
@@ -103,7 +103,7 @@ impl Host for Gemini {
     }
 }
 
-fn judge(skill: &mut Verdict, found: &Found, doc: &Doc) {
+fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     skill.require_layout(found, 0..=1);
     if found.in_hidden_folder {
         skill.refuse("Gemini CLI skips hidden folders");

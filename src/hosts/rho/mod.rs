@@ -5,8 +5,8 @@ pub(super) mod header;
 mod plugins;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax};
-use super::shared::{Found, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
-use super::{Host, Survey, Switch};
+use super::shared::{FoundFile, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
+use super::{Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::fs;
@@ -37,7 +37,7 @@ impl Host for Rho {
         ID
     }
 
-    fn survey(&self, scan: &Scan) -> Survey {
+    fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let mut verdicts = Vec::new();
         for (name, manual, description) in BUILT_IN {
@@ -55,11 +55,11 @@ impl Host for Rho {
         }
         verdicts.extend(plugin_skills(scan));
         first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
-        Survey {
+        HostAnswer {
             in_use: env.home.join(".rho").is_dir() || env.var("RHO_HOME").is_some(),
             prompt: Some(catalog::prompt(&verdicts)),
             verdicts,
-            ..Survey::default()
+            ..HostAnswer::default()
         }
     }
 
@@ -101,7 +101,7 @@ impl Host for Rho {
 }
 
 /// `named_by` is the path whose folder must bear the skill's name.
-fn judge(skill: &mut Verdict, found: &Found, doc: &Doc, named_by: &Path) {
+fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc, named_by: &Path) {
     skill.require_layout(found, 1..=1);
     if !skill.status.loads() {
         return;
@@ -180,7 +180,7 @@ impl Plugins<'_> {
                 let (off, whose) = if in_project {
                     (Off::ByOthers, "the project's")
                 } else {
-                    (Off::ByUserForNow, "your")
+                    (Off::ByUserButRepoCanUndo, "your")
                 };
                 skill.switch_off(off, format!("Its plugin {name} is off in {whose} plugins.toml."));
             } else if let Some((manifest, holder_in_project)) =

@@ -12,5 +12,5 @@ mod walk;
 pub use rank::{first_wins, shadow};
 pub use scan::{Extent, Scan, is_markdown_name};
 pub use source::Source;
-pub use verdict::{Ledger, Off, Verdict, Winner};
-pub use walk::Found;
+pub use verdict::{LedgerHash, Off, Verdict, Winner};
+pub use walk::FoundFile;

@@ -2,13 +2,13 @@
 
 use super::repo::{self, Repo};
 use super::settings::{self, Syntax};
-use super::walk::{self, Found, Wanted};
+use super::walk::{self, FoundFile, Wanted};
 use super::{Source, Verdict};
 use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use rayon::prelude::*;
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
@@ -38,7 +38,7 @@ pub struct Scan<'a> {
     pub was_cut_short: AtomicBool,
     docs: Memo<Doc>,
     listings: Memo<io::Result<Listing>>,
-    skill_files: Memo<Vec<Found>>,
+    skill_files: Memo<Vec<FoundFile>>,
     repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
     looked_at: Mutex<BTreeSet<PathBuf>>,
@@ -78,7 +78,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 pub fn is_markdown_name(name: &str) -> bool {
-    spelling::split_markdown(spelling::strip_suffix(name).0).is_some()
+    file_names::split_markdown(file_names::strip_suffix(name).0).is_some()
 }
 
 impl Listing {
@@ -184,12 +184,12 @@ impl<'a> Scan<'a> {
     }
 
     /// Every `SKILL.md` below a folder, and loose markdown in it that looks like a skill.
-    pub fn skill_files(&self, folder: &Path) -> Arc<Vec<Found>> {
+    pub fn skill_files(&self, folder: &Path) -> Arc<Vec<FoundFile>> {
         self.skill_files.get(folder, || walk::walk(self, folder, Wanted::SkillFiles))
     }
 
     /// Every markdown file below a folder.
-    pub fn markdown_files(&self, folder: &Path) -> Vec<Found> {
+    pub fn markdown_files(&self, folder: &Path) -> Vec<FoundFile> {
         walk::walk(self, folder, Wanted::Markdown)
     }
 
@@ -198,7 +198,7 @@ impl<'a> Scan<'a> {
         &self,
         host: &'static str,
         source: Source,
-        judge: impl Fn(&mut Verdict, &Found, &Doc) + Sync,
+        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
     ) -> Vec<Verdict> {
         let files = self.skill_files(&source.folder);
         self.judge_files(Some(host), source, &files, judge)
@@ -208,11 +208,11 @@ impl<'a> Scan<'a> {
         &self,
         host: Option<&'static str>,
         source: Source,
-        files: &[Found],
-        judge: impl Fn(&mut Verdict, &Found, &Doc) + Sync,
+        files: &[FoundFile],
+        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
     ) -> Vec<Verdict> {
         let source = Arc::new(source);
-        let one = |found: &Found| {
+        let one = |found: &FoundFile| {
             let doc = self.doc(&found.file);
             let mut verdict = Verdict::new(host, &source, found, &doc);
             judge(&mut verdict, found, &doc);

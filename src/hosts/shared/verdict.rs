@@ -1,13 +1,13 @@
 //! What one host does with one file, and the steps by which hosts arrive at it.
 
-use super::{Found, Source};
+use super::{FoundFile, Source};
 use crate::env::Env;
 use crate::findings::Report;
 use crate::frontmatter::Doc;
 use crate::model::{Rule, Scope, Severity, Status};
 use crate::platform::{IGNORES_CASE, path_text};
 use crate::text::excerpt;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use serde::Serialize;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub enum Off {
     /// In the user's settings, where no repo can undo it.
     ByUser,
     /// In the user's settings, but a repo can switch it back on.
-    ByUserForNow,
+    ByUserButRepoCanUndo,
     /// In settings that are not the user's.
     ByOthers,
 }
@@ -34,12 +34,12 @@ pub struct Winner {
 
 /// A skill's hash beside the one in the host's own ledger.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Ledger {
+pub struct LedgerHash {
     pub recorded: Option<String>,
     pub current: String,
 }
 
-impl Ledger {
+impl LedgerHash {
     pub fn differs(&self) -> bool {
         self.recorded.as_ref().is_some_and(|recorded| *recorded != self.current)
     }
@@ -71,11 +71,11 @@ pub struct Verdict {
     pub(crate) is_link: bool,
     pub(crate) shadowed_by: Option<Winner>,
     pub(crate) off: Option<Off>,
-    pub(crate) ledger: Option<Ledger>,
+    pub(crate) ledger: Option<LedgerHash>,
     /// Set for a community skill.
     pub(crate) author: Option<String>,
     /// Lies where no agent at all would read it.
-    pub(crate) out_of_the_way: bool,
+    pub(crate) outside_agent_folders: bool,
     /// Findings that come from where the skill is, not from what it says.
     pub(crate) report: Report,
 }
@@ -90,12 +90,12 @@ impl Verdict {
     pub(crate) fn new(
         host: Option<&'static str>,
         source: &Arc<Source>,
-        found: &Found,
+        found: &FoundFile,
         doc: &Doc,
     ) -> Self {
         let named = doc.field("name").map(str::trim).filter(|name| !name.is_empty());
         let mut verdict = Self {
-            name: named.map_or_else(|| spelling::label(&found.path), str::to_owned),
+            name: named.map_or_else(|| file_names::label(&found.path), str::to_owned),
             description: doc.field("description").unwrap_or_default().to_owned(),
             path: Some(found.path.clone()),
             entry: found.entry.clone(),
@@ -137,7 +137,7 @@ impl Verdict {
             off: None,
             ledger: None,
             author: None,
-            out_of_the_way: false,
+            outside_agent_folders: false,
             report: Report::default(),
         }
     }
@@ -173,13 +173,13 @@ impl Verdict {
     /// Refuses what is not a `SKILL.md` between one and `deepest` folders down.
     pub(crate) fn require_layout(
         &mut self,
-        found: &Found,
+        found: &FoundFile,
         depths: std::ops::RangeInclusive<usize>,
     ) {
         let name = fs::name_of(&found.path);
-        if !spelling::is_skill_file(&name) || found.depth < *depths.start() {
+        if !file_names::is_skill_file(&name) || found.depth < *depths.start() {
             self.refuse("this host reads only `<name>/SKILL.md`; move it into a folder of its own");
-        } else if name != spelling::SKILL_FILE && !IGNORES_CASE {
+        } else if name != file_names::SKILL_FILE && !IGNORES_CASE {
             self.refuse(format!(
                 "`{name}` loads only where file names ignore case; rename it to SKILL.md"
             ));
@@ -194,7 +194,7 @@ impl Verdict {
 
     /// The file that findings about the skill itself name.
     pub(crate) fn main_file(&self) -> String {
-        spelling::stable(&fs::name_of(&self.file))
+        file_names::stable(&fs::name_of(&self.file))
     }
 
     pub(crate) fn displaces(&mut self, message: String) {
@@ -230,7 +230,7 @@ impl Verdict {
             .map_or_else(|| format!("the built-in {}", self.name), |path| env.short(path))
     }
 
-    pub(crate) fn is_out_of_reach(&self) -> bool {
+    pub(crate) fn is_switched_off(&self) -> bool {
         matches!(self.off, Some(Off::Renamed | Off::ByUser))
     }
 }

@@ -5,7 +5,7 @@ use super::scan::is_markdown_name;
 use super::{Extent, Scan};
 use crate::limits::FOLDER_ENTRIES;
 use crate::platform::real_path;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -21,7 +21,7 @@ const SCREENFUL: usize = 100;
 
 /// A file that might be a skill.
 #[derive(Clone, Debug)]
-pub struct Found {
+pub struct FoundFile {
     /// As a host reaches it.
     pub path: PathBuf,
     /// The same name in its real folder.
@@ -36,18 +36,18 @@ pub struct Found {
     pub renamed: bool,
 }
 
-impl Found {
+impl FoundFile {
     /// A file whose folder is known to be real.
     pub fn at(entry: PathBuf, is_link: bool) -> Self {
         let name = fs::name_of(&entry);
-        let mut renamed = spelling::strip_suffix(&name).1;
+        let mut renamed = file_names::strip_suffix(&name).1;
         let mut file = entry.clone();
         if is_link {
             let target = fs::destination(&entry);
-            let spellings = [spelling::with_suffix, spelling::with_infix];
-            let mut off = spellings.into_iter().map(|spell| spelling::respell(&target, spell));
+            let spellings = [file_names::with_suffix, file_names::with_infix];
+            let mut off = spellings.into_iter().map(|spell| file_names::with_name(&target, spell));
             if target.exists() {
-                file = if spelling::is_skill_file(&name) { file } else { target };
+                file = if file_names::is_skill_file(&name) { file } else { target };
             } else if let Some(off) =
                 off.find(|off| off.is_file()).filter(|_| !fs::is_taken(&target))
             {
@@ -84,7 +84,7 @@ struct Step {
     descend: bool,
 }
 
-pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
+pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     scan.look_at(folder);
     let Ok(real) = real_path(folder).inspect_err(|error| scan.unlistable(folder, error)) else {
         return Vec::new();
@@ -159,23 +159,25 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<Found> {
         }
         level = now;
     }
-    found.sort_by(|a: &Found, b| (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str())));
+    found.sort_by(|a: &FoundFile, b| {
+        (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str()))
+    });
     found
 }
 
-fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<Found>, Vec<Step>) {
-    let file = |name: &OsStr, is_link| Found {
+fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundFile>, Vec<Step>) {
+    let file = |name: &OsStr, is_link| FoundFile {
         path: step.path.join(name),
         depth: step.depth,
         in_hidden_folder: step.hidden,
-        ..Found::at(step.real.join(name), is_link)
+        ..FoundFile::at(step.real.join(name), is_link)
     };
     let stands_for_a_skill = |depth| wanted == Wanted::SkillFiles && depth == 1;
     let listing = scan.listing(&step.real);
     let listing = match &*listing {
         Ok(listing) => listing,
         Err(_) if stands_for_a_skill(step.depth) => {
-            return (vec![file(spelling::SKILL_FILE.as_ref(), false)], Vec::new());
+            return (vec![file(file_names::SKILL_FILE.as_ref(), false)], Vec::new());
         }
         Err(error) => {
             scan.unlistable(&step.path, error);
@@ -185,11 +187,11 @@ fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<Found>
     let is_wanted = |name: &OsString| {
         let text = name.to_string_lossy();
         let looks_like_a_skill = || scan.doc(&step.real.join(name)).field("description").is_some();
-        spelling::is_skill_file(&text)
+        file_names::is_skill_file(&text)
             || is_markdown_name(&text)
                 && (wanted == Wanted::Markdown || step.depth == 0 && looks_like_a_skill())
     };
-    let mut files: Vec<Found> = listing
+    let mut files: Vec<FoundFile> = listing
         .markdown
         .iter()
         .filter(|name| is_wanted(name))

@@ -3,7 +3,7 @@
 use super::{put, put_right};
 use crate::text::{Line, look};
 use crate::tui::app::{App, Mode};
-use crate::tui::keymap::{BINDINGS, Command};
+use crate::tui::keymap::{BINDINGS, KeyCommand};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
@@ -73,7 +73,7 @@ fn what_works_now(app: &App, width: usize) -> Line {
         let (command, key) =
             (binding.keys[0].1, binding.label.split(' ').next().unwrap_or_default());
         match binding.hint.and_then(|word| app.hint(command, word)) {
-            Some(word) if matches!(command, Command::Help | Command::Quit) => {
+            Some(word) if matches!(command, KeyCommand::Help | KeyCommand::Quit) => {
                 always.append(&hint(key, word))
             }
             word => optional.extend(word.map(|word| hint(key, word))),

@@ -5,7 +5,7 @@ use crate::pages::row;
 use crate::resolver::Skill;
 use crate::text::{Line, look};
 use crate::tui::app::{App, Pane};
-use crate::tui::list::Item;
+use crate::tui::list::ListRow;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use std::ops::Range;
@@ -34,7 +34,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     }
     let inner = area.inner(Margin::new(1, 1));
     let width = usize::from(inner.width);
-    if list.items.is_empty() {
+    if list.rows.is_empty() {
         put(
             buffer,
             inner,
@@ -45,12 +45,14 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
             ),
         );
     }
-    for (position, item) in list.items.iter().enumerate().skip(list.top).take(inner.height.into()) {
+    for (position, row) in list.rows.iter().enumerate().skip(list.top).take(inner.height.into()) {
         let is_selected = position == list.cursor;
-        let line = match item {
-            Item::Group(group) => group_row(app, group, width),
-            Item::Skill(index) => skill_row(app, &list.catalog.skills[*index], is_selected, width),
-            Item::Problem(index) => {
+        let line = match row {
+            ListRow::Group(group) => group_row(app, group, width),
+            ListRow::Skill(index) => {
+                skill_row(app, &list.catalog.skills[*index], is_selected, width)
+            }
+            ListRow::Problem(index) => {
                 let path = Line::plain(list.catalog.env.short(&list.catalog.problems[*index].path));
                 Line::new("! problem ", look::DANGER)
                     .then(&path.cut_start(width.saturating_sub(11)))
@@ -63,7 +65,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         };
         put(buffer, inner, position - list.top, &line);
     }
-    scrollbar(buffer, area, list.top, list.items.len(), border(has_focus));
+    scrollbar(buffer, area, list.top, list.rows.len(), border(has_focus));
 }
 
 fn group_row(app: &App, group: &Range<usize>, width: usize) -> Line {

@@ -4,7 +4,7 @@ use super::{border, frame, on_border, put, put_right, scrollbar};
 use crate::model::Severity;
 use crate::pages::marker;
 use crate::text::{Line, count, look};
-use crate::tui::app::{App, Pane, Topic};
+use crate::tui::app::{App, PageTopic, Pane};
 use crate::tui::layout::Layout;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -19,7 +19,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
             buffer,
             layout.text,
             0,
-            &Line::new(if app.list.items.is_empty() { "" } else { "Reading…" }, look::FAINT),
+            &Line::new(if app.list.rows.is_empty() { "" } else { "Reading…" }, look::FAINT),
         );
     };
     let (top, height) = (app.reader.scroll, usize::from(layout.text.height));
@@ -52,8 +52,8 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
     if let Some(skill) = app.list.skill().filter(|_| !app.shows_prompt && layout.reader.width >= 60)
     {
         let room = usize::from(edges.width).saturating_sub(rest.width() + 3);
-        let place =
-            Line::new(skill.lead().location(&app.catalog().env), look::FAINT).cut_start(room);
+        let place = Line::new(skill.first_verdict().location(&app.catalog().env), look::FAINT)
+            .cut_start(room);
         put(
             buffer,
             edges,
@@ -67,7 +67,7 @@ fn title(app: &App, layout: &Layout) -> Line {
     let plain = |title: &str| Line::new(format!(" {title} "), look::STRONG);
     match (app.first_activation(), app.wanted().topic) {
         (Some(question), _) => plain(question.title),
-        (_, Topic::Skill { tab: current, .. }) => {
+        (_, PageTopic::Skill { tab: current, .. }) => {
             layout.tabs().into_iter().fold(Line::default(), |line, (tab, label, _)| {
                 line.with(
                     label,
@@ -75,9 +75,9 @@ fn title(app: &App, layout: &Layout) -> Line {
                 )
             })
         }
-        (_, Topic::Prompt) => plain("What the model receives"),
-        (_, Topic::Folder(_)) => plain("Folder"),
-        (_, Topic::Problem(_)) => plain("Problem"),
-        (_, Topic::NothingFound | Topic::Blank) => Line::default(),
+        (_, PageTopic::Prompt) => plain("What the model receives"),
+        (_, PageTopic::Folder(_)) => plain("Folder"),
+        (_, PageTopic::Problem(_)) => plain("Problem"),
+        (_, PageTopic::NothingFound | PageTopic::Blank) => Line::default(),
     }
 }

@@ -5,13 +5,13 @@ use crate::pages::Tab;
 use crate::text::look;
 
 impl App {
-    pub(super) fn next_stop(&mut self, by: isize) {
+    pub(super) fn jump(&mut self, by: isize) {
         let Some((reading, page)) = self.reading().cloned().zip(self.page()) else { return };
         let hunks: Vec<usize> = page
             .rows
             .iter()
             .enumerate()
-            .filter(|(_, row)| row.is_stop)
+            .filter(|(_, row)| row.starts_hunk)
             .map(|(index, _)| index)
             .collect();
         let mut findings: Vec<_> = reading.report.findings.iter().collect();

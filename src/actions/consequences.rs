@@ -26,13 +26,13 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
             .places
             .iter()
             .for_each(|place| at_place.entry(place).or_default().extend(&skill.verdicts));
-        for way in skill.verdicts.iter().filter(|way| way.status.loads()) {
-            loaded_as.entry((way.host, &way.name)).or_default().push(way);
+        for verdict in skill.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+            loaded_as.entry((verdict.host, &verdict.name)).or_default().push(verdict);
         }
     }
     for Target { skill, .. } in targets {
         let name = excerpt(&skill.name);
-        let ways: Vec<&Verdict> = skill
+        let verdicts: Vec<&Verdict> = skill
             .places
             .iter()
             .filter_map(|place| at_place.get(&**place))
@@ -40,38 +40,57 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
             .copied()
             .collect();
         if *action == Action::Enable {
-            let asked = ways.iter().filter(|way| {
-                !way.status.loads()
-                    && (options.host.is_none() || way.host == options.host.as_deref())
+            let asked = verdicts.iter().filter(|verdict| {
+                !verdict.status.loads()
+                    && (options.host.is_none() || verdict.host == options.host.as_deref())
             });
-            let asked = asked.filter(|way| {
-                catalog.is_in_use(way.host)
-                    || way.status == Status::Disabled
+            let asked = asked.filter(|verdict| {
+                catalog.is_in_use(verdict.host)
+                    || verdict.status == Status::Disabled
                     || options.host.is_some()
             });
-            notes.extend(asked.map(|way| {
-                format!("For {}, {name} is {}. {}", way.host_name(), way.status, way.reason)
+            notes.extend(asked.map(|verdict| {
+                format!(
+                    "For {}, {name} is {}. {}",
+                    verdict.host_name(),
+                    verdict.status,
+                    verdict.reason
+                )
             }));
             continue;
         }
-        let in_reach = ways.iter().filter(|way| {
-            !matches!(way.status, Status::Disabled | Status::Invalid | Status::Unloaded)
+        let in_reach = verdicts.iter().filter(|verdict| {
+            !matches!(verdict.status, Status::Disabled | Status::Invalid | Status::Unloaded)
         });
-        notes.extend(in_reach.map(|way| match way.status.loads() {
-            true => format!("{} still loads {name}, from {}.", way.host_name(), way.location(env)),
+        notes.extend(in_reach.map(|verdict| match verdict.status.loads() {
+            true => format!(
+                "{} still loads {name}, from {}.",
+                verdict.host_name(),
+                verdict.location(env)
+            ),
             false => {
-                format!("{} can still reach {name}, where it is {}.", way.host_name(), way.status)
+                format!(
+                    "{} can still reach {name}, where it is {}.",
+                    verdict.host_name(),
+                    verdict.status
+                )
             }
         }));
-        for before in skill.verdicts.iter().filter(|way| way.status.loads()) {
-            let is_off = !ways.iter().any(|way| way.host == before.host && way.status.loads());
-            let heirs = loaded_as
+        for before in skill.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+            let is_off = !verdicts
+                .iter()
+                .any(|verdict| verdict.host == before.host && verdict.status.loads());
+            let replacements = loaded_as
                 .get(&(before.host, &before.name))
                 .into_iter()
                 .flatten()
                 .filter(|_| is_off);
-            notes.extend(heirs.map(|heir| {
-                format!("For {}, {} takes over.", heir.host_name(), heir.location(env))
+            notes.extend(replacements.map(|replacement| {
+                format!(
+                    "For {}, {} takes over.",
+                    replacement.host_name(),
+                    replacement.location(env)
+                )
             }));
         }
     }

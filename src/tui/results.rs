@@ -1,7 +1,7 @@
 //! What the workers' results do to the state.
 
 use super::Purpose;
-use super::app::{App, Busy, Effect, Mode, Reader, Shown};
+use super::app::{App, Busy, Mode, Reader, RenderedPage, Request};
 use crate::actions::{Outcome, Target};
 use crate::pages::row::Totals;
 use crate::resolver::Catalog;
@@ -67,7 +67,7 @@ impl App {
         }
     }
 
-    pub fn on_page(&mut self, shown: Shown) {
+    pub fn on_page(&mut self, shown: RenderedPage) {
         if shown.wanted != self.wanted() {
             return;
         }
@@ -92,7 +92,7 @@ impl App {
                 );
             }
             if reading.is_ahead_of_the_list() {
-                self.effects.push(Effect::Reread(reading.skill.file().to_owned()));
+                self.requests.push(Request::Reread(reading.skill.file().to_owned()));
             }
         }
         self.shown = Some(shown);

@@ -1,9 +1,9 @@
 //! Skills that none of our hosts loads from here, and other files that agents obey.
 
 use super::ALL;
-use super::shared::{Found, Scan, Source, Verdict};
+use super::shared::{FoundFile, Scan, Source, Verdict};
 use crate::model::Status;
-use crate::{fs, spelling};
+use crate::{file_names, fs};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -27,11 +27,11 @@ const OBEYED_BY_OTHER_READERS: [&str; 6] = [
 /// `judged` is what the hosts have already spoken for.
 pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
-    let mut strays = Strays { scan, verdicts: Vec::new(), seen: HashSet::new() };
+    let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::new() };
     // A file that is off for one host is still within reach of a reader that has no such switch.
     let reached: HashSet<&OsStr> =
         judged.iter().filter_map(|skill| Some(skill.path.as_ref()?.as_os_str())).collect();
-    let is_new = |found: &Found| !reached.contains(found.path.as_os_str());
+    let is_new = |found: &FoundFile| !reached.contains(found.path.as_os_str());
     let dot_folders = repo.dot_folders.iter().map(|folder| fs::parent(folder));
     for owner in dot_folders
         .chain(env.up_to_root())
@@ -51,7 +51,7 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
                 } else {
                     String::new()
                 };
-                strays.add(
+                unloaded.add(
                     Source::project(env, owner, folder),
                     &files,
                     Some(format!("Read by {}{when}.", readers.join(", "))),
@@ -61,7 +61,7 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     }
     for (reader, _, own) in OTHER_READERS {
         if let Some(folder) = own.map(|folder| env.home.join(folder)) {
-            strays.add(
+            unloaded.add(
                 Source::user(folder.clone()),
                 &scan.skill_files(&folder),
                 Some(format!("Read by {reader}.")),
@@ -69,23 +69,23 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
         }
     }
     let known: HashSet<&OsStr> = judged.iter().map(|skill| skill.entry.as_os_str()).collect();
-    let mut by_folder: BTreeMap<&Path, Vec<Found>> = BTreeMap::new();
+    let mut by_folder: BTreeMap<&Path, Vec<FoundFile>> = BTreeMap::new();
     for (path, is_link) in &repo.markdown {
-        if spelling::is_skill_file(&fs::name_of(path))
+        if file_names::is_skill_file(&fs::name_of(path))
             && !known.contains(path.as_os_str())
-            && !strays.seen.contains(path)
+            && !unloaded.seen.contains(path)
         {
             let holder = path.ancestors().nth(2).filter(|holder| holder.starts_with(env.project()));
             by_folder
                 .entry(holder.unwrap_or(env.project()))
                 .or_default()
-                .push(Found::at(path.clone(), *is_link));
+                .push(FoundFile::at(path.clone(), *is_link));
         }
     }
     for (folder, files) in by_folder {
-        strays.add(Source::project(env, env.project(), folder.to_owned()), &files, None);
+        unloaded.add(Source::project(env, env.project(), folder.to_owned()), &files, None);
     }
-    strays.verdicts
+    unloaded.verdicts
 }
 
 type Readers = (Vec<&'static str>, Option<&'static dyn super::Host>);
@@ -101,15 +101,15 @@ fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
     folders
 }
 
-struct Strays<'a> {
+struct UnloadedSkills<'a> {
     scan: &'a Scan<'a>,
     verdicts: Vec<Verdict>,
     seen: HashSet<PathBuf>,
 }
 
-impl Strays<'_> {
+impl UnloadedSkills<'_> {
     /// `readers` is the caveat for a folder that some agent does read.
-    fn add(&mut self, source: Source, files: &[Found], readers: Option<String>) {
+    fn add(&mut self, source: Source, files: &[FoundFile], readers: Option<String>) {
         self.seen.extend(files.iter().map(|found| found.entry.clone()));
         self.verdicts.extend(self.scan.judge_files(None, source, files, |skill, _, doc| {
             let encoding = if doc.is_utf16 { " It is saved as UTF-16." } else { "" };
@@ -117,7 +117,7 @@ impl Strays<'_> {
                 Status::Unloaded,
                 format!("None of our hosts loads it from where it lies.{encoding}"),
             );
-            skill.out_of_the_way = readers.is_none();
+            skill.outside_agent_folders = readers.is_none();
             skill.caveats.extend(readers.clone());
         }));
     }

@@ -44,7 +44,7 @@ pub fn enabled(name: &str) -> String {
     }
 }
 
-pub fn respell(path: &Path, spell: impl Fn(&str) -> String) -> PathBuf {
+pub fn with_name(path: &Path, spell: impl Fn(&str) -> String) -> PathBuf {
     parent(path).join(text_path(&spell(&name_of(path))))
 }
 

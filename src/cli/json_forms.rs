@@ -1,7 +1,7 @@
 //! The JSON form of skills and problems. Fields may be added, never removed or retyped.
 
-use crate::hosts::origin::Claim;
-use crate::hosts::shared::{Ledger, Verdict};
+use crate::hosts::origin::OriginClaim;
+use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Finding, Problem, Scope, Status, Trust};
 use crate::platform::path_text;
 use crate::resolver::Skill;
@@ -11,7 +11,7 @@ pub const SCHEMA: u32 = 1;
 
 /// One host's view of one skill.
 #[derive(Serialize)]
-pub struct Entry<'a> {
+pub struct SkillJson<'a> {
     host: Option<&'a str>,
     name: &'a str,
     description: &'a str,
@@ -25,13 +25,13 @@ pub struct Entry<'a> {
     trust: Trust,
     pub needs_review: bool,
     digest: Option<&'a str>,
-    ledger: Option<&'a Ledger>,
+    ledger: Option<&'a LedgerHash>,
     findings: &'a [Finding],
     powers: Vec<&'a str>,
-    origin_claims: &'a [Claim],
+    origin_claims: &'a [OriginClaim],
 }
 
-impl<'a> Entry<'a> {
+impl<'a> SkillJson<'a> {
     pub fn new(skill: &'a Skill, verdict: &'a Verdict) -> Self {
         Self {
             host: verdict.host,
@@ -59,14 +59,14 @@ impl<'a> Entry<'a> {
 }
 
 #[derive(Serialize)]
-pub struct ProblemEntry<'a> {
+pub struct ProblemJson<'a> {
     path: String,
     message: &'a str,
 }
 
-pub fn problems(problems: &[Problem]) -> Vec<ProblemEntry<'_>> {
+pub fn problems(problems: &[Problem]) -> Vec<ProblemJson<'_>> {
     problems
         .iter()
-        .map(|problem| ProblemEntry { path: path_text(&problem.path), message: &problem.message })
+        .map(|problem| ProblemJson { path: path_text(&problem.path), message: &problem.message })
         .collect()
 }

@@ -19,7 +19,7 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
     }
     let lock_one = |skill: &std::sync::Arc<_>| {
         Locked::of(env.project(), skill)
-            .with_context(|| format!("cannot lock {}", skill.lead().location(env)))
+            .with_context(|| format!("cannot lock {}", skill.first_verdict().location(env)))
     };
     let lock = Lock::new(catalog.skills.par_iter().map(lock_one).collect::<Result<_>>()?);
     let (file, mut text) = (lock_file(env), Vec::new());
