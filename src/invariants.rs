@@ -1,7 +1,6 @@
 //! What must hold for any input at all. The property tests and the fuzzer both check these.
 
 use crate::content::{Entry, EntryKind, Subject};
-use crate::findings::Report;
 use crate::frontmatter::Doc;
 use crate::pages::{Page, markdown};
 use crate::text::invisible::{class_of, has_no_width, runs};
@@ -19,11 +18,10 @@ static RESPELLED: LazyLock<Regex> =
 /// No reader of frontmatter panics, and every finding names a line of the file.
 pub fn any_file_can_be_read(bytes: &[u8]) {
     crate::hosts::read_as_each_host(&Doc::of(bytes));
-    let subject =
-        Subject { file: "/absent/a/SKILL.md".into(), project: None, named_files: Vec::new() };
-    let mut report = Report::default();
-    let entry = Entry::new(subject.main_name(), EntryKind::Main);
-    crate::resolver::examine(&subject, &entry, Some(bytes), &mut report);
+    let subject = Subject::of_skill("/absent/a/SKILL.md".into(), None);
+    let mut examiner = crate::resolver::examiner(&subject, Default::default());
+    examiner.examine(&Entry::new(subject.main_name(), EntryKind::Main), Some(bytes));
+    let report = examiner.finish();
     assert!(report.findings.iter().all(|finding| (1..=bytes.len() + 1).contains(&finding.line)));
 }
 

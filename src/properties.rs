@@ -161,7 +161,7 @@ proptest! {
             write(&file, "Text.");
             files.iter().for_each(|(path, bytes)| write(&folder.path().join(path), bytes));
             change(&folder.path().join(files.keys().nth(chosen.index(files.len())).unwrap()));
-            let subject = Subject { file, project: None, named_files: Vec::new() };
+            let subject = Subject::of_skill(file, None);
             subject.read(|_, _| {}).unwrap().digest
         };
         let mut digests = std::collections::HashSet::from([digest_after(|_| {})]);

@@ -1,10 +1,10 @@
 //! Lists a skill's paths without reading them, so that limits refuse before any work is done.
 
-use super::{Entry, EntryKind, Subject};
+use super::{Entry, EntryKind, Shape, Subject};
 use crate::frontmatter::Unreadable;
+use crate::fs;
 use crate::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
 use crate::platform::{self, path_text, portable_text, text_path};
-use crate::{file_names, fs};
 use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -51,7 +51,7 @@ pub fn list(subject: &Subject) -> Result<(Vec<Listed>, Vec<PathBuf>), Unreadable
         bytes: 0,
     };
     lister.add_main()?;
-    if file_names::owns_folder(&subject.file) {
+    if subject.shape == Shape::Folder {
         lister.walk(subject.folder(), "")?;
     }
     for named in &subject.named_files {

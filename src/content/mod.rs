@@ -1,6 +1,9 @@
 //! What a skill consists of, and the digest that trust follows.
 
 mod list;
+mod outline;
+
+pub use outline::Outline;
 
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
@@ -16,10 +19,19 @@ use std::path::{Path, PathBuf};
 pub struct Subject {
     /// The markdown file, in its real folder.
     pub file: PathBuf,
+    pub shape: Shape,
     /// For a project's skill, the folder that supporting links must stay in.
     pub project: Option<PathBuf>,
     /// Files that its frontmatter makes part of it, relative to its folder.
     pub named_files: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// The main file, and the files that it names.
+    File,
+    /// Those, and all else in the main file's folder.
+    Folder,
 }
 
 /// One path of a skill.
@@ -87,6 +99,12 @@ impl Entry {
 }
 
 impl Subject {
+    /// A `SKILL.md` brings its folder along, and any other file stands alone.
+    pub fn of_skill(file: PathBuf, project: Option<PathBuf>) -> Self {
+        let shape = if file_names::owns_folder(&file) { Shape::Folder } else { Shape::File };
+        Self { file, shape, project, named_files: Vec::new() }
+    }
+
     pub fn main_name(&self) -> String {
         file_names::stable(&fs::name_of(&self.file))
     }
@@ -95,15 +113,28 @@ impl Subject {
         fs::parent(&self.file)
     }
 
+    pub fn read(&self, visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<Content, Unreadable> {
+        Unread::list(self)?.read(visit)
+    }
+}
+
+/// Content that is listed and within the limits, but not read yet.
+pub struct Unread(Vec<Listed>, Vec<PathBuf>);
+
+impl Unread {
+    pub fn list(subject: &Subject) -> Result<Self, Unreadable> {
+        list::list(subject).map(|(listed, folders)| Self(listed, folders))
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.0.iter().map(|listed| &listed.entry)
+    }
+
     /// Reads every file once and shows each entry to `visit`, with the very bytes that were
     /// hashed. A supporting file past the markdown limit is hashed but not held in memory.
-    pub fn read(
-        &self,
-        mut visit: impl FnMut(&Entry, Option<&[u8]>),
-    ) -> Result<Content, Unreadable> {
+    pub fn read(self, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<Content, Unreadable> {
         let mut entries = Vec::new();
-        let (listed, folders) = list::list(self)?;
-        for Listed { mut entry, source } in listed {
+        for Listed { mut entry, source } in self.0 {
             let bytes = match source {
                 Some(source) => load(&source, &mut entry).map_err(|error| match entry.kind {
                     EntryKind::Main => Unreadable::of_file(&source, &error),
@@ -114,7 +145,7 @@ impl Subject {
             visit(&entry, bytes.as_deref());
             entries.push(entry);
         }
-        Ok(Content { digest: digest_of(&entries), entries, folders })
+        Ok(Content { digest: digest_of(&entries), entries, folders: self.1 })
     }
 }
 

@@ -1,10 +1,10 @@
 //! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
 
 use super::{Report, TextFile};
+use crate::fs;
 use crate::limits::MARKUP_CHARACTERS;
-use crate::model::{Rule, Severity};
+use crate::model::{Finding, Rule, Severity};
 use crate::text::excerpt;
-use crate::{file_names, fs};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
 use regex::Regex;
@@ -220,12 +220,19 @@ impl Walk<'_> {
             self.report.add(Rule::LinkEscape, Severity::Medium, self.file.path, line, || {
                 format!("The link to {} leaves the project.", excerpt(target))
             });
-        } else if !path.exists()
-            && path != file_names::with_name(&subject.file, file_names::enabled)
-        {
-            self.report.add(Rule::BrokenLink, Severity::Note, self.file.path, line, || {
-                format!("{} does not exist; add the file or correct the link.", excerpt(target))
-            });
+            return;
+        }
+        let (rule, severity, file) = (Rule::BrokenLink, Severity::Note, self.file.path);
+        let message =
+            || format!("{} does not exist; add the file or correct the link.", excerpt(target));
+        match self.file.outline.has(&path) {
+            Some(true) => {}
+            Some(false) => self.report.add(rule, severity, file, line, message),
+            None => {
+                let finding =
+                    Finding { rule, severity, file: file.into(), line, message: message() };
+                self.report.outside_links.push((path, finding));
+            }
         }
     }
 }

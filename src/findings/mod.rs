@@ -1,4 +1,6 @@
-//! What a reviewer should know about a skill's files, whoever loads them.
+//! What a reviewer should know about an item's files, whoever loads them.
+//!
+//! The rules see the content and never the disk, so a stored copy is judged as it was.
 
 mod commands;
 mod files;
@@ -11,7 +13,7 @@ pub use files::{describe, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
-use crate::content::{Entry, EntryKind, Subject};
+use crate::content::{Entry, EntryKind, Outline, Subject};
 use crate::file_names;
 use crate::frontmatter::Header;
 use std::cell::OnceCell;
@@ -19,6 +21,9 @@ use std::cell::OnceCell;
 /// One text file of a skill.
 pub struct TextFile<'a> {
     pub subject: &'a Subject,
+    pub outline: &'a Outline,
+    /// The header of the item's main file, whichever file this is.
+    pub main_header: &'a Header,
     /// Relative to the skill's folder.
     pub path: &'a str,
     pub text: &'a str,
@@ -41,33 +46,62 @@ impl TextFile<'_> {
     }
 }
 
-/// Applies every general rule to one entry, and `host_rules` too if it is text.
-pub fn examine(
-    subject: &Subject,
-    entry: &Entry,
-    bytes: Option<&[u8]>,
-    report: &mut Report,
-    host_rules: impl Fn(&TextFile, &mut Report),
-) {
-    files::examine_entry(entry, bytes, report);
-    let Some(text) = bytes.and_then(|bytes| text_of(entry, bytes)) else { return };
-    let header = (entry.kind == EntryKind::Main).then(|| Header::read(&text));
-    let file = TextFile {
-        subject,
-        path: &entry.path,
-        text: &text,
-        header: header.as_ref(),
-        line_ends: OnceCell::new(),
-    };
-    report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
-    hidden::examine(&file, report);
-    commands::examine(&file, report);
-    files::examine_text(&file, report);
-    if file.is_markdown() {
-        markdown::examine(&file, report);
+/// Takes an item's entries in their order, and applies every rule to each.
+pub struct Examiner<'a> {
+    subject: &'a Subject,
+    outline: Outline,
+    main_header: Header,
+    host_rules: fn(&TextFile, &mut Report),
+    report: Report,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(
+        subject: &'a Subject,
+        outline: Outline,
+        host_rules: fn(&TextFile, &mut Report),
+    ) -> Self {
+        Self {
+            subject,
+            outline,
+            host_rules,
+            main_header: Header::default(),
+            report: Report::default(),
+        }
     }
-    if let Some(header) = file.header {
-        header::examine(&file, header, report);
+
+    pub fn examine(&mut self, entry: &Entry, bytes: Option<&[u8]>) {
+        let report = &mut self.report;
+        files::examine_entry(entry, bytes, report);
+        let Some(text) = bytes.and_then(|bytes| text_of(entry, bytes)) else { return };
+        let is_main = entry.kind == EntryKind::Main;
+        if is_main {
+            self.main_header = Header::read(&text);
+        }
+        let file = TextFile {
+            subject: self.subject,
+            outline: &self.outline,
+            main_header: &self.main_header,
+            path: &entry.path,
+            text: &text,
+            header: is_main.then_some(&self.main_header),
+            line_ends: OnceCell::new(),
+        };
+        report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        hidden::examine(&file, report);
+        commands::examine(&file, report);
+        files::examine_text(&file, report);
+        if file.is_markdown() {
+            markdown::examine(&file, report);
+        }
+        if let Some(header) = file.header {
+            header::examine(&file, header, report);
+        }
+        (self.host_rules)(&file, report);
     }
-    host_rules(&file, report);
+
+    pub fn finish(mut self) -> Report {
+        self.report.finish();
+        self.report
+    }
 }

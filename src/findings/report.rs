@@ -3,6 +3,7 @@
 use crate::model::{Finding, Rule, Severity};
 use crate::text::count;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 /// Of one rule and severity in one skill. The rest are counted in one more finding.
 const MOST_OF_A_KIND: usize = 100;
@@ -21,6 +22,8 @@ pub struct Report {
     pub scripts: Vec<String>,
     /// The internet hosts that its links name.
     pub sites: BTreeSet<String>,
+    /// Each link target that the content cannot vouch for, with the finding if it is missing.
+    pub outside_links: Vec<(PathBuf, Finding)>,
     /// How much there is to read.
     pub lines: usize,
     tally: BTreeMap<(Rule, Severity), Tally>,

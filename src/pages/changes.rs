@@ -2,11 +2,11 @@
 
 use super::page::push_source;
 use super::{Page, Reading, summary};
-use crate::content::{Entry, Subject};
+use crate::content::{Entry, Outline, Subject};
 use crate::diff::{DiffLine, FileDiff, Side, compare};
 use crate::findings::Report;
 use crate::model::{Finding, Trust};
-use crate::resolver::{Catalog, examine};
+use crate::resolver::{Catalog, examiner};
 use crate::text::{Line, count, look};
 use crate::trust::copies;
 use anyhow::{Result, anyhow, ensure};
@@ -75,13 +75,10 @@ fn against(
     subject: &Subject,
     read_earlier: &dyn Fn(Visit) -> Result<()>,
 ) -> Result<()> {
-    let (mut old, mut new, mut earlier) = (Side::default(), Side::default(), Report::default());
-    let mut collect = old.collector(reading.entries());
-    read_earlier(&mut |entry, bytes| {
-        examine(subject, entry, bytes, &mut earlier);
-        collect(entry, bytes);
-    })?;
-    drop(collect);
+    let (mut old, mut new) = (Side::default(), Side::default());
+    read_earlier(&mut old.collector(reading.entries()))?;
+    let mut examiner = examiner(subject, Outline::new(subject, &old.entries));
+    read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
     let current = subject
         .read(new.collector(&old.entries))
         .map_err(|unreadable| anyhow!(unreadable.cause))?;
@@ -93,7 +90,7 @@ fn against(
     } else if files.iter().all(|file| file.only_line_endings) {
         page.say("Only line endings changed.", look::STRONG);
     }
-    news(page, reading, &earlier);
+    news(page, reading, &examiner.finish());
     files.iter().for_each(|file| write_file(page, file));
     Ok(())
 }

@@ -43,8 +43,7 @@ impl Reading {
             }
         };
         let inspection = skill.subject.as_ref().map(|subject| inspect(subject, &mut keep_main));
-        let report =
-            inspection.as_ref().map(|found| skill.report_with(&found.report)).unwrap_or_default();
+        let report = inspection.as_ref().map(|found| skill.report_with(found)).unwrap_or_default();
         Self {
             skill: skill.clone(),
             report,

@@ -1,8 +1,8 @@
 //! Reads a skill's content for its digest and findings, and works out its trust.
 
 use super::Skill;
-use crate::content::{Content, Entry, EntryKind, Subject};
-use crate::findings::{self, Report};
+use crate::content::{Content, Entry, EntryKind, Outline, Subject, Unread};
+use crate::findings::{Examiner, Report};
 use crate::frontmatter::Unreadable;
 use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Rule, Status, Trust};
@@ -13,7 +13,10 @@ use std::sync::Arc;
 #[derive(Debug)]
 pub struct Inspection {
     pub content: Result<Content, Unreadable>,
+    /// What the content alone gives.
     pub report: Report,
+    /// Its links to files outside it that are missing.
+    broken_links: Report,
 }
 
 /// How much of a skill's content to read.
@@ -28,31 +31,39 @@ pub enum Depth {
     Skip,
 }
 
-/// Applies every rule, and every host's, to one entry.
-pub fn examine(subject: &Subject, entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
-    findings::examine(subject, entry, bytes, report, |file, report| {
-        hosts::ALL.iter().for_each(|host| host.examine(file, report));
-    });
+/// An examiner that applies every host's rules too.
+pub fn examiner(subject: &Subject, outline: Outline) -> Examiner<'_> {
+    Examiner::new(subject, outline, |file, report| {
+        for host in hosts::ALL {
+            host.examine(file, report);
+        }
+    })
 }
 
 /// Reads once for both digest and findings. `visit` sees the same bytes.
 pub fn inspect(subject: &Subject, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Inspection {
-    let mut report = Report::default();
-    let mut saw_main = false;
+    let unread = Unread::list(subject);
+    let outline = unread.as_ref().map(|unread| Outline::new(subject, unread.entries()));
+    let mut examiner = examiner(subject, outline.unwrap_or_default());
     let mut take = |entry: &Entry, bytes: Option<&[u8]>| {
-        examine(subject, entry, bytes, &mut report);
+        examiner.examine(entry, bytes);
         visit(entry, bytes);
     };
-    let content = subject.read(|entry, bytes| {
-        saw_main = true;
-        take(entry, bytes);
-    });
     // A folder past the limits must not hide what the main file says.
-    if !saw_main && let Ok(bytes) = fs::read(&subject.file, MARKDOWN_BYTES) {
+    if unread.is_err()
+        && let Ok(bytes) = fs::read(&subject.file, MARKDOWN_BYTES)
+    {
         take(&Entry::new(subject.main_name(), EntryKind::Main), Some(&bytes));
     }
-    report.finish();
-    Inspection { content, report }
+    let content = unread.and_then(|unread| unread.read(take));
+    let (mut report, mut broken_links) = (examiner.finish(), Report::default());
+    for (target, link) in std::mem::take(&mut report.outside_links) {
+        if !target.exists() {
+            broken_links.add(link.rule, link.severity, &link.file, link.line, || link.message);
+        }
+    }
+    broken_links.finish();
+    Inspection { content, report, broken_links }
 }
 
 pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
@@ -79,7 +90,11 @@ pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
                 let content = subject.read(|_, _| {});
                 adopt(
                     skill,
-                    Arc::new(Inspection { content, report: Report::default() }),
+                    Arc::new(Inspection {
+                        content,
+                        report: Report::default(),
+                        broken_links: Report::default(),
+                    }),
                     decisions,
                 );
                 if !skill.must_be_reviewed(all) {
@@ -113,15 +128,16 @@ fn adopt(skill: &mut Skill, inspection: Arc<Inspection>, decisions: &Decisions) 
                 (Status::Unknown, unreadable.reason(), None);
         }
     }
-    skill.report = skill.report_with(&inspection.report);
+    skill.report = skill.report_with(&inspection);
     skill.inspection = Some(inspection);
     skill.trust = trust_of(skill, decisions);
 }
 
 impl Skill {
     /// The findings from where the skill lies, with those of a reading of its content.
-    pub(crate) fn report_with(&self, content: &Report) -> Report {
-        let mut report = content.clone();
+    pub(crate) fn report_with(&self, inspection: &Inspection) -> Report {
+        let mut report = inspection.report.clone();
+        report.merge(&inspection.broken_links);
         let reads_yaml = self.verdicts.iter().any(|verdict| {
             verdict.host.and_then(hosts::by_id).is_none_or(|host| host.reads_yaml())
         });

@@ -10,7 +10,7 @@ mod select;
 mod skill;
 
 pub use catalog::Catalog;
-pub use inspect::{Depth, Inspection, examine, inspect};
+pub use inspect::{Depth, Inspection, examiner, inspect};
 pub use select::{SelectError, Selected, select};
 pub use skill::Skill;
 

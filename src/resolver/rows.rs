@@ -119,8 +119,10 @@ fn row(
     skill.claims = locks.claims(skill.first_verdict(), &doc.header);
     skill.unreadable.clone_from(&doc.unreadable);
     let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
-    skill.subject =
-        Some(Subject { file, project: skill.first_verdict().source.project.clone(), named_files });
+    skill.subject = Some(Subject {
+        named_files,
+        ..Subject::of_skill(file, skill.first_verdict().source.project.clone())
+    });
     drop_repeated_verdicts(&mut skill.verdicts);
     skill
 }

@@ -132,3 +132,17 @@ fn a_damaged_copy_is_not_passed_off_as_the_approved_text() {
         "The approved copy cannot be shown: it is damaged",
     );
 }
+
+#[test]
+fn the_old_side_of_a_diff_is_judged_as_it_was() {
+    let tree = Tree::new();
+    let hooks = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "armed"}]}]}}"#;
+    tree.skill_with(".claude/skills/a", "", "See [it](ref.md).")
+        .write(".claude/skills/a/ref.md", "");
+    tree.write(".claude/skills/a/hooks/hooks.json", hooks).ok("approve a");
+    tree.write(".claude/skills/a/.claude-plugin/plugin.json", "{}")
+        .remove(".claude/skills/a/ref.md");
+    let diff = tree.ok("diff a");
+    assert_has(&diff, "New powers\nCan: run `armed` from a hook");
+    assert_has(&diff, "broken-link SKILL.md:5");
+}

@@ -65,7 +65,7 @@ impl Host for Boxel {
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
-        let Some(header) = file.header else { return };
+        let Some(header) = file.header else { return tools::examine_exports(file, report) };
         if let Some(line) = misplaced_kind(header) {
             report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
                 format!("Boxel takes this for plain markdown, with no error; {KIND_FIX}.")

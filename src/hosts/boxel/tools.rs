@@ -1,13 +1,15 @@
 //! The tools that a Boxel skill declares: whether each runs unasked, and whether it can load.
 
+use crate::content::EntryKind;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
-use crate::hosts::shared::Scan;
+use crate::fs;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 const EXTENSIONS: [&str; 5] = ["", ".js", ".gjs", ".ts", ".gts"];
@@ -69,7 +71,6 @@ pub fn local_modules(header: &Header) -> Vec<String> {
 }
 
 pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
-    let mut exports = HashMap::new();
     for tool in declared(header) {
         let mut fault = |message: String| {
             report.add(Rule::ToolSchemaError, Severity::Medium, file.path, tool.line, || message)
@@ -79,19 +80,11 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
             continue;
         };
         let origin = origin_of(module);
-        if origin == Origin::Local {
-            match exports.entry(module).or_insert_with(|| exports_of(file, module)) {
-                None => fault(format!(
-                    "The module {} is not in the project; correct the path.",
-                    excerpt(module)
-                )),
-                Some(names) if names.contains(name) || names.contains("*") => {}
-                Some(_) => fault(format!(
-                    "The module {} has no export `{}`; correct `codeRef.name`.",
-                    excerpt(module),
-                    excerpt(name)
-                )),
-            }
+        if origin == Origin::Local && locate(file, module).is_none() {
+            fault(format!(
+                "The module {} is not in the project; correct the path.",
+                excerpt(module)
+            ));
         }
         let tool_name = if name == "default" {
             excerpt(module)
@@ -119,17 +112,42 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     }
 }
 
-/// The names that a module exports, as far as its text shows; `None` if there is no such module.
-fn exports_of(file: &TextFile, module: &str) -> Option<BTreeSet<String>> {
-    let subject = file.subject;
-    let read = |path: String| {
-        Scan::supporting_text(&subject.folder().join(path), subject.project.as_deref())
-    };
-    let source = spellings(module).find_map(read)?;
+/// The file of the item that a local module resolves to.
+fn locate(file: &TextFile, module: &str) -> Option<PathBuf> {
+    let mut paths = spellings(module).map(|path| fs::tidy(&file.subject.folder().join(path)));
+    paths.find(|path| match file.outline.kind_at(path) {
+        Some(kind) => !matches!(kind, EntryKind::Dangling | EntryKind::Escaping),
+        None => file.outline.is_behind_a_link(path),
+    })
+}
+
+/// Reports each tool that names an export which this supporting file lacks.
+pub fn examine_exports(file: &TextFile, report: &mut Report) {
+    let name = file.path.rsplit('/').next().unwrap_or_default();
+    if !file.subject.named_files.iter().any(|named| named.ends_with(name)) {
+        return;
+    }
+    let (path, exports) = (fs::tidy(&file.subject.folder().join(file.path)), exports_in(file.text));
+    for tool in declared(file.main_header) {
+        if let Some((module, export)) = code_ref(tool, "module").zip(code_ref(tool, "name"))
+            && !exports.contains(export)
+            && !exports.contains("*")
+            && spellings(module).any(|spelled| spelled.ends_with(name))
+            && locate(file, module).as_ref() == Some(&path)
+        {
+            let (main, module, export) =
+                (file.subject.main_name(), excerpt(module), excerpt(export));
+            report.add(Rule::ToolSchemaError, Severity::Medium, &main, tool.line, || {
+                format!("The module {module} has no export `{export}`; correct `codeRef.name`.")
+            });
+        }
+    }
+}
+
+/// The names that a module exports, as far as its text shows.
+fn exports_in(source: &str) -> BTreeSet<&str> {
     let lists =
-        EXPORT.captures_iter(&source).filter_map(|found| found.iter().skip(1).flatten().next());
-    let names = lists
-        .flat_map(|list| list.as_str().split(','))
-        .filter_map(|item| item.split_whitespace().last());
-    Some(names.map(str::to_owned).collect())
+        EXPORT.captures_iter(source).filter_map(|found| found.iter().skip(1).flatten().next());
+    let exports = lists.flat_map(|list| list.as_str().split(','));
+    exports.filter_map(|export| export.split_whitespace().last()).collect()
 }

@@ -27,7 +27,8 @@ pub fn examine(file: &TextFile, report: &mut Report) {
             report.can(Severity::Note, "stay out of the menu while the model uses it");
         }
     }
-    if PLUGIN_FILES.contains(&file.path) && file.subject.folder().join(PLUGIN_MANIFEST).exists() {
+    let manifest = || file.subject.folder().join(PLUGIN_MANIFEST);
+    if PLUGIN_FILES.contains(&file.path) && file.outline.has(&manifest()) != Some(false) {
         let declared = serde_json::from_str(file.text.trim_start_matches(crate::frontmatter::BOM));
         manifest::add_powers(&declared.unwrap_or_default(), file.path, file.text, report);
     }
