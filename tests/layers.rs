@@ -87,3 +87,31 @@ fn no_host_imports_another() {
         }
     }
 }
+
+/// Where a circle has a folder's `mod.rs` in it, that only passes names on, so it is looked through.
+#[test]
+fn files_of_one_folder_import_each_other_one_way() {
+    let sources = sources();
+    let passed_on = Regex::new(r"pub use (\w+)::([^;]*);").unwrap();
+    let mut imports: BTreeMap<PathBuf, BTreeSet<PathBuf>> = BTreeMap::new();
+    for (path, code) in sources.iter().filter(|(path, _)| !path.ends_with("mod.rs")) {
+        let folder = path.parent().unwrap();
+        let Some(mod_rs) = sources.get(&folder.join("mod.rs")) else { continue };
+        for name in names_after("super", code) {
+            let lists_it = |list: &str| list.split(['{', '}', ',', ' ']).any(|word| word == name);
+            let origin = passed_on.captures_iter(mod_rs).find(|found| lists_it(&found[2]));
+            let module = origin.map_or(name.clone(), |found| found[1].to_owned());
+            imports.entry(path.clone()).or_default().insert(folder.join(module + ".rs"));
+        }
+    }
+    assert!(imports.len() > 30, "only {} files were recognised", imports.len());
+    imports.retain(|path, _| ["cli", "hosts", "tui"].iter().any(|top| path.starts_with(top)));
+    // Taking away the files that import none of the others leaves only circles.
+    let imports_none = |all: &BTreeMap<PathBuf, BTreeSet<PathBuf>>| {
+        all.keys().find(|path| !all[*path].iter().any(|other| all.contains_key(other))).cloned()
+    };
+    while let Some(path) = imports_none(&imports) {
+        imports.remove(&path);
+    }
+    assert!(imports.is_empty(), "{imports:#?}");
+}

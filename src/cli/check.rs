@@ -1,6 +1,7 @@
 //! `check`: against the user's decisions, or with `--locked` against the project's lock.
 
 use super::args::Format;
+use super::check_result::{CheckResult, Failure};
 use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
 use crate::env::Env;
@@ -8,37 +9,13 @@ use crate::model::{Severity, Trust};
 use crate::pages::{self, Page};
 use crate::platform::{path_text, text_path};
 use crate::resolver::lock::{self, Lock, Locked};
-use crate::resolver::{Catalog, Depth, Options, Skill, discover};
+use crate::resolver::{Depth, Options, Skill, discover};
 use crate::text::{Line, count, look};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::sync::Arc;
-
-/// One reason for the check to fail.
-pub struct Failure {
-    /// `new`, `changed`, `rejected` or `unreadable`; against a lock also `added` or `removed`.
-    pub state: &'static str,
-    pub name: String,
-    pub path: PathBuf,
-    pub message: String,
-    /// The command to run next.
-    pub next: String,
-    pub skill: Option<Arc<Skill>>,
-}
-
-pub struct CheckResult {
-    pub failures: Vec<Failure>,
-    pub catalog: Catalog,
-}
-
-impl CheckResult {
-    pub fn is_clean(&self) -> bool {
-        self.failures.is_empty() && self.catalog.problems.is_empty()
-    }
-}
 
 impl Invocation {
     pub(super) fn check(&mut self, all: bool, locked: bool, format: Format) -> Result<u8> {

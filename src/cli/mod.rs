@@ -2,6 +2,7 @@
 
 pub mod args;
 mod check;
+mod check_result;
 mod decide;
 mod json_forms;
 mod list;

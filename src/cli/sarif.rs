@@ -1,6 +1,6 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
-use super::check::CheckResult;
+use super::check_result::CheckResult;
 use crate::fs;
 use crate::model::Severity;
 use crate::platform::{portable_text, text_path};

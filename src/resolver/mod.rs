@@ -16,7 +16,7 @@ pub use skill::Skill;
 
 use crate::env::Env;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::{Extent, Scan};
+use crate::hosts::shared::Scan;
 use crate::hosts::{self, unloaded};
 use crate::model::Problem;
 use crate::trust::{Decisions, store_file};
@@ -42,24 +42,7 @@ pub fn resolve(env: &Env, options: &Options) -> Catalog {
 
 /// Every skill with its verdicts; digests and findings are still to come.
 pub fn discover(env: &Env, options: &Options) -> Catalog {
-    survey(&Scan::new(env, options.provider.as_deref(), Extent::Whole), options)
-}
-
-/// Like [`discover`], but `show` gets ever fuller catalogs on the way, the whole one last.
-pub fn discover_in_stages(env: &Env, options: &Options, show: impl Fn(Catalog)) -> Catalog {
-    let mut scan = Scan::new(env, options.provider.as_deref(), Extent::Screenful);
-    show(survey(&scan, options));
-    if *scan.was_cut_short.get_mut() {
-        scan = scan.extended(Extent::TopLevel);
-        show(survey(&scan, options));
-    }
-    let whole = survey(&scan.extended(Extent::Whole), options);
-    show(whole.clone());
-    whole
-}
-
-fn survey(scan: &Scan, options: &Options) -> Catalog {
-    let env = scan.env;
+    let scan = &Scan::new(env, options.provider.as_deref());
     let mut catalog = Catalog { started: scan.started, ..Catalog::empty(env, options) };
     let mut verdicts = Vec::new();
     for host in

@@ -4,7 +4,7 @@ use super::{Catalog, Skill, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::{Extent, Scan, Verdict};
+use crate::hosts::shared::{Scan, Verdict};
 use crate::model::{Rule, Scope, Severity, Status, Trust};
 use crate::platform::path_text;
 use crate::trust::Place;
@@ -45,9 +45,7 @@ pub fn build(
             skill.places.first().cloned(),
         )
     });
-    if scan.extent == Extent::Whole {
-        look_alike::report(scan.env, &mut skills);
-    }
+    look_alike::report(scan.env, &mut skills);
     skills
 }
 

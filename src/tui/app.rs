@@ -1,7 +1,7 @@
 //! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
 
 use super::keymap::KeyCommand;
-use super::layout::Layout;
+use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
 use super::queue::Queue;
 use super::{Ending, Purpose};
@@ -12,7 +12,7 @@ use crate::pages::row::Totals;
 use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Catalog, Options, Skill};
 use crate::text::Line;
-use crate::text::look::Style;
+use crate::text::look::{self, Style};
 use ratatui::layout::Rect;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -172,6 +172,26 @@ impl App {
         }
     }
 
+    pub fn layout(&self) -> Layout {
+        let has_no_rows = self.list.rows.is_empty() && self.list.filter.is_empty();
+        let list = if self.first_activation().is_some() || has_no_rows && self.catalog().is_complete
+        {
+            ListVisibility::Hidden
+        } else if self.pane == Pane::Reader {
+            ListVisibility::IfThereIsRoom
+        } else {
+            ListVisibility::Shown
+        };
+        let notice = self.first_activation().map_or(&self.notice, |question| &question.text);
+        if notice.is_empty()
+            && let Some(sentence) = self.catalog().unreviewed_sentence()
+        {
+            let width = usize::from(self.area.width.saturating_sub(2));
+            return Layout::new(self.area, &[Line::new(sentence, look::FAINT).cut(width)], list);
+        }
+        Layout::new(self.area, notice, list)
+    }
+
     /// A changed skill opens on its diff.
     pub fn current_tab(&self) -> Tab {
         match self.reader.tab {
@@ -199,7 +219,7 @@ impl App {
         };
         PageRequest {
             topic,
-            width: usize::from(Layout::of(self).text.width),
+            width: usize::from(self.layout().text.width),
             generation: self.generation,
         }
     }

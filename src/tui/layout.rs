@@ -1,13 +1,18 @@
 //! Where each part of the screen goes. Drawing and the mouse both ask here.
 
-use super::app::{App, Pane};
 use crate::pages::Tab;
-use crate::text::{Line, look};
+use crate::text::Line;
 use ratatui::layout::{Margin, Rect};
 
 /// Below this the panes take turns when the reader has the focus.
 const ROOMY: u16 = 110;
 const MOST_NOTICE_ROWS: usize = 5;
+
+pub enum ListVisibility {
+    Shown,
+    IfThereIsRoom,
+    Hidden,
+}
 
 pub struct Layout {
     pub header: Rect,
@@ -26,18 +31,17 @@ impl Layout {
         area.width < 40 || area.height < 10
     }
 
-    pub fn of(app: &App) -> Self {
-        let Rect { width, height, .. } = app.area;
-        let notice_lines = notice_lines(app, usize::from(width.saturating_sub(2)));
-        let row = |y: u16, rows: u16| Rect::new(0, y, width, rows).intersection(app.area);
+    pub fn new(area: Rect, notice: &[Line], list: ListVisibility) -> Self {
+        let Rect { width, height, .. } = area;
+        let notice_lines = notice_lines(notice, usize::from(width.saturating_sub(2)));
+        let row = |y: u16, rows: u16| Rect::new(0, y, width, rows).intersection(area);
         let notice_rows = notice_lines.len() as u16;
         let body = row(1, height.saturating_sub(2 + notice_rows));
-        let is_reading =
-            app.pane == Pane::Reader && width < ROOMY || app.first_activation().is_some();
-        let is_empty =
-            app.list.rows.is_empty() && app.list.filter.is_empty() && app.catalog().is_complete;
-        let list_width =
-            if is_reading || is_empty { 0 } else { (width / 2).min(44.max(width * 2 / 5).min(64)) };
+        let list_width = match list {
+            ListVisibility::Hidden => 0,
+            ListVisibility::IfThereIsRoom if width < ROOMY => 0,
+            _ => (width / 2).min((width * 2 / 5).clamp(44, 64)),
+        };
         let reader = Rect { x: list_width, width: width - list_width, ..body };
         Self {
             header: row(0, 1),
@@ -71,19 +75,12 @@ impl Layout {
     }
 }
 
-/// The question or the last message; else the line about what is not reviewed.
-fn notice_lines(app: &App, width: usize) -> Vec<Line> {
-    let said = app.first_activation().map_or(&app.notice, |question| &question.text);
-    if said.is_empty() {
-        return app
-            .catalog()
-            .unreviewed_sentence()
-            .map(|sentence| Line::new(sentence, look::FAINT).cut(width))
-            .into_iter()
-            .collect();
-    }
-    let mut lines: Vec<Line> =
-        said.iter().flat_map(|line| line.clone().wrap(width)).take(MOST_NOTICE_ROWS + 1).collect();
+fn notice_lines(notice: &[Line], width: usize) -> Vec<Line> {
+    let mut lines: Vec<Line> = notice
+        .iter()
+        .flat_map(|line| line.clone().wrap(width))
+        .take(MOST_NOTICE_ROWS + 1)
+        .collect();
     if lines.len() > MOST_NOTICE_ROWS {
         lines.truncate(MOST_NOTICE_ROWS);
         let last = lines.pop().unwrap_or_default();

@@ -8,9 +8,11 @@ mod jumps;
 mod keymap;
 mod layout;
 mod list;
+mod message;
 mod mouse;
 mod queue;
 mod results;
+mod review;
 mod runtime;
 mod terminal;
 #[cfg(test)]

@@ -10,7 +10,7 @@ const WHEEL_ROWS: isize = 3;
 
 impl App {
     pub(super) fn on_mouse(&mut self, mouse: MouseEvent) {
-        let (layout, at) = (Layout::of(self), Position::new(mouse.column, mouse.row));
+        let (layout, at) = (self.layout(), Position::new(mouse.column, mouse.row));
         let pane = if layout.list.contains(at) { Pane::List } else { Pane::Reader };
         let is_pinned = self.queue.is_some() || self.purpose == Purpose::Gate;
         match mouse.kind {

@@ -1,15 +1,15 @@
 //! The event loop. One channel carries input, watcher and worker messages.
 
-use super::app::{App, Mode, PageRequest, RenderedPage, Request};
+use super::app::{App, Mode, PageRequest, Request};
 use super::keymap::{self, KeyCommand};
+use super::message::Message;
 use super::terminal::Terminal;
 use super::typeahead::Typeahead;
 use super::workers::{Job, RenderJob, Scanner, render_pages};
 use super::{Ending, Purpose, view};
-use crate::actions::Outcome;
 use crate::env::Env;
 use crate::platform;
-use crate::resolver::{Catalog, Options};
+use crate::resolver::Options;
 use crate::text::look;
 use crate::watch::{Changed, Watcher};
 use anyhow::{Context, Result};
@@ -25,16 +25,6 @@ const PAGE_WAIT: Duration = Duration::from_millis(2);
 const START_WAIT: Duration = Duration::from_millis(300);
 /// How long a key that depends on an action or a page waits for it.
 const KEY_WAIT: Duration = Duration::from_secs(2);
-
-pub enum Message {
-    Input(std::io::Result<Event>),
-    Signal(i32),
-    Changed(Changed),
-    Catalog { view: usize, catalog: Arc<Catalog> },
-    Progress(usize, usize),
-    Outcome(Result<Outcome>),
-    Page(RenderedPage),
-}
 
 /// The terminal and the keyboard, which outlast one view of one folder.
 pub struct Session {

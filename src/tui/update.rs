@@ -43,7 +43,7 @@ impl App {
     }
 
     pub fn keep_in_bounds(&mut self) {
-        let layout = Layout::of(self);
+        let layout = self.layout();
         self.list.scroll_into_view(layout.list_rows());
         if let Some(page) = self.page() {
             self.reader.scroll =
@@ -98,7 +98,7 @@ impl App {
         match command {
             KeyCommand::Step(by) => self.step(pane, by),
             KeyCommand::Page(by) => {
-                self.step(pane, by * (Layout::of(self).list_rows() as isize - 1).max(1))
+                self.step(pane, by * (self.layout().list_rows() as isize - 1).max(1))
             }
             KeyCommand::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
             KeyCommand::Open => self.open(pane),
@@ -154,7 +154,7 @@ impl App {
         self.reader.needs_another_look = false;
         let files = self.file_rows();
         let next = self.reader.file_cursor.saturating_add_signed(by);
-        let height = usize::from(Layout::of(self).text.height);
+        let height = usize::from(self.layout().text.height);
         let is_pointer_in_view =
             files.get(self.reader.file_cursor).is_some_and(|row| *row >= self.reader.scroll);
         // Past the last file, the page scrolls on to the findings.
@@ -187,10 +187,8 @@ impl App {
         self.shows_prompt = false;
         (self.reader.tab, self.reader.supporting, self.reader.scroll) = (Some(tab), supporting, 0);
         if tab == Tab::Files {
-            self.reader.scroll = self
-                .reader
-                .file_cursor
-                .saturating_sub(usize::from(Layout::of(self).text.height) / 2);
+            self.reader.scroll =
+                self.reader.file_cursor.saturating_sub(usize::from(self.layout().text.height) / 2);
         }
     }
 

@@ -1,13 +1,13 @@
 //! The two threads that keep the disk away from the keyboard: one scans and acts, one renders.
 
 use super::app::{PageRequest, PageTopic, RenderedPage};
-use super::runtime::Message;
+use super::message::Message;
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::env::Env;
 use crate::file_names;
 use crate::pages::{self, Page, Reading, overview};
-use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover, discover_in_stages};
+use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,8 +40,8 @@ impl Scanner {
         messages: Sender<Message>,
     ) {
         let mut scanner = Self { view, env, messages, known: HashMap::new() };
-        let discovered =
-            discover_in_stages(&scanner.env, &options, |catalog| scanner.show(catalog));
+        let discovered = discover(&scanner.env, &options);
+        scanner.show(discovered.clone());
         scanner.complete(discovered);
         while let Ok(first) = jobs.recv() {
             for job in std::iter::once(first).chain(jobs.try_iter()) {

@@ -224,7 +224,6 @@ fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
-    use crate::hosts::shared::Extent;
 
     #[test]
     fn a_managed_skill_outranks_the_users() {
@@ -237,7 +236,7 @@ mod tests {
         let home = scratch.path().join("home");
         let env =
             Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
-        let verdicts = Claude.survey(&Scan::new(&env, None, Extent::Whole)).verdicts;
+        let verdicts = Claude.survey(&Scan::new(&env, None)).verdicts;
         let outcome: Vec<_> = verdicts.iter().map(|skill| (skill.scope(), skill.status)).collect();
         assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);
     }

@@ -1,5 +1,7 @@
 //! What hosts have in common: finding files, ranking copies, reading and editing settings.
 
+mod found;
+mod judge;
 pub mod manifest;
 mod rank;
 mod repo;
@@ -9,8 +11,8 @@ mod source;
 mod verdict;
 mod walk;
 
+pub use found::FoundFile;
 pub use rank::{first_wins, shadow};
-pub use scan::{Extent, Scan, is_markdown_name};
+pub use scan::{Scan, is_markdown_name};
 pub use source::Source;
 pub use verdict::{LedgerHash, Off, Verdict, Winner};
-pub use walk::FoundFile;

@@ -1,26 +1,31 @@
 //! Searches a whole repository, ignored files included: a clone can deliver those too.
 
 use super::Scan;
+use super::found::Repo;
 use super::scan::is_markdown_name;
 use rayon::prelude::*;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 const MOST_FOLDERS: usize = 500_000;
 /// Enough to follow edits in an ordinary project without using up the system's watches.
 const MOST_WATCHED: usize = 4_000;
 
-#[derive(Debug, Default)]
-pub struct Repo {
-    /// Markdown files, on or off, and whether each is a link.
-    pub markdown: Vec<(PathBuf, bool)>,
-    /// Folders and links whose name starts with a dot, where agents keep their things.
-    pub dot_folders: Vec<PathBuf>,
-    /// The shallowest folders, for watching.
-    pub folders: Vec<PathBuf>,
+impl Scan<'_> {
+    /// A search of everything below `root`.
+    pub fn repo(&self, root: &Path) -> Arc<Repo> {
+        self.repos.get(root, || search(self, root))
+    }
+
+    /// The search of the open project, unless that would be a whole home folder.
+    pub fn project(&self) -> Arc<Repo> {
+        let project = self.env.project();
+        if self.env.holds_home(project) { Arc::default() } else { self.repo(project) }
+    }
 }
 
-pub fn search(scan: &Scan, root: &Path) -> Repo {
+fn search(scan: &Scan, root: &Path) -> Repo {
     let mut repo = Repo::default();
     let mut level = vec![root.to_owned()];
     let mut searched = 0;

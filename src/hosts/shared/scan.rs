@@ -1,45 +1,28 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
-use super::repo::{self, Repo};
+use super::found::{FoundFile, Repo};
 use super::settings::{self, Syntax};
-use super::walk::{self, FoundFile, Wanted};
-use super::{Source, Verdict};
 use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
 use crate::{file_names, fs};
-use rayon::prelude::*;
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
-
-/// How far a scan goes. The shorter ones give the screen something to show meanwhile.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Extent {
-    /// The first skills in each host's folders.
-    Screenful,
-    /// One level of each host's folders, and no search of the repo.
-    TopLevel,
-    Whole,
-}
 
 pub struct Scan<'a> {
     pub env: &'a Env,
     pub provider: Option<&'a str>,
-    pub extent: Extent,
     pub started: SystemTime,
-    /// Whether a folder held more than a screenful.
-    pub was_cut_short: AtomicBool,
     docs: Memo<Doc>,
     listings: Memo<io::Result<Listing>>,
-    skill_files: Memo<Vec<FoundFile>>,
-    repos: Memo<Repo>,
+    pub(super) skill_files: Memo<Vec<FoundFile>>,
+    pub(super) repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
     looked_at: Mutex<BTreeSet<PathBuf>>,
 }
@@ -53,7 +36,7 @@ pub struct Listing {
     pub markdown: Vec<OsString>,
 }
 
-struct Memo<T>(Mutex<HashMap<OsString, Arc<T>>>);
+pub(super) struct Memo<T>(Mutex<HashMap<OsString, Arc<T>>>);
 
 impl<T> Memo<T> {
     fn new() -> Self {
@@ -64,7 +47,7 @@ impl<T> Memo<T> {
         locked(&self.0).get(path.as_os_str()).cloned()
     }
 
-    fn get(&self, path: &Path, make: impl FnOnce() -> T) -> Arc<T> {
+    pub fn get(&self, path: &Path, make: impl FnOnce() -> T) -> Arc<T> {
         self.known(path).unwrap_or_else(|| {
             let made = Arc::new(make());
             locked(&self.0).insert(path.into(), made.clone());
@@ -103,13 +86,11 @@ impl Listing {
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(env: &'a Env, provider: Option<&'a str>, extent: Extent) -> Self {
+    pub fn new(env: &'a Env, provider: Option<&'a str>) -> Self {
         Self {
             env,
             provider,
-            extent,
             started: SystemTime::now(),
-            was_cut_short: AtomicBool::new(false),
             docs: Memo::new(),
             listings: Memo::new(),
             skill_files: Memo::new(),
@@ -117,12 +98,6 @@ impl<'a> Scan<'a> {
             problems: Mutex::default(),
             looked_at: Mutex::default(),
         }
-    }
-
-    /// A longer scan that reuses what this one has read.
-    pub fn extended(self, extent: Extent) -> Self {
-        let Self { env, provider, started, docs, listings, .. } = self;
-        Self { started, docs, listings, ..Self::new(env, provider, extent) }
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {
@@ -181,58 +156,6 @@ impl<'a> Scan<'a> {
         if !fs::is_absent(error) {
             self.problem(folder, format!("This folder could not be searched: {error}."));
         }
-    }
-
-    /// Every `SKILL.md` below a folder, and loose markdown in it that looks like a skill.
-    pub fn skill_files(&self, folder: &Path) -> Arc<Vec<FoundFile>> {
-        self.skill_files.get(folder, || walk::walk(self, folder, Wanted::SkillFiles))
-    }
-
-    /// Every markdown file below a folder.
-    pub fn markdown_files(&self, folder: &Path) -> Vec<FoundFile> {
-        walk::walk(self, folder, Wanted::Markdown)
-    }
-
-    /// One verdict for each skill in a source, as `judge` leaves it.
-    pub fn judge(
-        &self,
-        host: &'static str,
-        source: Source,
-        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Verdict> {
-        let files = self.skill_files(&source.folder);
-        self.judge_files(Some(host), source, &files, judge)
-    }
-
-    pub fn judge_files(
-        &self,
-        host: Option<&'static str>,
-        source: Source,
-        files: &[FoundFile],
-        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Verdict> {
-        let source = Arc::new(source);
-        let one = |found: &FoundFile| {
-            let doc = self.doc(&found.file);
-            let mut verdict = Verdict::new(host, &source, found, &doc);
-            judge(&mut verdict, found, &doc);
-            verdict
-        };
-        files.par_iter().map(one).collect()
-    }
-
-    /// A search of everything below `root`; empty unless the scan is whole.
-    pub fn repo(&self, root: &Path) -> Arc<Repo> {
-        self.repos.get(root, || match self.extent {
-            Extent::Whole => repo::search(self, root),
-            _ => Repo::default(),
-        })
-    }
-
-    /// The search of the open project, unless that would be a whole home folder.
-    pub fn project(&self) -> Arc<Repo> {
-        let project = self.env.project();
-        if self.env.holds_home(project) { Arc::default() } else { self.repo(project) }
     }
 
     /// The folders that searches passed through.

@@ -2,72 +2,24 @@
 //! once, by its shortest visible path, so loops and fan-out cost nothing.
 
 use super::scan::is_markdown_name;
-use super::{Extent, Scan};
+use super::{FoundFile, Scan};
+use crate::file_names;
 use crate::limits::FOLDER_ENTRIES;
 use crate::platform::real_path;
-use crate::{file_names, fs};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::sync::Arc;
 
 /// Twice as deep as any host looks.
 const DEEPEST: usize = 12;
 /// Loose markdown can load at any depth, so stopping here is a problem.
 const DEEPEST_MARKDOWN: usize = 40;
 const MOST_FOUND: usize = 100_000;
-const SCREENFUL: usize = 100;
-
-/// A file that might be a skill.
-#[derive(Clone, Debug)]
-pub struct FoundFile {
-    /// As a host reaches it.
-    pub path: PathBuf,
-    /// The same name in its real folder.
-    pub entry: PathBuf,
-    /// What identifies the skill: a `SKILL.md` by its real folder, another file by its target.
-    pub file: PathBuf,
-    /// How many folders lie between the host's folder and the file.
-    pub depth: usize,
-    pub in_hidden_folder: bool,
-    pub is_link: bool,
-    /// It has the `.disabled` suffix, or is a link to a file that was renamed off.
-    pub renamed: bool,
-}
-
-impl FoundFile {
-    /// A file whose folder is known to be real.
-    pub fn at(entry: PathBuf, is_link: bool) -> Self {
-        let name = fs::name_of(&entry);
-        let mut renamed = file_names::strip_suffix(&name).1;
-        let mut file = entry.clone();
-        if is_link {
-            let target = fs::destination(&entry);
-            let spellings = [file_names::with_suffix, file_names::with_infix];
-            let mut off = spellings.into_iter().map(|spell| file_names::with_name(&target, spell));
-            if target.exists() {
-                file = if file_names::is_skill_file(&name) { file } else { target };
-            } else if let Some(off) =
-                off.find(|off| off.is_file()).filter(|_| !fs::is_taken(&target))
-            {
-                (file, renamed) = (off, true);
-            }
-        }
-        Self {
-            path: entry.clone(),
-            entry,
-            file,
-            depth: 0,
-            in_hidden_folder: false,
-            is_link,
-            renamed,
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
+enum Wanted {
     SkillFiles,
     Markdown,
 }
@@ -84,18 +36,26 @@ struct Step {
     descend: bool,
 }
 
-pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
+impl Scan<'_> {
+    /// Every `SKILL.md` below a folder, and loose markdown in it that looks like a skill.
+    pub fn skill_files(&self, folder: &Path) -> Arc<Vec<FoundFile>> {
+        self.skill_files.get(folder, || walk(self, folder, Wanted::SkillFiles))
+    }
+
+    /// Every markdown file below a folder.
+    pub fn markdown_files(&self, folder: &Path) -> Vec<FoundFile> {
+        walk(self, folder, Wanted::Markdown)
+    }
+}
+
+fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     scan.look_at(folder);
     let Ok(real) = real_path(folder).inspect_err(|error| scan.unlistable(folder, error)) else {
         return Vec::new();
     };
     // To this depth a folder's name is part of the skill's, so each way in counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
-    let deepest = match (scan.extent, wanted) {
-        (Extent::Whole, Wanted::SkillFiles) => DEEPEST,
-        (Extent::Whole, Wanted::Markdown) => DEEPEST_MARKDOWN + 1,
-        _ => named_depth,
-    };
+    let deepest = if wanted == Wanted::Markdown { DEEPEST_MARKDOWN + 1 } else { DEEPEST };
     let mut visited = HashSet::from([OsString::from(&real)]);
     let mut folders_under = HashMap::new();
     let mut level = vec![Step {
@@ -117,10 +77,6 @@ pub fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
         for (files, steps) in visits {
             found.extend(files);
             next.extend(steps);
-        }
-        if scan.extent == Extent::Screenful && next.len() > SCREENFUL {
-            next.truncate(SCREENFUL);
-            scan.was_cut_short.store(true, Ordering::Relaxed);
         }
         // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
         let (later, mut now): (Vec<Step>, Vec<Step>) =

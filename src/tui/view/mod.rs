@@ -19,7 +19,7 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     if Layout::is_too_small(app.area) {
         return put(buffer, app.area, 0, &Line::plain("Too small; 80x24 is enough."));
     }
-    let layout = Layout::of(app);
+    let layout = app.layout();
     bars::header(app, buffer, layout.header);
     if !layout.list.is_empty() {
         list::draw(app, buffer, layout.list);

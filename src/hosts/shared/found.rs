@@ -1,0 +1,62 @@
+//! What a search of the disk turns up, before any host has judged it.
+
+use crate::{file_names, fs};
+use std::path::PathBuf;
+
+/// A file that might be a skill.
+#[derive(Clone, Debug)]
+pub struct FoundFile {
+    /// As a host reaches it.
+    pub path: PathBuf,
+    /// The same name in its real folder.
+    pub entry: PathBuf,
+    /// What identifies the skill: a `SKILL.md` by its real folder, another file by its target.
+    pub file: PathBuf,
+    /// How many folders lie between the host's folder and the file.
+    pub depth: usize,
+    pub in_hidden_folder: bool,
+    pub is_link: bool,
+    /// It has the `.disabled` suffix, or is a link to a file that was renamed off.
+    pub renamed: bool,
+}
+
+impl FoundFile {
+    /// A file whose folder is known to be real.
+    pub fn at(entry: PathBuf, is_link: bool) -> Self {
+        let name = fs::name_of(&entry);
+        let mut renamed = file_names::strip_suffix(&name).1;
+        let mut file = entry.clone();
+        if is_link {
+            let target = fs::destination(&entry);
+            let spellings = [file_names::with_suffix, file_names::with_infix];
+            let mut off = spellings.into_iter().map(|spell| file_names::with_name(&target, spell));
+            if target.exists() {
+                file = if file_names::is_skill_file(&name) { file } else { target };
+            } else if let Some(off) =
+                off.find(|off| off.is_file()).filter(|_| !fs::is_taken(&target))
+            {
+                (file, renamed) = (off, true);
+            }
+        }
+        Self {
+            path: entry.clone(),
+            entry,
+            file,
+            depth: 0,
+            in_hidden_folder: false,
+            is_link,
+            renamed,
+        }
+    }
+}
+
+/// The parts of a repository that can matter to an agent.
+#[derive(Debug, Default)]
+pub struct Repo {
+    /// Markdown files, on or off, and whether each is a link.
+    pub markdown: Vec<(PathBuf, bool)>,
+    /// Folders and links whose name starts with a dot, where agents keep their things.
+    pub dot_folders: Vec<PathBuf>,
+    /// The shallowest folders, for watching.
+    pub folders: Vec<PathBuf>,
+}
