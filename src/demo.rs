@@ -2,8 +2,9 @@
 
 use crate::actions::{self, Action, Target};
 use crate::env::Env;
-use crate::fs;
+use crate::paths;
 use crate::resolver::{Options, resolve, select};
+use crate::tree::Tree;
 use anyhow::{Result, bail, ensure};
 use regex::{Captures, Regex};
 use std::path::Path;
@@ -20,12 +21,12 @@ pub struct Example {
 
 pub fn build() -> Result<Example> {
     let home = tempfile::Builder::new().prefix("skillvet-demo-").tempdir()?;
-    let root = fs::real_or_same(home.path());
+    let root = Tree::disk().real_or_same(home.path());
     for step in STEPS.replace("\r\n", "\n").split("\n>>> ").skip(1) {
         let (command, text) = step.split_once('\n').unwrap_or((step, ""));
         match command.split_once(' ') {
             Some(("write", file)) => {
-                std::fs::create_dir_all(fs::parent(&root.join(file)))?;
+                std::fs::create_dir_all(paths::parent(&root.join(file)))?;
                 std::fs::write(
                     root.join(file),
                     with_invisible_characters(text.trim_end())? + "\n",

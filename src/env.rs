@@ -1,7 +1,7 @@
 //! The home folder, working directory and variables, captured once.
 
-use crate::fs::real_or_same;
 use crate::platform::{self, path_text};
+use crate::tree::Tree;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -45,12 +45,13 @@ impl Env {
     /// # Errors
     /// If `dir` is not a folder.
     pub fn isolated(home: impl AsRef<Path>, dir: impl AsRef<Path>) -> io::Result<Self> {
-        let home = real_or_same(home.as_ref());
-        let cwd = platform::real_path(dir.as_ref())?;
-        if !cwd.is_dir() {
+        let disk = Tree::disk();
+        let home = disk.real_or_same(home.as_ref());
+        let cwd = disk.real(dir.as_ref())?;
+        if !disk.is_folder(&cwd) {
             return Err(io::ErrorKind::NotADirectory.into());
         }
-        let checkout = cwd.ancestors().find(|dir| dir.join(".git").exists());
+        let checkout = cwd.ancestors().find(|dir| disk.exists(&dir.join(".git")));
         let root = checkout.unwrap_or(&cwd).to_owned();
         // CI often keeps a scratch home inside the checkout.
         let root_is_a_project =

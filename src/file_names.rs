@@ -1,6 +1,6 @@
 //! What a skill's file name says: whether it owns a folder, and whether it was renamed off.
 
-use crate::fs::{name_of, parent};
+use crate::paths::{name_of, parent};
 use crate::platform::text_path;
 use std::path::{Path, PathBuf};
 

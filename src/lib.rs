@@ -31,11 +31,13 @@
 // Ground
 mod env;
 mod file_names;
-mod fs;
 mod limits;
 mod model;
+mod paths;
 mod platform;
 mod text;
+mod tree;
+mod write;
 
 // Content
 mod content;

@@ -1,5 +1,7 @@
 //! Everything that differs between Linux, macOS and Windows.
 
+#![expect(clippy::disallowed_methods, reason = "the disk's reader and the writes rest on this")]
+
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -30,11 +32,6 @@ pub fn fold_case(name: &str) -> String {
 pub fn portable_text(path: &Path) -> String {
     let text = path_text(path);
     if cfg!(windows) { text.replace('\\', "/") } else { text }
-}
-
-/// Hosts on Windows key their files by `C:\…`, not by the `\\?\C:\…` that the system gives.
-pub fn real_path(path: &Path) -> io::Result<PathBuf> {
-    dunce::canonicalize(path)
 }
 
 pub use system::*;

@@ -1,11 +1,14 @@
 //! Seeded property tests, and the inputs with which the fuzzer once broke them.
 
+#![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
+
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::frontmatter::Header;
 use crate::invariants::{any_file_can_be_read, the_preview_hides_nothing};
 use crate::text::invisible::runs;
 use crate::text::{Line, json};
+use crate::tree::Tree;
 use crate::{Env, Options, Status, resolve};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -162,7 +165,7 @@ proptest! {
             files.iter().for_each(|(path, bytes)| write(&folder.path().join(path), bytes));
             change(&folder.path().join(files.keys().nth(chosen.index(files.len())).unwrap()));
             let subject = Subject::of_skill(file, None);
-            subject.read(|_, _| {}).unwrap().digest
+            subject.read(&Tree::disk(), |_, _| {}).unwrap().digest
         };
         let mut digests = std::collections::HashSet::from([digest_after(|_| {})]);
         prop_assert!(digests.contains(&digest_after(|_| ())));

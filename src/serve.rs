@@ -1,10 +1,10 @@
 //! Answers Chroxy's `auth` and `list_skills` on loopback. Read-only, one thread for each client.
 
-use crate::content::sha256;
 use crate::env::Env;
 use crate::hosts;
 use crate::limits::SOCKET_MESSAGE_BYTES;
 use crate::resolver::{Options, discover};
+use crate::tree::sha256;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use std::collections::VecDeque;

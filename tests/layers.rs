@@ -1,5 +1,7 @@
 //! The import rules of docs/architecture.md, checked on the source.
 
+#![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
+
 use regex::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -114,4 +116,13 @@ fn files_of_one_folder_import_each_other_one_way() {
         imports.remove(&path);
     }
     assert!(imports.is_empty(), "{imports:#?}");
+}
+
+#[test]
+fn hosts_content_and_findings_read_only_from_the_tree_that_they_are_given() {
+    for (path, code) in sources() {
+        if ["hosts", "content", "findings", "frontmatter"].iter().any(|top| path.starts_with(top)) {
+            assert!(!code.contains("Tree::disk"), "{path:?}");
+        }
+    }
 }

@@ -2,6 +2,8 @@
 //!
 //! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `hostile`.
 
+#![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
+
 mod measure;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/pty.rs"]

@@ -3,6 +3,8 @@
 //!
 //! With `-- FOLDER` it instead draws every screen at two sizes in three themes, to look through.
 
+#![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
+
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/it/support/pty.rs"]
 mod pty;

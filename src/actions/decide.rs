@@ -40,7 +40,7 @@ impl Plan<'_> {
         if targets.is_empty() {
             return Ok(());
         }
-        let env = self.env;
+        let (env, tree) = (self.scan.env, &self.scan.tree);
         let copy = |target: &Target| {
             let skill = &target.skill;
             if let Some(unreadable) = &skill.unreadable {
@@ -51,7 +51,7 @@ impl Plan<'_> {
                 .as_ref()
                 .zip(target.digest.as_ref())
                 .context("it is still being checked")?;
-            let main = copies::save(env, subject, digest)?;
+            let main = copies::save(tree, env, subject, digest)?;
             let host_keeps_a_hash = skill.verdicts.iter().any(|verdict| verdict.ledger.is_some());
             Ok((digest.clone(), if host_keeps_a_hash { main } else { Vec::new() }))
         };
@@ -119,7 +119,7 @@ impl Plan<'_> {
     }
 
     fn tell(&mut self, host: &dyn Host, decision: &Decision) -> Result<()> {
-        if let Some(edits) = host.record(self.env, decision, &format!("{:.3}", self.now))? {
+        if let Some(edits) = host.record(&self.scan, decision, &format!("{:.3}", self.now))? {
             self.edit(host, edits);
         }
         Ok(())

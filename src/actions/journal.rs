@@ -5,8 +5,9 @@ use crate::env::Env;
 use crate::hosts::shared::settings::left_alone;
 use crate::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
 use crate::platform::{self, text_path};
+use crate::tree::Tree;
 use crate::trust::{Change, LoggedItem, Place, Record, Store};
-use crate::{content, fs, hosts};
+use crate::{hosts, paths, write};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
@@ -15,7 +16,7 @@ const UNDOABLE_ACTIONS: usize = 100;
 const UNDOABLE_CHANGES: usize = 50_000;
 
 pub fn hash_of(file: &Path) -> Option<String> {
-    fs::read(file, MARKDOWN_BYTES).ok().map(|bytes| content::sha256(&bytes))
+    Some(Tree::disk().hash(file, MARKDOWN_BYTES).ok()?.sha256)
 }
 
 /// Our store is written first, with the plan. Returns whether anything changed.
@@ -125,16 +126,16 @@ fn check(store: &Store, change: &Change) -> Result<()> {
             ensure!(current == *before, "the decision on {path} has changed since");
         }
         Change::Rename { from, to, sha256 } => {
-            ensure!(fs::is_taken(&text_path(from)), "{from} is no longer there");
+            ensure!(Tree::disk().is_taken(&text_path(from)), "{from} is no longer there");
             ensure!(
-                !fs::is_taken(&text_path(to)),
+                !Tree::disk().is_taken(&text_path(to)),
                 "{to} exists again, and a rename never replaces a file"
             );
             ensure!(hash_of(&text_path(from)) == *sha256, "{from} has changed since");
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
-            let text = fs::read_text(&path, SETTINGS_BYTES);
+            let text = Tree::disk().read_text(&path, SETTINGS_BYTES);
             text.and_then(|text| rewritten(host, text.as_deref(), edits))
                 .with_context(|| left_alone(&path))?;
         }
@@ -165,15 +166,18 @@ fn apply(store: &mut Store, change: &Change) -> Result<()> {
         }
         Change::Rename { from, to, .. } => {
             let source = text_path(from);
-            let folder = fs::parent(&source);
+            let folder = paths::parent(&source);
             // The folder was real when this was planned; a link put there since could lead anywhere.
-            ensure!(fs::real_or_same(folder) == folder, "the folder of {from} has become a link");
+            ensure!(
+                Tree::disk().real_or_same(folder) == folder,
+                "the folder of {from} has become a link"
+            );
             platform::rename_without_replacing(&source, &text_path(to))
                 .with_context(|| format!("cannot rename {from}"))?;
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
-            fs::update(&path, SETTINGS_BYTES, |text| rewritten(host, text, edits))
+            write::update(&path, SETTINGS_BYTES, |text| rewritten(host, text, edits))
                 .with_context(|| left_alone(&path))?;
         }
     }

@@ -2,11 +2,11 @@
 
 use super::Outcome;
 use crate::env::Env;
-use crate::fs;
 use crate::platform::{self, path_text};
 use crate::resolver::lock::{Lock, Locked, lock_file, project_catalog};
 use crate::text::{byte_size, count, json};
 use crate::trust::{Change, Store, copies};
+use crate::write;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
@@ -17,19 +17,20 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
     if let Some(problem) = catalog.problems.first() {
         bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
     }
+    let tree = catalog.tree();
     let lock_one = |skill: &std::sync::Arc<_>| {
-        Locked::of(env.project(), skill)
+        Locked::of(&tree, env.project(), skill)
             .with_context(|| format!("cannot lock {}", skill.first_verdict().location(env)))
     };
     let lock = Lock::new(catalog.skills.par_iter().map(lock_one).collect::<Result<_>>()?);
     let (file, mut text) = (lock_file(env), Vec::new());
     json::write(&mut text, &lock)?;
     let write = || {
-        let staged = fs::stage_replacement(&file, &text)?;
+        let staged = write::stage_replacement(&file, &text)?;
         if is_new {
             platform::make_world_readable(staged.as_file())?;
         }
-        fs::commit(staged, &file)
+        write::commit(staged, &file)
     };
     write().with_context(|| format!("cannot write {}", path_text(&file)))?;
     Ok(Outcome::of(format!(

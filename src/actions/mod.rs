@@ -10,13 +10,15 @@ pub use journal::undo;
 pub use maintenance::{prune, write_lock};
 
 use crate::env::Env;
-use crate::fs;
 use crate::hosts::Host;
+use crate::hosts::shared::Scan;
 use crate::hosts::shared::settings::FileEdits;
 use crate::model::{Scope, Status};
+use crate::paths;
 use crate::platform::path_text;
 use crate::resolver::{Options, Skill};
 use crate::text::{count, excerpt};
+use crate::tree::Tree;
 use crate::trust::{Change, LoggedItem, Store};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -69,7 +71,7 @@ impl Target {
     fn is_named_by_own_path(&self) -> bool {
         let own = self.skill.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
         own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()))
-            .any(|(path, via)| fs::parent(path) == via || path == via)
+            .any(|(path, via)| paths::parent(path) == via || path == via)
     }
 }
 
@@ -88,7 +90,7 @@ impl Outcome {
 }
 
 struct Plan<'a> {
-    env: &'a Env,
+    scan: Scan<'a>,
     store: &'a Store,
     now: jiff::Timestamp,
     changes: Vec<Change>,
@@ -139,7 +141,7 @@ pub fn perform(
     }
     let mut store = Store::open(env)?;
     let mut plan = Plan {
-        env,
+        scan: Scan::new(env, Tree::disk(), None),
         store: &store,
         now: jiff::Timestamp::now(),
         changes: Vec::new(),

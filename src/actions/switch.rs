@@ -7,7 +7,7 @@ use crate::model::Scope;
 use crate::platform::{path_text, text_path};
 use crate::text::excerpt;
 use crate::trust::Change;
-use crate::{file_names, fs, hosts};
+use crate::{file_names, hosts};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -119,7 +119,7 @@ impl Plan<'_> {
     fn flip(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
         for verdict in verdicts {
             let Some(host) = verdict.host.and_then(hosts::by_id) else { return Ok(false) };
-            let Some(mut switch) = host.switch(self.env, verdict, on)? else { return Ok(false) };
+            let Some(mut switch) = host.switch(&self.scan, verdict, on)? else { return Ok(false) };
             for edit in switch.edits.edits.iter_mut().filter(|edit| on && !edit.in_list) {
                 edit.after =
                     self.value_before_disabling(&switch.edits.file, edit).or(edit.after.take());
@@ -128,7 +128,7 @@ impl Plan<'_> {
                 self.note(format!(
                     "Set the switch for {} in {}.",
                     host.id(),
-                    self.env.tilde(&switch.edits.file)
+                    self.scan.env.tilde(&switch.edits.file)
                 ));
             }
             switch.warning.into_iter().filter(|_| !on).for_each(|warning| self.note(warning));
@@ -138,12 +138,15 @@ impl Plan<'_> {
     }
 
     fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let (short_from, short_to) = (self.env.short(from), self.env.short(to));
+        let (short_from, short_to) = (self.scan.env.short(from), self.scan.env.short(to));
         ensure!(
-            fs::is_taken(from),
+            self.scan.tree.is_taken(from),
             "there is no {short_from} to rename; remove the link that leads there"
         );
-        ensure!(!fs::is_taken(to), "{short_to} is in the way, and a rename never replaces a file");
+        ensure!(
+            !self.scan.tree.is_taken(to),
+            "{short_to} is in the way, and a rename never replaces a file"
+        );
         let change = Change::Rename {
             from: path_text(from),
             to: path_text(to),

@@ -40,8 +40,9 @@ impl Invocation {
         let mut locked: BTreeMap<&str, &Locked> =
             lock.skills.iter().map(|skill| (&*skill.path, skill)).collect();
         let catalog = lock::project_catalog(&self.env)?;
+        let tree = catalog.tree();
         let current: Vec<_> =
-            catalog.skills.par_iter().map(|skill| Locked::of(root, skill)).collect();
+            catalog.skills.par_iter().map(|skill| Locked::of(&tree, root, skill)).collect();
         let mut differences = HashMap::new();
         for (skill, now) in catalog.skills().zip(current) {
             let earlier = lock::path_of(root, skill).and_then(|path| locked.remove(&*path));

@@ -138,8 +138,9 @@ fn with_skills(args: Args, out: Output) -> Result<u8> {
     let example = args.demo.then(demo::build).transpose()?;
     let env = match &example {
         Some(example) => example.env.clone(),
-        None => Env::capture(&directory)
-            .with_context(|| format!("cannot open {}", path_text(crate::fs::tidy(&directory))))?,
+        None => Env::capture(&directory).with_context(|| {
+            format!("cannot open {}", path_text(crate::paths::tidy(&directory)))
+        })?,
     };
     let flags = args
         .directory

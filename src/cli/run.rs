@@ -7,6 +7,7 @@ use crate::hosts::launch;
 use crate::platform::{self, path_text};
 use crate::resolver::Options;
 use crate::text::shell_word;
+use crate::tree::Tree;
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
@@ -15,7 +16,7 @@ use std::process::Command;
 
 impl Invocation {
     pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
-        let launch = launch::read(command, self.options.host.as_deref())?;
+        let launch = launch::read(&Tree::disk(), command, self.options.host.as_deref())?;
         let options = Options {
             host: self.options.host.clone().or(launch.host.map(str::to_owned)),
             ..self.options.clone()

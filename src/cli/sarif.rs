@@ -1,8 +1,8 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
 use super::check_result::CheckResult;
-use crate::fs;
 use crate::model::Severity;
+use crate::paths;
 use crate::platform::{portable_text, text_path};
 use crate::text::Line;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -48,7 +48,7 @@ pub fn log(result: &CheckResult) -> Value {
             let path = if is_main {
                 file.to_owned()
             } else {
-                fs::tidy(&fs::parent(file).join(text_path(&finding.file)))
+                paths::tidy(&paths::parent(file).join(text_path(&finding.file)))
             };
             add(finding.rule.to_string(), level, &path, finding.line, finding.message.clone());
         }

@@ -6,6 +6,7 @@ use crate::pages::{self, Page, Reading, Tab};
 use crate::platform::{path_text, text_path};
 use crate::resolver::{Catalog, Depth, discover, select};
 use crate::text::{Line, look};
+use crate::tree::Tree;
 use crate::trust::{Decisions, Record, store_file};
 use anyhow::{Context, Result};
 use std::io::Write;
@@ -78,7 +79,7 @@ impl Invocation {
     }
 
     pub(super) fn log(&mut self) -> Result<u8> {
-        let decisions = Decisions::<Vec<Record>>::read(&self.env);
+        let decisions = Decisions::<Vec<Record>>::read(&Tree::disk(), &self.env);
         let log = decisions
             .with_context(|| format!("cannot read {}", path_text(store_file(&self.env))))?
             .log;

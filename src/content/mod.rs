@@ -3,16 +3,17 @@
 mod list;
 mod outline;
 
+pub use list::{Listed, list};
 pub use outline::Outline;
 
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
-use crate::{file_names, fs, platform};
-use list::Listed;
+use crate::tree::{Hashed, Tree};
+use crate::{file_names, paths};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Which skill to read, and how far its links may be followed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -69,12 +70,6 @@ pub struct Content {
     /// The main file first, then by path.
     pub entries: Vec<Entry>,
     pub digest: String,
-    /// The real folders that were listed for it.
-    pub folders: Vec<PathBuf>,
-}
-
-pub fn sha256(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 /// Paths and link targets cannot hold NUL, so two different lists never hash the same bytes.
@@ -106,68 +101,49 @@ impl Subject {
     }
 
     pub fn main_name(&self) -> String {
-        file_names::stable(&fs::name_of(&self.file))
+        file_names::stable(&paths::name_of(&self.file))
     }
 
     pub fn folder(&self) -> &Path {
-        fs::parent(&self.file)
+        paths::parent(&self.file)
     }
 
-    pub fn read(&self, visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<Content, Unreadable> {
-        Unread::list(self)?.read(visit)
+    pub fn read(
+        &self,
+        tree: &Tree,
+        visit: impl FnMut(&Entry, Option<&[u8]>),
+    ) -> Result<Content, Unreadable> {
+        read(tree, list(tree, self)?, visit)
     }
 }
 
-/// Content that is listed and within the limits, but not read yet.
-pub struct Unread(Vec<Listed>, Vec<PathBuf>);
-
-impl Unread {
-    pub fn list(subject: &Subject) -> Result<Self, Unreadable> {
-        list::list(subject).map(|(listed, folders)| Self(listed, folders))
-    }
-
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.0.iter().map(|listed| &listed.entry)
-    }
-
-    /// Reads every file once and shows each entry to `visit`, with the very bytes that were
-    /// hashed. A supporting file past the markdown limit is hashed but not held in memory.
-    pub fn read(self, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<Content, Unreadable> {
-        let mut entries = Vec::new();
-        for Listed { mut entry, source } in self.0 {
-            let bytes = match source {
-                Some(source) => load(&source, &mut entry).map_err(|error| match entry.kind {
-                    EntryKind::Main => Unreadable::of_file(&source, &error),
-                    _ => Unreadable::because(format!("{}: {error}", entry.path)),
-                })?,
-                None => None,
-            };
-            visit(&entry, bytes.as_deref());
+/// Reads every listed file and shows each entry to `visit`, with the very bytes that were hashed.
+/// A supporting file past the markdown limit is hashed but not held in memory.
+pub fn read(
+    tree: &Tree,
+    listed: Vec<Listed>,
+    mut visit: impl FnMut(&Entry, Option<&[u8]>),
+) -> Result<Content, Unreadable> {
+    let mut entries = Vec::new();
+    for Listed { mut entry, source, is_shared } in listed {
+        let Some(source) = source else {
+            visit(&entry, None);
             entries.push(entry);
-        }
-        Ok(Content { digest: digest_of(&entries), entries, folders: self.1 })
+            continue;
+        };
+        let hashed = match entry.kind {
+            EntryKind::Main => tree.hash(&source, MARKDOWN_BYTES).map(Arc::new),
+            _ if is_shared => tree.hash_shared(&source),
+            _ => tree.hash(&source, FOLDER_BYTES).map(Arc::new),
+        };
+        let Hashed { sha256, size, executable, bytes } =
+            &*hashed.map_err(|error| match entry.kind {
+                EntryKind::Main => Unreadable::of_file(tree, &source, &error),
+                _ => Unreadable::because(format!("{}: {error}", entry.path)),
+            })?;
+        (entry.sha256, entry.size, entry.executable) = (Some(sha256.clone()), *size, *executable);
+        visit(&entry, bytes.as_deref());
+        entries.push(entry);
     }
-}
-
-fn load(source: &Path, entry: &mut Entry) -> io::Result<Option<Vec<u8>>> {
-    let (file, metadata) = fs::open(source)?;
-    entry.executable = platform::is_executable(&metadata);
-    if entry.kind == EntryKind::Main || metadata.len() <= MARKDOWN_BYTES {
-        let bytes = fs::read_open(file, &metadata, MARKDOWN_BYTES)?;
-        entry.size = bytes.len() as u64;
-        entry.sha256 = Some(sha256(&bytes));
-        return Ok(Some(bytes));
-    }
-    let (mut hasher, mut block) = (Sha256::new(), vec![0; 256 << 10]);
-    let mut file = file.take(FOLDER_BYTES + 1);
-    entry.size = 0;
-    while let length @ 1.. = file.read(&mut block)? {
-        hasher.update(&block[..length]);
-        entry.size += length as u64;
-    }
-    if entry.size > FOLDER_BYTES {
-        return Err(io::Error::other(list::too_large().cause));
-    }
-    entry.sha256 = Some(hex::encode(hasher.finalize()));
-    Ok(None)
+    Ok(Content { digest: digest_of(&entries), entries })
 }

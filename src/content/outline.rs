@@ -1,7 +1,7 @@
 //! The paths of an item without their bytes, so that a rule on one file can ask about the others.
 
 use super::{Entry, EntryKind, Shape, Subject};
-use crate::fs;
+use crate::paths;
 use crate::platform::text_path;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,8 @@ pub struct Outline {
 impl Outline {
     pub fn new<'a>(subject: &Subject, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let folder = subject.folder();
-        let locate = |entry: &Entry| (fs::tidy(&folder.join(text_path(&entry.path))), entry.kind);
+        let locate =
+            |entry: &Entry| (paths::tidy(&folder.join(text_path(&entry.path))), entry.kind);
         Self {
             kinds: entries.into_iter().map(locate).collect(),
             whole_folder: (subject.shape == Shape::Folder).then(|| folder.to_owned()),

@@ -1,9 +1,9 @@
 //! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
 
 use super::{Report, TextFile};
-use crate::fs;
 use crate::limits::MARKUP_CHARACTERS;
 use crate::model::{Finding, Rule, Severity};
+use crate::paths;
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
@@ -209,8 +209,9 @@ impl Walk<'_> {
         }
         let subject = self.file.subject;
         let holder = subject.folder().join(self.file.path);
-        let path =
-            fs::tidy(&fs::parent(&holder).join(&*percent_decode_str(target).decode_utf8_lossy()));
+        let path = paths::tidy(
+            &paths::parent(&holder).join(&*percent_decode_str(target).decode_utf8_lossy()),
+        );
         let line = self.file.line_at(self.start + at);
         if subject
             .project

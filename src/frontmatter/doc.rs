@@ -1,9 +1,10 @@
 //! What hosts need to know of a markdown file, small enough to keep for thousands of them.
 
 use super::{BOM, Header, is_exact_fence, lines, yaml};
-use crate::fs;
 use crate::limits::{FRONTMATTER_BYTES, MARKDOWN_BYTES};
 use crate::platform::path_text;
+use crate::tree;
+use crate::tree::Tree;
 use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::io;
@@ -34,9 +35,9 @@ impl Unreadable {
         Self { cause: cause.to_string(), dangling: false }
     }
 
-    pub fn of_file(path: &Path, error: &io::Error) -> Self {
-        let link = path.ancestors().take(2).find_map(|path| path.read_link().ok());
-        match link.filter(|_| fs::is_absent(error)) {
+    pub fn of_file(tree: &Tree, path: &Path, error: &io::Error) -> Self {
+        let link = path.ancestors().take(2).find_map(|path| tree.link_target(path));
+        match link.filter(|_| tree::is_absent(error)) {
             Some(target) => Self {
                 cause: format!("its link to {} leads nowhere", path_text(target)),
                 dangling: true,
@@ -59,10 +60,10 @@ pub fn looks_utf16(bytes: &[u8]) -> bool {
 }
 
 impl Doc {
-    pub fn read(path: &Path) -> Self {
-        match fs::read(path, MARKDOWN_BYTES) {
+    pub fn read(tree: &Tree, path: &Path) -> Self {
+        match tree.read(path, MARKDOWN_BYTES) {
             Ok(bytes) => Self::of(&bytes),
-            Err(error) => Self::failed(Unreadable::of_file(path, &error)),
+            Err(error) => Self::failed(Unreadable::of_file(tree, path, &error)),
         }
     }
 

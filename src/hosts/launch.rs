@@ -2,6 +2,7 @@
 
 use super::{ALL, DirectoryFlag, Host};
 use crate::platform::{fold_case, path_text, text_path};
+use crate::tree::Tree;
 use anyhow::{Result, bail};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ pub struct Launch {
 }
 
 fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
-    let name = fold_case(&crate::fs::name_of(Path::new(word)));
+    let name = fold_case(&crate::paths::name_of(Path::new(word)));
     let name =
         [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
     super::by_id(name.split('@').next().unwrap_or(name))
@@ -24,7 +25,7 @@ fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
 fn agent_packaged_as(word: &OsString) -> Option<&'static dyn Host> {
-    agent_called(word).or(super::by_id(crate::fs::name_of(Path::new(word)).split('-').next()?))
+    agent_called(word).or(super::by_id(crate::paths::name_of(Path::new(word)).split('-').next()?))
 }
 
 /// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.
@@ -45,7 +46,7 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
 }
 
 /// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.
-pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
+pub fn read(tree: &Tree, command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
     let host = command.first().and_then(agent_called);
     let flags = host.map_or_else(
         || wrapped_flags(command, forced_host),
@@ -72,7 +73,7 @@ pub fn read(command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
             DirectoryFlag::Adds => {
                 let more = std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')))
                     .map(|word| text_path(&word));
-                added.extend(value.into_iter().chain(more.filter(|path| path.is_dir())));
+                added.extend(value.into_iter().chain(more.filter(|path| tree.is_folder(path))));
             }
         }
     }

@@ -12,7 +12,6 @@ pub mod origin;
 pub mod shared;
 pub mod unloaded;
 
-use crate::env::Env;
 use crate::file_names;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::Header;
@@ -110,7 +109,7 @@ pub trait Host: Sync {
     }
 
     /// How to set the host's own switch for a skill; `None` where it has none.
-    fn switch(&self, _env: &Env, _skill: &Verdict, _on: bool) -> Result<Option<Switch>> {
+    fn switch(&self, _scan: &Scan, _skill: &Verdict, _on: bool) -> Result<Option<Switch>> {
         Ok(None)
     }
 
@@ -120,7 +119,7 @@ pub trait Host: Sync {
     }
 
     /// What the host's own trust records need for a decision.
-    fn record(&self, _env: &Env, _decision: &Decision, _now: &str) -> Result<Option<FileEdits>> {
+    fn record(&self, _scan: &Scan, _decision: &Decision, _now: &str) -> Result<Option<FileEdits>> {
         Ok(None)
     }
 

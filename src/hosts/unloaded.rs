@@ -3,7 +3,7 @@
 use super::ALL;
 use super::shared::{FoundFile, Scan, Source, Verdict};
 use crate::model::Status;
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -32,7 +32,7 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let reached: HashSet<&OsStr> =
         judged.iter().filter_map(|skill| Some(skill.path.as_ref()?.as_os_str())).collect();
     let is_new = |found: &FoundFile| !reached.contains(found.path.as_os_str());
-    let dot_folders = repo.dot_folders.iter().map(|folder| fs::parent(folder));
+    let dot_folders = repo.dot_folders.iter().map(|folder| paths::parent(folder));
     for owner in dot_folders
         .chain(env.up_to_root())
         .filter(|owner| *owner != env.home)
@@ -40,7 +40,7 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     {
         for (relative, (readers, host)) in readers_by_folder() {
             let folder = owner.join(relative);
-            if fs::is_taken(&folder) {
+            if scan.tree.is_taken(&folder) {
                 let mut files = host.map_or_else(
                     || scan.skill_files(&folder).to_vec(),
                     |host| host.skills_in(scan, &folder),
@@ -71,15 +71,16 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let known: HashSet<&OsStr> = judged.iter().map(|skill| skill.entry.as_os_str()).collect();
     let mut by_folder: BTreeMap<&Path, Vec<FoundFile>> = BTreeMap::new();
     for (path, is_link) in &repo.markdown {
-        if file_names::is_skill_file(&fs::name_of(path))
+        if file_names::is_skill_file(&paths::name_of(path))
             && !known.contains(path.as_os_str())
             && !unloaded.seen.contains(path)
         {
             let holder = path.ancestors().nth(2).filter(|holder| holder.starts_with(env.project()));
-            by_folder
-                .entry(holder.unwrap_or(env.project()))
-                .or_default()
-                .push(FoundFile::at(path.clone(), *is_link));
+            by_folder.entry(holder.unwrap_or(env.project())).or_default().push(FoundFile::at(
+                &scan.tree,
+                path.clone(),
+                *is_link,
+            ));
         }
     }
     for (folder, files) in by_folder {
@@ -144,7 +145,7 @@ pub fn unreviewed(scan: &Scan, in_subfolders: bool) -> Vec<PathBuf> {
     let owners = env.up_to_root().filter(|owner| *owner != env.home);
     let mut found: Vec<PathBuf> = owners
         .flat_map(|owner| names.iter().map(|name| owner.join(name)))
-        .filter(|path| fs::is_taken(path))
+        .filter(|path| scan.tree.is_taken(path))
         .collect();
     let is_instructions = |path: &&PathBuf| {
         path.file_name().and_then(OsStr::to_str).is_some_and(|name| names.contains(name))

@@ -25,7 +25,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
     let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         page.say("Against the copy that you approved.", look::FAINT);
         let read = |visit: Visit| copies::read(&catalog.env, &approval.digest, visit);
-        against(page, reading, subject, &read)
+        against(page, catalog, reading, subject, &read)
             .map_err(|error| error.context("The approved copy cannot be shown"))
     } else if skill.ledger_mismatch().is_some() {
         let known = if approval.is_some() {
@@ -53,8 +53,11 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
             format!("Against {}, {relation}.", copy.first_verdict().location(&catalog.env)),
             look::FAINT,
         );
-        against(page, reading, subject, &|visit| {
-            other.read(visit).map(drop).map_err(|unreadable| anyhow!(unreadable.reason()))
+        against(page, catalog, reading, subject, &|visit| {
+            other
+                .read(&catalog.tree(), visit)
+                .map(drop)
+                .map_err(|unreadable| anyhow!(unreadable.reason()))
         })
     } else if skill.trust == Trust::Approved || approval.is_some() {
         return page.say("No changes since it was approved.", look::PLAIN);
@@ -71,6 +74,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
 
 fn against(
     page: &mut Page,
+    catalog: &Catalog,
     reading: &Reading,
     subject: &Subject,
     read_earlier: &dyn Fn(Visit) -> Result<()>,
@@ -80,7 +84,7 @@ fn against(
     let mut examiner = examiner(subject, Outline::new(subject, &old.entries));
     read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
     let current = subject
-        .read(new.collector(&old.entries))
+        .read(&catalog.tree(), new.collector(&old.entries))
         .map_err(|unreadable| anyhow!(unreadable.cause))?;
     ensure!(Some(&*current.digest) == reading.digest(), "it has just changed on disk");
     let files = compare(&old, &new);

@@ -42,7 +42,8 @@ impl Reading {
                 main = bytes.map(<[u8]>::to_vec);
             }
         };
-        let inspection = skill.subject.as_ref().map(|subject| inspect(subject, &mut keep_main));
+        let inspection =
+            skill.subject.as_ref().map(|subject| inspect(&catalog.tree(), subject, &mut keep_main));
         let report = inspection.as_ref().map(|found| skill.report_with(found)).unwrap_or_default();
         Self {
             skill: skill.clone(),

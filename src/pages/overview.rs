@@ -22,10 +22,16 @@ pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
             .iter()
             .any(|name| path.ends_with(name))
     };
-    let folders: Vec<String> =
-        catalog.looked_at.iter().filter(holds_skills).map(|path| catalog.env.short(path)).collect();
-    let searched =
-        catalog.searched_folders.first().map(|root| format!("all of {}", catalog.env.tilde(root)));
+    let folders: Vec<String> = catalog
+        .asked
+        .paths
+        .iter()
+        .filter(holds_skills)
+        .map(|path| catalog.env.short(path))
+        .collect();
+    let root = catalog.env.project();
+    let was_searched = catalog.asked.listed.iter().any(|(folder, _)| folder == root);
+    let searched = was_searched.then(|| format!("all of {}", catalog.env.tilde(root)));
     let places: Vec<String> = searched.into_iter().chain(folders).collect();
     page.say(format!("Looked in: {}", places.join(", ")), look::PLAIN);
     page

@@ -2,13 +2,14 @@
 
 use super::Reading;
 use super::page::{Page, source_lines};
-use crate::content::{Entry, EntryKind, sha256};
+use crate::content::{Entry, EntryKind};
 use crate::findings::{describe, text_of};
 use crate::frontmatter::{BOM, looks_utf16};
-use crate::fs;
 use crate::limits::MARKDOWN_BYTES;
 use crate::platform::text_path;
 use crate::text::{Line, byte_size, look};
+use crate::tree;
+use crate::tree::Tree;
 use std::borrow::Cow;
 
 /// The main file's text, or a note on the page of why there is none.
@@ -50,9 +51,10 @@ fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
     if entry.size > MARKDOWN_BYTES {
         return Err(opaque(None));
     }
-    let bytes = fs::read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
+    let bytes =
+        Tree::disk().read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
     let bytes = bytes
-        .filter(|bytes| Some(sha256(bytes)) == entry.sha256)
+        .filter(|bytes| Some(tree::sha256(bytes)) == entry.sha256)
         .ok_or("This file has just changed on disk.")?;
     text_of(entry, &bytes).map(Cow::into_owned).ok_or_else(|| opaque(Some(&bytes)))
 }

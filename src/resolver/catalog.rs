@@ -6,6 +6,8 @@ use crate::env::Env;
 use crate::hosts::HostAnswer;
 use crate::model::{Problem, Scope, Severity, Trust};
 use crate::text::some_of;
+use crate::tree::{Asked, Storage, Tree};
+use crate::trust::Decisions;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -22,8 +24,9 @@ pub struct Catalog {
     /// What each host said besides its verdicts.
     pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
     pub(crate) unreviewed: Vec<PathBuf>,
-    pub(crate) looked_at: Vec<PathBuf>,
-    pub(crate) searched_folders: Vec<PathBuf>,
+    pub(crate) storage: Arc<dyn Storage>,
+    pub(crate) asked: Arc<Asked>,
+    pub(crate) decisions: Arc<Decisions>,
     pub(crate) started: SystemTime,
     /// Whether digests, trust and findings have arrived.
     pub(crate) is_complete: bool,
@@ -49,12 +52,18 @@ impl Catalog {
             problems: Vec::new(),
             answers: Vec::new(),
             unreviewed: Vec::new(),
-            looked_at: Vec::new(),
-            searched_folders: Vec::new(),
+            storage: Tree::disk().storage(),
+            asked: Arc::default(),
+            decisions: Arc::default(),
             started: SystemTime::now(),
             is_complete: false,
             index: OnceLock::new(),
         }
+    }
+
+    /// A reader of the same files as they are now.
+    pub(crate) fn tree(&self) -> Tree {
+        Tree::new(self.storage.clone())
     }
 
     /// Whether a host shows a sign of use here, or was asked for by name.

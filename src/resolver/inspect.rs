@@ -1,13 +1,16 @@
 //! Reads a skill's content for its digest and findings, and works out its trust.
 
 use super::Skill;
-use crate::content::{Content, Entry, EntryKind, Outline, Subject, Unread};
+use crate::content::{self, Content, Entry, EntryKind, Outline, Subject};
 use crate::findings::{Examiner, Report};
 use crate::frontmatter::Unreadable;
+use crate::hosts;
 use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Rule, Status, Trust};
+use crate::tree::{Asked, Tree};
 use crate::trust::Decisions;
-use crate::{fs, hosts};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[derive(Debug)]
@@ -17,6 +20,22 @@ pub struct Inspection {
     pub report: Report,
     /// Its links to files outside it that are missing.
     broken_links: Report,
+    /// What this reading depends on.
+    pub asked: Asked,
+}
+
+impl Inspection {
+    /// Whether it still holds after these paths have changed.
+    pub fn outlasts(&self, changed: &HashSet<&Path>) -> bool {
+        let Ok(content) = &self.content else { return false };
+        // A link can lead through other links, which were never asked about.
+        let has_links = content.entries.iter().any(|entry| entry.link.is_some());
+        let has_changed = |path: &PathBuf| path.ancestors().any(|folder| changed.contains(folder));
+        let has_new_entry = |folder| changed.iter().any(|path| path.parent() == Some(folder));
+        !has_links
+            && !self.asked.paths.iter().any(has_changed)
+            && !self.asked.listed.iter().any(|(folder, _)| has_new_entry(folder))
+    }
 }
 
 /// How much of a skill's content to read.
@@ -41,39 +60,45 @@ pub fn examiner(subject: &Subject, outline: Outline) -> Examiner<'_> {
 }
 
 /// Reads once for both digest and findings. `visit` sees the same bytes.
-pub fn inspect(subject: &Subject, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Inspection {
-    let unread = Unread::list(subject);
-    let outline = unread.as_ref().map(|unread| Outline::new(subject, unread.entries()));
+pub fn inspect(
+    tree: &Tree,
+    subject: &Subject,
+    mut visit: impl FnMut(&Entry, Option<&[u8]>),
+) -> Inspection {
+    let tree = &tree.with_own_notes();
+    let listed = content::list(tree, subject);
+    let outline =
+        listed.as_ref().map(|listed| Outline::new(subject, listed.iter().map(|file| &file.entry)));
     let mut examiner = examiner(subject, outline.unwrap_or_default());
     let mut take = |entry: &Entry, bytes: Option<&[u8]>| {
         examiner.examine(entry, bytes);
         visit(entry, bytes);
     };
     // A folder past the limits must not hide what the main file says.
-    if unread.is_err()
-        && let Ok(bytes) = fs::read(&subject.file, MARKDOWN_BYTES)
+    if listed.is_err()
+        && let Ok(bytes) = tree.read(&subject.file, MARKDOWN_BYTES)
     {
         take(&Entry::new(subject.main_name(), EntryKind::Main), Some(&bytes));
     }
-    let content = unread.and_then(|unread| unread.read(take));
+    let content = listed.and_then(|listed| content::read(tree, listed, take));
     let (mut report, mut broken_links) = (examiner.finish(), Report::default());
     for (target, link) in std::mem::take(&mut report.outside_links) {
-        if !target.exists() {
+        if !tree.exists(&target) {
             broken_links.add(link.rule, link.severity, &link.file, link.line, || link.message);
         }
     }
     broken_links.finish();
-    Inspection { content, report, broken_links }
+    Inspection { content, report, broken_links, asked: tree.take_asked() }
 }
 
-pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
+pub fn settle(tree: &Tree, skill: &mut Skill, depth: Depth, decisions: &Decisions) {
     let Some(subject) = skill.subject.clone() else { return };
     let places = || skill.places.iter().filter_map(|place| decisions.places.get(place));
     skill.decided.approval =
         places().filter_map(|place| place.approval.clone()).max_by_key(|approval| approval.at);
     skill.decided.rejected_at = places().filter_map(|place| place.rejected_at).max();
     skill.trust = trust_of(skill, decisions);
-    let full = || Arc::new(inspect(&subject, |_, _| {}));
+    let full = || Arc::new(inspect(tree, &subject, |_, _| {}));
     let inspection = match depth {
         Depth::Full => full(),
         Depth::Known(inspection) => inspection,
@@ -87,13 +112,14 @@ pub fn settle(skill: &mut Skill, depth: Depth, decisions: &Decisions) {
             let could_pass = !skill.must_be_reviewed(all)
                 || skill.names_on_disk.iter().all(|name| decisions.approved.contains_key(name));
             if could_pass {
-                let content = subject.read(|_, _| {});
+                let content = subject.read(&tree.with_own_notes(), |_, _| {});
                 adopt(
                     skill,
                     Arc::new(Inspection {
                         content,
                         report: Report::default(),
                         broken_links: Report::default(),
+                        asked: Asked::default(),
                     }),
                     decisions,
                 );

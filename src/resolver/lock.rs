@@ -1,7 +1,7 @@
 //! `skillvet.lock`: the project's skills as a team last agreed on them. It grants no trust.
 
 use super::{Catalog, Options, Skill, discover};
-use crate::content::{self, Entry, EntryKind};
+use crate::content::{Entry, EntryKind};
 use crate::env::Env;
 use crate::findings::text_of;
 use crate::frontmatter::BOM;
@@ -10,7 +10,8 @@ use crate::limits::SETTINGS_BYTES;
 use crate::model::Scope;
 use crate::platform::{path_text, portable_text};
 use crate::text::some_of;
-use crate::{file_names, fs, hosts};
+use crate::tree::Tree;
+use crate::{file_names, hosts, paths, tree};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -69,7 +70,7 @@ pub fn path_of(root: &Path, skill: &Skill) -> Option<String> {
 fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
     let without_cr = |bytes: &[u8]| {
         let kept = |at: &usize| !bytes[*at..].starts_with(b"\r\n");
-        content::sha256(&(0..bytes.len()).filter(kept).map(|at| bytes[at]).collect::<Vec<u8>>())
+        tree::sha256(&(0..bytes.len()).filter(kept).map(|at| bytes[at]).collect::<Vec<u8>>())
     };
     let has_crlf = |bytes: &&[u8]| {
         memchr::memmem::find(bytes, b"\r\n").is_some() && text_of(entry, bytes).is_some()
@@ -84,7 +85,7 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
 }
 
 impl Locked {
-    pub fn of(root: &Path, skill: &Skill) -> Result<Self> {
+    pub fn of(tree: &Tree, root: &Path, skill: &Skill) -> Result<Self> {
         let path = path_of(root, skill).context("it is not in the project")?;
         let verdicts =
             skill.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
@@ -95,12 +96,12 @@ impl Locked {
             path,
         };
         let subject = skill.subject.as_ref().context("it is a built-in")?;
-        let read = subject.read(|entry, bytes| {
+        let read = subject.read(tree, |entry, bytes| {
             let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
             if entry.kind != EntryKind::LeftOut && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
                 let name = if entry.kind == EntryKind::Main {
-                    fs::name_of(skill.file())
+                    paths::name_of(skill.file())
                 } else {
                     entry.path.clone()
                 };
@@ -141,10 +142,10 @@ impl Lock {
 
     /// `None` if the project has no lock.
     pub fn read(env: &Env) -> Result<Option<Self>> {
-        let file = lock_file(env);
+        let (tree, file) = (Tree::disk(), lock_file(env));
         let read = || {
-            ensure!(!file.is_symlink(), "it is a link");
-            let Some(text) = fs::read_text(&file, SETTINGS_BYTES)? else { return Ok(None) };
+            ensure!(!tree.is_link(&file), "it is a link");
+            let Some(text) = tree.read_text(&file, SETTINGS_BYTES)? else { return Ok(None) };
             let stored: serde_json::Value = serde_json::from_str(text.trim_start_matches(BOM))
                 .context("it is not valid JSON; after a merge conflict, delete it and run `skillvet lock`")?;
             let version = &stored["version"];

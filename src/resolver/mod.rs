@@ -19,6 +19,7 @@ use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
 use crate::hosts::{self, unloaded};
 use crate::model::Problem;
+use crate::tree::Tree;
 use crate::trust::{Decisions, store_file};
 use std::sync::Arc;
 
@@ -42,8 +43,8 @@ pub fn resolve(env: &Env, options: &Options) -> Catalog {
 
 /// Every skill with its verdicts; digests and findings are still to come.
 pub fn discover(env: &Env, options: &Options) -> Catalog {
-    let scan = &Scan::new(env, options.provider.as_deref());
-    let mut catalog = Catalog { started: scan.started, ..Catalog::empty(env, options) };
+    let scan = &Scan::new(env, Tree::disk(), options.provider.as_deref());
+    let mut catalog = Catalog::empty(env, options);
     let mut verdicts = Vec::new();
     for host in
         hosts::ALL.iter().filter(|host| options.host.as_ref().is_none_or(|only| only == host.id()))
@@ -59,13 +60,18 @@ pub fn discover(env: &Env, options: &Options) -> Catalog {
     catalog.unreviewed = unloaded::unreviewed(scan, options.host.is_none());
     catalog.skills =
         rows::build(scan, verdicts, &InstallerLocks::read(scan, options.host.is_none()), &catalog);
-    scan.look_at(&store_file(env));
+    match Decisions::read(&scan.tree, env) {
+        Ok(decisions) => catalog.decisions = Arc::new(decisions),
+        Err(error) => scan.problem(
+            &store_file(env),
+            format!("Your decisions could not be read, so nothing counts as approved: {error:#}."),
+        ),
+    }
     catalog.problems = scan.problems();
     if let Some(unknown) = options.host.as_ref().filter(|_| catalog.answers.is_empty()) {
         catalog.problems.push(Problem::new(&env.cwd, format!("No host is called {unknown}.")));
     }
-    catalog.looked_at = scan.looked_at();
-    catalog.searched_folders = scan.searched_folders();
+    catalog.asked = Arc::new(scan.tree.take_asked());
     catalog
 }
 
@@ -78,16 +84,10 @@ impl Catalog {
         progress: impl Fn() + Sync,
     ) -> Self {
         use rayon::prelude::*;
-        let decisions = Decisions::read(&self.env).map_err(|error| {
-            let message = format!(
-                "Your decisions could not be read, so nothing counts as approved: {error:#}."
-            );
-            self.problems.push(Problem::new(&store_file(&self.env), message));
-        });
-        let decisions = decisions.unwrap_or_default();
+        let tree = self.tree();
         self.skills.par_iter_mut().for_each(|skill| {
             let depth = depth(skill);
-            inspect::settle(Arc::make_mut(skill), depth, &decisions);
+            inspect::settle(&tree, Arc::make_mut(skill), depth, &self.decisions);
             progress();
         });
         self.is_complete = true;

@@ -8,7 +8,7 @@ use crate::hosts::shared::{Scan, Verdict};
 use crate::model::{Rule, Scope, Severity, Status, Trust};
 use crate::platform::path_text;
 use crate::trust::Place;
-use crate::{file_names, fs, hosts};
+use crate::{file_names, hosts, paths};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
@@ -21,7 +21,7 @@ pub fn build(
     locks: &InstallerLocks,
     catalog: &Catalog,
 ) -> Vec<Arc<Skill>> {
-    join_bare_links(&mut verdicts);
+    join_bare_links(scan, &mut verdicts);
     let mut index_of: HashMap<OsString, usize> = HashMap::with_capacity(verdicts.len());
     let mut groups: Vec<Vec<Verdict>> = Vec::new();
     for verdict in verdicts {
@@ -50,11 +50,13 @@ pub fn build(
 }
 
 /// A folder that holds nothing but a link to another row's `SKILL.md` is one more way to it.
-fn join_bare_links(verdicts: &mut [Verdict]) {
+fn join_bare_links(scan: &Scan, verdicts: &mut [Verdict]) {
     let is_bare_link = |verdict: &Verdict| {
         verdict.is_link
-            && std::fs::read_dir(fs::parent(&verdict.entry))
-                .is_ok_and(|entries| entries.count() == 1)
+            && scan
+                .tree
+                .list(paths::parent(&verdict.entry), |_| true)
+                .is_ok_and(|entries| entries.len() == 1)
     };
     if !verdicts.iter().any(|verdict| verdict.is_link) {
         return;
@@ -63,7 +65,7 @@ fn join_bare_links(verdicts: &mut [Verdict]) {
         verdicts.iter().filter(|verdict| !verdict.is_link && !verdict.outside_agent_folders);
     let files: HashSet<_> = loaded.map(|verdict| verdict.file.clone()).collect();
     for verdict in verdicts.iter_mut().filter(|verdict| is_bare_link(verdict)) {
-        let target = fs::destination(&verdict.entry);
+        let target = scan.tree.destination(&verdict.entry);
         if files.contains(&target) && file_names::owns_folder(&target) {
             verdict.file = target;
         }
@@ -99,7 +101,7 @@ fn row(
         claims: Vec::new(),
         unreadable: None,
         inspection: None,
-        location_report: location_report(&mut verdicts),
+        location_report: location_report(scan, &mut verdicts),
         report: Report::default(),
         trust: Trust::New,
         decided: Place::default(),
@@ -109,9 +111,9 @@ fn row(
         return skill;
     }
     let file = skill.file().to_owned();
-    let paths = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
-    skill.places = distinct(std::iter::once(&*file).chain(paths()).map(hosts::place_of));
-    skill.names_on_disk = distinct(paths().map(file_names::label));
+    let routes = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    skill.places = distinct(std::iter::once(&*file).chain(routes()).map(hosts::place_of));
+    skill.names_on_disk = distinct(routes().map(file_names::label));
 
     let doc = scan.doc(&file);
     skill.claims = locks.claims(skill.first_verdict(), &doc.header);
@@ -141,13 +143,14 @@ fn name_of(lead: &Verdict) -> String {
 }
 
 /// The findings that come from where the skill lies.
-fn location_report(verdicts: &mut [Verdict]) -> Report {
+fn location_report(scan: &Scan, verdicts: &mut [Verdict]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
         report.merge(&std::mem::take(&mut verdict.report));
         verdict.source.plugin.iter().for_each(|plugin| report.merge(&plugin.report));
         let Some(project) = &verdict.source.project else { continue };
-        let target = if verdict.is_link { &fs::destination(&verdict.entry) } else { &verdict.file };
+        let target =
+            if verdict.is_link { &scan.tree.destination(&verdict.entry) } else { &verdict.file };
         if !target.starts_with(project) {
             report.add(Rule::LinkEscape, Severity::High, &verdict.main_file(), 1, || {
                 format!("A link leads out of the project, to {}.", path_text(target))

@@ -4,7 +4,7 @@ use super::{Catalog, Skill};
 use crate::model::Status;
 use crate::platform::path_text;
 use crate::text::shell_word;
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -61,7 +61,7 @@ pub fn select(
             .iter()
             .flat_map(|verdict| verdict.path.iter().flat_map(|path| [path, &verdict.file]))
         {
-            let folder = file_names::owns_folder(path).then(|| fs::parent(path).to_owned());
+            let folder = file_names::owns_folder(path).then(|| paths::parent(path).to_owned());
             for key in [path.clone(), file_names::with_name(path, file_names::enabled)]
                 .into_iter()
                 .chain(folder)
@@ -70,12 +70,13 @@ pub fn select(
             }
         }
     }
+    let tree = catalog.tree();
     let mut selected: Vec<Selected> = Vec::new();
     for word in words {
-        let (text, path) = (path_text(word), fs::tidy(&catalog.env.cwd.join(word)));
+        let (text, path) = (path_text(word), paths::tidy(&catalog.env.cwd.join(word)));
         let in_real_folder =
-            fs::real_or_same(fs::parent(&path)).join(path.file_name().unwrap_or_default());
-        let at_path = [&path, &in_real_folder, &fs::real_or_same(&path)]
+            tree.real_or_same(paths::parent(&path)).join(path.file_name().unwrap_or_default());
+        let at_path = [&path, &in_real_folder, &tree.real_or_same(&path)]
             .into_iter()
             .find_map(|path| by_path.get(path));
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);

@@ -5,7 +5,8 @@
 use crate::content::{self, Entry, Subject};
 use crate::env::Env;
 use crate::limits::MARKDOWN_BYTES;
-use crate::{fs, platform};
+use crate::tree::Tree;
+use crate::{platform, tree, write};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
@@ -22,12 +23,12 @@ fn file_name(digest: &str) -> String {
 }
 
 /// Copies a skill, provided that it still has this digest. Returns its main file's bytes.
-pub fn save(env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
+pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
     platform::create_private_folder(&folder(env))?;
-    let mut out = BufWriter::with_capacity(64 << 10, fs::stage(&folder(env))?);
+    let mut out = BufWriter::with_capacity(64 << 10, write::stage(&folder(env))?);
     let mut written = out.write_all(FIRST_LINE.as_bytes());
     let mut main = None;
-    let content = subject.read(|entry, bytes| {
+    let content = subject.read(tree, |entry, bytes| {
         main.get_or_insert_with(|| bytes.unwrap_or_default().to_vec());
         if written.is_ok() {
             written = write_entry(&mut out, entry, bytes);
@@ -56,8 +57,8 @@ fn write_entry(out: &mut impl Write, entry: &Entry, bytes: Option<&[u8]>) -> io:
 /// Shows each entry of a copy to `visit`. It fails if the copy is not what was approved.
 pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<()> {
     let file = folder(env).join(file_name(digest));
-    ensure!(fs::is_taken(&file), "it was pruned or removed from the store");
-    let mut input = BufReader::new(fs::open(&file)?.0);
+    ensure!(Tree::disk().is_taken(&file), "it was pruned or removed from the store");
+    let mut input = BufReader::new(Tree::disk().open(&file)?.0);
     let mut line = String::new();
     input.read_line(&mut line)?;
     ensure!(line == FIRST_LINE, "its format is unknown");
@@ -70,7 +71,7 @@ pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>
         let (entry, length): (Entry, Option<u64>) = serde_json::from_str(&line)?;
         let mut bytes = Vec::new();
         (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES)).read_to_end(&mut bytes)?;
-        ensure!(length.is_none() || entry.sha256 == Some(content::sha256(&bytes)), "it is damaged");
+        ensure!(length.is_none() || entry.sha256 == Some(tree::sha256(&bytes)), "it is damaged");
         visit(&entry, length.map(|_| &*bytes));
         entries.push(entry);
     }
@@ -84,18 +85,17 @@ pub fn keep_only<'a>(
     digests: impl Iterator<Item = &'a str>,
 ) -> io::Result<(usize, u64)> {
     let kept: HashSet<String> = digests.map(file_name).collect();
-    let files = match std::fs::read_dir(folder(env)) {
-        Err(error) if fs::is_absent(&error) => return Ok((0, 0)),
+    let disk = Tree::disk();
+    let files = match disk.list(&folder(env), |_| true) {
+        Err(error) if tree::is_absent(&error) => return Ok((0, 0)),
         files => files?,
     };
     let (mut removed, mut bytes) = (0, 0);
-    for file in files {
-        let file = file?;
-        if !kept.contains(&*file.file_name().to_string_lossy()) {
-            bytes += file.metadata()?.len();
-            std::fs::remove_file(file.path())?;
-            removed += 1;
-        }
+    for (name, _) in files.iter().filter(|(name, _)| !kept.contains(&*name.to_string_lossy())) {
+        let file = folder(env).join(name);
+        bytes += disk.stat(&file).map_or(0, |stat| stat.size);
+        std::fs::remove_file(file)?;
+        removed += 1;
     }
     Ok((removed, bytes))
 }

@@ -2,9 +2,10 @@
 
 use super::Record;
 use crate::env::Env;
-use crate::fs;
 use crate::limits::STORE_BYTES;
 use crate::platform::{self, path_text};
+use crate::tree::Tree;
+use crate::write;
 use anyhow::{Context, Result, ensure};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -45,14 +46,14 @@ pub fn store_file(env: &Env) -> PathBuf {
 }
 
 impl<Log: Default + DeserializeOwned> Decisions<Log> {
-    pub fn read(env: &Env) -> Result<Self> {
+    pub fn read(tree: &Tree, env: &Env) -> Result<Self> {
         #[derive(Deserialize)]
         struct Versioned {
             version: u64,
         }
         let file = store_file(env);
-        let Some(text) = fs::read_text(&file, STORE_BYTES)? else {
-            ensure!(!fs::is_taken(&file), "it is a link that leads nowhere");
+        let Some(text) = tree.read_text(&file, STORE_BYTES)? else {
+            ensure!(!tree.is_taken(&file), "it is a link that leads nowhere");
             return Ok(Self { version: VERSION, ..Self::default() });
         };
         let parsed = serde_json::from_str::<Self>(&text);
@@ -93,21 +94,21 @@ impl Store {
         };
         let lock = lock().with_context(|| format!("cannot write to {}", path_text(&env.data)))?;
         let file = store_file(env);
-        let decisions =
-            Decisions::read(env).with_context(|| format!("{} was left alone", path_text(&file)))?;
+        let decisions = Decisions::read(&Tree::disk(), env)
+            .with_context(|| format!("{} was left alone", path_text(&file)))?;
         Ok(Self { decisions, file, _lock: lock })
     }
 
     pub fn save(&self) -> Result<()> {
         let write = || {
             let (target, text) =
-                (fs::destination(&self.file), serde_json::to_vec(&self.decisions)?);
+                (Tree::disk().destination(&self.file), serde_json::to_vec(&self.decisions)?);
             ensure!(
                 text.len() as u64 <= STORE_BYTES,
                 "it would pass the limit of {} MiB",
                 STORE_BYTES >> 20
             );
-            Ok(fs::commit(fs::stage_replacement(&target, &text)?, &target)?)
+            Ok(write::commit(write::stage_replacement(&target, &text)?, &target)?)
         };
         write().with_context(|| format!("cannot write {}", path_text(&self.file)))
     }

@@ -2,6 +2,7 @@
 
 use crate::env::Env;
 use crate::platform::{self, path_text};
+use crate::tree::Tree;
 use anyhow::{Context, Result, ensure};
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
 use crossterm::terminal::{
@@ -88,13 +89,13 @@ impl Terminal {
     /// Lends the terminal to the user's editor. The path is an argument, never part of a shell line.
     pub fn edit(&mut self, env: &Env, file: &Path) -> Result<()> {
         let editor = env.var("VISUAL").or(env.var("EDITOR")).unwrap_or(platform::FALLBACK_EDITOR);
-        let words = if Path::new(editor).is_file() {
+        let words = if Tree::disk().is_file(editor.as_ref()) {
             vec![editor.to_owned()]
         } else {
             shell_words::split(editor)?
         };
         let (program, arguments) = words.split_first().context("$EDITOR is blank")?;
-        ensure!(file.is_file(), "{} is not a regular file", path_text(file));
+        ensure!(Tree::disk().is_file(file), "{} is not a regular file", path_text(file));
         give_back();
         let status = std::process::Command::new(program).args(arguments).arg(file).status();
         take()?;

@@ -5,7 +5,6 @@ use super::message::Message;
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::env::Env;
-use crate::file_names;
 use crate::pages::{self, Page, Reading, overview};
 use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover};
 use std::collections::{HashMap, HashSet};
@@ -89,23 +88,8 @@ impl Scanner {
 
     fn forget(&mut self, paths: Option<&[PathBuf]>) {
         let Some(paths) = paths else { return self.known.clear() };
-        let named: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
-        let holders: HashSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
-        self.known.retain(|subject, inspection| {
-            let extent = if file_names::owns_folder(&subject.file) {
-                subject.folder()
-            } else {
-                &subject.file
-            };
-            let stays_inside = inspection
-                .content
-                .as_ref()
-                .is_ok_and(|content| content.entries.iter().all(|entry| entry.link.is_none()));
-            stays_inside
-                && subject.named_files.is_empty()
-                && !holders.contains(extent)
-                && !subject.folder().ancestors().any(|folder| named.contains(folder))
-        });
+        let changed: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        self.known.retain(|_, inspection| inspection.outlasts(&changed));
     }
 
     fn complete(&mut self, catalog: Catalog) {

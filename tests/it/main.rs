@@ -1,5 +1,6 @@
 //! The real binary in scratch folders, with a cleared environment.
 
+#![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
 #![cfg(unix)]
 
 mod actions;

@@ -8,11 +8,11 @@ use crate::findings::{Report, TextFile};
 use crate::frontmatter::yaml::Refusal;
 use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
 use crate::model::{Rule, Severity};
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use bstr::ByteSlice;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 const ID: &str = "boxel";
@@ -28,7 +28,7 @@ impl Host for Boxel {
 
     fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
-        let marked = env.cwd.ancestors().find(|folder| is_marked(folder));
+        let marked = env.cwd.ancestors().find(|folder| is_marked(scan, folder));
         let root = marked.unwrap_or(env.project());
         let repo = if marked.is_some() { scan.repo(root) } else { scan.project() };
         let is_reached = |path: &Path| {
@@ -38,14 +38,18 @@ impl Host for Boxel {
             .filter(|(path, is_link)| {
                 !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
             })
-            .map(|(path, _)| FoundFile::at(path.clone(), false))
+            .map(|(path, _)| FoundFile::at(&scan.tree, path.clone(), false))
             .collect();
         let ignored =
             if files.is_empty() { Gitignore::empty() } else { root_gitignore(scan, root) };
         // A workspace further down loads its skills whatever the outer one ignores.
         let is_ignored = |found: &FoundFile| {
             ignored.matched_path_or_any_parents(&found.path, false).is_ignore()
-                && !found.path.ancestors().take_while(|folder| *folder != root).any(is_marked)
+                && !found
+                    .path
+                    .ancestors()
+                    .take_while(|folder| *folder != root)
+                    .any(|folder| is_marked(scan, folder))
         };
         // An ignored SKILL.md is listed with the other skills that nobody loads.
         let files: Vec<FoundFile> = files
@@ -79,17 +83,16 @@ impl Host for Boxel {
     }
 }
 
-fn is_marked(folder: &Path) -> bool {
-    MARKERS.iter().any(|marker| folder.join(marker).is_file())
+fn is_marked(scan: &Scan, folder: &Path) -> bool {
+    MARKERS.iter().any(|marker| scan.tree.is_file(&folder.join(marker)))
 }
 
 fn root_gitignore(scan: &Scan, root: &Path) -> Gitignore {
     let path = root.join(".gitignore");
-    scan.look_at(&path);
     let mut rules = GitignoreBuilder::new(root);
     // A pattern that cannot be used ignores nothing, so no skill is hidden by it.
     for line in
-        Scan::supporting_text(&path, Some(root)).unwrap_or_default().trim_start_matches(BOM).lines()
+        scan.supporting_text(&path, Some(root)).unwrap_or_default().trim_start_matches(BOM).lines()
     {
         _ = rules.add_line(None, line);
     }
@@ -117,9 +120,10 @@ fn misplaced_kind(header: &Header) -> Option<usize> {
 
 /// Most markdown is ruled out by its first bytes, without being parsed.
 fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
+    let start = || scan.tree.read_start(path, 4096);
     let doc = match scan.known_doc(path) {
         Some(doc) => doc,
-        None => match start_of(path) {
+        None => match start() {
             Ok(start) if in_workspace && looks_utf16(&start) => return true,
             Ok(start) if might_concern_boxel(&start, in_workspace) => scan.doc(path),
             Ok(_) => return false,
@@ -131,7 +135,7 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
         },
     };
     let header = &doc.header;
-    let mentions_boxel = || start_of(path).is_ok_and(|start| start.contains_str("boxel"));
+    let mentions_boxel = || start().is_ok_and(|start| start.contains_str("boxel"));
     let is_broken = header.mistake().is_some() || doc.unreadable.is_some();
     let is_unclosed_skill =
         header.unclosed && doc.head.lines().any(|line| line.starts_with("boxel:"));
@@ -141,13 +145,6 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
         || is_broken && (in_workspace || doc.head.contains("boxel"))
         // A header past our limits could say anything further down.
         || doc.unreadable.is_some() && (!file_names::owns_folder(path) || mentions_boxel())
-}
-
-fn start_of(path: &Path) -> io::Result<Vec<u8>> {
-    let mut start = vec![0; 4096];
-    let length = crate::platform::open_without_blocking(path)?.read(&mut start)?;
-    start.truncate(length);
-    Ok(start)
 }
 
 fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
@@ -174,7 +171,7 @@ fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
         .map(str::trim)
         .filter(|name| !name.is_empty());
     skill.name = named.map_or_else(
-        || file_names::strip_suffix(&fs::name_of(&found.path)).0.to_owned(),
+        || file_names::strip_suffix(&paths::name_of(&found.path)).0.to_owned(),
         str::to_owned,
     );
     if header.yaml.is_none() || header.after_blank_line {

@@ -3,8 +3,8 @@
 use crate::content::EntryKind;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
-use crate::fs;
 use crate::model::{Rule, Severity};
+use crate::paths;
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;
 use regex::Regex;
@@ -114,7 +114,7 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
 
 /// The file of the item that a local module resolves to.
 fn locate(file: &TextFile, module: &str) -> Option<PathBuf> {
-    let mut paths = spellings(module).map(|path| fs::tidy(&file.subject.folder().join(path)));
+    let mut paths = spellings(module).map(|path| paths::tidy(&file.subject.folder().join(path)));
     paths.find(|path| match file.outline.kind_at(path) {
         Some(kind) => !matches!(kind, EntryKind::Dangling | EntryKind::Escaping),
         None => file.outline.is_behind_a_link(path),
@@ -127,7 +127,8 @@ pub fn examine_exports(file: &TextFile, report: &mut Report) {
     if !file.subject.named_files.iter().any(|named| named.ends_with(name)) {
         return;
     }
-    let (path, exports) = (fs::tidy(&file.subject.folder().join(file.path)), exports_in(file.text));
+    let (path, exports) =
+        (paths::tidy(&file.subject.folder().join(file.path)), exports_in(file.text));
     for tool in declared(file.main_header) {
         if let Some((module, export)) = code_ref(tool, "module").zip(code_ref(tool, "name"))
             && !exports.contains(export)

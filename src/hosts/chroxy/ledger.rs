@@ -1,13 +1,13 @@
 //! `skills-trust.json`: Chroxy's hashes and community grants, in versions 1 and 2.
 
 use super::{config, header};
-use crate::content::sha256;
 use crate::env::Env;
 use crate::file_names;
 use crate::hosts::Decision;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Off, Scan, Verdict};
 use crate::platform::{IGNORES_CASE, fold_case};
+use crate::tree::sha256;
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -23,8 +23,8 @@ fn path(env: &Env) -> PathBuf {
 
 /// The real path that Chroxy will load the skill from, also while it is renamed off.
 fn key_of(skill: &Verdict) -> String {
-    let is_itself_renamed =
-        skill.off == Some(Off::Renamed) && (skill.entry == skill.file || !skill.entry.exists());
+    let is_itself_renamed = skill.off == Some(Off::Renamed)
+        && (skill.entry == skill.file || skill.leads_to_renamed_file);
     let file = if is_itself_renamed {
         file_names::with_name(&skill.file, file_names::enabled)
     } else {
@@ -109,10 +109,10 @@ impl Ledger {
     }
 }
 
-pub fn edits_for(env: &Env, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
-    let file = path(env);
+pub fn edits_for(scan: &Scan, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
+    let file = path(scan.env);
     let open = || {
-        settings::read(&file, Syntax::Json)
+        settings::read(&scan.tree, &file, Syntax::Json)
             .and_then(Ledger::upgrade)
             .with_context(|| settings::left_alone(&file))
     };

@@ -65,7 +65,7 @@ impl Host for Chroxy {
             ));
         }
         HostAnswer {
-            in_use: config::folder(env).is_dir(),
+            in_use: scan.tree.is_folder(&config::folder(env)),
             prompt: Some(prompt),
             listing: Some(output::listing(&kept, &ledger)),
             provider: Some((config.provider, config::PROVIDERS)),
@@ -93,8 +93,8 @@ impl Host for Chroxy {
         file_names::with_infix(name)
     }
 
-    fn record(&self, env: &Env, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
-        ledger::edits_for(env, decision, now)
+    fn record(&self, scan: &Scan, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
+        ledger::edits_for(scan, decision, now)
     }
 
     fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
@@ -111,8 +111,7 @@ fn overlay(scan: &Scan, global: &Path) -> Option<Source> {
     let env = scan.env;
     for owner in env.cwd.ancestors() {
         let folder = owner.join(OVERLAY);
-        scan.look_at(&folder);
-        if folder.is_dir() {
+        if scan.tree.is_folder(&folder) {
             // With the config folder moved, Chroxy takes `~/.chroxy/skills` for an overlay.
             return (folder != global).then(|| Source::project(env, owner, folder));
         }

@@ -9,7 +9,7 @@ use crate::hosts::shared::{self, FoundFile, Scan, Source, Verdict};
 use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Rule, Severity, Status};
 use crate::platform::{fold_case, path_text};
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use rayon::prelude::*;
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -55,14 +55,14 @@ pub fn files(scan: &Scan, folder: &Path) -> Vec<FoundFile> {
     let misplaced = |found: &FoundFile| why_misplaced(found).is_some();
     let owners =
         files.iter().filter(|found| file_names::owns_folder(&found.path) && misplaced(found));
-    let owned: HashSet<_> = owners.map(|found| fs::parent(&found.path).to_owned()).collect();
+    let owned: HashSet<_> = owners.map(|found| paths::parent(&found.path).to_owned()).collect();
     files.retain(|found| {
         file_names::owns_folder(&found.path)
             || !misplaced(found)
             || !found.path.ancestors().any(|folder| owned.contains(folder))
     });
     for found in &mut files {
-        let name = fs::name_of(&found.path);
+        let name = paths::name_of(&found.path);
         found.renamed |= file_names::enabled(&name) != name;
     }
     files
@@ -71,7 +71,7 @@ pub fn files(scan: &Scan, folder: &Path) -> Vec<FoundFile> {
 /// The walk enters a folder once, but only the way through `community` makes its files load.
 fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[FoundFile]) -> Vec<FoundFile> {
     let community = folder.join("community");
-    if !community.is_symlink() {
+    if !scan.tree.is_link(&community) {
         return Vec::new();
     }
     let known: HashSet<&Path> = known.iter().map(|found| &*found.path).collect();
@@ -83,15 +83,15 @@ fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[FoundFile]) ->
 }
 
 fn why_misplaced(found: &FoundFile) -> Option<&'static str> {
-    let author = fs::name_of(fs::parent(&found.path));
+    let author = paths::name_of(paths::parent(&found.path));
     let in_community = found.depth == 2
-        && fold_case(&fs::name_of(fs::parent(fs::parent(&found.path)))) == "community";
+        && fold_case(&paths::name_of(paths::parent(paths::parent(&found.path)))) == "community";
     if found.depth > 0 && !in_community {
         Some("Chroxy reads only its skills folder itself and `community/<author>/`")
     } else if in_community && (author.starts_with('.') || SKIPPED_AUTHORS.contains(&&*author)) {
         Some("Chroxy skips an author folder of this name")
     } else {
-        file_names::split_markdown(&fs::name_of(&found.path))
+        file_names::split_markdown(&paths::name_of(&found.path))
             .is_some_and(|(stem, _)| stem.is_empty())
             .then_some("the file has no name before its extension")
     }
@@ -99,11 +99,13 @@ fn why_misplaced(found: &FoundFile) -> Option<&'static str> {
 
 /// The tier's candidates in Chroxy's order of rank.
 pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Vec<ChroxySkill> {
-    let root = fs::real_or_same(&source.folder);
+    let root = scan.tree.real_or_same(&source.folder);
     let files = files(scan, &source.folder);
     let source = Arc::new(source);
-    let mut tier: Vec<_> =
-        files.par_iter().map(|found| read_skill(&source, &root, found, config, ledger)).collect();
+    let mut tier: Vec<_> = files
+        .par_iter()
+        .map(|found| read_skill(scan, &source, &root, found, config, ledger))
+        .collect();
     tier.sort_by(|a, b| {
         b.peeked_priority
             .total_cmp(&a.peeked_priority)
@@ -130,6 +132,7 @@ pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Ve
 }
 
 fn read_skill(
+    scan: &Scan,
     source: &Arc<Source>,
     root: &Path,
     found: &FoundFile,
@@ -137,28 +140,28 @@ fn read_skill(
     ledger: &Ledger,
 ) -> ChroxySkill {
     let mut verdict = Verdict::new(Some(ID), source, found, &Doc::default());
-    let name = fs::name_of(&found.path);
+    let name = paths::name_of(&found.path);
     if !found.renamed
         && let Some((stem, _)) =
             file_names::split_markdown(&name).filter(|_| why_misplaced(found).is_none())
     {
         verdict.name = stem.to_owned();
     }
-    let real = fs::destination(&found.file);
+    let real = scan.tree.destination(&found.file);
     verdict.author = author_of(root, &real);
     why_misplaced(found).into_iter().for_each(|cause| verdict.refuse(cause));
     let escapes = !real.starts_with(root);
     if escapes {
         verdict.refuse(format!("it links to {}, outside the skills folder", path_text(&real)));
     }
-    let size = real.metadata().map_or(0, |metadata| metadata.len());
+    let size = scan.tree.stat(&real).map_or(0, |stat| stat.size);
     if size > config.max_skill_bytes {
         let reason =
             format!("At {size} bytes it is past maxSkillBytes ({}).", config.max_skill_bytes);
         verdict.lose(Status::OverBudget, reason);
     }
-    let read = fs::read(&found.file, MARKDOWN_BYTES).inspect_err(|error| {
-        verdict.lose(Status::Unknown, Unreadable::of_file(&found.file, error).reason());
+    let read = scan.tree.read(&found.file, MARKDOWN_BYTES).inspect_err(|error| {
+        verdict.lose(Status::Unknown, Unreadable::of_file(&scan.tree, &found.file, error).reason());
     });
     let bytes = read.as_deref().unwrap_or_default();
     let text = String::from_utf8_lossy(bytes);

@@ -11,7 +11,7 @@ use crate::findings::{Report, TextFile};
 use crate::frontmatter::{BOM, Doc};
 use crate::model::{Scope, Status};
 use crate::platform::{self, path_text};
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 use switches::Layers;
@@ -69,7 +69,7 @@ impl Host for Claude {
         let layers = Layers::read(scan);
         verdicts.iter_mut().for_each(|skill| layers.apply(env, skill));
         first_wins(env, &mut verdicts, RANKS, |skill| skill.file.clone().into_os_string());
-        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
+        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
@@ -100,8 +100,8 @@ impl Host for Claude {
         powers::examine(file, report);
     }
 
-    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(env, skill, on).map(Some)
+    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(scan, skill, on).map(Some)
     }
 
     fn switches_plugins_whole(&self) -> bool {
@@ -182,7 +182,7 @@ fn subfolder_skills(scan: &Scan) -> Vec<Verdict> {
         .dot_folders
         .iter()
         .filter(|folder| folder.ends_with(".claude"))
-        .map(|folder| fs::parent(folder));
+        .map(|folder| paths::parent(folder));
     let below = owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd);
     let mut verdicts: Vec<Verdict> = Source::each_project(env, below, SKILLS)
         .into_iter()
@@ -201,9 +201,9 @@ fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
     for (id, installs) in installed["plugins"].as_object().into_iter().flatten() {
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
         let is_for_here = |install: &&serde_json::Value| {
-            install["projectPath"]
-                .as_str()
-                .is_none_or(|project| scan.env.cwd.starts_with(fs::real_or_same(project.as_ref())))
+            install["projectPath"].as_str().is_none_or(|project| {
+                scan.env.cwd.starts_with(scan.tree.real_or_same(project.as_ref()))
+            })
         };
         let paths = installs
             .iter()
@@ -236,7 +236,7 @@ mod tests {
         let home = scratch.path().join("home");
         let env =
             Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
-        let verdicts = Claude.survey(&Scan::new(&env, None)).verdicts;
+        let verdicts = Claude.survey(&Scan::new(&env, crate::tree::Tree::disk(), None)).verdicts;
         let outcome: Vec<_> = verdicts.iter().map(|skill| (skill.scope(), skill.status)).collect();
         assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);
     }

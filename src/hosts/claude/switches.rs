@@ -88,9 +88,9 @@ impl Layers {
     }
 }
 
-pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
-    let file = user_file(env);
-    let settings = settings::read_for_edit(&file, SYNTAX)?;
+pub fn switch(scan: &Scan, skill: &Verdict, on: bool) -> Result<Switch> {
+    let file = user_file(scan.env);
+    let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
     let key = key_of(skill);
     let (after, warning) = match &skill.source.plugin {
         Some(plugin) => (

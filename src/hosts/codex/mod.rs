@@ -9,8 +9,8 @@ use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Doc, Header, Node};
-use crate::fs;
 use crate::model::{Scope, Severity, Status};
+use crate::paths;
 use crate::text::excerpt;
 use anyhow::Result;
 use serde_json::Value;
@@ -48,17 +48,21 @@ impl Host for Codex {
             [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
         sources
             .extend(system.into_iter().flatten().map(|folder| Source::new(folder, Scope::System)));
-        let mut verdicts: Vec<Verdict> =
-            sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)).collect();
+        let mut verdicts: Vec<Verdict> = sources
+            .into_iter()
+            .flat_map(|source| {
+                scan.judge(ID, source, |skill, found, doc| judge(scan, skill, found, doc))
+            })
+            .collect();
         verdicts.retain(|skill| {
             skill.scope() != Scope::User
                 || !skill.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
         });
         verdicts.extend(plugin_skills(scan, &config));
-        let config_entries = SkillsConfig::of(env, &config);
+        let config_entries = SkillsConfig::of(scan, &config);
         verdicts.iter_mut().for_each(|skill| config_entries.apply(env, skill));
         first_wins(env, &mut verdicts, "", |skill| skill.file.clone().into_os_string());
-        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
+        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
@@ -101,8 +105,8 @@ impl Host for Codex {
         }
     }
 
-    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(env, skill, on).map(Some)
+    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(scan, skill, on).map(Some)
     }
 
     fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
@@ -118,7 +122,7 @@ impl Host for Codex {
     }
 }
 
-fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
+fn judge(scan: &Scan, skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     skill.require_layout(found, 0..=6);
     if found.in_hidden_folder {
         skill.refuse("Codex skips hidden folders");
@@ -128,13 +132,14 @@ fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     if !skill.status.loads() {
         return;
     }
-    let folder = fs::parent(&found.file);
-    match header::read(doc, &fs::name_of(folder)) {
+    let folder = paths::parent(&found.file);
+    match header::read(doc, &paths::name_of(folder)) {
         Ok(fields) => (skill.name, skill.description) = fields,
         Err(cause) => return skill.refuse(cause),
     }
     skill.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
-    let metadata = Scan::supporting_text(&folder.join(METADATA), skill.source.project.as_deref())
+    let metadata = scan
+        .supporting_text(&folder.join(METADATA), skill.source.project.as_deref())
         .map(|text| Header::of_yaml(&text));
     let implicit = |metadata: &Header| {
         metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()
@@ -148,7 +153,7 @@ fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
 
 /// Sorts by number, so that 1.10.0 follows 1.9.0 and a release follows its previews.
 fn version_of(folder: &Path) -> (Option<semver::Version>, String) {
-    let name = fs::name_of(folder);
+    let name = paths::name_of(folder);
     (name.parse().ok(), name)
 }
 
@@ -156,7 +161,7 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
     let mut verdicts = Vec::new();
     let markets = scan.subfolders(&folder(scan.env).join("plugins/cache"));
     for plugin in markets.iter().flat_map(|market| scan.subfolders(market)) {
-        let id = format!("{}@{}", fs::name_of(&plugin), fs::name_of(fs::parent(&plugin)));
+        let id = format!("{}@{}", paths::name_of(&plugin), paths::name_of(paths::parent(&plugin)));
         let versions = scan.subfolders(&plugin);
         let highest = versions.iter().max_by_key(|folder| version_of(folder));
         for version in &versions {
@@ -164,7 +169,7 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
             let prefix = declared["name"]
                 .as_str()
                 .filter(|name| !name.is_empty())
-                .map_or(fs::name_of(&plugin), str::to_owned);
+                .map_or(paths::name_of(&plugin), str::to_owned);
             let powers = manifest::powers(
                 scan,
                 version,
@@ -172,7 +177,7 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
             );
             let source = Source::user(version.join("skills")).of_plugin(&id, true, powers);
             verdicts.extend(scan.judge(ID, source, |skill, found, doc| {
-                judge(skill, found, doc);
+                judge(scan, skill, found, doc);
                 skill.name = format!("{prefix}:{}", skill.name);
                 if Some(version) != highest {
                     skill

@@ -1,10 +1,9 @@
 //! `[[skills.config]]` in the user's `config.toml`, the only place where Codex heeds it.
 
 use crate::env::Env;
-use crate::fs;
 use crate::hosts::Switch;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
-use crate::hosts::shared::{Off, Verdict};
+use crate::hosts::shared::{Off, Scan, Verdict};
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Status;
 use anyhow::{Context, Result};
@@ -26,7 +25,8 @@ struct ConfigEntry {
 pub struct SkillsConfig(Vec<ConfigEntry>);
 
 impl SkillsConfig {
-    pub fn of(env: &Env, config: &Value) -> Self {
+    pub fn of(scan: &Scan, config: &Value) -> Self {
+        let env = scan.env;
         let rule = |entry: &Value| {
             let file = entry["path"].as_str().map(|path| match path.strip_prefix("~/") {
                 Some(inside) => env.home.join(inside),
@@ -37,7 +37,7 @@ impl SkillsConfig {
             let enabled = entry["enabled"].as_bool().filter(|_| has_one_selector)?;
             Some(ConfigEntry {
                 entry: entry.clone(),
-                file: file.map(|file| fs::real_or_same(&file)),
+                file: file.map(|file| scan.tree.real_or_same(&file)),
                 enabled,
             })
         };
@@ -65,10 +65,10 @@ impl SkillsConfig {
     }
 }
 
-pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
-    let file = config_file(env);
-    let config = settings::read_for_edit(&file, Syntax::Toml)?;
-    let config_entries = SkillsConfig::of(env, &config);
+pub fn switch(scan: &Scan, skill: &Verdict, on: bool) -> Result<Switch> {
+    let file = config_file(scan.env);
+    let config = settings::read_for_edit(&scan.tree, &file, Syntax::Toml)?;
+    let config_entries = SkillsConfig::of(scan, &config);
     // A plugin's path changes with each version, so its skills go by name.
     let (selector, value) = match &skill.source.plugin {
         Some(_) => ("name", skill.name.as_str()),
@@ -85,7 +85,7 @@ pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
             let mut flipped = rule.entry.clone();
             flipped["enabled"] = on.into();
             let removal = Edit::item(&KEY, Some(rule.entry.clone()), None);
-            Some(if is_needless && !loses_a_comment(&file, &removal)? {
+            Some(if is_needless && !loses_a_comment(scan, &file, &removal)? {
                 removal
             } else {
                 Edit { after: Some(flipped), ..removal }
@@ -96,8 +96,8 @@ pub fn switch(env: &Env, skill: &Verdict, on: bool) -> Result<Switch> {
     Ok(Switch { edits: FileEdits { file, edits: edit.into_iter().collect() }, warning: None })
 }
 
-fn loses_a_comment(file: &std::path::Path, removal: &Edit) -> Result<bool> {
-    let before = fs::read_text(file, SETTINGS_BYTES)?.unwrap_or_default();
+fn loses_a_comment(scan: &Scan, file: &std::path::Path, removal: &Edit) -> Result<bool> {
+    let before = scan.tree.read_text(file, SETTINGS_BYTES)?.unwrap_or_default();
     let after = settings::rewrite(Some(&before), Syntax::Toml, std::slice::from_ref(removal))?;
     Ok(after.matches('#').count() < before.matches('#').count())
 }

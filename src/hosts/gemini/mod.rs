@@ -1,15 +1,15 @@
 //! Gemini CLI 0.72: the repo's copy wins, once the folder is trusted.
 
 pub(super) mod header;
-mod paths;
+mod path_rules;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
 use super::shared::{FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
-use crate::fs;
 use crate::model::{Scope, Status};
+use crate::paths;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -46,7 +46,7 @@ impl Host for Gemini {
     fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
-        let trusted = paths::trusts_workspace(scan, &user_settings);
+        let trusted = path_rules::trusts_workspace(scan, &user_settings);
         let mut sources = Vec::from(FOLDERS.map(|name| Source::user(home(env).join(name))));
         if env.cwd != home(env) {
             sources.extend(FOLDERS.map(|name| Source::project(env, &env.cwd, env.cwd.join(name))));
@@ -60,7 +60,7 @@ impl Host for Gemini {
         first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
         verdicts.reverse();
         apply_switches(scan, &user_settings, trusted, &mut verdicts);
-        HostAnswer { verdicts, in_use: folder(env).is_dir(), ..HostAnswer::default() }
+        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {
@@ -71,13 +71,13 @@ impl Host for Gemini {
         &["GEMINI.md", ".gemini/settings.json", ".gemini/commands"]
     }
 
-    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
         ensure!(
             skill.status != Status::Unknown,
             "Gemini CLI switches by name, and this skill's could not be read"
         );
-        let file = folder(env).join("settings.json");
-        let settings = settings::read_for_edit(&file, SYNTAX)?;
+        let file = folder(scan.env).join("settings.json");
+        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
         let listed =
             disabled_in(&settings).filter(|name| name.to_lowercase() == skill.name.to_lowercase());
         let mut edits: Vec<Edit> =
@@ -168,8 +168,8 @@ fn extension_skills(scan: &Scan) -> Vec<Verdict> {
     let enablement = scan.settings(&extensions.join("extension-enablement.json"), Syntax::Json);
     let load = |extension: PathBuf| {
         let declared = scan.settings(&extension.join(EXTENSION_MANIFEST), Syntax::Json);
-        let name = declared["name"].as_str().map_or(fs::name_of(&extension), str::to_owned);
-        let is_on = paths::extension_is_on(&enablement[&name]["overrides"], &scan.env.cwd);
+        let name = declared["name"].as_str().map_or(paths::name_of(&extension), str::to_owned);
+        let is_on = path_rules::extension_is_on(&enablement[&name]["overrides"], &scan.env.cwd);
         let powers = manifest::powers(scan, &extension, &[EXTENSION_MANIFEST, "hooks/hooks.json"]);
         scan.judge(
             ID,

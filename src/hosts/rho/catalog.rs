@@ -1,9 +1,9 @@
 //! The catalog that Rho shows the model: names, descriptions and locations, unescaped.
 
-use crate::fs;
 use crate::hosts::Prompt;
 use crate::hosts::shared::Verdict;
 use crate::model::{Rule, Severity, Status};
+use crate::paths;
 
 pub fn prompt(verdicts: &[Verdict]) -> Prompt {
     let mut active: Vec<&Verdict> =
@@ -14,7 +14,7 @@ pub fn prompt(verdicts: &[Verdict]) -> Prompt {
         let source = match (path, &source.plugin) {
             (None, _) => "built in to rho".to_owned(),
             (Some(_), Some(plugin)) => {
-                format!("plugin {} ({})", plugin.id, fs::parent(file).display())
+                format!("plugin {} ({})", plugin.id, paths::parent(file).display())
             }
             (Some(path), None) => path.display().to_string(),
         };

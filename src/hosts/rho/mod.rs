@@ -7,10 +7,9 @@ mod plugins;
 use super::shared::settings::{self, Edit, FileEdits, Syntax};
 use super::shared::{FoundFile, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
 use super::{Host, HostAnswer, Switch};
-use crate::env::Env;
 use crate::frontmatter::Doc;
-use crate::fs;
 use crate::model::{Scope, Status};
+use crate::paths;
 use anyhow::{Result, bail};
 use plugins::State;
 use std::collections::HashMap;
@@ -56,7 +55,7 @@ impl Host for Rho {
         verdicts.extend(plugin_skills(scan));
         first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
         HostAnswer {
-            in_use: env.home.join(".rho").is_dir() || env.var("RHO_HOME").is_some(),
+            in_use: scan.tree.is_folder(&env.home.join(".rho")) || env.var("RHO_HOME").is_some(),
             prompt: Some(catalog::prompt(&verdicts)),
             verdicts,
             ..HostAnswer::default()
@@ -76,13 +75,13 @@ impl Host for Rho {
     }
 
     /// Only whole plugins have a switch, and only the user's have it outside the checkout.
-    fn switch(&self, env: &Env, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
         let Some(plugin) = skill.source.plugin.as_ref().filter(|_| skill.scope() == Scope::User)
         else {
             return Ok(None);
         };
-        let file = plugins::user_state_file(env);
-        let state = settings::read_for_edit(&file, Syntax::Toml)?;
+        let file = plugins::user_state_file(scan.env);
+        let state = settings::read_for_edit(&scan.tree, &file, Syntax::Toml)?;
         if let Some(fault) = plugins::fault_in(&state) {
             bail!("{}: Rho ignores it, because {fault}", settings::left_alone(&file));
         }
@@ -106,7 +105,7 @@ fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc, named_by: &Path) {
     if !skill.status.loads() {
         return;
     }
-    match header::validate(doc, &fs::name_of(fs::parent(named_by))) {
+    match header::validate(doc, &paths::name_of(paths::parent(named_by))) {
         Err(cause) => skill.refuse(cause),
         Ok(valid) => {
             (skill.name, skill.description) = (valid.name, valid.description);
@@ -133,7 +132,8 @@ fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
     let env = scan.env;
     let own = Source::user(env.home.join(PLUGINS));
     let mut roots = Source::each_project(env, env.up_to_root(), PLUGINS);
-    roots.retain(|root| fs::real_or_same(&root.folder) != fs::real_or_same(&own.folder));
+    roots
+        .retain(|root| scan.tree.real_or_same(&root.folder) != scan.tree.real_or_same(&own.folder));
     roots.push(own);
     let mut plugins = Plugins { scan, state: State::read(scan), holders: HashMap::new() };
     let mut verdicts = Vec::new();
@@ -168,10 +168,10 @@ impl Plugins<'_> {
         if holder.is_none() && (is_off || !is_untrusted) {
             self.holders.insert(name.clone(), (folder.join("plugin.json"), in_project));
         }
-        let real_folder = fs::real_or_same(folder);
+        let real_folder = scan.tree.real_or_same(folder);
         let source = source.of_plugin(&name, false, manifest::powers(scan, folder, &["mcp.json"]));
         scan.judge(ID, source, |skill, found, doc| {
-            let real = fs::destination(&found.entry);
+            let real = scan.tree.destination(&found.entry);
             if !real.starts_with(&real_folder) {
                 skill.refuse("it links out of its plugin");
             }

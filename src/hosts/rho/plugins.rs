@@ -2,7 +2,6 @@
 
 use super::header::is_name;
 use crate::env::Env;
-use crate::fs;
 use crate::hosts::shared::Scan;
 use crate::hosts::shared::settings::Syntax;
 use serde_json::{Map, Value};
@@ -25,7 +24,7 @@ fn is_text_table(value: &Value, keys: &[&str]) -> bool {
 /// The plugin's name, or why Rho rejects it.
 pub fn name_from_manifest(scan: &Scan, plugin: &Path) -> Result<String, String> {
     let path = plugin.join("plugin.json");
-    if !fs::destination(&path).starts_with(fs::real_or_same(plugin)) {
+    if !scan.tree.destination(&path).starts_with(scan.tree.real_or_same(plugin)) {
         return Err("its plugin's plugin.json links out of the plugin".into());
     }
     let manifest = scan.settings(&path, Syntax::Json);

@@ -1,6 +1,7 @@
 //! What a search of the disk turns up, before any host has judged it.
 
-use crate::{file_names, fs};
+use crate::tree::Tree;
+use crate::{file_names, paths};
 use std::path::PathBuf;
 
 /// A file that might be a skill.
@@ -18,24 +19,25 @@ pub struct FoundFile {
     pub is_link: bool,
     /// It has the `.disabled` suffix, or is a link to a file that was renamed off.
     pub renamed: bool,
+    pub leads_to_renamed_file: bool,
 }
 
 impl FoundFile {
     /// A file whose folder is known to be real.
-    pub fn at(entry: PathBuf, is_link: bool) -> Self {
-        let name = fs::name_of(&entry);
-        let mut renamed = file_names::strip_suffix(&name).1;
-        let mut file = entry.clone();
+    pub fn at(tree: &Tree, entry: PathBuf, is_link: bool) -> Self {
+        let name = paths::name_of(&entry);
+        let renamed = file_names::strip_suffix(&name).1;
+        let (mut file, mut leads_to_renamed_file) = (entry.clone(), false);
         if is_link {
-            let target = fs::destination(&entry);
+            let target = tree.destination(&entry);
             let spellings = [file_names::with_suffix, file_names::with_infix];
             let mut off = spellings.into_iter().map(|spell| file_names::with_name(&target, spell));
-            if target.exists() {
+            if tree.exists(&target) {
                 file = if file_names::is_skill_file(&name) { file } else { target };
             } else if let Some(off) =
-                off.find(|off| off.is_file()).filter(|_| !fs::is_taken(&target))
+                off.find(|off| tree.is_file(off)).filter(|_| !tree.is_taken(&target))
             {
-                (file, renamed) = (off, true);
+                (file, leads_to_renamed_file) = (off, true);
             }
         }
         Self {
@@ -45,7 +47,8 @@ impl FoundFile {
             depth: 0,
             in_hidden_folder: false,
             is_link,
-            renamed,
+            renamed: renamed || leads_to_renamed_file,
+            leads_to_renamed_file,
         }
     }
 }
@@ -57,6 +60,4 @@ pub struct Repo {
     pub markdown: Vec<(PathBuf, bool)>,
     /// Folders and links whose name starts with a dot, where agents keep their things.
     pub dot_folders: Vec<PathBuf>,
-    /// The shallowest folders, for watching.
-    pub folders: Vec<PathBuf>,
 }

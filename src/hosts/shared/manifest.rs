@@ -16,7 +16,7 @@ pub fn powers(scan: &Scan, plugin: &Path, files: &[&str]) -> Report {
     let mut report = Report::default();
     for path in files.iter().map(|file| plugin.join(file)) {
         let declared = scan.settings(&path, Syntax::Json);
-        let text = Scan::supporting_text(&path, None).unwrap_or_default();
+        let text = scan.supporting_text(&path, None).unwrap_or_default();
         add_powers(&declared, &path_text(&path), &text, &mut report);
     }
     report.finish();

@@ -13,6 +13,6 @@ mod walk;
 
 pub use found::FoundFile;
 pub use rank::{first_wins, shadow};
-pub use scan::{Scan, is_markdown_name};
+pub use scan::Scan;
 pub use source::Source;
 pub use verdict::{LedgerHash, Off, Verdict, Winner};

@@ -2,15 +2,12 @@
 
 use super::Scan;
 use super::found::Repo;
-use super::scan::is_markdown_name;
+use super::scan::{Listing, is_markdown_name};
 use rayon::prelude::*;
-use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const MOST_FOLDERS: usize = 500_000;
-/// Enough to follow edits in an ordinary project without using up the system's watches.
-const MOST_WATCHED: usize = 4_000;
 
 impl Scan<'_> {
     /// A search of everything below `root`.
@@ -38,40 +35,27 @@ fn search(scan: &Scan, root: &Path) -> Repo {
             );
             break;
         }
-        let parts: Vec<Repo> = level.par_iter().map(|folder| visit(scan, folder)).collect();
-        let room = MOST_WATCHED - repo.folders.len();
-        repo.folders
-            .extend(level.drain(..).filter(|folder| !folder.ends_with("node_modules")).take(room));
-        for part in parts {
-            repo.markdown.extend(part.markdown);
-            repo.dot_folders.extend(part.dot_folders);
-            level.extend(part.folders);
+        let listings: Vec<_> =
+            level.par_iter().map(|folder| scan.passing_listing(folder)).collect();
+        for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
+            match &*listing {
+                Ok(listing) => take_in(&folder, listing, &mut repo, &mut level),
+                Err(error) => scan.unlistable(&folder, error),
+            }
         }
     }
     repo
 }
 
-fn visit(scan: &Scan, folder: &Path) -> Repo {
-    let listing = scan.passing_listing(folder);
-    let Ok(listing) = (*listing).as_ref().inspect_err(|error| scan.unlistable(folder, error))
-    else {
-        return Repo::default();
-    };
-    let path = |name: &OsString| folder.join(name);
-    let folders = listing.folders.iter().filter(|name| *name != ".git");
-    let linked = listing.links.iter().filter(|name| is_markdown_name(&name.to_string_lossy()));
-    let dotted = folders
-        .clone()
-        .chain(&listing.links)
-        .filter(|name| name.as_encoded_bytes().starts_with(b"."));
-    Repo {
-        markdown: listing
-            .markdown
-            .iter()
-            .map(|name| (path(name), false))
-            .chain(linked.map(|name| (path(name), true)))
-            .collect(),
-        dot_folders: dotted.map(path).collect(),
-        folders: folders.map(path).collect(),
+fn take_in(folder: &Path, listing: &Listing, repo: &mut Repo, next_level: &mut Vec<PathBuf>) {
+    let subfolders = listing.folders.iter().filter(|name| *name != ".git");
+    next_level.extend(subfolders.clone().map(|name| folder.join(name)));
+    for name in subfolders.chain(&listing.links) {
+        if name.as_encoded_bytes().starts_with(b".") {
+            repo.dot_folders.push(folder.join(name));
+        }
     }
+    let linked = listing.links.iter().filter(|name| is_markdown_name(&name.to_string_lossy()));
+    repo.markdown.extend(listing.markdown.iter().map(|name| (folder.join(name), false)));
+    repo.markdown.extend(linked.map(|name| (folder.join(name), true)));
 }

@@ -6,25 +6,24 @@ use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
-use crate::{file_names, fs};
+use crate::tree::{FileType, Tree, locked};
+use crate::{file_names, tree};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::SystemTime;
+use std::sync::{Arc, Mutex};
 
 pub struct Scan<'a> {
     pub env: &'a Env,
+    pub tree: Tree,
     pub provider: Option<&'a str>,
-    pub started: SystemTime,
     docs: Memo<Doc>,
     listings: Memo<io::Result<Listing>>,
     pub(super) skill_files: Memo<Vec<FoundFile>>,
     pub(super) repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
-    looked_at: Mutex<BTreeSet<PathBuf>>,
 }
 
 /// The entries of a folder that can lead to a skill, each list in byte order.
@@ -56,47 +55,37 @@ impl<T> Memo<T> {
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub fn is_markdown_name(name: &str) -> bool {
     file_names::split_markdown(file_names::strip_suffix(name).0).is_some()
 }
 
 impl Listing {
-    fn read(folder: &Path) -> io::Result<Self> {
+    fn read(tree: &Tree, folder: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
-        for entry in std::fs::read_dir(folder)? {
-            let entry = entry?;
-            let (name, kind) = (entry.file_name(), entry.file_type()?);
-            if kind.is_dir() {
-                listing.folders.push(name);
-            } else if kind.is_symlink() {
-                listing.links.push(name);
-            } else if is_markdown_name(&name.to_string_lossy()) {
-                listing.markdown.push(name);
+        for (name, file_type) in
+            tree.list(folder, |name| is_markdown_name(&name.to_string_lossy()))?
+        {
+            match file_type {
+                FileType::Folder => listing.folders.push(name),
+                FileType::Link => listing.links.push(name),
+                FileType::File | FileType::Special => listing.markdown.push(name),
             }
-        }
-        for names in [&mut listing.folders, &mut listing.links, &mut listing.markdown] {
-            names.sort();
         }
         Ok(listing)
     }
 }
 
 impl<'a> Scan<'a> {
-    pub fn new(env: &'a Env, provider: Option<&'a str>) -> Self {
+    pub fn new(env: &'a Env, tree: Tree, provider: Option<&'a str>) -> Self {
         Self {
             env,
             provider,
-            started: SystemTime::now(),
+            tree,
             docs: Memo::new(),
             listings: Memo::new(),
             skill_files: Memo::new(),
             repos: Memo::new(),
             problems: Mutex::default(),
-            looked_at: Mutex::default(),
         }
     }
 
@@ -104,21 +93,12 @@ impl<'a> Scan<'a> {
         locked(&self.problems).insert(Problem::new(path, message));
     }
 
-    /// Records a path whose appearance or change could alter the result.
-    pub fn look_at(&self, path: &Path) {
-        locked(&self.looked_at).insert(path.to_owned());
-    }
-
     pub fn problems(&self) -> Vec<Problem> {
         locked(&self.problems).iter().cloned().collect()
     }
 
-    pub fn looked_at(&self) -> Vec<PathBuf> {
-        locked(&self.looked_at).iter().cloned().collect()
-    }
-
     pub fn doc(&self, file: &Path) -> Arc<Doc> {
-        self.docs.get(file, || Doc::read(file))
+        self.docs.get(file, || Doc::read(&self.tree, file))
     }
 
     pub fn known_doc(&self, file: &Path) -> Option<Arc<Doc>> {
@@ -126,7 +106,7 @@ impl<'a> Scan<'a> {
     }
 
     pub(super) fn listing(&self, real: &Path) -> Arc<io::Result<Listing>> {
-        self.listings.get(real, || Listing::read(real))
+        self.listings.get(real, || Listing::read(&self.tree, real))
     }
 
     /// For the repo search, whose listings are only worth keeping where a host may look next.
@@ -134,12 +114,11 @@ impl<'a> Scan<'a> {
         if real.iter().any(|part| part == "skills") {
             return self.listing(real);
         }
-        self.listings.known(real).unwrap_or_else(|| Arc::new(Listing::read(real)))
+        self.listings.known(real).unwrap_or_else(|| Arc::new(Listing::read(&self.tree, real)))
     }
 
     /// The folders and links in a folder, in byte order.
     pub fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
-        self.look_at(folder);
         match &*self.listing(folder) {
             Ok(listing) => {
                 let names: BTreeSet<_> = listing.folders.iter().chain(&listing.links).collect();
@@ -153,20 +132,14 @@ impl<'a> Scan<'a> {
     }
 
     pub(super) fn unlistable(&self, folder: &Path, error: &io::Error) {
-        if !fs::is_absent(error) {
+        if !tree::is_absent(error) {
             self.problem(folder, format!("This folder could not be searched: {error}."));
         }
     }
 
-    /// The folders that searches passed through.
-    pub fn searched_folders(&self) -> Vec<PathBuf> {
-        locked(&self.repos.0).values().flat_map(|repo| repo.folders.clone()).collect()
-    }
-
     /// A settings file: null if it is missing, `Err` with the cause if it is broken.
     pub fn try_settings(&self, path: &Path, syntax: Syntax) -> Result<Value, String> {
-        self.look_at(path);
-        settings::read(path, syntax).map_err(|error| format!("{error:#}"))
+        settings::read(&self.tree, path, syntax).map_err(|error| format!("{error:#}"))
     }
 
     /// A settings file; a broken one is reported and counts as missing, as it does for hosts.
@@ -178,10 +151,13 @@ impl<'a> Scan<'a> {
     }
 
     /// A supporting file of a skill, unless it is a link out of the project.
-    pub fn supporting_text(path: &Path, project: Option<&Path>) -> Option<String> {
-        let allowed = || project.is_none_or(|project| fs::real_or_same(path).starts_with(project));
-        let bytes =
-            (fs::is_taken(path) && allowed()).then(|| fs::read(path, SETTINGS_BYTES).ok())??;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+    pub fn supporting_text(&self, path: &Path, project: Option<&Path>) -> Option<String> {
+        let tree = &self.tree;
+        if !tree.exists(path)
+            || project.is_some_and(|project| !tree.real_or_same(path).starts_with(project))
+        {
+            return None;
+        }
+        Some(String::from_utf8_lossy(&tree.read(path, SETTINGS_BYTES).ok()?).into_owned())
     }
 }

@@ -7,7 +7,7 @@ use crate::frontmatter::Doc;
 use crate::model::{Rule, Scope, Severity, Status};
 use crate::platform::{IGNORES_CASE, path_text};
 use crate::text::excerpt;
-use crate::{file_names, fs};
+use crate::{file_names, paths};
 use serde::Serialize;
 
 use std::path::{Path, PathBuf};
@@ -69,6 +69,7 @@ pub struct Verdict {
     /// The directory entry that a rename would change.
     pub(crate) entry: PathBuf,
     pub(crate) is_link: bool,
+    pub(crate) leads_to_renamed_file: bool,
     pub(crate) shadowed_by: Option<Winner>,
     pub(crate) off: Option<Off>,
     pub(crate) ledger: Option<LedgerHash>,
@@ -100,6 +101,7 @@ impl Verdict {
             path: Some(found.path.clone()),
             entry: found.entry.clone(),
             is_link: found.is_link,
+            leads_to_renamed_file: found.leads_to_renamed_file,
             ..Self::bare(host, source, found.file.clone())
         };
         if found.renamed {
@@ -133,6 +135,7 @@ impl Verdict {
             file,
             entry: PathBuf::new(),
             is_link: false,
+            leads_to_renamed_file: false,
             shadowed_by: None,
             off: None,
             ledger: None,
@@ -176,7 +179,7 @@ impl Verdict {
         found: &FoundFile,
         depths: std::ops::RangeInclusive<usize>,
     ) {
-        let name = fs::name_of(&found.path);
+        let name = paths::name_of(&found.path);
         if !file_names::is_skill_file(&name) || found.depth < *depths.start() {
             self.refuse("this host reads only `<name>/SKILL.md`; move it into a folder of its own");
         } else if name != file_names::SKILL_FILE && !IGNORES_CASE {
@@ -194,7 +197,7 @@ impl Verdict {
 
     /// The file that findings about the skill itself name.
     pub(crate) fn main_file(&self) -> String {
-        file_names::stable(&fs::name_of(&self.file))
+        file_names::stable(&paths::name_of(&self.file))
     }
 
     pub(crate) fn displaces(&mut self, message: String) {

@@ -5,7 +5,6 @@ use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
 use crate::file_names;
 use crate::limits::FOLDER_ENTRIES;
-use crate::platform::real_path;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -49,8 +48,8 @@ impl Scan<'_> {
 }
 
 fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
-    scan.look_at(folder);
-    let Ok(real) = real_path(folder).inspect_err(|error| scan.unlistable(folder, error)) else {
+    let Ok(real) = scan.tree.real(folder).inspect_err(|error| scan.unlistable(folder, error))
+    else {
         return Vec::new();
     };
     // To this depth a folder's name is part of the skill's, so each way in counts.
@@ -126,7 +125,7 @@ fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundF
         path: step.path.join(name),
         depth: step.depth,
         in_hidden_folder: step.hidden,
-        ..FoundFile::at(step.real.join(name), is_link)
+        ..FoundFile::at(&scan.tree, step.real.join(name), is_link)
     };
     let stands_for_a_skill = |depth| wanted == Wanted::SkillFiles && depth == 1;
     let listing = scan.listing(&step.real);
@@ -174,8 +173,8 @@ fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundF
     }
     for name in &listing.links {
         let link = step.real.join(name);
-        match real_path(&link) {
-            Ok(real) if real.is_dir() => enter(name, real, true),
+        match scan.tree.real(&link) {
+            Ok(real) if scan.tree.is_folder(&real) => enter(name, real, true),
             _ if is_wanted(name) => files.push(file(name, true)),
             Err(_) if stands_for_a_skill(step.depth + 1) => enter(name, link, true),
             _ => {}

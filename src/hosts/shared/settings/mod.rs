@@ -7,8 +7,8 @@ mod toml;
 pub use edit::{Edit, FileEdits};
 
 use crate::frontmatter::BOM;
-use crate::fs;
 use crate::limits::SETTINGS_BYTES;
+use crate::tree::Tree;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use std::path::Path;
@@ -20,8 +20,8 @@ pub enum Syntax {
     Toml,
 }
 
-pub fn read(path: &Path, syntax: Syntax) -> Result<Value> {
-    parse(fs::read_text(path, SETTINGS_BYTES)?.as_deref(), syntax)
+pub fn read(tree: &Tree, path: &Path, syntax: Syntax) -> Result<Value> {
+    parse(tree.read_text(path, SETTINGS_BYTES)?.as_deref(), syntax)
 }
 
 /// A missing file is null; any other must hold an object.
@@ -67,6 +67,6 @@ pub fn left_alone(file: &Path) -> String {
 }
 
 /// Reads the settings that a switch is about to edit.
-pub fn read_for_edit(file: &Path, syntax: Syntax) -> Result<Value> {
-    read(file, syntax).with_context(|| left_alone(file))
+pub fn read_for_edit(tree: &Tree, file: &Path, syntax: Syntax) -> Result<Value> {
+    read(tree, file, syntax).with_context(|| left_alone(file))
 }

@@ -1,8 +1,8 @@
 //! Gemini CLI's two kinds of path rule: which folders it trusts, and where an extension is on.
 
-use crate::fs;
 use crate::hosts::shared::Scan;
 use crate::hosts::shared::settings::strings;
+use crate::paths;
 use crate::platform::portable_text;
 use regex::Regex;
 use serde_json::Value;
@@ -20,8 +20,8 @@ pub fn trusts_workspace(scan: &Scan, user_settings: &Value) -> bool {
     let rules = scan.settings(&super::folder(env).join("trustedFolders.json"), super::SYNTAX);
     let covers = |(path, level): &(&String, &Value)| {
         let folder =
-            if *level == "TRUST_PARENT" { fs::parent(path.as_ref()) } else { path.as_ref() };
-        folder.is_absolute() && env.cwd.starts_with(fs::real_or_same(folder))
+            if *level == "TRUST_PARENT" { paths::parent(path.as_ref()) } else { path.as_ref() };
+        folder.is_absolute() && env.cwd.starts_with(scan.tree.real_or_same(folder))
     };
     let longest = rules
         .as_object()
