@@ -17,7 +17,7 @@ use crate::findings::{Report, TextFile};
 use crate::frontmatter::Header;
 use anyhow::{Result, bail};
 use shared::settings::{Edit, FileEdits};
-use shared::{FoundFile, Scan, Verdict};
+use shared::{Draft, FoundFile, Scan, Verdict};
 use std::path::Path;
 
 pub static ALL: &[&dyn Host] =
@@ -136,7 +136,7 @@ pub trait Host: Sync {
 
 #[derive(Debug, Default)]
 pub struct HostAnswer {
-    pub verdicts: Vec<Verdict>,
+    pub verdicts: Vec<Draft>,
     /// Whether this machine shows a sign of the host.
     pub in_use: bool,
     pub prompt: Option<Prompt>,

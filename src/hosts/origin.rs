@@ -62,11 +62,11 @@ impl InstallerLocks {
         Self(files.into_iter().map(read).filter(|(.., lock)| !lock.is_null()).collect())
     }
 
-    pub fn claims(&self, skill: &Verdict, header: &Header) -> Vec<OriginClaim> {
+    pub fn claims(&self, verdict: &Verdict, header: &Header) -> Vec<OriginClaim> {
         let from_lock = |(_, file, lock): &(Scope, String, Value)| {
             let entry = lock["skills"]
-                .get(&skill.name)
-                .or_else(|| lock["skills"].get(file_names::label(&skill.file)))?;
+                .get(&verdict.name)
+                .or_else(|| lock["skills"].get(file_names::label(&verdict.file)))?;
             let field = |key: &str| entry[key].as_str().map(str::to_owned);
             Some(OriginClaim {
                 source: field("source")?,
@@ -76,7 +76,7 @@ impl InstallerLocks {
             })
         };
         let locked =
-            self.0.iter().filter(|(scope, ..)| *scope == skill.scope()).find_map(from_lock);
+            self.0.iter().filter(|(scope, ..)| *scope == verdict.scope()).find_map(from_lock);
         locked.into_iter().chain(from_frontmatter(header)).collect()
     }
 }

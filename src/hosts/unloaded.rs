@@ -1,7 +1,7 @@
 //! Skills that none of our hosts loads from here, and other files that agents obey.
 
 use super::ALL;
-use super::shared::{FoundFile, Scan, Source, Verdict};
+use super::shared::{Draft, FoundFile, Scan, Source, Verdict};
 use crate::model::Status;
 use crate::{file_names, paths};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -25,12 +25,12 @@ const OBEYED_BY_OTHER_READERS: [&str; 6] = [
 ];
 
 /// `judged` is what the hosts have already spoken for.
-pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
+pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
     let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::new() };
     // A file that is off for one host is still within reach of a reader that has no such switch.
     let reached: HashSet<&OsStr> =
-        judged.iter().filter_map(|skill| Some(skill.path.as_ref()?.as_os_str())).collect();
+        judged.iter().filter_map(|verdict| Some(verdict.path.as_ref()?.as_os_str())).collect();
     let is_new = |found: &FoundFile| !reached.contains(found.path.as_os_str());
     let dot_folders = repo.dot_folders.iter().map(|folder| paths::parent(folder));
     for owner in dot_folders
@@ -68,7 +68,7 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
             );
         }
     }
-    let known: HashSet<&OsStr> = judged.iter().map(|skill| skill.entry.as_os_str()).collect();
+    let known: HashSet<&OsStr> = judged.iter().map(|verdict| verdict.entry.as_os_str()).collect();
     let mut by_folder: BTreeMap<&Path, Vec<FoundFile>> = BTreeMap::new();
     for (path, is_link) in &repo.markdown {
         if file_names::is_skill_file(&paths::name_of(path))
@@ -104,7 +104,7 @@ fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
 
 struct UnloadedSkills<'a> {
     scan: &'a Scan<'a>,
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<Draft>,
     seen: HashSet<PathBuf>,
 }
 
@@ -112,22 +112,22 @@ impl UnloadedSkills<'_> {
     /// `readers` is the caveat for a folder that some agent does read.
     fn add(&mut self, source: Source, files: &[FoundFile], readers: Option<String>) {
         self.seen.extend(files.iter().map(|found| found.entry.clone()));
-        self.verdicts.extend(self.scan.judge_files(None, source, files, |skill, _, doc| {
+        self.verdicts.extend(self.scan.judge_files(None, source, files, |verdict, _, doc| {
             let encoding = if doc.is_utf16 { " It is saved as UTF-16." } else { "" };
-            skill.lose(
+            verdict.lose(
                 Status::Unloaded,
                 format!("None of our hosts loads it from where it lies.{encoding}"),
             );
-            skill.outside_agent_folders = readers.is_none();
-            skill.caveats.extend(readers.clone());
+            verdict.outside_agent_folders = readers.is_none();
+            verdict.caveats.extend(readers.clone());
         }));
     }
 }
 
 /// A sentence for skills in a host's folder that other agents read too.
-pub fn also_read_by(skill: &Verdict) -> Option<String> {
+pub fn also_read_by(verdict: &Verdict) -> Option<String> {
     let is_shared =
-        SHARED_WITH_OTHER_READERS.iter().any(|folder| skill.source.folder.ends_with(folder));
+        SHARED_WITH_OTHER_READERS.iter().any(|folder| verdict.source.folder.ends_with(folder));
     let readers = OTHER_READERS.map(|(name, ..)| name).join(", ");
     is_shared
         .then(|| format!("{readers} read this folder too; only a rename switches it off for them."))

@@ -167,8 +167,8 @@ fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     for verdict in
         skill.verdicts.iter().filter(|verdict| !anyone_in_use || catalog.is_in_use(verdict.host))
     {
-        let is_telling = !matches!(verdict.status, Status::Active | Status::Unknown)
-            || verdict.reason.starts_with("Overrides");
+        let is_telling =
+            !matches!(verdict.status, Status::Active | Status::Unknown) || verdict.overrides_a_copy;
         for sentence in is_telling.then_some(&verdict.reason).into_iter().chain(&verdict.caveats) {
             match said.iter_mut().find(|(earlier, _)| *earlier == sentence) {
                 Some((_, hosts)) => hosts.push(verdict.host_name()),

@@ -4,7 +4,7 @@ use super::{Catalog, Skill, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::{Scan, Verdict};
+use crate::hosts::shared::{Draft, Scan, Verdict};
 use crate::model::{Rule, Scope, Severity, Status, Trust};
 use crate::platform::path_text;
 use crate::trust::Place;
@@ -17,13 +17,13 @@ use std::sync::Arc;
 
 pub fn build(
     scan: &Scan,
-    mut verdicts: Vec<Verdict>,
+    mut verdicts: Vec<Draft>,
     locks: &InstallerLocks,
     catalog: &Catalog,
 ) -> Vec<Arc<Skill>> {
     join_bare_links(scan, &mut verdicts);
     let mut index_of: HashMap<OsString, usize> = HashMap::with_capacity(verdicts.len());
-    let mut groups: Vec<Vec<Verdict>> = Vec::new();
+    let mut groups: Vec<Vec<Draft>> = Vec::new();
     for verdict in verdicts {
         let index = *index_of.entry(verdict.file.clone().into()).or_insert(groups.len());
         match groups.get_mut(index) {
@@ -50,7 +50,7 @@ pub fn build(
 }
 
 /// A folder that holds nothing but a link to another row's `SKILL.md` is one more way to it.
-fn join_bare_links(scan: &Scan, verdicts: &mut [Verdict]) {
+fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
     let is_bare_link = |verdict: &Verdict| {
         verdict.is_link
             && scan
@@ -72,12 +72,7 @@ fn join_bare_links(scan: &Scan, verdicts: &mut [Verdict]) {
     }
 }
 
-fn row(
-    scan: &Scan,
-    mut verdicts: Vec<Verdict>,
-    locks: &InstallerLocks,
-    catalog: &Catalog,
-) -> Skill {
+fn row(scan: &Scan, mut verdicts: Vec<Draft>, locks: &InstallerLocks, catalog: &Catalog) -> Skill {
     let is_direct = |verdict: &Verdict| {
         verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
     };
@@ -105,7 +100,7 @@ fn row(
         report: Report::default(),
         trust: Trust::New,
         decided: Place::default(),
-        verdicts,
+        verdicts: verdicts.into_iter().map(|draft| draft.verdict).collect(),
     };
     if skill.scope() == Scope::Builtin {
         return skill;
@@ -143,7 +138,7 @@ fn name_of(lead: &Verdict) -> String {
 }
 
 /// The findings that come from where the skill lies.
-fn location_report(scan: &Scan, verdicts: &mut [Verdict]) -> Report {
+fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
         report.merge(&std::mem::take(&mut verdict.report));

@@ -2,7 +2,7 @@
 
 mod tools;
 
-use super::shared::{FoundFile, Scan, Source, Verdict};
+use super::shared::{Draft, FoundFile, Scan, Source};
 use super::{Host, HostAnswer};
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::yaml::Refusal;
@@ -56,13 +56,13 @@ impl Host for Boxel {
             .into_iter()
             .filter(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)))
             .collect();
-        let verdicts = scan.judge_files(Some(ID), Source::project(env, root, root.to_owned()), &files, |skill, found, doc| {
+        let verdicts = scan.judge_files(Some(ID), Source::project(env, root, root.to_owned()), &files, |verdict, found, doc| {
             if is_ignored(found) {
-                skill.refuse("Boxel skips what the workspace's .gitignore names");
+                verdict.refuse("Boxel skips what the workspace's .gitignore names");
             }
-            judge(skill, found, doc);
+            judge(verdict, found, doc);
             if marked.is_none() {
-                skill.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
+                verdict.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
             }
         });
         HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
@@ -162,7 +162,7 @@ fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
         })
 }
 
-fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
+fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     let header = &doc.header;
     let named = header
         .fields
@@ -170,20 +170,20 @@ fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
         .and_then(|name| name.string())
         .map(str::trim)
         .filter(|name| !name.is_empty());
-    skill.name = named.map_or_else(
+    verdict.name = named.map_or_else(
         || file_names::strip_suffix(&paths::name_of(&found.path)).0.to_owned(),
         str::to_owned,
     );
     if header.yaml.is_none() || header.after_blank_line {
-        skill.refuse(doc.why_headerless());
+        verdict.refuse(doc.why_headerless());
     } else if let Some(mistake) = header.mistake() {
-        skill.refuse(Refusal::Syntax(mistake.clone()).cause(header));
+        verdict.refuse(Refusal::Syntax(mistake.clone()).cause(header));
     } else if !has_kind(header) {
-        skill.refuse(format!(
+        verdict.refuse(format!(
             "its `kind` is misplaced, so it is plain markdown to Boxel; {KIND_FIX}"
         ));
-    } else if skill.status.loads() {
-        skill.reason =
+    } else if verdict.status.loads() {
+        verdict.reason =
             "Its frontmatter has `boxel.kind: skill`, and in Boxel nothing shadows.".into();
     }
 }

@@ -22,13 +22,13 @@ fn path(env: &Env) -> PathBuf {
 }
 
 /// The real path that Chroxy will load the skill from, also while it is renamed off.
-fn key_of(skill: &Verdict) -> String {
-    let is_itself_renamed = skill.off == Some(Off::Renamed)
-        && (skill.entry == skill.file || skill.leads_to_renamed_file);
+fn key_of(verdict: &Verdict) -> String {
+    let is_itself_renamed = verdict.off == Some(Off::Renamed)
+        && (verdict.entry == verdict.file || verdict.leads_to_renamed_file);
     let file = if is_itself_renamed {
-        file_names::with_name(&skill.file, file_names::enabled)
+        file_names::with_name(&verdict.file, file_names::enabled)
     } else {
-        skill.file.clone()
+        verdict.file.clone()
     };
     file.to_string_lossy().into_owned()
 }
@@ -74,8 +74,8 @@ impl Ledger {
         Ok(Self(ledger))
     }
 
-    pub fn record(&self, skill: &Verdict) -> Option<&Value> {
-        let (records, key) = (self.0["skills"].as_object()?, fold_case(&key_of(skill)));
+    pub fn record(&self, verdict: &Verdict) -> Option<&Value> {
+        let (records, key) = (self.0["skills"].as_object()?, fold_case(&key_of(verdict)));
         let in_other_case = || {
             records
                 .iter()
@@ -89,23 +89,25 @@ impl Ledger {
         self.0[GRANTS][kind][key]["grantedAt"].is_string()
     }
 
-    pub fn grants(&self, skill: &Verdict, author: &str) -> bool {
-        self.has_grant("by-author", author) || self.has_grant("by-path", &key_of(skill))
+    pub fn grants(&self, verdict: &Verdict, author: &str) -> bool {
+        self.has_grant("by-author", author) || self.has_grant("by-path", &key_of(verdict))
     }
 
     fn grant(&self, kind: &str, key: &str, grant: Value) -> Option<Edit> {
         Edit::set(&self.0, &[GRANTS, kind, key], Some(grant)).filter(|_| !self.has_grant(kind, key))
     }
 
-    fn accept(&self, skill: &Verdict, bytes: &[u8], now: &str) -> Option<Edit> {
+    fn accept(&self, verdict: &Verdict, bytes: &[u8], now: &str) -> Option<Edit> {
         let hash = hash_of(bytes);
-        let mut record =
-            self.record(skill).cloned().unwrap_or_else(|| json!({"sha256": "", "firstSeen": now}));
+        let mut record = self
+            .record(verdict)
+            .cloned()
+            .unwrap_or_else(|| json!({"sha256": "", "firstSeen": now}));
         if record["sha256"] == hash {
             return None;
         }
         (record["sha256"], record["lastVerified"]) = (hash.into(), now.into());
-        Edit::set(&self.0, &["skills", &fold_case(&key_of(skill))], Some(record))
+        Edit::set(&self.0, &["skills", &fold_case(&key_of(verdict))], Some(record))
     }
 }
 
@@ -123,25 +125,25 @@ pub fn edits_for(scan: &Scan, decision: &Decision, now: &str) -> Result<Option<F
             .collect(),
         Decision::Approve(skills) if !skills.is_empty() => {
             let ledger = open()?;
-            let grant = |skill: &Verdict| {
-                skill.author.as_ref().and(ledger.grant(
+            let grant = |verdict: &Verdict| {
+                verdict.author.as_ref().and(ledger.grant(
                     "by-path",
-                    &key_of(skill),
+                    &key_of(verdict),
                     json!({"grantedAt": now}),
                 ))
             };
             skills
                 .iter()
-                .flat_map(|(skill, bytes)| [ledger.accept(skill, bytes, now), grant(skill)])
+                .flat_map(|(verdict, bytes)| [ledger.accept(verdict, bytes, now), grant(verdict)])
                 .flatten()
                 .collect()
         }
-        Decision::Reject(skills) if skills.iter().any(|skill| skill.author.is_some()) => {
+        Decision::Reject(skills) if skills.iter().any(|verdict| verdict.author.is_some()) => {
             let ledger = open()?;
             skills
                 .iter()
-                .filter_map(|skill| {
-                    Edit::set(&ledger.0, &[GRANTS, "by-path", &key_of(skill)], None)
+                .filter_map(|verdict| {
+                    Edit::set(&ledger.0, &[GRANTS, "by-path", &key_of(verdict)], None)
                 })
                 .collect()
         }

@@ -22,7 +22,7 @@ use tier::{ChroxySkill, by_name};
 
 pub const ID: &str = "chroxy";
 const OVERLAY: &str = ".chroxy/skills";
-const LAX: &str = "This is the documented result. Chroxy 0.11 does not apply this check and loads the skill anyway; disabling it is the sure way.";
+const LOADS_ANYWAY: &str = "This is the documented result. Chroxy 0.11 does not apply this check and loads the skill anyway; disabling it is the sure way.";
 
 pub struct Chroxy;
 
@@ -53,11 +53,12 @@ impl Host for Chroxy {
             merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_kept()).collect();
         kept.sort_by(|a, b| by_name(a, b));
         let mut prompt = output::prompt(&kept, &config);
-        let unchecked = skills
-            .iter()
-            .map(|skill| &skill.verdict)
-            .filter(|skill| skill.caveats.iter().any(|caveat| caveat == LAX));
-        let unchecked: Vec<&str> = unchecked.map(|skill| skill.name.as_str()).collect();
+        let listing = output::listing(&kept, &ledger);
+        let mut unchecked = Vec::new();
+        for skill in skills.iter_mut().filter(|skill| skill.loads_anyway) {
+            skill.verdict.caveats.push(LOADS_ANYWAY.into());
+            unchecked.push(skill.verdict.name.clone());
+        }
         if !unchecked.is_empty() {
             prompt.caveats.push(format!(
                 "Left out as documented, though Chroxy 0.11 loads them anyway: {}.",
@@ -67,7 +68,7 @@ impl Host for Chroxy {
         HostAnswer {
             in_use: scan.tree.is_folder(&config::folder(env)),
             prompt: Some(prompt),
-            listing: Some(output::listing(&kept, &ledger)),
+            listing: Some(listing),
             provider: Some((config.provider, config::PROVIDERS)),
             verdicts: skills.into_iter().map(|skill| skill.verdict).collect(),
         }
@@ -167,8 +168,7 @@ fn apply_allowlist(skills: &mut [ChroxySkill], merged: &[usize], config: &Config
             verdict.status = Status::Filtered;
             verdict.reason =
                 format!("providerSkillAllowlist does not list it for {}.", config.provider);
-            verdict.caveats.retain(|caveat| caveat != LAX);
-            verdict.caveats.push(LAX.into());
+            skills[index].loads_anyway = true;
         }
     }
 }

@@ -1,11 +1,11 @@
 //! One of Chroxy's two folders: which files are candidates, and which of them survive in it.
 
+use super::ID;
 use super::config::Config;
 use super::header::{self, ChroxyHeader, trim};
 use super::ledger::{self, Ledger};
-use super::{ID, LAX};
 use crate::frontmatter::{Doc, Unreadable, looks_utf16};
-use crate::hosts::shared::{self, FoundFile, Scan, Source, Verdict};
+use crate::hosts::shared::{self, Draft, FoundFile, Scan, Source};
 use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Rule, Severity, Status};
 use crate::platform::{fold_case, path_text};
@@ -22,9 +22,11 @@ const PEEK_BYTES: usize = 4096;
 const SKIPPED_AUTHORS: [&str; 4] = ["node_modules", "__pycache__", "dist", "build"];
 
 pub struct ChroxySkill {
-    pub verdict: Verdict,
+    pub verdict: Draft,
     pub header: ChroxyHeader,
     pub body: String,
+    /// A documented check leaves it out, but Chroxy 0.11 does not apply that check.
+    pub loads_anyway: bool,
     size: u64,
     depth: usize,
     peeked_priority: f64,
@@ -139,7 +141,7 @@ fn read_skill(
     config: &Config,
     ledger: &Ledger,
 ) -> ChroxySkill {
-    let mut verdict = Verdict::new(Some(ID), source, found, &Doc::default());
+    let mut verdict = Draft::new(Some(ID), source, found, &Doc::default());
     let name = paths::name_of(&found.path);
     if !found.renamed
         && let Some((stem, _)) =
@@ -182,6 +184,7 @@ fn read_skill(
         body: if verdict.status.loads() { body.to_owned() } else { String::new() },
         peeked_priority: peeked.priority.unwrap_or(DEFAULT_PRIORITY),
         not_text: why_not_text(bytes),
+        loads_anyway: false,
         depth: found.depth,
         verdict,
         header,
@@ -209,7 +212,7 @@ fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
     bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F)).then_some(cause)
 }
 
-fn explain_unread_header(verdict: &mut Verdict, header: &ChroxyHeader, bytes: &[u8]) {
+fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8]) {
     let (line, fix) = match &header.voided_by {
         Some(mistake) => (mistake.line, mistake.message.as_str()),
         None if header.body > 0 => return,
@@ -226,7 +229,7 @@ fn explain_unread_header(verdict: &mut Verdict, header: &ChroxyHeader, bytes: &[
 }
 
 fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
-    let ChroxySkill { verdict, header, .. } = skill;
+    let ChroxySkill { verdict, header, loads_anyway, .. } = skill;
     skill.not_text.into_iter().for_each(|cause| verdict.refuse(cause));
     if !config.is_among(&header.providers) {
         let listed = crate::text::excerpt(&header.providers.join(", "));
@@ -244,7 +247,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
             Status::Pending,
             format!("A community skill by {author}, with no grant for it or its author."),
         );
-        verdict.caveats.push(LAX.into());
+        *loads_anyway = true;
     } else if header.activation.as_deref() == Some("manual") {
         verdict.make_manual("it has `activation: manual`");
         if differs && config.blocks_mismatch {
@@ -255,7 +258,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
             Status::Blocked,
             "Its hash differs from Chroxy's ledger, and trustMismatchMode is block.",
         );
-        verdict.caveats.push(LAX.into());
+        *loads_anyway = true;
     } else if differs {
         verdict.caveats.push(
             "Its hash differs from Chroxy's ledger; outside block mode it loads all the same."

@@ -4,7 +4,7 @@ mod powers;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{FoundFile, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
@@ -63,12 +63,12 @@ impl Host for Claude {
             verdicts.extend(commands(scan, source, ""));
         }
         verdicts.extend(plugin_skills(scan));
-        first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
         verdicts.extend(subfolder_skills(scan));
         // Switches come before the second ranking, or a link under another name would look off.
         let layers = Layers::read(scan);
-        verdicts.iter_mut().for_each(|skill| layers.apply(env, skill));
-        first_wins(env, &mut verdicts, RANKS, |skill| skill.file.clone().into_os_string());
+        verdicts.iter_mut().for_each(|verdict| layers.apply(env, verdict));
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
@@ -100,8 +100,8 @@ impl Host for Claude {
         powers::examine(file, report);
     }
 
-    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(scan, skill, on).map(Some)
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(scan, verdict, on).map(Some)
     }
 
     fn switches_plugins_whole(&self) -> bool {
@@ -121,44 +121,44 @@ impl Host for Claude {
     }
 }
 
-fn skills(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
-    scan.judge(ID, source, |skill, found, doc| {
-        skill.name = format!("{prefix}{}", file_names::label(&found.path));
-        skill.require_layout(found, 1..=1);
-        judge(skill, doc);
+fn skills(scan: &Scan, source: Source, prefix: &str) -> Vec<Draft> {
+    scan.judge(ID, source, |verdict, found, doc| {
+        verdict.name = format!("{prefix}{}", file_names::label(&found.path));
+        verdict.require_layout(found, 1..=1);
+        judge(verdict, doc);
     })
 }
 
 /// `a/b.md` is the command `a:b`.
-fn commands(scan: &Scan, source: Source, prefix: &str) -> Vec<Verdict> {
+fn commands(scan: &Scan, source: Source, prefix: &str) -> Vec<Draft> {
     let (folder, files) = (source.folder.clone(), scan.markdown_files(&source.folder));
-    scan.judge_files(Some(ID), source, &files, |skill, found, doc| {
+    scan.judge_files(Some(ID), source, &files, |verdict, found, doc| {
         let parts: Vec<String> =
             found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
         let joined = parts.join(":");
         let (stem, extension) =
             file_names::split_markdown(file_names::strip_suffix(&joined).0).unwrap_or_default();
-        skill.name = format!("{prefix}{stem}");
+        verdict.name = format!("{prefix}{stem}");
         if !extension.eq_ignore_ascii_case("md") {
-            skill.refuse("a command file must end in .md");
+            verdict.refuse("a command file must end in .md");
         }
-        judge(skill, doc);
+        judge(verdict, doc);
     })
 }
 
-fn judge(skill: &mut Verdict, doc: &Doc) {
+fn judge(verdict: &mut Draft, doc: &Doc) {
     let header = &doc.header;
-    if skill.description.trim().is_empty() {
-        skill.description.clone_from(&doc.first_line);
+    if verdict.description.trim().is_empty() {
+        verdict.description.clone_from(&doc.first_line);
     }
     if doc.is_utf16 {
-        skill.description.clear();
-        skill.lose(
+        verdict.description.clear();
+        verdict.lose(
             Status::Unknown,
             "It is saved as UTF-16, and what Claude Code makes of that is not documented.",
         );
     } else if header.mistake().is_some() || header.after_blank_line {
-        skill.caveats.push(
+        verdict.caveats.push(
             "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields."
                 .into(),
         );
@@ -166,9 +166,9 @@ fn judge(skill: &mut Verdict, doc: &Doc) {
         .field("disable-model-invocation")
         .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
     {
-        skill.make_manual("it has `disable-model-invocation: true`");
+        verdict.make_manual("it has `disable-model-invocation: true`");
         if doc.head.starts_with(BOM) {
-            skill.caveats.push(
+            verdict.caveats.push(
                 "It starts with a BOM, after which Claude Code may overlook that setting.".into(),
             );
         }
@@ -176,7 +176,7 @@ fn judge(skill: &mut Verdict, doc: &Doc) {
 }
 
 /// They clash with nothing: both copies stay.
-fn subfolder_skills(scan: &Scan) -> Vec<Verdict> {
+fn subfolder_skills(scan: &Scan) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
     let owners = repo
         .dot_folders
@@ -184,17 +184,17 @@ fn subfolder_skills(scan: &Scan) -> Vec<Verdict> {
         .filter(|folder| folder.ends_with(".claude"))
         .map(|folder| paths::parent(folder));
     let below = owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd);
-    let mut verdicts: Vec<Verdict> = Source::each_project(env, below, SKILLS)
+    let mut verdicts: Vec<Draft> = Source::each_project(env, below, SKILLS)
         .into_iter()
         .flat_map(|source| skills(scan, source, ""))
         .collect();
-    for skill in verdicts.iter_mut().filter(|skill| skill.status == Status::Active) {
-        skill.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.status == Status::Active) {
+        verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
     }
     verdicts
 }
 
-fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
+fn plugin_skills(scan: &Scan) -> Vec<Draft> {
     let installed =
         scan.settings(&folder(scan.env).join("plugins/installed_plugins.json"), Syntax::Json);
     let mut verdicts = Vec::new();
@@ -229,15 +229,16 @@ mod tests {
     fn a_managed_skill_outranks_the_users() {
         let scratch = tempfile::tempdir().unwrap();
         for owner in ["etc/claude-code", "home"] {
-            let skill = scratch.path().join(owner).join(".claude/skills/a");
-            std::fs::create_dir_all(&skill).unwrap();
-            std::fs::write(skill.join("SKILL.md"), "Text.").unwrap();
+            let verdict = scratch.path().join(owner).join(".claude/skills/a");
+            std::fs::create_dir_all(&verdict).unwrap();
+            std::fs::write(verdict.join("SKILL.md"), "Text.").unwrap();
         }
         let home = scratch.path().join("home");
         let env =
             Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
         let verdicts = Claude.survey(&Scan::new(&env, crate::tree::Tree::disk(), None)).verdicts;
-        let outcome: Vec<_> = verdicts.iter().map(|skill| (skill.scope(), skill.status)).collect();
+        let outcome: Vec<_> =
+            verdicts.iter().map(|verdict| (verdict.scope(), verdict.status)).collect();
         assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);
     }
 }

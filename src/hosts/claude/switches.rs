@@ -3,7 +3,7 @@
 use crate::env::Env;
 use crate::hosts::Switch;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
-use crate::hosts::shared::{Off, Scan, Verdict};
+use crate::hosts::shared::{Draft, Off, Scan, Verdict};
 use crate::model::Scope;
 use anyhow::Result;
 use serde_json::Value;
@@ -25,10 +25,10 @@ fn user_file(env: &Env) -> PathBuf {
     super::folder(env).join("settings.json")
 }
 
-fn key_of(skill: &Verdict) -> [&str; 2] {
-    match &skill.source.plugin {
+fn key_of(verdict: &Verdict) -> [&str; 2] {
+    match &verdict.source.plugin {
         Some(plugin) => ["enabledPlugins", &plugin.id],
-        None => ["skillOverrides", &skill.name],
+        None => ["skillOverrides", &verdict.name],
     }
 }
 
@@ -56,23 +56,25 @@ impl Layers {
         )
     }
 
-    pub fn apply(&self, env: &Env, skill: &mut Verdict) {
-        let [table, name] = key_of(skill);
+    pub fn apply(&self, env: &Env, verdict: &mut Draft) {
+        let [table, name] = key_of(verdict);
         let mut said = self.0.iter().map(|layer| (layer, &layer.settings[table][name]));
         let Some((layer, value)) = said.rfind(|(_, value)| !value.is_null()) else { return };
         let user_says_off = says_off(&self.0[0].settings[table][name]);
         let place = format!("`{table}` in {}", env.short(&layer.file));
         if says_off(value) {
             let off = if user_says_off { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
-            skill.switch_off(off, format!("Switched off by {place}."));
+            verdict.switch_off(off, format!("Switched off by {place}."));
             if layer.scope == Scope::User {
-                skill.caveats.push(CAN_BE_OVERRIDDEN.into());
+                verdict.caveats.push(CAN_BE_OVERRIDDEN.into());
             }
         } else if *value == "user-invocable-only" {
-            skill.make_manual(&format!("{place} says so"));
+            verdict.make_manual(&format!("{place} says so"));
         }
         if user_says_off && !says_off(value) {
-            skill.caveats.push(format!("You switched it off, but {place} outranks your settings."));
+            verdict
+                .caveats
+                .push(format!("You switched it off, but {place} outranks your settings."));
         }
         let deed = match (user_says_off, says_off(value)) {
             (true, false) => "switches back on",
@@ -83,16 +85,16 @@ impl Layers {
             _ => return,
         };
         if layer.scope == Scope::Project {
-            skill.displaced_by_setting(&layer.file, deed);
+            verdict.displaced_by_setting(&layer.file, deed);
         }
     }
 }
 
-pub fn switch(scan: &Scan, skill: &Verdict, on: bool) -> Result<Switch> {
+pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
     let file = user_file(scan.env);
     let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-    let key = key_of(skill);
-    let (after, warning) = match &skill.source.plugin {
+    let key = key_of(verdict);
+    let (after, warning) = match &verdict.source.plugin {
         Some(plugin) => (
             Some(on.into()),
             format!("Claude Code switches the whole plugin {}, with all its skills.", plugin.id),

@@ -4,7 +4,7 @@ pub(super) mod header;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
@@ -48,20 +48,20 @@ impl Host for Codex {
             [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
         sources
             .extend(system.into_iter().flatten().map(|folder| Source::new(folder, Scope::System)));
-        let mut verdicts: Vec<Verdict> = sources
+        let mut verdicts: Vec<Draft> = sources
             .into_iter()
             .flat_map(|source| {
-                scan.judge(ID, source, |skill, found, doc| judge(scan, skill, found, doc))
+                scan.judge(ID, source, |verdict, found, doc| judge(scan, verdict, found, doc))
             })
             .collect();
-        verdicts.retain(|skill| {
-            skill.scope() != Scope::User
-                || !skill.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
+        verdicts.retain(|verdict| {
+            verdict.scope() != Scope::User
+                || !verdict.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
         });
         verdicts.extend(plugin_skills(scan, &config));
         let config_entries = SkillsConfig::of(scan, &config);
-        verdicts.iter_mut().for_each(|skill| config_entries.apply(env, skill));
-        first_wins(env, &mut verdicts, "", |skill| skill.file.clone().into_os_string());
+        verdicts.iter_mut().for_each(|verdict| config_entries.apply(env, verdict));
+        first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
@@ -105,8 +105,8 @@ impl Host for Codex {
         }
     }
 
-    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(scan, skill, on).map(Some)
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        switches::switch(scan, verdict, on).map(Some)
     }
 
     fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
@@ -122,24 +122,24 @@ impl Host for Codex {
     }
 }
 
-fn judge(scan: &Scan, skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
-    skill.require_layout(found, 0..=6);
+fn judge(scan: &Scan, verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+    verdict.require_layout(found, 0..=6);
     if found.in_hidden_folder {
-        skill.refuse("Codex skips hidden folders");
+        verdict.refuse("Codex skips hidden folders");
     } else if found.is_link {
-        skill.refuse("Codex skips a SKILL.md that is a link");
+        verdict.refuse("Codex skips a SKILL.md that is a link");
     }
-    if !skill.status.loads() {
+    if !verdict.status.loads() {
         return;
     }
     let folder = paths::parent(&found.file);
     match header::read(doc, &paths::name_of(folder)) {
-        Ok(fields) => (skill.name, skill.description) = fields,
-        Err(cause) => return skill.refuse(cause),
+        Ok(fields) => (verdict.name, verdict.description) = fields,
+        Err(cause) => return verdict.refuse(cause),
     }
-    skill.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
+    verdict.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
     let metadata = scan
-        .supporting_text(&folder.join(METADATA), skill.source.project.as_deref())
+        .supporting_text(&folder.join(METADATA), verdict.source.project.as_deref())
         .map(|text| Header::of_yaml(&text));
     let implicit = |metadata: &Header| {
         metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()
@@ -147,7 +147,7 @@ fn judge(scan: &Scan, skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
     if metadata
         .is_some_and(|metadata| metadata.mistake().is_none() && implicit(&metadata) == Some(false))
     {
-        skill.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
+        verdict.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
     }
 }
 
@@ -157,7 +157,7 @@ fn version_of(folder: &Path) -> (Option<semver::Version>, String) {
     (name.parse().ok(), name)
 }
 
-fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
+fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Draft> {
     let mut verdicts = Vec::new();
     let markets = scan.subfolders(&folder(scan.env).join("plugins/cache"));
     for plugin in markets.iter().flat_map(|market| scan.subfolders(market)) {
@@ -176,18 +176,18 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Verdict> {
                 &[PLUGIN_MANIFEST, ".mcp.json", "hooks/hooks.json"],
             );
             let source = Source::user(version.join("skills")).of_plugin(&id, true, powers);
-            verdicts.extend(scan.judge(ID, source, |skill, found, doc| {
-                judge(scan, skill, found, doc);
-                skill.name = format!("{prefix}:{}", skill.name);
+            verdicts.extend(scan.judge(ID, source, |verdict, found, doc| {
+                judge(scan, verdict, found, doc);
+                verdict.name = format!("{prefix}:{}", verdict.name);
                 if Some(version) != highest {
-                    skill
+                    verdict
                         .lose(Status::Invalid, "Codex reads only the highest version of a plugin.");
                 } else if declared.is_null() {
-                    skill.refuse(format!("its plugin has no readable {PLUGIN_MANIFEST}"));
+                    verdict.refuse(format!("its plugin has no readable {PLUGIN_MANIFEST}"));
                 } else if !config["plugins"][&id].is_object()
                     || config["plugins"][&id]["enabled"] == false
                 {
-                    skill.switch_off(
+                    verdict.switch_off(
                         Off::ByUserButRepoCanUndo,
                         format!("Its plugin {id} is not enabled in config.toml."),
                     );

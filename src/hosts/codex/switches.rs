@@ -3,7 +3,7 @@
 use crate::env::Env;
 use crate::hosts::Switch;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
-use crate::hosts::shared::{Off, Scan, Verdict};
+use crate::hosts::shared::{Draft, Off, Scan, Verdict};
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Status;
 use anyhow::{Context, Result};
@@ -45,19 +45,22 @@ impl SkillsConfig {
     }
 
     /// The last is the one that counts. Of an unreadable skill the name is only a guess.
-    fn about<'a>(&'a self, skill: &'a Verdict) -> impl DoubleEndedIterator<Item = &'a ConfigEntry> {
+    fn about<'a>(
+        &'a self,
+        verdict: &'a Verdict,
+    ) -> impl DoubleEndedIterator<Item = &'a ConfigEntry> {
         self.0.iter().filter(|rule| match &rule.file {
-            Some(file) => file.as_os_str() == skill.file.as_os_str(),
+            Some(file) => file.as_os_str() == verdict.file.as_os_str(),
             None => {
-                skill.status != Status::Unknown
-                    && rule.entry["name"].as_str().map(str::trim) == Some(&skill.name)
+                verdict.status != Status::Unknown
+                    && rule.entry["name"].as_str().map(str::trim) == Some(&verdict.name)
             }
         })
     }
 
-    pub fn apply(&self, env: &Env, skill: &mut Verdict) {
-        if self.about(skill).next_back().is_some_and(|rule| !rule.enabled) {
-            skill.switch_off(
+    pub fn apply(&self, env: &Env, verdict: &mut Draft) {
+        if self.about(verdict).next_back().is_some_and(|rule| !rule.enabled) {
+            verdict.switch_off(
                 Off::ByUser,
                 format!("Switched off by `[[skills.config]]` in {}.", env.tilde(&config_file(env))),
             );
@@ -65,18 +68,18 @@ impl SkillsConfig {
     }
 }
 
-pub fn switch(scan: &Scan, skill: &Verdict, on: bool) -> Result<Switch> {
+pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
     let file = config_file(scan.env);
     let config = settings::read_for_edit(&scan.tree, &file, Syntax::Toml)?;
     let config_entries = SkillsConfig::of(scan, &config);
     // A plugin's path changes with each version, so its skills go by name.
-    let (selector, value) = match &skill.source.plugin {
-        Some(_) => ("name", skill.name.as_str()),
+    let (selector, value) = match &verdict.source.plugin {
+        Some(_) => ("name", verdict.name.as_str()),
         None => {
-            ("path", skill.file.to_str().context("Codex cannot name a path that is not UTF-8")?)
+            ("path", verdict.file.to_str().context("Codex cannot name a path that is not UTF-8")?)
         }
     };
-    let mut matching = config_entries.about(skill).rev();
+    let mut matching = config_entries.about(verdict).rev();
     let (last, earlier) = (matching.next(), matching.next());
     let edit = match last {
         _ if last.is_none_or(|rule| rule.enabled) == on => None,

@@ -4,7 +4,7 @@ pub(super) mod header;
 mod path_rules;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
-use super::shared::{FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
@@ -57,7 +57,7 @@ impl Host for Gemini {
             withhold_project(env, &mut verdicts);
         }
         verdicts.reverse();
-        first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
         verdicts.reverse();
         apply_switches(scan, &user_settings, trusted, &mut verdicts);
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
@@ -71,21 +71,21 @@ impl Host for Gemini {
         &["GEMINI.md", ".gemini/settings.json", ".gemini/commands"]
     }
 
-    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
         ensure!(
-            skill.status != Status::Unknown,
+            verdict.status != Status::Unknown,
             "Gemini CLI switches by name, and this skill's could not be read"
         );
         let file = folder(scan.env).join("settings.json");
         let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-        let listed =
-            disabled_in(&settings).filter(|name| name.to_lowercase() == skill.name.to_lowercase());
+        let listed = disabled_in(&settings)
+            .filter(|name| name.to_lowercase() == verdict.name.to_lowercase());
         let mut edits: Vec<Edit> =
             listed.map(|name| Edit::item(&DISABLED, Some(name.into()), None)).collect();
         if !on {
             edits = edits
                 .is_empty()
-                .then(|| Edit::item(&DISABLED, None, Some(skill.name.as_str().into())))
+                .then(|| Edit::item(&DISABLED, None, Some(verdict.name.as_str().into())))
                 .into_iter()
                 .collect();
         }
@@ -103,33 +103,38 @@ impl Host for Gemini {
     }
 }
 
-fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc) {
-    skill.require_layout(found, 0..=1);
+fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+    verdict.require_layout(found, 0..=1);
     if found.in_hidden_folder {
-        skill.refuse("Gemini CLI skips hidden folders");
+        verdict.refuse("Gemini CLI skips hidden folders");
     }
     match header::read(doc) {
-        Ok(fields) => (skill.name, skill.description) = fields,
+        Ok(fields) => (verdict.name, verdict.description) = fields,
         Err(cause) => {
-            skill.name = header::clean(&skill.name);
-            skill.refuse(cause);
+            verdict.name = header::clean(&verdict.name);
+            verdict.refuse(cause);
         }
     }
 }
 
-fn withhold_project(env: &Env, verdicts: &mut [Verdict]) {
-    let own = verdicts.iter().filter(|skill| skill.scope() == Scope::User && skill.status.loads());
-    let own: HashMap<_, _> =
-        own.map(|skill| (skill.name.clone(), (skill.file.clone(), skill.location(env)))).collect();
-    for skill in
-        verdicts.iter_mut().filter(|skill| skill.scope() == Scope::Project && skill.status.loads())
+fn withhold_project(env: &Env, verdicts: &mut [Draft]) {
+    let own =
+        verdicts.iter().filter(|verdict| verdict.scope() == Scope::User && verdict.status.loads());
+    let own: HashMap<_, _> = own
+        .map(|verdict| (verdict.name.clone(), (verdict.file.clone(), verdict.location(env))))
+        .collect();
+    for verdict in verdicts
+        .iter_mut()
+        .filter(|verdict| verdict.scope() == Scope::Project && verdict.status.loads())
     {
-        skill.lose(Status::Untrusted, "It loads once Gemini CLI is told to trust this folder.");
-        if skill.source.folder.ends_with(FOLDERS[1]) {
-            skill.caveats.push("Gemini CLI's trust dialog does not list .agents/skills.".into());
+        verdict.lose(Status::Untrusted, "It loads once Gemini CLI is told to trust this folder.");
+        if verdict.source.folder.ends_with(FOLDERS[1]) {
+            verdict.caveats.push("Gemini CLI's trust dialog does not list .agents/skills.".into());
         }
-        if let Some((_, location)) = own.get(&skill.name).filter(|(file, _)| *file != skill.file) {
-            skill.displaces(format!(
+        if let Some((_, location)) =
+            own.get(&verdict.name).filter(|(file, _)| *file != verdict.file)
+        {
+            verdict.displaces(format!(
                 "Overrides your own {location} for gemini once this folder is trusted."
             ));
         }
@@ -137,33 +142,33 @@ fn withhold_project(env: &Env, verdicts: &mut [Verdict]) {
 }
 
 /// The user's list and the project's add up.
-fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &mut [Verdict]) {
+fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &mut [Draft]) {
     let env = scan.env;
     let project_file = env.cwd.join(".gemini/settings.json");
     let names =
         |settings: &Value| disabled_in(settings).map(str::to_lowercase).collect::<HashSet<_>>();
     let (by_user, by_project) =
         (names(user_settings), names(&scan.settings(&project_file, SYNTAX)));
-    for skill in verdicts.iter_mut().filter(|skill| skill.status != Status::Unknown) {
-        let name = skill.name.to_lowercase();
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.status != Status::Unknown) {
+        let name = verdict.name.to_lowercase();
         if by_user.contains(&name) {
-            skill.switch_off(
+            verdict.switch_off(
                 Off::ByUser,
                 "Its name is under `skills.disabled` in your Gemini CLI settings.",
             );
         } else if by_project.contains(&name) && trusted {
-            skill.switch_off(
+            verdict.switch_off(
                 Off::ByOthers,
                 "Its name is under `skills.disabled` in the project's .gemini/settings.json.",
             );
-            skill.displaced_by_setting(&project_file, "switches off");
+            verdict.displaced_by_setting(&project_file, "switches off");
         } else if by_project.contains(&name) {
-            skill.displaced_by_setting(&project_file, "will, once trusted, switch off");
+            verdict.displaced_by_setting(&project_file, "will, once trusted, switch off");
         }
     }
 }
 
-fn extension_skills(scan: &Scan) -> Vec<Verdict> {
+fn extension_skills(scan: &Scan) -> Vec<Draft> {
     let extensions = folder(scan.env).join("extensions");
     let enablement = scan.settings(&extensions.join("extension-enablement.json"), Syntax::Json);
     let load = |extension: PathBuf| {
@@ -174,13 +179,13 @@ fn extension_skills(scan: &Scan) -> Vec<Verdict> {
         scan.judge(
             ID,
             Source::user(extension.join("skills")).of_plugin(&name, true, powers),
-            |skill, found, doc| {
+            |verdict, found, doc| {
                 if declared.is_null() {
-                    skill.refuse(format!("its extension has no readable {EXTENSION_MANIFEST}"));
+                    verdict.refuse(format!("its extension has no readable {EXTENSION_MANIFEST}"));
                 }
-                judge(skill, found, doc);
+                judge(verdict, found, doc);
                 if !is_on {
-                    skill.switch_off(
+                    verdict.switch_off(
                         Off::ByUser,
                         format!("Its extension {name} is off here, in extension-enablement.json."),
                     );

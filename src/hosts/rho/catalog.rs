@@ -1,14 +1,17 @@
 //! The catalog that Rho shows the model: names, descriptions and locations, unescaped.
 
 use crate::hosts::Prompt;
-use crate::hosts::shared::Verdict;
+use crate::hosts::shared::{Draft, Verdict};
 use crate::model::{Rule, Severity, Status};
 use crate::paths;
 
-pub fn prompt(verdicts: &[Verdict]) -> Prompt {
-    let mut active: Vec<&Verdict> =
-        verdicts.iter().filter(|skill| skill.status == Status::Active).collect();
-    active.sort_by_key(|skill| &skill.name);
+pub fn prompt(verdicts: &[Draft]) -> Prompt {
+    let mut active: Vec<&Verdict> = verdicts
+        .iter()
+        .map(|draft| &draft.verdict)
+        .filter(|verdict| verdict.status == Status::Active)
+        .collect();
+    active.sort_by_key(|verdict| &verdict.name);
     let mut text = String::from("<available_skills>\n");
     for Verdict { name, description, path, source, file, .. } in active {
         let source = match (path, &source.plugin) {
@@ -32,10 +35,10 @@ pub fn prompt(verdicts: &[Verdict]) -> Prompt {
 }
 
 /// A description that holds the catalog's own tags can forge entries in it.
-pub fn report_forged_tags(skill: &mut Verdict, line: usize) {
+pub fn report_forged_tags(verdict: &mut Draft, line: usize) {
     let names = ["available_skills", "skill", "description", "name", "source"];
-    let holds = |tag: &String| skill.description.contains(tag);
-    if !skill.description.contains('<') {
+    let holds = |tag: &String| verdict.description.contains(tag);
+    if !verdict.description.contains('<') {
         return;
     }
     // `<name>` alone is a common placeholder; only a closing tag breaks out.
@@ -44,8 +47,8 @@ pub fn report_forged_tags(skill: &mut Verdict, line: usize) {
         None => (names.map(|name| format!("<{name}>")).into_iter().find(holds), Severity::Note),
     };
     if let Some(tag) = tag {
-        let file = skill.main_file();
-        skill.report.add(Rule::UnrenderedText, severity, &file, line, || {
+        let file = verdict.main_file();
+        verdict.report.add(Rule::UnrenderedText, severity, &file, line, || {
             format!("The description holds `{tag}`, which Rho passes unescaped into its catalog, where it can forge entries.")
         });
     }

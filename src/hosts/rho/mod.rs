@@ -5,7 +5,7 @@ pub(super) mod header;
 mod plugins;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax};
-use super::shared::{FoundFile, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
 use super::{Host, HostAnswer, Switch};
 use crate::frontmatter::Doc;
 use crate::model::{Scope, Status};
@@ -40,20 +40,22 @@ impl Host for Rho {
         let env = scan.env;
         let mut verdicts = Vec::new();
         for (name, manual, description) in BUILT_IN {
-            let mut skill = Verdict::builtin(ID, name, description);
+            let mut verdict = Draft::builtin(ID, name, description);
             if manual {
-                skill.make_manual("it is a manual built-in");
+                verdict.make_manual("it is a manual built-in");
             }
-            verdicts.push(skill);
+            verdicts.push(verdict);
         }
         let own = [".rho/skills", SKILLS].map(|folder| Source::user(env.home.join(folder)));
         for source in own.into_iter().chain(Source::each_project(env, env.up_to_root(), SKILLS)) {
             verdicts.extend(
-                scan.judge(ID, source, |skill, found, doc| judge(skill, found, doc, &found.path)),
+                scan.judge(ID, source, |verdict, found, doc| {
+                    judge(verdict, found, doc, &found.path)
+                }),
             );
         }
         verdicts.extend(plugin_skills(scan));
-        first_wins(env, &mut verdicts, RANKS, |skill| skill.name.clone());
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
         HostAnswer {
             in_use: scan.tree.is_folder(&env.home.join(".rho")) || env.var("RHO_HOME").is_some(),
             prompt: Some(catalog::prompt(&verdicts)),
@@ -75,8 +77,9 @@ impl Host for Rho {
     }
 
     /// Only whole plugins have a switch, and only the user's have it outside the checkout.
-    fn switch(&self, scan: &Scan, skill: &Verdict, on: bool) -> Result<Option<Switch>> {
-        let Some(plugin) = skill.source.plugin.as_ref().filter(|_| skill.scope() == Scope::User)
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        let Some(plugin) =
+            verdict.source.plugin.as_ref().filter(|_| verdict.scope() == Scope::User)
         else {
             return Ok(None);
         };
@@ -100,35 +103,35 @@ impl Host for Rho {
 }
 
 /// `named_by` is the path whose folder must bear the skill's name.
-fn judge(skill: &mut Verdict, found: &FoundFile, doc: &Doc, named_by: &Path) {
-    skill.require_layout(found, 1..=1);
-    if !skill.status.loads() {
+fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc, named_by: &Path) {
+    verdict.require_layout(found, 1..=1);
+    if !verdict.status.loads() {
         return;
     }
     match header::validate(doc, &paths::name_of(paths::parent(named_by))) {
-        Err(cause) => skill.refuse(cause),
+        Err(cause) => verdict.refuse(cause),
         Ok(valid) => {
-            (skill.name, skill.description) = (valid.name, valid.description);
+            (verdict.name, verdict.description) = (valid.name, valid.description);
             if valid.manual {
-                skill.make_manual("it has `disable-model-invocation: true`");
+                verdict.make_manual("it has `disable-model-invocation: true`");
             }
         }
     }
     let fields = &doc.header.fields;
-    catalog::report_forged_tags(skill, fields.get("description").map_or(1, |node| node.line));
+    catalog::report_forged_tags(verdict, fields.get("description").map_or(1, |node| node.line));
     let is_not_text_map = |node: &&crate::frontmatter::Node| {
         node.text().is_some()
             || node.list().is_some()
             || node.pairs().any(|(_, value)| value.string().is_none())
     };
     if fields.get("metadata").filter(is_not_text_map).is_some() {
-        skill
+        verdict
             .caveats
             .push("`metadata` is documented as a map of strings; Rho does not check it.".into());
     }
 }
 
-fn plugin_skills(scan: &Scan) -> Vec<Verdict> {
+fn plugin_skills(scan: &Scan) -> Vec<Draft> {
     let env = scan.env;
     let own = Source::user(env.home.join(PLUGINS));
     let mut roots = Source::each_project(env, env.up_to_root(), PLUGINS);
@@ -153,12 +156,12 @@ struct Plugins<'a> {
 }
 
 impl Plugins<'_> {
-    fn load(&mut self, root: &Source, folder: &Path) -> Vec<Verdict> {
+    fn load(&mut self, root: &Source, folder: &Path) -> Vec<Draft> {
         let (scan, env) = (self.scan, self.scan.env);
         let source = Source { folder: folder.join("skills"), ..root.clone() };
         let name = match plugins::name_from_manifest(scan, folder) {
             Ok(name) => name,
-            Err(cause) => return scan.judge(ID, source, |skill, _, _| skill.refuse(&cause)),
+            Err(cause) => return scan.judge(ID, source, |verdict, _, _| verdict.refuse(&cause)),
         };
         let in_project = root.scope == Scope::Project;
         let says_off = self.state.says_off(in_project, &name);
@@ -170,41 +173,42 @@ impl Plugins<'_> {
         }
         let real_folder = scan.tree.real_or_same(folder);
         let source = source.of_plugin(&name, false, manifest::powers(scan, folder, &["mcp.json"]));
-        scan.judge(ID, source, |skill, found, doc| {
+        scan.judge(ID, source, |verdict, found, doc| {
             let real = scan.tree.destination(&found.entry);
             if !real.starts_with(&real_folder) {
-                skill.refuse("it links out of its plugin");
+                verdict.refuse("it links out of its plugin");
             }
-            judge(skill, found, doc, &real);
+            judge(verdict, found, doc, &real);
             if is_off {
                 let (off, whose) = if in_project {
                     (Off::ByOthers, "the project's")
                 } else {
                     (Off::ByUserButRepoCanUndo, "your")
                 };
-                skill.switch_off(off, format!("Its plugin {name} is off in {whose} plugins.toml."));
+                verdict
+                    .switch_off(off, format!("Its plugin {name} is off in {whose} plugins.toml."));
             } else if let Some((manifest, holder_in_project)) =
-                holder.as_ref().filter(|_| skill.status.loads())
+                holder.as_ref().filter(|_| verdict.status.loads())
             {
-                skill.lose(
+                verdict.lose(
                     Status::Shadowed,
                     format!("A nearer plugin holds the name {name}: {}.", env.short(manifest)),
                 );
-                skill.shadowed_by =
+                verdict.shadowed_by =
                     Some(Winner { path: Some(manifest.clone()), file: manifest.clone() });
                 if *holder_in_project {
-                    skill.displaced_by_setting(
+                    verdict.displaced_by_setting(
                         manifest,
                         "has a plugin of the same name, which hides",
                     );
                 }
             } else if is_untrusted {
-                skill.lose(
+                verdict.lose(
                     Status::Untrusted,
                     "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.",
                 );
             } else if says_off && !self.state.user_is_void {
-                skill.displaced_by_setting(
+                verdict.displaced_by_setting(
                     &self.state.project_file,
                     "has a faulty plugins.toml, which revives",
                 );

@@ -1,6 +1,6 @@
 //! Hands each file of a source folder to a host's own rules.
 
-use super::{FoundFile, Scan, Source, Verdict};
+use super::{Draft, FoundFile, Scan, Source};
 use crate::frontmatter::Doc;
 use rayon::prelude::*;
 use std::sync::Arc;
@@ -11,8 +11,8 @@ impl Scan<'_> {
         &self,
         host: &'static str,
         source: Source,
-        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Verdict> {
+        judge: impl Fn(&mut Draft, &FoundFile, &Doc) + Sync,
+    ) -> Vec<Draft> {
         let files = self.skill_files(&source.folder);
         self.judge_files(Some(host), source, &files, judge)
     }
@@ -22,12 +22,12 @@ impl Scan<'_> {
         host: Option<&'static str>,
         source: Source,
         files: &[FoundFile],
-        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Verdict> {
+        judge: impl Fn(&mut Draft, &FoundFile, &Doc) + Sync,
+    ) -> Vec<Draft> {
         let source = Arc::new(source);
         let one = |found: &FoundFile| {
             let doc = self.doc(&found.file);
-            let mut verdict = Verdict::new(host, &source, found, &doc);
+            let mut verdict = Draft::new(host, &source, found, &doc);
             judge(&mut verdict, found, &doc);
             verdict
         };

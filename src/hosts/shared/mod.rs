@@ -1,5 +1,6 @@
 //! What hosts have in common: finding files, ranking copies, reading and editing settings.
 
+mod draft;
 mod found;
 mod judge;
 pub mod manifest;
@@ -11,6 +12,7 @@ mod source;
 mod verdict;
 mod walk;
 
+pub use draft::Draft;
 pub use found::FoundFile;
 pub use rank::{first_wins, shadow};
 pub use scan::Scan;

@@ -1,13 +1,13 @@
 //! Settles a clash between copies, and tells each of them why.
 
-use super::Verdict;
+use super::Draft;
 use super::verdict::Winner;
 use crate::env::Env;
 use crate::model::{Scope, Status};
 use std::collections::HashMap;
 
 /// `rule` says why the winner wins, as a clause.
-pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) {
+pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {
     loser.status = Status::Shadowed;
     loser.shadowed_by = Some(Winner { path: winner.path.clone(), file: winner.file.clone() });
     if loser.file == winner.file {
@@ -16,6 +16,7 @@ pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) 
     }
     loser.reason = format!("Loses to {}: {rule}.", winner.location(env));
     if winner.status == Status::Active && winner.path.is_some() {
+        winner.overrides_a_copy = true;
         winner.reason = format!("Overrides {}: {rule}.", loser.location(env));
     }
     if winner.scope() == Scope::Project && loser.scope() == Scope::User {
@@ -30,9 +31,9 @@ pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) 
 /// Of the skills still in the running, the first with each `key` wins.
 pub fn first_wins<K: Eq + std::hash::Hash>(
     env: &Env,
-    verdicts: &mut [Verdict],
+    verdicts: &mut [Draft],
     rule: &str,
-    key: impl Fn(&Verdict) -> K,
+    key: impl Fn(&Draft) -> K,
 ) {
     let mut winners = HashMap::with_capacity(verdicts.len());
     for index in 0..verdicts.len() {
