@@ -3,7 +3,7 @@
 use crate::actions::{self, Action, Target};
 use crate::env::Env;
 use crate::paths;
-use crate::resolver::{Options, resolve, select};
+use crate::resolver::{Options, discover, select};
 use crate::tree::Tree;
 use anyhow::{Result, bail, ensure};
 use regex::{Captures, Regex};
@@ -60,8 +60,10 @@ fn with_invisible_characters(text: &str) -> Result<String> {
 fn decide(home: &Path, action: &Action, paths: &str) -> Result<()> {
     let (env, options) = (Env::isolated(home, home.join(PROJECT))?, Options::default());
     let words: Vec<_> = paths.split(' ').map(|path| home.join(path)).collect();
-    let selected = select(&resolve(&env, &options), None, &words)?;
-    let targets: Vec<Target> = selected.iter().map(|chosen| Target::of(&chosen.skill)).collect();
+    let discovery = discover(&env, &options);
+    let selected = select(&discovery, None, &words)?;
+    let read = selected.iter().map(|chosen| discovery.read_item(&discovery.tree(), &chosen.found));
+    let targets: Vec<Target> = read.map(|item| Target::of(&item)).collect();
     let failures = actions::perform(&env, &options, action, &targets)?.failures;
     ensure!(failures.is_empty(), "cannot set the example up: {}", failures.join("; "));
     Ok(())

@@ -71,8 +71,8 @@ mod properties;
 
 pub use env::Env;
 pub use hosts::shared::Verdict;
-pub use model::{Finding, Problem, Rule, Scope, Severity, Status, Trust};
-pub use resolver::{Catalog, Options, Skill, resolve};
+pub use model::{Finding, Kind, Problem, Rule, Scope, Severity, Status, Trust};
+pub use resolver::{Catalog, Item, Options, Skill, resolve};
 
 /// For this package's binary only.
 #[doc(hidden)]

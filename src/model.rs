@@ -34,6 +34,28 @@ macro_rules! vocabulary {
 }
 
 vocabulary! {
+    /// What sort of thing an item is.
+    Kind {
+        /// A `SKILL.md` with its folder, or a single file that a host takes for a skill.
+        Skill = "skill",
+        /// A file such as `AGENTS.md`, with all that it imports.
+        Instructions = "instructions",
+        /// A subagent.
+        Agent = "agent",
+        /// A prompt or command file.
+        Command = "command",
+        /// A config file, with the files that its commands name.
+        Settings = "settings",
+        /// What a host loads as a program.
+        Code = "code",
+        /// A plugin's whole folder.
+        Plugin = "plugin",
+        /// Whatever else lies in an agent's own folder.
+        Files = "files",
+    }
+}
+
+vocabulary! {
     /// What one host does with a file. The nearer to loading, the earlier it sorts.
     Status {
         /// The host offers it to the model.

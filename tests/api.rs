@@ -1,8 +1,8 @@
 //! Uses every public item as another crate would. What compiles here must keep compiling.
 
 use skillvet::{
-    Catalog, Env, Finding, Options, Problem, Rule, Scope, Severity, Skill, Status, Trust, Verdict,
-    resolve,
+    Catalog, Env, Finding, Item, Kind, Options, Problem, Rule, Scope, Severity, Skill, Status,
+    Trust, Verdict, resolve,
 };
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
@@ -36,6 +36,9 @@ fn a_catalog_can_be_read_through_every_field_and_method() -> io::Result<()> {
         (skill.name(), skill.trust(), skill.digest());
     assert_eq!((name, trust, skill.needs_review()), ("style", Trust::New, true));
     assert!(digest.unwrap().starts_with("sha256:"));
+
+    let items: Vec<&Item> = catalog.items().collect();
+    assert!(std::ptr::eq(items[0], skill) && skill.kind() == Kind::Skill);
 
     let verdict: &Verdict = &skill.verdicts()[0];
     let Verdict { host, name, description, path, status, reason, caveats, .. } = verdict.clone();
@@ -85,6 +88,12 @@ fn statuses_keep_their_words() {
         Shadowed Invalid Unloaded Disabled
         = "active manual unknown pending blocked filtered untrusted over-budget shadowed invalid \
            unloaded disabled");
+}
+
+#[test]
+fn kinds_keep_their_words() {
+    assert_words!(Kind: Skill Instructions Agent Command Settings Code Plugin Files
+        = "skill instructions agent command settings code plugin files");
 }
 
 #[test]

@@ -11,28 +11,27 @@ use std::collections::HashMap;
 pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target]) -> Vec<String> {
     let mut notes = Vec::new();
     if matches!(action, Action::Approve | Action::ApproveAuthor(_)) {
-        let off = targets.iter().filter(|target| target.skill.status() == Status::Disabled);
+        let off = targets.iter().filter(|target| target.item.status() == Status::Disabled);
         return off
             .map(|target| {
-                format!("{} stays disabled until you enable it.", excerpt(&target.skill.name))
+                format!("{} stays disabled until you enable it.", excerpt(&target.item.name))
             })
             .collect();
     }
-    let catalog = discover(env, &Options { host: None, ..options.clone() });
+    let discovery = discover(env, &Options { host: None, ..options.clone() });
     let mut at_place: HashMap<&str, Vec<&Verdict>> = HashMap::new();
     let mut loaded_as: HashMap<(Option<&str>, &str), Vec<&Verdict>> = HashMap::new();
-    for skill in catalog.skills() {
-        skill
-            .places
+    for item in &discovery.found {
+        item.places
             .iter()
-            .for_each(|place| at_place.entry(place).or_default().extend(&skill.verdicts));
-        for verdict in skill.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+            .for_each(|place| at_place.entry(place).or_default().extend(&item.verdicts));
+        for verdict in item.verdicts.iter().filter(|verdict| verdict.status.loads()) {
             loaded_as.entry((verdict.host, &verdict.name)).or_default().push(verdict);
         }
     }
-    for Target { skill, .. } in targets {
-        let name = excerpt(&skill.name);
-        let verdicts: Vec<&Verdict> = skill
+    for Target { item, .. } in targets {
+        let name = excerpt(&item.name);
+        let verdicts: Vec<&Verdict> = item
             .places
             .iter()
             .filter_map(|place| at_place.get(&**place))
@@ -45,7 +44,7 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
                     && (options.host.is_none() || verdict.host == options.host.as_deref())
             });
             let asked = asked.filter(|verdict| {
-                catalog.is_in_use(verdict.host)
+                discovery.is_in_use(verdict.host)
                     || verdict.status == Status::Disabled
                     || options.host.is_some()
             });
@@ -76,7 +75,7 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
                 )
             }
         }));
-        for before in skill.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+        for before in item.verdicts.iter().filter(|verdict| verdict.status.loads()) {
             let is_off = !verdicts
                 .iter()
                 .any(|verdict| verdict.host == before.host && verdict.status.loads());

@@ -4,9 +4,8 @@ use super::{Plan, Target};
 use crate::hosts::shared::Verdict;
 use crate::hosts::{self, Decision, Host};
 use crate::model::Scope;
-use crate::platform::text_path;
 use crate::text::excerpt;
-use crate::trust::{Approval, Change, Place, copies};
+use crate::trust::{Approval, Change, Place, copies, keys};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use std::collections::HashSet;
@@ -14,7 +13,7 @@ use std::collections::HashSet;
 fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
     let mut seen = HashSet::new();
     let verdicts =
-        target.skill.verdicts.iter().filter(move |verdict| verdict.host == Some(host.id()));
+        target.item.verdicts.iter().filter(move |verdict| verdict.host == Some(host.id()));
     // Links to one file share its record.
     verdicts.filter(move |verdict| seen.insert(&verdict.file))
 }
@@ -22,16 +21,17 @@ fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<It
 impl Target {
     /// Refusing a project's link to one of the user's own skills refuses only the link.
     fn places_to_reject(&self) -> Vec<String> {
-        let skill = &self.skill;
+        let item = &self.item;
         let is_also_the_users =
-            skill.verdicts.iter().any(|verdict| verdict.scope() != Scope::Project);
-        let linking_project = skill.first_verdict().source.project.as_ref().filter(|project| {
-            is_also_the_users && !skill.file().starts_with(project) && !self.is_named_by_own_path()
+            item.verdicts.iter().any(|verdict| verdict.scope() != Scope::Project);
+        let linking_project = item.first_verdict().source.project.as_ref().filter(|project| {
+            is_also_the_users && !item.file().starts_with(project) && !self.is_named_by_own_path()
         });
         let counts = |place: &&String| {
-            linking_project.is_none_or(|project| text_path(place).starts_with(project))
+            linking_project
+                .is_none_or(|project| keys::path_in_place_key(place).starts_with(project))
         };
-        skill.places.iter().filter(counts).cloned().collect()
+        item.places.iter().filter(counts).cloned().collect()
     }
 }
 
@@ -42,21 +42,21 @@ impl Plan<'_> {
         }
         let (env, tree) = (self.scan.env, &self.scan.tree);
         let copy = |target: &Target| {
-            let skill = &target.skill;
-            if let Some(unreadable) = &skill.unreadable {
+            let item = &target.item;
+            if let Some(unreadable) = &item.unreadable {
                 bail!("{}", unreadable.cause);
             }
-            let (subject, digest) = skill
+            let (subject, digest) = item
                 .subject
                 .as_ref()
                 .zip(target.digest.as_ref())
                 .context("it is still being checked")?;
             let main = copies::save(tree, env, subject, digest)?;
-            let host_keeps_a_hash = skill.verdicts.iter().any(|verdict| verdict.ledger.is_some());
+            let host_keeps_a_hash = item.verdicts.iter().any(|verdict| verdict.ledger.is_some());
             Ok((digest.clone(), if host_keeps_a_hash { main } else { Vec::new() }))
         };
         let copy = |target| {
-            copy(target).with_context(|| format!("cannot approve {}", excerpt(&target.skill.name)))
+            copy(target).with_context(|| format!("cannot approve {}", excerpt(&target.item.name)))
         };
         let copied: Vec<(String, Vec<u8>)> = targets.par_iter().map(copy).collect::<Result<_>>()?;
         copies::sync(env)?;
@@ -68,7 +68,7 @@ impl Plan<'_> {
         }
         let mut granted = HashSet::new();
         for (target, (digest, _)) in targets.iter().zip(&copied) {
-            for name in &target.skill.names_on_disk {
+            for name in &target.item.approval_keys {
                 if !self.store.decisions.approves(name, digest) && granted.insert((name, digest)) {
                     self.changes.push(Change::Approval {
                         name: name.clone(),
@@ -78,7 +78,7 @@ impl Plan<'_> {
                 }
             }
             let approval = Approval { digest: digest.clone(), at: self.now };
-            self.set_places(&target.skill.places, |place| {
+            self.set_places(&target.item.places, |place| {
                 let earlier = place.approval.clone().filter(|earlier| earlier.digest == *digest);
                 Place {
                     approval: Some(earlier.unwrap_or_else(|| approval.clone())),

@@ -24,7 +24,7 @@ pub fn commit(
     store: &mut Store,
     at: jiff::Timestamp,
     action: &str,
-    skills: Vec<LoggedItem>,
+    items: Vec<LoggedItem>,
     changes: Vec<Change>,
     outcome: &mut Outcome,
 ) -> Result<bool> {
@@ -35,7 +35,7 @@ pub fn commit(
         changes.iter().cloned().partition(Change::is_ours);
     ours.iter().try_for_each(|change| apply(store, change))?;
     let unfinished = !theirs.is_empty();
-    store.decisions.log.push(Record { at, action: action.into(), skills, changes, unfinished });
+    store.decisions.log.push(Record { at, action: action.into(), items, changes, unfinished });
     forget_old_changes(&mut store.decisions.log);
     store.save()?;
     if !unfinished {
@@ -80,7 +80,7 @@ pub fn undo(env: &Env) -> Result<Outcome> {
         .rposition(|record| !record.changes.is_empty())
         .context("there is nothing to undo")?;
     let record = log[index].clone();
-    let what = format!("{} {}", record.action, name_all(&record.skills));
+    let what = format!("{} {}", record.action, name_all(&record.items));
     let mut steps = Vec::new();
     for step in record.changes.iter().rev().map(Change::reversed) {
         match check(&store, &step) {

@@ -3,7 +3,8 @@
 use super::Outcome;
 use crate::env::Env;
 use crate::platform::{self, path_text};
-use crate::resolver::lock::{Lock, Locked, lock_file, project_catalog};
+use crate::resolver::Found;
+use crate::resolver::lock::{Lock, Locked, discover_project, lock_file};
 use crate::text::{byte_size, count, json};
 use crate::trust::{Change, Store, copies};
 use crate::write;
@@ -13,16 +14,16 @@ use rayon::prelude::*;
 /// A lock that left something out would pass for complete, so anything unreadable is an error.
 pub fn write_lock(env: &Env) -> Result<Outcome> {
     let is_new = Lock::read(env)?.is_none();
-    let catalog = project_catalog(env)?;
-    if let Some(problem) = catalog.problems.first() {
+    let discovery = discover_project(env)?;
+    if let Some(problem) = discovery.problems.first() {
         bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
     }
-    let tree = catalog.tree();
-    let lock_one = |skill: &std::sync::Arc<_>| {
-        Locked::of(&tree, env.project(), skill)
-            .with_context(|| format!("cannot lock {}", skill.first_verdict().location(env)))
+    let tree = discovery.tree();
+    let lock_one = |item: &std::sync::Arc<Found>| {
+        Locked::of(&tree, env.project(), item)
+            .with_context(|| format!("cannot lock {}", item.first_verdict().location(env)))
     };
-    let lock = Lock::new(catalog.skills.par_iter().map(lock_one).collect::<Result<_>>()?);
+    let lock = Lock::new(discovery.found.par_iter().map(lock_one).collect::<Result<_>>()?);
     let (file, mut text) = (lock_file(env), Vec::new());
     json::write(&mut text, &lock)?;
     let write = || {

@@ -16,7 +16,7 @@ use crate::hosts::shared::settings::FileEdits;
 use crate::model::{Scope, Status};
 use crate::paths;
 use crate::platform::path_text;
-use crate::resolver::{Options, Skill};
+use crate::resolver::{Item, Options};
 use crate::text::{count, excerpt};
 use crate::tree::Tree;
 use crate::trust::{Change, LoggedItem, Store};
@@ -48,7 +48,7 @@ impl Action {
 
 #[derive(Clone, Debug)]
 pub struct Target {
-    pub skill: Arc<Skill>,
+    pub item: Arc<Item>,
     /// The digest that the user saw. Nothing else is ever approved.
     pub digest: Option<String>,
     /// The path by which the user named it.
@@ -57,19 +57,19 @@ pub struct Target {
 
 impl Target {
     /// The skill with the digest that its catalog has for it.
-    pub fn of(skill: &Arc<Skill>) -> Self {
-        Self { skill: skill.clone(), digest: skill.digest().map(str::to_owned), via: None }
+    pub fn of(item: &Arc<Item>) -> Self {
+        Self { item: item.clone(), digest: item.digest().map(str::to_owned), via: None }
     }
 
     fn is_off_for(&self, host: Option<&str>) -> bool {
         let mut verdicts =
-            self.skill.verdicts.iter().filter(|verdict| host.is_none() || verdict.host == host);
+            self.item.verdicts.iter().filter(|verdict| host.is_none() || verdict.host == host);
         verdicts.all(|verdict| verdict.status == Status::Disabled)
     }
 
     /// Whether the user gave a path in their own folders, not a project's link to it.
     fn is_named_by_own_path(&self) -> bool {
-        let own = self.skill.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
+        let own = self.item.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
         own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()))
             .any(|(path, via)| paths::parent(path) == via || path == via)
     }
@@ -132,11 +132,11 @@ pub fn perform(
     action: &Action,
     targets: &[Target],
 ) -> Result<Outcome> {
-    for Target { skill, .. } in targets {
+    for Target { item, .. } in targets {
         ensure!(
-            skill.subject.is_some(),
+            item.subject.is_some(),
             "{} is built into its host, so there is no file to decide on",
-            skill.name
+            item.name
         );
     }
     let mut store = Store::open(env)?;
@@ -148,12 +148,12 @@ pub fn perform(
         outcome: Outcome::default(),
     };
     let host = options.host.as_deref();
-    let mut skills: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
+    let mut items: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
     match action {
         Action::Approve => plan.approve(targets)?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
-            skills.insert(
+            items.insert(
                 0,
                 LoggedItem { name: format!("author {author}"), path: None, digest: None },
             );
@@ -165,8 +165,8 @@ pub fn perform(
     }
     let (verb, past) = action.words();
     let Plan { changes, mut outcome, now, .. } = plan;
-    let what = name_all(&skills);
-    let applied = journal::commit(&mut store, now, verb, skills, changes, &mut outcome)?;
+    let what = name_all(&items);
+    let applied = journal::commit(&mut store, now, verb, items, changes, &mut outcome)?;
     drop(store);
     let summary = match (applied, outcome.failures.is_empty()) {
         (true, true) => Some(format!("{past} {what}.")),
@@ -192,17 +192,17 @@ pub fn perform(
 
 fn logged_item(target: &Target) -> LoggedItem {
     LoggedItem {
-        name: excerpt(&target.skill.name),
-        path: target.skill.places.first().cloned(),
+        name: excerpt(&target.item.name),
+        path: target.item.places.first().cloned(),
         digest: target.digest.clone(),
     }
 }
 
-fn name_all(skills: &[LoggedItem]) -> String {
-    match skills {
+fn name_all(items: &[LoggedItem]) -> String {
+    match items {
         [only] => only.name.clone(),
         [first, second] => format!("{} and {}", first.name, second.name),
-        _ => count(skills.len(), "skill"),
+        _ => count(items.len(), "skill"),
     }
 }
 

@@ -35,13 +35,13 @@ impl Plan<'_> {
         if let Err(error) = result {
             self.outcome
                 .failures
-                .push(format!("cannot {verb} {}: {error:#}", excerpt(&target.skill.name)));
+                .push(format!("cannot {verb} {}: {error:#}", excerpt(&target.item.name)));
         }
     }
 
     fn try_disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let live: Vec<&Verdict> = target
-            .skill
+            .item
             .verdicts
             .iter()
             .filter(|verdict| verdict.off != Some(Off::Renamed))
@@ -69,7 +69,7 @@ impl Plan<'_> {
         let real_file = verdicts
             .iter()
             .any(|verdict| verdict.entry == verdict.file)
-            .then(|| target.skill.file());
+            .then(|| target.item.file());
         // Links to a renamed file lead nowhere, so they need no rename of their own.
         for verdict in
             verdicts.iter().filter(|verdict| real_file.is_none_or(|file| verdict.entry == file))
@@ -89,7 +89,7 @@ impl Plan<'_> {
     }
 
     fn try_enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
-        let verdicts = || target.skill.verdicts.iter();
+        let verdicts = || target.item.verdicts.iter();
         let has_marker = |verdict: &&Verdict| {
             verdict.off == Some(Off::Renamed)
                 && file_names::with_name(&verdict.entry, file_names::enabled) != verdict.entry

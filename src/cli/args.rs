@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[command(
     name = "skillvet",
     version,
-    after_help = "SKILL is a name, or the path of a skill's file or folder.\nExit status: 0 fine, 1 something needs review, 2 error."
+    after_help = "ITEM is a name, or the path of a skill's file or folder.\nExit status: 0 fine, 1 something needs review, 2 error."
 )]
 pub struct Args {
     /// The folder to open in the terminal UI [default: the current one]
@@ -36,7 +36,7 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct Skills {
     /// Names or paths
-    #[arg(required = true, value_name = "SKILL")]
+    #[arg(required = true, value_name = "ITEM")]
     pub skills: Vec<PathBuf>,
 }
 
@@ -51,19 +51,19 @@ pub enum Command {
     /// Show a skill's verdicts, powers, findings and text
     Show {
         /// A name or path
-        skill: PathBuf,
+        item: PathBuf,
     },
     /// Show what changed since approval, else against the copy it shadows or loses to
     Diff {
         /// A name or path
-        skill: PathBuf,
+        item: PathBuf,
     },
     /// Print what the model receives from --host; the channel goes to stderr
     Prompt,
     /// Approve skills as they are now, or a Chroxy community author
     Approve {
         /// Names or paths
-        #[arg(value_name = "SKILL", required_unless_present = "author")]
+        #[arg(value_name = "ITEM", required_unless_present = "author")]
         skills: Vec<PathBuf>,
         /// Approve only if the content still has this digest
         #[arg(long, value_name = "D")]

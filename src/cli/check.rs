@@ -9,12 +9,12 @@ use crate::model::{Severity, Trust};
 use crate::pages::{self, Page};
 use crate::platform::{path_text, text_path};
 use crate::resolver::lock::{self, Lock, Locked};
-use crate::resolver::{Depth, Options, Skill, discover};
+use crate::resolver::{Item, Options, discover};
 use crate::text::{Line, count, look};
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use serde::Serialize;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 impl Invocation {
@@ -38,48 +38,35 @@ impl Invocation {
             format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
         })?;
         let mut locked: BTreeMap<&str, &Locked> =
-            lock.skills.iter().map(|skill| (&*skill.path, skill)).collect();
-        let catalog = lock::project_catalog(&self.env)?;
-        let tree = catalog.tree();
+            lock.skills.iter().map(|item| (&*item.path, item)).collect();
+        let mut discovery = lock::discover_project(&self.env)?;
+        discovery.env = self.env.clone();
+        let tree = discovery.tree();
         let current: Vec<_> =
-            catalog.skills.par_iter().map(|skill| Locked::of(&tree, root, skill)).collect();
-        let mut differences = HashMap::new();
-        for (skill, now) in catalog.skills().zip(current) {
-            let earlier = lock::path_of(root, skill).and_then(|path| locked.remove(&*path));
-            let difference = match (now, earlier) {
-                (Err(error), _) => Some(("unreadable", format!("could not be checked: {error}"))),
-                (Ok(_), None) => {
-                    Some(("added", "was added since skillvet.lock was written".to_owned()))
-                }
-                (Ok(now), Some(earlier)) => now.changes_since(earlier).map(|files| {
-                    ("changed", format!("changed since skillvet.lock was written: {files}"))
-                }),
+            discovery.found.par_iter().map(|found| Locked::of(&tree, root, found)).collect();
+        let mut failures = Vec::new();
+        for (found, now) in discovery.found.iter().zip(current) {
+            let earlier = lock::path_of(root, found).and_then(|path| locked.remove(&*path));
+            let host = self.options.host.as_deref();
+            if host.is_some() && !found.verdicts.iter().any(|verdict| verdict.host == host) {
+                continue;
+            }
+            let (state, message) = match (now, earlier) {
+                (Err(error), _) => ("unreadable", format!("could not be checked: {error}")),
+                (Ok(_), None) => ("added", "was added since skillvet.lock was written".to_owned()),
+                (Ok(now), Some(earlier)) => match now.changes_since(earlier) {
+                    Some(files) => {
+                        ("changed", format!("changed since skillvet.lock was written: {files}"))
+                    }
+                    None => continue,
+                },
             };
-            let counts = self.options.host.is_none()
-                || skill
-                    .verdicts
-                    .iter()
-                    .any(|verdict| verdict.host == self.options.host.as_deref());
-            differences.extend(
-                difference
-                    .filter(|_| counts)
-                    .map(|difference| (skill.file().to_owned(), difference)),
+            let next = format!(
+                "skillvet show{flags} {} && skillvet lock{flags}",
+                discovery.word_for(found)
             );
+            failures.push(failure(&discovery.read_item(&tree, found), state, message, next));
         }
-        let mut catalog = catalog.complete(
-            |skill| if differences.contains_key(skill.file()) { Depth::Full } else { Depth::Skip },
-            || {},
-        );
-        catalog.env = self.env.clone();
-        let differing = catalog.skills.iter().filter_map(|skill| {
-            let (state, message) = differences.remove(skill.file())?;
-            Some(failure(
-                skill,
-                state,
-                message,
-                format!("skillvet show{flags} {} && skillvet lock{flags}", catalog.word_for(skill)),
-            ))
-        });
         let counts = |gone: &&Locked| {
             self.options.host.as_ref().is_none_or(|host| gone.could_be_read_by(host))
         };
@@ -89,17 +76,18 @@ impl Invocation {
             path: root.join(text_path(&gone.path)),
             message: "was removed since skillvet.lock was written".into(),
             next: format!("skillvet lock{flags}"),
-            skill: None,
+            item: None,
         });
-        Ok(CheckResult { failures: differing.chain(removed).collect(), catalog })
+        failures.extend(removed);
+        Ok(CheckResult { failures, discovery })
     }
 }
 
 pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> CheckResult {
-    let catalog = discover(env, options).complete(|_| Depth::Gate { all }, || {});
-    let describe = |skill: &Arc<Skill>| {
-        let (state, message, verb) = match (&skill.unreadable, skill.trust) {
-            (_, Trust::Rejected) if skill.status().loads() => {
+    let discovery = discover(env, options);
+    let describe = |item: &Arc<Item>| {
+        let (state, message, verb) = match (&item.unreadable, item.trust) {
+            (_, Trust::Rejected) if item.status().loads() => {
                 ("rejected", "was rejected, but is loading again".into(), "reject")
             }
             (_, Trust::Rejected) => {
@@ -108,52 +96,55 @@ pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -
             (Some(unreadable), _) => {
                 ("unreadable", format!("could not be checked: {}", unreadable.cause), "reject")
             }
-            (_, Trust::Changed) if skill.decided.approval.is_none() => {
+            (_, Trust::Changed) if item.decided.approval.is_none() => {
                 ("changed", "has changed: its hash differs from the host's ledger".into(), "show")
             }
             (_, Trust::Changed) => ("changed", "has changed since you approved it".into(), "diff"),
             _ => ("new", "is new and has not been reviewed".into(), "show"),
         };
         failure(
-            skill,
+            item,
             state,
             message,
-            format!("skillvet {verb}{flags} {}", catalog.word_for(skill)),
+            format!("skillvet {verb}{flags} {}", discovery.word_for(item)),
         )
     };
-    CheckResult { failures: catalog.review_queue(all).into_iter().map(describe).collect(), catalog }
+    CheckResult {
+        failures: discovery.items_to_review(all).iter().map(describe).collect(),
+        discovery,
+    }
 }
 
-fn failure(skill: &Arc<Skill>, state: &'static str, message: String, next: String) -> Failure {
-    let path = skill.first_verdict().path.clone().unwrap_or_default();
+fn failure(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Failure {
+    let path = item.first_verdict().path.clone().unwrap_or_default();
     Failure {
         state,
-        name: crate::text::excerpt(&skill.name),
+        name: crate::text::excerpt(&item.name),
         path,
         message,
         next,
-        skill: Some(skill.clone()),
+        item: Some(item.clone()),
     }
 }
 
 pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()> {
-    let env = &result.catalog.env;
-    for Failure { name, path, message, next, skill, .. } in &result.failures {
+    let env = &result.discovery.env;
+    for Failure { name, path, message, next, item, .. } in &result.failures {
         out.line(
             &Line::new(name, look::STRONG)
                 .with(format!(" {message}"), look::PLAIN)
                 .with(format!("  {}", env.short(path)), look::FAINT),
         )?;
         let mut page = Page::new(out.width().saturating_sub(2));
-        let high = skill
+        let high = item
             .iter()
-            .flat_map(|skill| skill.findings())
+            .flat_map(|item| item.findings())
             .filter(|finding| finding.severity == Severity::High);
         high.take(3).for_each(|finding| pages::finding(&mut page, finding));
         page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
         out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
     }
-    for problem in &result.catalog.problems {
+    for problem in &result.discovery.problems {
         out.line(
             &Line::new(env.short(&problem.path), look::STRONG)
                 .with(format!(": {}", problem.message), look::DANGER),
@@ -182,9 +173,9 @@ fn as_json(result: &CheckResult) -> impl Serialize {
         problems: Vec<ProblemJson<'a>>,
     }
     let brief = |Failure { state, name, path, message, next, .. }: &Failure| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
-    let skills = result.failures.iter().filter_map(|failure| failure.skill.as_deref());
+    let skills = result.failures.iter().filter_map(|failure| failure.item.as_deref());
     let mut entries: Vec<SkillJson> = skills
-        .flat_map(|skill| skill.verdicts.iter().map(move |verdict| SkillJson::new(skill, verdict)))
+        .flat_map(|item| item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict)))
         .collect();
     entries.iter_mut().for_each(|entry| entry.needs_review = true);
     let items = result.failures.iter().map(brief).collect();
@@ -193,6 +184,6 @@ fn as_json(result: &CheckResult) -> impl Serialize {
         ok: result.is_clean(),
         items,
         skills: entries,
-        problems: json_forms::problems(&result.catalog.problems),
+        problems: json_forms::problems(&result.discovery.problems),
     }
 }

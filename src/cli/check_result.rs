@@ -1,6 +1,6 @@
 //! What a check found, before it is written as text, JSON or SARIF.
 
-use crate::resolver::{Catalog, Skill};
+use crate::resolver::{Discovery, Item};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,16 +13,16 @@ pub struct Failure {
     pub message: String,
     /// The command to run next.
     pub next: String,
-    pub skill: Option<Arc<Skill>>,
+    pub item: Option<Arc<Item>>,
 }
 
 pub struct CheckResult {
     pub failures: Vec<Failure>,
-    pub catalog: Catalog,
+    pub discovery: Discovery,
 }
 
 impl CheckResult {
     pub fn is_clean(&self) -> bool {
-        self.failures.is_empty() && self.catalog.problems.is_empty()
+        self.failures.is_empty() && self.discovery.problems.is_empty()
     }
 }

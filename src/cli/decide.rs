@@ -4,9 +4,9 @@ use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{self, Action, Outcome, Target};
 use crate::model::Severity;
 use crate::pages::{self, Page};
-use crate::resolver::{Depth, Options, Selected, discover, select};
+use crate::resolver::{Options, Selected, discover, select};
 use anyhow::{Context, Result, ensure};
-use std::collections::{HashMap, HashSet};
+use rayon::prelude::*;
 use std::path::PathBuf;
 
 impl Invocation {
@@ -17,39 +17,26 @@ impl Invocation {
         digest: Option<String>,
     ) -> Result<u8> {
         // One skill is one decision for all hosts; --host only narrows the choice and picks the switch.
-        let catalog = discover(&self.env, &Options { host: None, ..self.options.clone() });
-        let selected = select(&catalog, self.options.host.as_deref(), words)?;
-        let files: HashSet<_> = selected.iter().map(|chosen| chosen.skill.file()).collect();
-        let needs_content = matches!(action, Action::Approve | Action::Reject);
-        let catalog = catalog.complete(
-            |skill| {
-                if needs_content && files.contains(skill.file()) {
-                    Depth::Full
-                } else {
-                    Depth::Skip
-                }
-            },
-            || {},
-        );
-        let read: HashMap<_, _> =
-            catalog.skills.iter().map(|skill| (skill.file(), skill)).collect();
-        let target = |Selected { skill, via }: &Selected| Target {
-            via: via.clone(),
-            ..Target::of(read[skill.file()])
+        let discovery = discover(&self.env, &Options { host: None, ..self.options.clone() });
+        let selected = select(&discovery, self.options.host.as_deref(), words)?;
+        let tree = discovery.tree();
+        let read = |chosen: &Selected| Target {
+            via: chosen.via.clone(),
+            ..Target::of(&discovery.read_item(&tree, &chosen.found))
         };
-        let targets: Vec<Target> = selected.iter().map(target).collect();
+        let targets: Vec<Target> = selected.par_iter().map(read).collect();
         if let Some(expected) = digest {
-            for Target { skill, digest, .. } in &targets {
+            for Target { item, digest, .. } in &targets {
                 let found = digest
                     .as_deref()
-                    .with_context(|| format!("{} could not be read whole", skill.name))?;
+                    .with_context(|| format!("{} could not be read whole", item.name))?;
                 let matches = found
                     .trim_start_matches("sha256:")
                     .eq_ignore_ascii_case(expected.trim().trim_start_matches("sha256:"));
                 ensure!(
                     matches,
                     "the digest of {} is {found}, not the one given; nothing was approved",
-                    skill.name
+                    item.name
                 );
             }
         }
@@ -86,14 +73,14 @@ impl Invocation {
 /// A command asks no questions, so it says afterwards what the TUI would have asked about.
 fn high_findings(targets: &[Target]) -> Vec<String> {
     let mut page = Page::new(usize::MAX);
-    for Target { skill, .. } in
-        targets.iter().filter(|target| target.skill.report.count_of(Severity::High) > 0)
+    for Target { item, .. } in
+        targets.iter().filter(|target| target.item.report.count_of(Severity::High) > 0)
     {
         page.say(
-            format!("{} has high findings; `skillvet undo` takes the approval back.", skill.name),
+            format!("{} has high findings; `skillvet undo` takes the approval back.", item.name),
             crate::text::look::PLAIN,
         );
-        let high = skill.findings().iter().filter(|finding| finding.severity == Severity::High);
+        let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
         high.take(5).for_each(|finding| pages::finding(&mut page, finding));
     }
     page.rows.iter().map(|row| row.line.to_string()).collect()

@@ -4,7 +4,7 @@ use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Finding, Problem, Scope, Status, Trust};
 use crate::platform::path_text;
-use crate::resolver::Skill;
+use crate::resolver::Item;
 use serde::Serialize;
 
 pub const SCHEMA: u32 = 1;
@@ -32,7 +32,7 @@ pub struct SkillJson<'a> {
 }
 
 impl<'a> SkillJson<'a> {
-    pub fn new(skill: &'a Skill, verdict: &'a Verdict) -> Self {
+    pub fn new(item: &'a Item, verdict: &'a Verdict) -> Self {
         Self {
             host: verdict.host,
             name: &verdict.name,
@@ -47,13 +47,13 @@ impl<'a> SkillJson<'a> {
                 .shadowed_by
                 .as_ref()
                 .map(|winner| winner.path.as_ref().map_or("builtin".into(), path_text)),
-            trust: skill.trust,
-            needs_review: skill.needs_review(),
-            digest: skill.digest(),
+            trust: item.trust,
+            needs_review: item.needs_review(),
+            digest: item.digest(),
             ledger: verdict.ledger.as_ref(),
-            findings: skill.findings(),
-            powers: skill.report.powers.iter().map(|power| power.text.as_str()).collect(),
-            origin_claims: &skill.claims,
+            findings: item.findings(),
+            powers: item.report.powers.iter().map(|power| power.text.as_str()).collect(),
+            origin_claims: &item.claims,
         }
     }
 }

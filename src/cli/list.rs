@@ -4,7 +4,7 @@ use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, Output};
 use crate::pages::{overview, row};
 use crate::platform::path_text;
-use crate::resolver::{Catalog, Skill, resolve};
+use crate::resolver::{Catalog, Item, resolve};
 use crate::text::{Line, look};
 use anyhow::Result;
 use serde::Serialize;
@@ -23,8 +23,8 @@ impl Invocation {
     pub(super) fn list(&mut self, json: bool) -> Result<u8> {
         let catalog = resolve(&self.env, &self.options);
         if json {
-            let skills = catalog.skills().flat_map(|skill| {
-                skill.verdicts.iter().map(move |verdict| SkillJson::new(skill, verdict))
+            let skills = catalog.skills().flat_map(|item| {
+                item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
             });
             let unreviewed = catalog.unreviewed.iter().map(path_text).collect();
             self.out.json(&ListJson {
@@ -41,12 +41,12 @@ impl Invocation {
 }
 
 fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
-    let skills: Vec<&Skill> = catalog.skills().filter(|skill| catalog.is_listed(skill)).collect();
+    let skills: Vec<&Item> = catalog.items().filter(|item| catalog.is_listed(item)).collect();
     if skills.is_empty() {
         out.page(&overview::nothing_found(catalog, out.width()))?;
     }
     let name_width =
-        skills.iter().map(|skill| row::name(skill).width()).max().unwrap_or(0).min(WIDEST_NAME);
+        skills.iter().map(|item| row::name(item).width()).max().unwrap_or(0).min(WIDEST_NAME);
     for group in
         skills.chunk_by(|a, b| a.first_verdict().source.folder == b.first_verdict().source.folder)
     {
@@ -55,14 +55,14 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
             &Line::new(catalog.env.short(&source.folder), look::HEADING)
                 .with(format!("  {}", source.scope), look::FAINT),
         )?;
-        for skill in group {
+        for item in group {
             let columns = [
-                row::symbol(skill),
-                row::name(skill).padded(name_width),
-                Line::new(skill.status().as_str(), look::status(skill.status())).padded(11),
-                row::trust(skill).padded(8),
-                row::findings(skill).padded(2),
-                row::hosts(catalog, skill),
+                row::symbol(item),
+                row::name(item).padded(name_width),
+                Line::new(item.status().as_str(), look::status(item.status())).padded(11),
+                row::trust(item).padded(8),
+                row::findings(item).padded(2),
+                row::hosts(catalog, item),
             ];
             out.line(
                 &columns.iter().fold(Line::plain(" "), |line, column| {

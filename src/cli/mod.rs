@@ -177,8 +177,8 @@ impl Invocation {
     fn command(&mut self, command: Command) -> Result<u8> {
         match command {
             Command::List { json } => self.list(json),
-            Command::Show { skill } => self.show(skill),
-            Command::Diff { skill } => self.diff(skill),
+            Command::Show { item } => self.show(item),
+            Command::Diff { item } => self.diff(item),
             Command::Prompt => self.prompt(),
             Command::Approve { author: Some(author), .. } => self.approve_author(author),
             Command::Approve { skills, digest, .. } => {

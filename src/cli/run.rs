@@ -54,10 +54,10 @@ impl Invocation {
         while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
             if can_ask && !result.failures.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
-                match session.insert(open).show(&result.catalog.env, options, Purpose::Gate)? {
+                match session.insert(open).show(&result.discovery.env, options, Purpose::Gate)? {
                     Ending::Cleared => continue,
                     Ending::Signal(number) => return Ok(Some(killed_by(number))),
-                    Ending::Quit => result = check(&result.catalog.env),
+                    Ending::Quit => result = check(&result.discovery.env),
                 }
             }
             drop(session);

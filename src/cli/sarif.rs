@@ -14,7 +14,7 @@ const ESCAPED_IN_URI: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 pub fn log(result: &CheckResult) -> Value {
-    let root = result.catalog.env.project();
+    let root = result.discovery.env.project();
     let mut rules = BTreeSet::new();
     let mut results = Vec::new();
     let mut add = |rule: String, level: &str, path: &Path, line: usize, message: String| {
@@ -25,9 +25,9 @@ pub fn log(result: &CheckResult) -> Value {
     for failure in &result.failures {
         // An annotation needs the file that git tracks, not a path through a link.
         let file = failure
-            .skill
+            .item
             .as_ref()
-            .map(|skill| skill.file())
+            .map(|item| item.file())
             .filter(|file| file.starts_with(root))
             .unwrap_or(&failure.path);
         add(
@@ -37,8 +37,8 @@ pub fn log(result: &CheckResult) -> Value {
             1,
             format!("{} {}. Next: {}", failure.name, failure.message, failure.next),
         );
-        let main_name = failure.skill.as_ref().map(|skill| skill.first_verdict().main_file());
-        for finding in failure.skill.iter().flat_map(|skill| skill.findings()) {
+        let main_name = failure.item.as_ref().map(|item| item.first_verdict().main_file());
+        for finding in failure.item.iter().flat_map(|item| item.findings()) {
             let level = match finding.severity {
                 Severity::High => "error",
                 Severity::Medium => "warning",
@@ -53,7 +53,7 @@ pub fn log(result: &CheckResult) -> Value {
             add(finding.rule.to_string(), level, &path, finding.line, finding.message.clone());
         }
     }
-    for problem in &result.catalog.problems {
+    for problem in &result.discovery.problems {
         add("unreadable-input".into(), "error", &problem.path, 1, problem.message.clone());
     }
     let describe = |id: &String| json!({"id": id, "name": id, "shortDescription": {"text": id.replace('-', " ")}});

@@ -3,11 +3,11 @@
 use super::{FINE, Invocation, Output};
 use crate::hosts;
 use crate::pages::{self, Page, Reading, Tab};
-use crate::platform::{path_text, text_path};
-use crate::resolver::{Catalog, Depth, discover, select};
+use crate::platform::path_text;
+use crate::resolver::{Discovery, discover, select};
 use crate::text::{Line, look};
 use crate::tree::Tree;
-use crate::trust::{Decisions, Record, store_file};
+use crate::trust::{Decisions, Record, keys, store_file};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;
@@ -18,30 +18,27 @@ impl Invocation {
     }
 
     pub(super) fn diff(&mut self, word: PathBuf) -> Result<u8> {
-        self.print_page(word, |catalog, reading, width| {
-            pages::render(catalog, reading, Tab::Diff, None, width)
+        self.print_page(word, |discovery, reading, width| {
+            pages::render(discovery, reading, Tab::Diff, None, width)
         })
     }
 
     fn print_page(
         &mut self,
         word: PathBuf,
-        render: impl Fn(&Catalog, &Reading, usize) -> Page,
+        render: impl Fn(&Discovery, &Reading, usize) -> Page,
     ) -> Result<u8> {
-        let catalog = discover(&self.env, &self.options);
-        let file = select(&catalog, None, &[word])?[0].skill.file().to_owned();
-        let catalog = catalog
-            .complete(|skill| if skill.file() == file { Depth::Full } else { Depth::Skip }, || {});
-        let skill = catalog.find(&file).context("the skill is gone")?;
-        self.out.page(&render(&catalog, &Reading::of(&catalog, skill), self.out.width()))?;
-        self.warn_of_problems(&catalog)?;
+        let discovery = discover(&self.env, &self.options);
+        let found = &select(&discovery, None, &[word])?[0].found;
+        self.out.page(&render(&discovery, &Reading::of(&discovery, found), self.out.width()))?;
+        self.warn_of_problems(&discovery)?;
         Ok(FINE)
     }
 
-    pub(super) fn warn_of_problems(&mut self, catalog: &Catalog) -> Result<()> {
+    pub(super) fn warn_of_problems(&mut self, discovery: &Discovery) -> Result<()> {
         self.out.flush()?;
         let mut errors = Output::stderr();
-        for problem in &catalog.problems {
+        for problem in &discovery.problems {
             errors.say(format!(
                 "problem: {}: {}",
                 self.env.short(&problem.path),
@@ -52,8 +49,8 @@ impl Invocation {
     }
 
     pub(super) fn prompt(&mut self) -> Result<u8> {
-        let catalog = discover(&self.env, &self.options);
-        let prompt = catalog
+        let discovery = discover(&self.env, &self.options);
+        let prompt = discovery
             .answers
             .first()
             .and_then(|(_, answer)| answer.prompt.as_ref())
@@ -66,7 +63,7 @@ impl Invocation {
                 .collect();
             format!("prompt needs {}", able.join(" or "))
         })?;
-        self.warn_of_problems(&catalog)?;
+        self.warn_of_problems(&discovery)?;
         Output::stderr().say(prompt.caption())?;
         if self.out.is_terminal {
             let mut page = Page::new(self.out.width());
@@ -90,16 +87,17 @@ impl Invocation {
         for record in log.iter().rev() {
             let when =
                 record.at.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M").to_string();
-            for skill in &record.skills {
-                let digest = skill.digest.as_deref().and_then(|digest| digest.get(..19));
-                let path = skill.path.as_ref().map(|path| self.env.tilde(&text_path(path)));
+            for item in &record.items {
+                let digest = item.digest.as_deref().and_then(|digest| digest.get(..19));
+                let path =
+                    item.path.as_ref().map(|path| self.env.tilde(&keys::path_in_place_key(path)));
                 let details: String = [path.as_deref(), digest]
                     .into_iter()
                     .flatten()
                     .map(|detail| format!("  {detail}"))
                     .collect();
                 let line = Line::new(&when, look::FAINT)
-                    .with(format!("  {:<7}  {}", record.action, skill.name), look::PLAIN);
+                    .with(format!("  {:<7}  {}", record.action, item.name), look::PLAIN);
                 self.out.line(&line.with(details, look::FAINT))?;
             }
         }

@@ -8,6 +8,7 @@ pub use outline::Outline;
 
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
+use crate::model::Kind;
 use crate::tree::{Hashed, Tree};
 use crate::{file_names, paths};
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,7 @@ use std::sync::Arc;
 /// Which skill to read, and how far its links may be followed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Subject {
+    pub kind: Kind,
     /// The markdown file, in its real folder.
     pub file: PathBuf,
     pub shape: Shape,
@@ -97,7 +99,7 @@ impl Subject {
     /// A `SKILL.md` brings its folder along, and any other file stands alone.
     pub fn of_skill(file: PathBuf, project: Option<PathBuf>) -> Self {
         let shape = if file_names::owns_folder(&file) { Shape::Folder } else { Shape::File };
-        Self { file, shape, project, named_files: Vec::new() }
+        Self { kind: Kind::Skill, file, shape, project, named_files: Vec::new() }
     }
 
     pub fn main_name(&self) -> String {

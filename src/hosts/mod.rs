@@ -40,19 +40,6 @@ pub fn readers_of(file: &Path) -> impl Iterator<Item = &'static dyn Host> {
     ALL.iter().copied().filter(move |host| host.project_folders().iter().any(holds))
 }
 
-/// The key for decisions on a path. It survives a rename, and is the same from any folder and
-/// for any `--host`.
-pub fn place_of(file: &Path) -> String {
-    let stable = |name: &str| {
-        let ignores_infix =
-            |host: &dyn Host| host.disabled_name("a.md") == file_names::with_suffix("a.md");
-        let is_a_name =
-            name.contains(".disabled.") && readers_of(file).map(ignores_infix).min() == Some(true);
-        if is_a_name { file_names::stable_with_infix(name) } else { file_names::stable(name) }
-    };
-    crate::platform::path_text(file_names::with_name(file, stable))
-}
-
 /// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
 #[cfg(any(test, fuzzing))]
 pub fn read_as_each_host(doc: &crate::frontmatter::Doc) {

@@ -6,28 +6,28 @@ use crate::content::{Entry, Outline, Subject};
 use crate::diff::{DiffLine, FileDiff, Side, compare};
 use crate::findings::Report;
 use crate::model::{Finding, Trust};
-use crate::resolver::{Catalog, examiner};
+use crate::resolver::{Discovery, examiner};
 use crate::text::{Line, count, look};
 use crate::trust::copies;
 use anyhow::{Result, anyhow, ensure};
 
 type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
 
-pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
-    let skill = &reading.skill;
-    summary::heading(page, catalog, skill);
-    let (Some(subject), Some(digest)) = (&skill.subject, reading.digest()) else {
+pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
+    let item = &reading.item;
+    summary::heading(page, item);
+    let (Some(subject), Some(digest)) = (&item.subject, reading.item.digest()) else {
         return page.say("There is no content to compare.", look::PLAIN);
     };
-    let approval = skill.decided.approval.as_ref();
+    let approval = item.decided.approval.as_ref();
     let rival =
-        catalog.copies_of(skill).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
+        discovery.copies_of(item).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
     let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         page.say("Against the copy that you approved.", look::FAINT);
-        let read = |visit: Visit| copies::read(&catalog.env, &approval.digest, visit);
-        against(page, catalog, reading, subject, &read)
+        let read = |visit: Visit| copies::read(&discovery.env, &approval.digest, visit);
+        against(page, discovery, reading, subject, &read)
             .map_err(|error| error.context("The approved copy cannot be shown"))
-    } else if skill.ledger_mismatch().is_some() {
+    } else if item.ledger_mismatch().is_some() {
         let known = if approval.is_some() {
             "It is as you approved it here, but"
         } else {
@@ -40,26 +40,26 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
             ),
             look::PLAIN,
         );
-        summary::powers(page, &reading.report);
+        summary::powers(page, &reading.item.report);
         page.gap();
-        return super::source::write(page, reading, None);
+        return super::source::write(page, discovery, reading, None);
     } else if let Some((copy, other)) = rival {
-        let relation = match (skill.loses_to(copy), copy.loses_to(skill)) {
+        let relation = match (item.loses_to(copy), copy.loses_to(item)) {
             (true, false) => "which it loses to",
             (false, true) => "which it overrides",
             _ => "which has the same name",
         };
         page.say(
-            format!("Against {}, {relation}.", copy.first_verdict().location(&catalog.env)),
+            format!("Against {}, {relation}.", copy.first_verdict().location(&discovery.env)),
             look::FAINT,
         );
-        against(page, catalog, reading, subject, &|visit| {
+        against(page, discovery, reading, subject, &|visit| {
             other
-                .read(&catalog.tree(), visit)
+                .read(&discovery.tree(), visit)
                 .map(drop)
                 .map_err(|unreadable| anyhow!(unreadable.reason()))
         })
-    } else if skill.trust == Trust::Approved || approval.is_some() {
+    } else if item.trust == Trust::Approved || approval.is_some() {
         return page.say("No changes since it was approved.", look::PLAIN);
     } else {
         return page.say(
@@ -74,7 +74,7 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
 
 fn against(
     page: &mut Page,
-    catalog: &Catalog,
+    discovery: &Discovery,
     reading: &Reading,
     subject: &Subject,
     read_earlier: &dyn Fn(Visit) -> Result<()>,
@@ -84,9 +84,9 @@ fn against(
     let mut examiner = examiner(subject, Outline::new(subject, &old.entries));
     read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
     let current = subject
-        .read(&catalog.tree(), new.collector(&old.entries))
+        .read(&discovery.tree(), new.collector(&old.entries))
         .map_err(|unreadable| anyhow!(unreadable.cause))?;
-    ensure!(Some(&*current.digest) == reading.digest(), "it has just changed on disk");
+    ensure!(Some(&*current.digest) == reading.item.digest(), "it has just changed on disk");
     let files = compare(&old, &new);
     page.gap();
     if files.is_empty() {
@@ -101,7 +101,7 @@ fn against(
 
 /// What the content can do or holds that the earlier copy did not.
 fn news(page: &mut Page, reading: &Reading, earlier: &Report) {
-    let Some(now) = reading.inspection.as_ref().map(|found| &found.report) else { return };
+    let Some(now) = reading.item.inspection.as_ref().map(|found| &found.report) else { return };
     let mut gained = Report::default();
     gained.powers =
         now.powers.iter().filter(|power| !earlier.powers.contains(power)).cloned().collect();
@@ -124,7 +124,7 @@ fn news(page: &mut Page, reading: &Reading, earlier: &Report) {
     let found: Vec<&Finding> = now
         .findings
         .iter()
-        .filter(|finding| reading.report.findings.contains(finding))
+        .filter(|finding| reading.item.report.findings.contains(finding))
         .filter(&mut is_new)
         .collect();
     if !found.is_empty() {

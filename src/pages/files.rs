@@ -21,9 +21,9 @@ pub fn what_is(entry: &Entry) -> String {
 }
 
 pub fn write(page: &mut Page, reading: &Reading) {
-    let report = &reading.report;
+    let report = &reading.item.report;
     if reading.entries().is_empty() {
-        page.say(&reading.skill.first_verdict().reason, look::CAUTION);
+        page.say(&reading.item.first_verdict().reason, look::CAUTION);
     }
     for entry in reading.entries() {
         let first_row = page.rows.len();
@@ -48,7 +48,7 @@ pub fn write(page: &mut Page, reading: &Reading) {
         let sites: Vec<&str> = report.sites.iter().map(String::as_str).collect();
         page.hang(&Line::new("Sites  ", look::FAINT), Line::plain(sites.join(", ")));
     }
-    if let Some(digest) = reading.digest() {
+    if let Some(digest) = reading.item.digest() {
         page.hang(&Line::new("Digest ", look::FAINT), Line::plain(digest));
     }
 }

@@ -18,54 +18,37 @@ pub use page::{Page, Row};
 pub use summary::{finding, marker};
 
 use crate::content::{Entry, EntryKind};
-use crate::findings::Report;
 use crate::model::Severity;
-use crate::resolver::{Catalog, Inspection, Skill, inspect};
+use crate::resolver::{Discovery, Found, Item, inspect};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 /// One reading of a skill. Its digest, findings and text all come from the same bytes, so
 /// approving this digest approves what is on screen.
 pub struct Reading {
-    pub skill: Arc<Skill>,
-    pub report: Report,
+    pub item: Arc<Item>,
     pub has_copies: bool,
-    inspection: Option<Inspection>,
     main: Option<Vec<u8>>,
 }
 
 impl Reading {
-    pub fn of(catalog: &Catalog, skill: &Arc<Skill>) -> Self {
+    pub fn of(discovery: &Discovery, found: &Arc<Found>) -> Self {
         let mut main = None;
-        let mut keep_main = |entry: &Entry, bytes: Option<&[u8]>| {
+        let keep_main = |entry: &Entry, bytes: Option<&[u8]>| {
             if entry.kind == EntryKind::Main {
                 main = bytes.map(<[u8]>::to_vec);
             }
         };
-        let inspection =
-            skill.subject.as_ref().map(|subject| inspect(&catalog.tree(), subject, &mut keep_main));
-        let report = inspection.as_ref().map(|found| skill.report_with(found)).unwrap_or_default();
-        Self {
-            skill: skill.clone(),
-            report,
-            has_copies: !catalog.copies_of(skill).is_empty(),
-            inspection,
-            main,
-        }
-    }
-
-    pub fn digest(&self) -> Option<&str> {
-        Some(&self.inspection.as_ref()?.content.as_ref().ok()?.digest)
-    }
-
-    /// Whether the disk has moved on since the catalog was read.
-    pub fn is_ahead_of_the_list(&self) -> bool {
-        let listed = self.skill.inspection.as_ref().map(|found| found.content.as_ref().ok());
-        listed.is_some_and(|content| content.map(|content| &*content.digest) != self.digest())
+        let inspection = found
+            .subject
+            .as_ref()
+            .map(|subject| Arc::new(inspect(&discovery.tree(), subject, keep_main)));
+        let item = Arc::new(Item::new(found, inspection, &discovery.decisions));
+        Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
 
     pub fn entries(&self) -> &[Entry] {
-        let content = self.inspection.as_ref().and_then(|found| found.content.as_ref().ok());
+        let content = self.item.inspection.as_ref().and_then(|found| found.content.as_ref().ok());
         content.map_or(&[], |content| &content.entries)
     }
 
@@ -82,7 +65,7 @@ impl Reading {
     }
 
     pub fn main_name(&self) -> String {
-        self.skill.first_verdict().main_file()
+        self.item.first_verdict().main_file()
     }
 }
 
@@ -101,7 +84,7 @@ impl Tab {
 
 /// `file` picks a supporting file for Source.
 pub fn render(
-    catalog: &Catalog,
+    discovery: &Discovery,
     reading: &Reading,
     tab: Tab,
     file: Option<&str>,
@@ -110,10 +93,10 @@ pub fn render(
     let mut page = Page::new(width);
     match tab {
         Tab::Preview => {
-            summary::write(&mut page, catalog, reading);
+            summary::write(&mut page, discovery, reading);
             if let Some(text) = source::main_text(&mut page, reading) {
                 page.rule("");
-                let (findings, name) = (&reading.report.findings, reading.main_name());
+                let (findings, name) = (&reading.item.report.findings, reading.main_name());
                 let own = findings
                     .iter()
                     .filter(|found| found.file == name && found.severity != Severity::Note);
@@ -121,26 +104,26 @@ pub fn render(
                 page.flag(findings, &name);
             }
         }
-        Tab::Source => source::write(&mut page, reading, file),
-        Tab::Diff => changes::write(&mut page, catalog, reading),
+        Tab::Source => source::write(&mut page, discovery, reading, file),
+        Tab::Diff => changes::write(&mut page, discovery, reading),
         Tab::Files => files::write(&mut page, reading),
-        Tab::Why => why::write(&mut page, catalog, &reading.skill),
+        Tab::Why => why::write(&mut page, discovery, &reading.item),
     }
     page
 }
 
 /// Verdicts, powers, findings and text in one page.
-pub fn everything(catalog: &Catalog, reading: &Reading, width: usize) -> Page {
+pub fn everything(discovery: &Discovery, reading: &Reading, width: usize) -> Page {
     let mut page = Page::new(width);
-    summary::heading(&mut page, catalog, &reading.skill);
-    summary::powers(&mut page, &reading.report);
+    summary::heading(&mut page, &reading.item);
+    summary::powers(&mut page, &reading.item.report);
     page.rule("Why");
-    why::write(&mut page, catalog, &reading.skill);
-    if reading.skill.subject.is_some() {
+    why::write(&mut page, discovery, &reading.item);
+    if reading.item.subject.is_some() {
         page.rule("Files and findings");
         files::write(&mut page, reading);
         page.rule("Text");
-        source::write(&mut page, reading, None);
+        source::write(&mut page, discovery, reading, None);
     }
     page
 }

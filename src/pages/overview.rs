@@ -4,13 +4,13 @@ use super::Page;
 use super::page::source_lines;
 use crate::hosts::Prompt;
 use crate::model::Problem;
-use crate::resolver::Catalog;
+use crate::resolver::{Catalog, Discovery, Found};
 use crate::text::{Line, count, look};
 use std::path::Path;
 
-pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
+pub fn nothing_found(discovery: &Discovery, width: usize) -> Page {
     let mut page = Page::new(width);
-    let others = catalog
+    let others = discovery
         .options
         .host
         .as_ref()
@@ -22,40 +22,49 @@ pub fn nothing_found(catalog: &Catalog, width: usize) -> Page {
             .iter()
             .any(|name| path.ends_with(name))
     };
-    let folders: Vec<String> = catalog
+    let folders: Vec<String> = discovery
         .asked
         .paths
         .iter()
         .filter(holds_skills)
-        .map(|path| catalog.env.short(path))
+        .map(|path| discovery.env.short(path))
         .collect();
-    let root = catalog.env.project();
-    let was_searched = catalog.asked.listed.iter().any(|(folder, _)| folder == root);
-    let searched = was_searched.then(|| format!("all of {}", catalog.env.tilde(root)));
+    let root = discovery.env.project();
+    let was_searched = discovery.asked.listed.iter().any(|(folder, _)| folder == root);
+    let searched = was_searched.then(|| format!("all of {}", discovery.env.tilde(root)));
     let places: Vec<String> = searched.into_iter().chain(folders).collect();
     page.say(format!("Looked in: {}", places.join(", ")), look::PLAIN);
     page
 }
 
-pub fn folder(catalog: &Catalog, folder: &Path, width: usize) -> Page {
+/// How many need review is known only with a `catalog`.
+pub fn folder(
+    discovery: &Discovery,
+    catalog: Option<&Catalog>,
+    folder: &Path,
+    width: usize,
+) -> Page {
     let mut page = Page::new(width);
-    let skills: Vec<_> =
-        catalog.skills().filter(|skill| skill.first_verdict().source.folder == folder).collect();
-    let due = skills.iter().filter(|skill| skill.needs_review()).count();
-    page.say(catalog.env.short(folder), look::STRONG);
-    let review = if catalog.is_complete { format!(", {due} to review") } else { String::new() };
-    page.say(format!("{}{review}", count(skills.len(), "skill")), look::FAINT);
-    for skill in skills.iter().take(500) {
+    let is_inside = |found: &Found| found.first_verdict().source.folder == folder;
+    let items: Vec<_> = discovery.found.iter().filter(|found| is_inside(found)).collect();
+    let mut counts = count(items.len(), "skill");
+    if let Some(catalog) = catalog {
+        let due = catalog.items().filter(|item| is_inside(item) && item.needs_review());
+        counts += &format!(", {} to review", due.count());
+    }
+    page.say(discovery.env.short(folder), look::STRONG);
+    page.say(counts, look::FAINT);
+    for item in items.iter().take(500) {
         page.gap();
-        page.say(crate::text::excerpt(&skill.name), look::ACCENT);
-        page.say(crate::text::excerpt(&skill.first_verdict().description), look::PLAIN);
+        page.say(crate::text::excerpt(&item.name), look::ACCENT);
+        page.say(crate::text::excerpt(&item.first_verdict().description), look::PLAIN);
     }
     page
 }
 
-pub fn problem(catalog: &Catalog, problem: &Problem, width: usize) -> Page {
+pub fn problem(discovery: &Discovery, problem: &Problem, width: usize) -> Page {
     let mut page = Page::new(width);
-    page.say(catalog.env.short(&problem.path), look::STRONG);
+    page.say(discovery.env.short(&problem.path), look::STRONG);
     page.say(&problem.message, look::DANGER);
     page.gap();
     page.say("Until it is mended the list may be wrong, so `check` and `run` fail.", look::PLAIN);
@@ -80,14 +89,15 @@ impl Prompt {
 }
 
 /// What the model receives, from each host whose text we can reproduce.
-pub fn prompts(catalog: &Catalog, width: usize) -> Page {
+pub fn prompts(discovery: &Discovery, width: usize) -> Page {
     let mut page = Page::new(width);
-    let mut prompts: Vec<_> = catalog
+    let mut prompts: Vec<_> = discovery
         .answers
         .iter()
         .filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?)))
         .collect();
-    prompts.sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !catalog.is_in_use(Some(host))));
+    prompts
+        .sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !discovery.is_in_use(Some(host))));
     if prompts.is_empty() {
         page.say(
             "This host's prompt is not reproduced; its active skills are in the list.",

@@ -3,80 +3,79 @@
 use super::marker;
 use crate::hosts::shared::Verdict;
 use crate::model::{Severity, Status, Trust};
-use crate::resolver::{Catalog, Skill};
+use crate::resolver::{Catalog, Discovery, Found, Item};
 use crate::text::{Line, count, look};
 
 /// The state in one character, so that it reads without colour.
-pub fn symbol(skill: &Skill) -> Line {
-    let symbol = match (skill.trust, skill.needs_review()) {
+pub fn symbol(item: &Item) -> Line {
+    let symbol = match (item.trust, item.needs_review()) {
         (Trust::New, true) => "?",
         (_, true) => "!",
         (Trust::Rejected, _) => "✗",
-        _ if skill.status() == Status::Disabled => "-",
+        _ if item.status() == Status::Disabled => "-",
         (Trust::Approved, _) => "✓",
         _ => " ",
     };
-    Line::new(symbol, look::trust(skill.trust, skill.needs_review()))
+    Line::new(symbol, look::trust(item.trust, item.needs_review()))
 }
 
 /// With its folder's name too where that differs, since two folders can claim one name.
-pub fn name(skill: &Skill) -> Line {
-    let name = Line::plain(crate::text::excerpt(&skill.name));
+pub fn name(item: &Found) -> Line {
+    let name = Line::plain(crate::text::excerpt(&item.name));
     let slug = |text: &str| text.to_lowercase().replace(' ', "-");
-    match skill.names_on_disk.first().filter(|label| !slug(&skill.name).ends_with(&slug(label))) {
+    match item.labels.first().filter(|label| !slug(&item.name).ends_with(&slug(label))) {
         Some(label) => name.with(format!(" ({label})"), look::FAINT),
         None => name,
     }
 }
 
-pub fn trust(skill: &Skill) -> Line {
-    let word = if skill.subject.is_some() { skill.trust.as_str() } else { "" };
-    Line::new(word, look::trust(skill.trust, skill.needs_review()))
+pub fn trust(item: &Item) -> Line {
+    let word = if item.subject.is_some() { item.trust.as_str() } else { "" };
+    Line::new(word, look::trust(item.trust, item.needs_review()))
 }
 
 /// How many findings there are of the gravest kind. Notes do not count.
-pub fn findings(skill: &Skill) -> Line {
-    let gravest = skill
+pub fn findings(item: &Item) -> Line {
+    let gravest = item
         .findings()
         .first()
         .map(|finding| finding.severity)
         .filter(|severity| *severity != Severity::Note);
     gravest.map_or_else(Line::default, |severity| {
         let symbol = marker(severity).to_string();
-        let number = Some(skill.report.count_of(severity))
+        let number = Some(item.report.count_of(severity))
             .filter(|number| *number < 10)
             .map_or("+".into(), |number| number.to_string());
         Line::new(format!("{}{number}", symbol.trim_end()), look::severity(severity))
     })
 }
 
-pub fn hosts(catalog: &Catalog, skill: &Skill) -> Line {
+pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     let mut line = Line::default();
-    for verdict in &skill.verdicts {
-        let style = if catalog.is_in_use(verdict.host) {
+    for verdict in &item.verdicts {
+        let style = if discovery.is_in_use(verdict.host) {
             look::status(verdict.status)
         } else {
             look::FAINT
         };
         line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
         line.push(format!("{}: {}", verdict.host_name(), verdict.status), style);
-        if skill
+        if item
             .verdicts
             .iter()
             .any(|other| other.host == verdict.host && other.status != verdict.status)
         {
-            line.push(format!(" as {}", verdict.location(&catalog.env)), look::FAINT);
+            line.push(format!(" as {}", verdict.location(&discovery.env)), look::FAINT);
         }
     }
     line
 }
 
 /// Whether a host in use here has it otherwise than the list's one word says.
-pub fn is_disputed(catalog: &Catalog, skill: &Skill) -> bool {
-    skill
-        .verdicts
+pub fn is_disputed(discovery: &Discovery, item: &Found) -> bool {
+    item.verdicts
         .iter()
-        .any(|verdict| verdict.status != skill.status() && catalog.is_in_use(verdict.host))
+        .any(|verdict| verdict.status != item.status() && discovery.is_in_use(verdict.host))
 }
 
 /// The list in counts, the most pressing first.
@@ -88,10 +87,10 @@ pub struct Totals {
 
 impl Totals {
     pub fn of(catalog: &Catalog) -> Self {
-        let how_many = |is_one: &dyn Fn(&Skill) -> bool| {
-            catalog.skills().filter(|skill| catalog.is_listed(skill) && is_one(skill)).count()
+        let how_many = |is_one: &dyn Fn(&Item) -> bool| {
+            catalog.items().filter(|item| catalog.is_listed(item) && is_one(item)).count()
         };
-        let to_review = how_many(&Skill::needs_review);
+        let to_review = how_many(&Item::needs_review);
         let mut parts = vec![match to_review {
             0 => Line::plain("nothing to review"),
             1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
@@ -100,15 +99,14 @@ impl Totals {
         if !catalog.problems.is_empty() {
             parts.push(Line::new(count(catalog.problems.len(), "problem"), look::DANGER));
         }
-        let active = how_many(&|skill| skill.status() == Status::Active);
+        let active = how_many(&|item| item.status() == Status::Active);
         parts.push(Line::new(format!("{active} active"), look::FAINT));
         let loses = |verdict: &Verdict| {
             verdict.status == Status::Shadowed && catalog.is_in_use(verdict.host)
         };
-        let shadowed = how_many(&|skill| {
-            skill.status() == Status::Shadowed || skill.verdicts.iter().any(loses)
-        });
-        let unloaded = how_many(&|skill| skill.status() == Status::Unloaded);
+        let shadowed =
+            how_many(&|item| item.status() == Status::Shadowed || item.verdicts.iter().any(loses));
+        let unloaded = how_many(&|item| item.status() == Status::Unloaded);
         for (number, status) in [(shadowed, Status::Shadowed), (unloaded, Status::Unloaded)] {
             parts
                 .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));

@@ -7,9 +7,9 @@ use crate::findings::{describe, text_of};
 use crate::frontmatter::{BOM, looks_utf16};
 use crate::limits::MARKDOWN_BYTES;
 use crate::platform::text_path;
+use crate::resolver::Discovery;
 use crate::text::{Line, byte_size, look};
 use crate::tree;
-use crate::tree::Tree;
 use std::borrow::Cow;
 
 /// The main file's text, or a note on the page of why there is none.
@@ -25,26 +25,28 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
     Some(String::from_utf8_lossy(bytes))
 }
 
-pub fn write(page: &mut Page, reading: &Reading, file: Option<&str>) {
+pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Option<&str>) {
     let supporting = reading.entries().iter().skip(1).find(|entry| Some(&*entry.path) == file);
     let name = supporting.map_or_else(|| reading.main_name(), |entry| entry.path.clone());
     page.say(&name, look::STRONG);
     let text = match supporting {
-        Some(entry) => supporting_text(reading, entry).map(Cow::Owned),
-        None => {
-            main_text(page, reading).ok_or_else(|| reading.skill.first_verdict().reason.clone())
-        }
+        Some(entry) => supporting_text(discovery, reading, entry).map(Cow::Owned),
+        None => main_text(page, reading).ok_or_else(|| reading.item.first_verdict().reason.clone()),
     };
     match text {
         Ok(text) => lines(page, &text),
         Err(why) => page.say(why, look::CAUTION),
     }
-    page.flag(&reading.report.findings, &name);
+    page.flag(&reading.item.report.findings, &name);
 }
 
 /// Read again on demand, and shown only if it is still what the digest covers.
-fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
-    let subject = reading.skill.subject.as_ref().filter(|_| entry.kind == EntryKind::File);
+fn supporting_text(
+    discovery: &Discovery,
+    reading: &Reading,
+    entry: &Entry,
+) -> Result<String, String> {
+    let subject = reading.item.subject.as_ref().filter(|_| entry.kind == EntryKind::File);
     let subject = subject.ok_or_else(|| format!("This is {}.", super::files::what_is(entry)))?;
     let opaque =
         |bytes| format!("This is {}, {}.", describe(entry, bytes).0, byte_size(entry.size));
@@ -52,7 +54,7 @@ fn supporting_text(reading: &Reading, entry: &Entry) -> Result<String, String> {
         return Err(opaque(None));
     }
     let bytes =
-        Tree::disk().read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
+        discovery.tree().read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
     let bytes = bytes
         .filter(|bytes| Some(tree::sha256(bytes)) == entry.sha256)
         .ok_or("This file has just changed on disk.")?;

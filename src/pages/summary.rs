@@ -4,26 +4,28 @@ use super::{Page, Reading};
 use crate::content::EntryKind;
 use crate::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
-use crate::resolver::{Catalog, Skill};
+use crate::resolver::{Discovery, Item};
 use crate::text::{Line, byte_size, count, look, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.
 const MOST_FINDINGS: usize = 5;
 const MOST_POWERS: usize = 6;
 
-pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
-    let skill = &reading.skill;
-    heading(page, catalog, skill);
-    powers(page, &reading.report);
+pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
+    let item = &reading.item;
+    heading(page, item);
+    powers(page, &reading.item.report);
     other_files(page, reading);
     page.gap();
-    verdicts(page, catalog, skill);
+    verdicts(page, discovery, item);
     page.gap();
     // Such a note would only repeat the powers above it.
     let repeats =
         |found: &&Finding| (found.rule, found.severity) == (Rule::PreApprovedTools, Severity::Note);
-    let findings: Vec<_> = reading.report.findings.iter().filter(|found| !repeats(found)).collect();
-    let listed = reading.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
+    let findings: Vec<_> =
+        reading.item.report.findings.iter().filter(|found| !repeats(found)).collect();
+    let listed =
+        reading.item.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
     findings[..listed].iter().for_each(|found| finding(page, found));
     if listed < findings.len() {
         page.say(
@@ -31,8 +33,8 @@ pub fn write(page: &mut Page, catalog: &Catalog, reading: &Reading) {
             look::FAINT,
         );
     }
-    if skill.subject.is_none() {
-        page.say(&skill.first_verdict().description, look::PLAIN);
+    if item.subject.is_none() {
+        page.say(&item.first_verdict().description, look::PLAIN);
     }
 }
 
@@ -40,18 +42,18 @@ fn day(time: jiff::Timestamp) -> String {
     time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
 }
 
-pub fn heading(page: &mut Page, catalog: &Catalog, skill: &Skill) {
-    let mut title = Line::new(&skill.name, look::STRONG).cut(300);
-    if catalog.is_complete && skill.subject.is_some() {
+pub fn heading(page: &mut Page, item: &Item) {
+    let mut title = Line::new(&item.name, look::STRONG).cut(300);
+    if item.subject.is_some() {
         title = title
             .with("  ", look::PLAIN)
-            .with(trust_phrase(skill), look::trust(skill.trust, skill.needs_review()));
+            .with(trust_phrase(item), look::trust(item.trust, item.needs_review()));
     }
     page.hang(&Line::default(), title);
-    if let Some(unreadable) = &skill.unreadable {
+    if let Some(unreadable) = &item.unreadable {
         page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
     }
-    if let Some(ledger) = skill.ledger_mismatch() {
+    if let Some(ledger) = item.ledger_mismatch() {
         page.say("Its hash differs from the host's ledger.", look::DANGER);
         page.hang(
             &Line::new("recorded ", look::FAINT),
@@ -61,19 +63,19 @@ pub fn heading(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     }
 }
 
-fn trust_phrase(skill: &Skill) -> String {
-    let approval = skill.decided.approval.as_ref();
-    let is_as_approved = approval.is_some_and(|approval| Some(&*approval.digest) == skill.digest());
-    match (skill.trust, approval.map(|approval| day(approval.at))) {
+fn trust_phrase(item: &Item) -> String {
+    let approval = item.decided.approval.as_ref();
+    let is_as_approved = approval.is_some_and(|approval| Some(&*approval.digest) == item.digest());
+    match (item.trust, approval.map(|approval| day(approval.at))) {
         (Trust::Rejected, _) => {
-            let when = skill.decided.rejected_at.map(day).unwrap_or_default();
-            let again = match skill.status() {
+            let when = item.decided.rejected_at.map(day).unwrap_or_default();
+            let again = match item.status() {
                 status if status.loads() => ", but it is loading again",
-                _ if skill.needs_review() => ", but a host can still reach it",
+                _ if item.needs_review() => ", but a host can still reach it",
                 _ => "",
             };
             let changed =
-                if skill.has_changed() { "; changed since your earlier approval" } else { "" };
+                if item.has_changed() { "; changed since your earlier approval" } else { "" };
             format!("rejected on {when}{again}{changed}")
         }
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
@@ -81,7 +83,7 @@ fn trust_phrase(skill: &Skill) -> String {
         (Trust::Changed, Some(when)) if !is_as_approved => {
             format!("changed since you approved it on {when}")
         }
-        (Trust::Changed, Some(_)) if skill.ledger_mismatch().is_none() => {
+        (Trust::Changed, Some(_)) if item.ledger_mismatch().is_none() => {
             "changed: now reached under another name".into()
         }
         (Trust::Changed, _) => "changed".into(),
@@ -160,12 +162,12 @@ fn other_files(page: &mut Page, reading: &Reading) {
     }
 }
 
-fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
-    page.hang(&Line::default(), super::row::hosts(catalog, skill));
-    let anyone_in_use = skill.verdicts.iter().any(|verdict| catalog.is_in_use(verdict.host));
+fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
+    page.hang(&Line::default(), super::row::hosts(discovery, item));
+    let anyone_in_use = item.verdicts.iter().any(|verdict| discovery.is_in_use(verdict.host));
     let mut said: Vec<(&String, Vec<&str>)> = Vec::new();
     for verdict in
-        skill.verdicts.iter().filter(|verdict| !anyone_in_use || catalog.is_in_use(verdict.host))
+        item.verdicts.iter().filter(|verdict| !anyone_in_use || discovery.is_in_use(verdict.host))
     {
         let is_telling =
             !matches!(verdict.status, Status::Active | Status::Unknown) || verdict.overrides_a_copy;
@@ -178,7 +180,7 @@ fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
     }
     said.iter_mut().for_each(|(_, hosts)| hosts.dedup());
     for run in said.chunk_by(|a, b| a.1 == b.1) {
-        let whose = if skill.verdicts.len() > 1 {
+        let whose = if item.verdicts.len() > 1 {
             format!("{}: ", run[0].1.join(", "))
         } else {
             String::new()
@@ -189,7 +191,7 @@ fn verdicts(page: &mut Page, catalog: &Catalog, skill: &Skill) {
             Line::new(whose, look::FAINT).with(sentences.join(" "), look::PLAIN),
         );
     }
-    skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
+    item.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
 }
 
 pub fn finding(page: &mut Page, finding: &Finding) {

@@ -3,26 +3,26 @@
 use super::Page;
 use crate::hosts::unloaded;
 use crate::model::Status;
-use crate::resolver::{Catalog, Skill};
+use crate::resolver::{Discovery, Item};
 use crate::text::{Line, look};
 
-pub fn write(page: &mut Page, catalog: &Catalog, skill: &Skill) {
-    let env = &catalog.env;
-    if skill.verdicts.iter().any(|verdict| verdict.status != skill.first_verdict().status) {
+pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
+    let env = &discovery.env;
+    if item.verdicts.iter().any(|verdict| verdict.status != item.first_verdict().status) {
         page.say(
             "The verdicts differ, because each host has its own folders and rules.",
             look::FAINT,
         );
     }
     let indent = Line::plain("  ");
-    for verdict in &skill.verdicts {
+    for verdict in &item.verdicts {
         page.gap();
         let mut title = Line::new(verdict.host_name(), look::STRONG)
             .with(format!("  {}", verdict.status), look::status(verdict.status));
-        if verdict.name != skill.name {
+        if verdict.name != item.name {
             title.push(format!("  as {}", crate::text::excerpt(&verdict.name)), look::FAINT);
         }
-        if verdict.host.is_some() && !catalog.is_in_use(verdict.host) {
+        if verdict.host.is_some() && !discovery.is_in_use(verdict.host) {
             title.push("  no sign of use here", look::FAINT);
         }
         page.hang(&Line::default(), title);
@@ -36,20 +36,19 @@ pub fn write(page: &mut Page, catalog: &Catalog, skill: &Skill) {
         );
     }
     page.gap();
-    if skill.subject.is_some()
-        && skill.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(skill.file()))
+    if item.subject.is_some()
+        && item.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(item.file()))
     {
-        page.say(format!("The file itself is {}.", env.short(skill.file())), look::PLAIN);
+        page.say(format!("The file itself is {}.", env.short(item.file())), look::PLAIN);
     }
-    let others = skill.verdicts.iter().find_map(unloaded::also_read_by).filter(|_| {
-        skill
-            .verdicts
+    let others = item.verdicts.iter().find_map(unloaded::also_read_by).filter(|_| {
+        item.verdicts
             .iter()
-            .any(|verdict| verdict.status != Status::Disabled || !skill.is_switched_off())
+            .any(|verdict| verdict.status != Status::Disabled || !item.is_switched_off())
     });
     others.into_iter().for_each(|sentence| page.say(sentence, look::FAINT));
-    skill.claims.iter().for_each(|claim| page.say(claim.sentence(), look::PLAIN));
-    for copy in catalog.copies_of(skill).into_iter().take(20) {
+    item.claims.iter().for_each(|claim| page.say(claim.sentence(), look::PLAIN));
+    for copy in discovery.copies_of(item).into_iter().take(20) {
         page.say(
             format!("Another copy: {} ({}).", copy.first_verdict().location(env), copy.status()),
             look::PLAIN,

@@ -1,42 +1,33 @@
-//! The resolver's answer.
+//! The second half of resolving: read what was discovered, and apply the user's decisions.
 
-use super::index::Index;
-use super::{Options, Skill};
-use crate::env::Env;
-use crate::hosts::HostAnswer;
-use crate::model::{Problem, Scope, Severity, Trust};
-use crate::text::some_of;
-use crate::tree::{Asked, Storage, Tree};
-use crate::trust::Decisions;
+use super::inspect::{hash_only, inspect};
+use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
+use crate::content::Subject;
+use crate::model::{Kind, Problem, Severity, Trust};
+use crate::tree::Tree;
+use derive_more::Deref;
+use rayon::prelude::*;
 use std::cmp::Reverse;
-use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
+use std::sync::Arc;
 
-/// Every skill within reach of a folder, as it was at one moment.
-#[derive(Clone, Debug)]
+/// Every item within reach of a folder, as it was at one moment.
+#[derive(Clone, Debug, Deref)]
 pub struct Catalog {
-    pub(crate) env: Env,
-    pub(crate) options: Options,
-    /// By source folder, the project's first, then by name.
-    pub(crate) skills: Vec<Arc<Skill>>,
-    pub(crate) problems: Vec<Problem>,
-    /// What each host said besides its verdicts.
-    pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
-    pub(crate) unreviewed: Vec<PathBuf>,
-    pub(crate) storage: Arc<dyn Storage>,
-    pub(crate) asked: Arc<Asked>,
-    pub(crate) decisions: Arc<Decisions>,
-    pub(crate) started: SystemTime,
-    /// Whether digests, trust and findings have arrived.
-    pub(crate) is_complete: bool,
-    pub(super) index: OnceLock<Index>,
+    #[deref(forward)]
+    pub(crate) discovery: Arc<Discovery>,
+    /// In the order of the discovery.
+    pub(crate) items: Vec<Arc<Item>>,
 }
 
 impl Catalog {
+    /// Every item, of whatever kind.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.items.iter().map(|item| &**item)
+    }
+
     /// One for each skill on disk, however many hosts or links reach it.
     pub fn skills(&self) -> impl Iterator<Item = &Skill> {
-        self.skills.iter().map(|skill| &**skill)
+        self.items().filter(|item| item.kind() == Kind::Skill)
     }
 
     /// Folders and settings that could not be read.
@@ -44,62 +35,70 @@ impl Catalog {
         &self.problems
     }
 
-    pub(crate) fn empty(env: &Env, options: &Options) -> Self {
-        Self {
-            env: env.clone(),
-            options: options.clone(),
-            skills: Vec::new(),
-            problems: Vec::new(),
-            answers: Vec::new(),
-            unreviewed: Vec::new(),
-            storage: Tree::disk().storage(),
-            asked: Arc::default(),
-            decisions: Arc::default(),
-            started: SystemTime::now(),
-            is_complete: false,
-            index: OnceLock::new(),
-        }
+    /// `read` may give an earlier inspection instead of making a new one.
+    pub(crate) fn new(
+        mut discovery: Discovery,
+        read: impl Fn(&Tree, &Subject) -> Arc<Inspection> + Sync,
+    ) -> Self {
+        let tree = discovery.tree();
+        let finish = |found: &Arc<Found>| {
+            let inspection = found.subject.as_ref().map(|subject| read(&tree, subject));
+            Arc::new(Item::new(found, inspection, &discovery.decisions))
+        };
+        let items: Vec<Arc<Item>> = discovery.found.par_iter().map(finish).collect();
+        // Reading an item can turn its status to unknown.
+        discovery.found = items.iter().map(|item| item.found.clone()).collect();
+        Self { discovery: Arc::new(discovery), items }
     }
 
-    /// A reader of the same files as they are now.
-    pub(crate) fn tree(&self) -> Tree {
-        Tree::new(self.storage.clone())
+    pub(crate) fn item(&self, id: &ItemId) -> Option<&Arc<Item>> {
+        self.items.get(self.position(id)?)
     }
 
-    /// Whether a host shows a sign of use here, or was asked for by name.
-    pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
-        self.options.host.is_some()
-            || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
+    /// Whether the item is still listed, with this very digest.
+    pub(crate) fn has(&self, id: &ItemId, digest: Option<&str>) -> bool {
+        self.item(id).is_some_and(|item| item.digest() == digest)
     }
 
-    /// Built-ins of a host that nobody uses here would only be noise in a list.
-    pub(crate) fn is_listed(&self, skill: &Skill) -> bool {
-        skill.scope() != Scope::Builtin || self.is_in_use(skill.first_verdict().host)
+    pub(crate) fn review_queue(&self) -> Vec<Arc<Item>> {
+        worst_first(self.items.iter().filter(|item| item.needs_review()).cloned().collect())
+    }
+}
+
+impl Discovery {
+    pub(crate) fn read_item(&self, tree: &Tree, found: &Arc<Found>) -> Arc<Item> {
+        let inspection = found.subject.as_ref().map(|subject| inspect(tree, subject, |_, _| {}));
+        Arc::new(Item::new(found, inspection.map(Arc::new), &self.decisions))
     }
 
-    pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {
-        self.answers.iter().find_map(|(_, answer)| answer.provider.as_ref())
+    /// What holds the gate, worst first. It reads no more than it takes to tell.
+    pub(crate) fn items_to_review(&self, all: bool) -> Vec<Arc<Item>> {
+        let tree = self.tree();
+        let read_if_due = |found: &Arc<Found>| {
+            let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
+            let is_due =
+                |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
+            let is_due_unless_approved = is_due(None);
+            if !is_due_unless_approved && found.is_outside_agent_folders() {
+                return None;
+            }
+            let could_be_approved =
+                found.approval_keys.iter().all(|key| self.decisions.approved.contains_key(key));
+            let could_pass = could_be_approved || !is_due_unless_approved;
+            if could_pass && !is_due(Some(Arc::new(hash_only(&tree, subject)))) {
+                return None;
+            }
+            Some(self.read_item(&tree, found)).filter(|item| item.must_be_reviewed(all))
+        };
+        worst_first(self.found.par_iter().filter_map(read_if_due).collect())
     }
+}
 
-    /// What needs review, worst first; among equals, the shortest read.
-    pub(crate) fn review_queue(&self, all: bool) -> Vec<&Arc<Skill>> {
-        let mut queue: Vec<_> =
-            self.skills.iter().filter(|skill| skill.must_be_reviewed(all)).collect();
-        queue.sort_by_cached_key(|skill| {
-            let has = |severity| Reverse(skill.report.count_of(severity) > 0);
-            (
-                has(Severity::High),
-                skill.trust.min(Trust::New),
-                has(Severity::Medium),
-                skill.report.lines,
-            )
-        });
-        queue
-    }
-
-    pub(crate) fn unreviewed_sentence(&self) -> Option<String> {
-        let names: Vec<String> = self.unreviewed.iter().map(|path| self.env.short(path)).collect();
-        (!names.is_empty())
-            .then(|| format!("Agents also obey, not reviewed here: {}", some_of(&names, 6)))
-    }
+/// Among equals, the shortest read comes first.
+fn worst_first(mut items: Vec<Arc<Item>>) -> Vec<Arc<Item>> {
+    items.sort_by_cached_key(|item| {
+        let has = |severity| Reverse(item.report.count_of(severity) > 0);
+        (has(Severity::High), item.trust.min(Trust::New), has(Severity::Medium), item.report.lines)
+    });
+    items
 }

@@ -1,6 +1,6 @@
 //! `skillvet.lock`: the project's skills as a team last agreed on them. It grants no trust.
 
-use super::{Catalog, Options, Skill, discover};
+use super::{Discovery, Found, Options, discover};
 use crate::content::{Entry, EntryKind};
 use crate::env::Env;
 use crate::findings::text_of;
@@ -43,27 +43,27 @@ pub fn lock_file(env: &Env) -> PathBuf {
 }
 
 /// The project's skills alone, the same on every machine and from every subfolder.
-pub fn project_catalog(env: &Env) -> Result<Catalog> {
-    let mut catalog = discover(&env.project_alone()?, &Options::default());
+pub fn discover_project(env: &Env) -> Result<Discovery> {
+    let mut discovery = discover(&env.project_alone()?, &Options::default());
     let root = env.project();
-    let is_installed = |skill: &Skill| {
-        skill.is_outside_agent_folders()
-            && relative(root, skill.file())
+    let is_installed = |item: &Found| {
+        item.is_outside_agent_folders()
+            && relative(root, item.file())
                 .is_some_and(|path| path.split('/').any(|part| part == "node_modules"))
     };
-    catalog.skills.retain(|skill| {
-        skill.scope() == Scope::Project && path_of(root, skill).is_some() && !is_installed(skill)
+    discovery.found.retain(|item| {
+        item.scope() == Scope::Project && path_of(root, item).is_some() && !is_installed(item)
     });
-    catalog.problems.retain(|problem| problem.path.starts_with(root));
-    Ok(catalog)
+    discovery.problems.retain(|problem| problem.path.starts_with(root));
+    Ok(discovery)
 }
 
 fn relative(root: &Path, path: &Path) -> Option<String> {
     path.strip_prefix(root).ok().map(portable_text)
 }
 
-pub fn path_of(root: &Path, skill: &Skill) -> Option<String> {
-    relative(root, skill.file()).or_else(|| relative(root, skill.first_verdict().path.as_ref()?))
+pub fn path_of(root: &Path, item: &Found) -> Option<String> {
+    relative(root, item.file()).or_else(|| relative(root, item.first_verdict().path.as_ref()?))
 }
 
 /// A checkout may turn LF into CRLF, so text is hashed with LF.
@@ -85,31 +85,31 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
 }
 
 impl Locked {
-    pub fn of(tree: &Tree, root: &Path, skill: &Skill) -> Result<Self> {
-        let path = path_of(root, skill).context("it is not in the project")?;
+    pub fn of(tree: &Tree, root: &Path, item: &Found) -> Result<Self> {
+        let path = path_of(root, item).context("it is not in the project")?;
         let verdicts =
-            skill.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
+            item.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
         let mut locked = Self {
             also_at: verdicts.filter(|verdict| *verdict != path).collect(),
             name: if path.contains('/') { file_names::label(path.as_ref()) } else { path.clone() },
             files: BTreeMap::new(),
             path,
         };
-        let subject = skill.subject.as_ref().context("it is a built-in")?;
+        let subject = item.subject.as_ref().context("it is a built-in")?;
         let read = subject.read(tree, |entry, bytes| {
             let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
             if entry.kind != EntryKind::LeftOut && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
                 let name = if entry.kind == EntryKind::Main {
-                    paths::name_of(skill.file())
+                    paths::name_of(item.file())
                 } else {
                     entry.path.clone()
                 };
                 locked.files.insert(name, fingerprint(entry, bytes));
             }
         });
-        let is_renamed = skill.verdicts.iter().all(|verdict| verdict.off == Some(Off::Renamed));
-        match skill.unreadable.clone().or(read.err()).filter(|_| !is_renamed) {
+        let is_renamed = item.verdicts.iter().all(|verdict| verdict.off == Some(Off::Renamed));
+        match item.unreadable.clone().or(read.err()).filter(|_| !is_renamed) {
             Some(unreadable) => Err(anyhow!(unreadable.cause)),
             None => Ok(locked),
         }

@@ -1,6 +1,6 @@
 //! `look-alike-name`: names that differ but read the same.
 
-use super::Skill;
+use super::Found;
 use crate::env::Env;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
@@ -17,13 +17,12 @@ fn shapes(name: &str) -> [String; 2] {
     [shape(&visible), shape(&visible.to_lowercase())]
 }
 
-pub fn report(env: &Env, skills: &mut [Arc<Skill>]) {
+pub fn report(env: &Env, all: &mut [Arc<Found>]) {
     let shapes: Vec<[String; 2]> =
-        skills.par_iter().map(|skill| shapes(&skill.first_verdict().name)).collect();
+        all.par_iter().map(|found| shapes(&found.first_verdict().name)).collect();
     // Two different spellings of a shape are enough to give every skill one to compare with.
-    let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(skills.len());
-    let differ =
-        |a: usize, b: usize| skills[a].first_verdict().name != skills[b].first_verdict().name;
+    let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(all.len());
+    let differ = |a: usize, b: usize| all[a].first_verdict().name != all[b].first_verdict().name;
     for (index, shape) in shapes
         .iter()
         .enumerate()
@@ -41,16 +40,16 @@ pub fn report(env: &Env, skills: &mut [Arc<Skill>]) {
             .find(|&&other| differ(index, other))
     };
     let pairs: Vec<(usize, usize)> =
-        (0..skills.len()).filter_map(|index| Some((index, *twin_of(index)?))).collect();
+        (0..all.len()).filter_map(|index| Some((index, *twin_of(index)?))).collect();
     for (index, other) in pairs {
-        let other = skills[other].first_verdict();
+        let other = all[other].first_verdict();
         let message = format!(
             "Its name is easily taken for {}, at {}.",
             excerpt(&other.name),
             other.location(env)
         );
-        let skill = Arc::make_mut(&mut skills[index]);
-        let file = skill.first_verdict().main_file();
-        skill.location_report.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);
+        let found = Arc::make_mut(&mut all[index]);
+        let file = found.first_verdict().main_file();
+        found.location_report.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);
     }
 }

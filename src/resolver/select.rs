@@ -1,6 +1,6 @@
 //! Which skill a word on the command line means.
 
-use super::{Catalog, Skill};
+use super::{Discovery, Found};
 use crate::model::Status;
 use crate::platform::path_text;
 use crate::text::shell_word;
@@ -27,21 +27,21 @@ impl fmt::Display for SelectError {
 impl std::error::Error for SelectError {}
 
 pub struct Selected {
-    pub skill: Arc<Skill>,
+    pub found: Arc<Found>,
     /// The path that the user gave, if they gave one.
     pub via: Option<PathBuf>,
 }
 
 /// Each word is a name, or the path of a skill's file or folder. `host` narrows the choice.
 pub fn select(
-    catalog: &Catalog,
+    discovery: &Discovery,
     host: Option<&str>,
     words: &[PathBuf],
 ) -> Result<Vec<Selected>, SelectError> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     let mut by_path: HashMap<PathBuf, Vec<usize>> = HashMap::new();
-    for (index, skill) in catalog.skills.iter().enumerate() {
-        let verdicts: Vec<_> = skill
+    for (index, found) in discovery.found.iter().enumerate() {
+        let verdicts: Vec<_> = found
             .verdicts
             .iter()
             .filter(|verdict| host.is_none() || verdict.host == host)
@@ -49,11 +49,8 @@ pub fn select(
         if verdicts.is_empty() {
             continue;
         }
-        for name in verdicts
-            .iter()
-            .map(|verdict| &verdict.name)
-            .chain(&skill.names_on_disk)
-            .chain([&skill.name])
+        for name in
+            verdicts.iter().map(|verdict| &verdict.name).chain(&found.labels).chain([&found.name])
         {
             by_name.entry(name).or_default().push(index);
         }
@@ -70,10 +67,10 @@ pub fn select(
             }
         }
     }
-    let tree = catalog.tree();
+    let tree = discovery.tree();
     let mut selected: Vec<Selected> = Vec::new();
     for word in words {
-        let (text, path) = (path_text(word), paths::tidy(&catalog.env.cwd.join(word)));
+        let (text, path) = (path_text(word), paths::tidy(&discovery.env.cwd.join(word)));
         let in_real_folder =
             tree.real_or_same(paths::parent(&path)).join(path.file_name().unwrap_or_default());
         let at_path = [&path, &in_real_folder, &tree.real_or_same(&path)]
@@ -83,40 +80,39 @@ pub fn select(
         let named = by_name.get(word.to_str().unwrap_or(&text)).filter(|_| !is_plainly_a_path);
         let indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
         if let Some(host) = host.filter(|_| indices.is_empty())
-            && select(catalog, None, std::slice::from_ref(word)).is_ok()
+            && select(discovery, None, std::slice::from_ref(word)).is_ok()
         {
             let message = format!("{host} does not read {text}; leave out --host, or name another");
             return Err(SelectError { message, candidates: Vec::new() });
         }
-        let skill = only_one(catalog, &text, &path, indices)?;
-        if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.skill, &skill)) {
-            selected.push(Selected { skill, via: at_path.map(|_| path) });
+        let found = only_one(discovery, &text, &path, indices)?;
+        if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.found, &found)) {
+            selected.push(Selected { found, via: at_path.map(|_| path) });
         }
     }
     Ok(selected)
 }
 
 fn only_one(
-    catalog: &Catalog,
+    discovery: &Discovery,
     word: &str,
     path: &Path,
     mut indices: Vec<usize>,
-) -> Result<Arc<Skill>, SelectError> {
+) -> Result<Arc<Found>, SelectError> {
     indices.sort_unstable();
     indices.dedup();
-    let mut skills: Vec<&Arc<Skill>> =
-        indices.iter().map(|&index| &catalog.skills[index]).collect();
-    if skills.iter().any(|skill| skill.subject.is_some()) {
-        skills.retain(|skill| skill.subject.is_some());
+    let mut all: Vec<&Arc<Found>> = indices.iter().map(|&index| &discovery.found[index]).collect();
+    if all.iter().any(|found| found.subject.is_some()) {
+        all.retain(|found| found.subject.is_some());
     }
     // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
-    let live = skills.iter().filter(|skill| skill.status() != Status::Disabled).count();
-    if live <= 1 && skills.iter().all(|skill| skill.places.first() == skills[0].places.first()) {
-        skills.sort_by_key(|skill| (skill.file() != path, skill.status()));
-        skills.truncate(1);
+    let live = all.iter().filter(|found| found.status() != Status::Disabled).count();
+    if live <= 1 && all.iter().all(|found| found.places.first() == all[0].places.first()) {
+        all.sort_by_key(|found| (found.file() != path, found.status()));
+        all.truncate(1);
     }
-    let message = match skills[..] {
-        [skill] => return Ok(skill.clone()),
+    let message = match all[..] {
+        [found] => return Ok(found.clone()),
         [] => format!(
             "no skill is called {word} or lies at that path; `skillvet list` shows them all"
         ),
@@ -124,14 +120,14 @@ fn only_one(
     };
     Err(SelectError {
         message,
-        candidates: skills.iter().map(|skill| catalog.word_for(skill)).collect(),
+        candidates: all.iter().map(|found| discovery.word_for(found)).collect(),
     })
 }
 
-impl Catalog {
+impl Discovery {
     /// A shell word that selects exactly this skill.
-    pub(crate) fn word_for(&self, skill: &Skill) -> String {
-        let Some(path) = &skill.first_verdict().path else { return shell_word(&skill.name) };
+    pub(crate) fn word_for(&self, found: &Found) -> String {
+        let Some(path) = &found.first_verdict().path else { return shell_word(&found.name) };
         let text = path_text(path.strip_prefix(&self.env.cwd).unwrap_or(path));
         let needs_a_dot = text.starts_with('-') || !text.contains(std::path::is_separator);
         shell_word(&if needs_a_dot { format!("./{text}") } else { text })

@@ -9,7 +9,8 @@ pub struct Record {
     pub at: jiff::Timestamp,
     /// `approve`, `reject`, `undo disable` and so on.
     pub action: String,
-    pub skills: Vec<LoggedItem>,
+    #[serde(rename = "skills")]
+    pub items: Vec<LoggedItem>,
     /// Empty once it is undone, or too old to undo.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<Change>,

@@ -1,6 +1,7 @@
 //! The user's decisions and the copies they approved, in a private folder that no repo can reach.
 
 pub mod copies;
+pub mod keys;
 mod log;
 mod store;
 

@@ -10,7 +10,7 @@ use crate::env::Env;
 use crate::model::{Status, Trust};
 use crate::pages::row::Totals;
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::{Catalog, Options, Skill};
+use crate::resolver::{Discovery, Item, ItemId, Options};
 use crate::text::Line;
 use crate::text::look::{self, Style};
 use ratatui::layout::Rect;
@@ -43,7 +43,7 @@ pub struct PageRequest {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PageTopic {
-    Skill { file: PathBuf, tab: Tab, supporting: Option<String> },
+    Item { id: ItemId, tab: Tab, supporting: Option<String> },
     Folder(PathBuf),
     Problem(usize),
     Prompt,
@@ -133,7 +133,7 @@ impl App {
         Self {
             purpose,
             options: options.clone(),
-            list: List::new(Arc::new(Catalog::empty(env, options))),
+            list: List::new(Arc::new(Discovery::empty(env, options))),
             totals: Totals::default(),
             generation: 0,
             progress: (0, 0),
@@ -152,13 +152,15 @@ impl App {
         }
     }
 
-    pub fn catalog(&self) -> &Arc<Catalog> {
-        &self.list.catalog
+    pub fn discovery(&self) -> &Arc<Discovery> {
+        &self.list.discovery
     }
 
     /// Whether the list reflects the disk, the options and the last action.
     pub fn is_settled(&self) -> bool {
-        self.busy.is_none() && self.catalog().is_complete && self.catalog().options == self.options
+        self.busy.is_none()
+            && self.list.catalog.is_some()
+            && self.discovery().options == self.options
     }
 
     pub fn tell(&mut self, text: impl AsRef<str>, style: Style) {
@@ -174,17 +176,17 @@ impl App {
 
     pub fn layout(&self) -> Layout {
         let has_no_rows = self.list.rows.is_empty() && self.list.filter.is_empty();
-        let list = if self.first_activation().is_some() || has_no_rows && self.catalog().is_complete
-        {
-            ListVisibility::Hidden
-        } else if self.pane == Pane::Reader {
-            ListVisibility::IfThereIsRoom
-        } else {
-            ListVisibility::Shown
-        };
+        let list =
+            if self.first_activation().is_some() || has_no_rows && self.list.catalog.is_some() {
+                ListVisibility::Hidden
+            } else if self.pane == Pane::Reader {
+                ListVisibility::IfThereIsRoom
+            } else {
+                ListVisibility::Shown
+            };
         let notice = self.first_activation().map_or(&self.notice, |question| &question.text);
         if notice.is_empty()
-            && let Some(sentence) = self.catalog().unreviewed_sentence()
+            && let Some(sentence) = self.discovery().unreviewed_sentence()
         {
             let width = usize::from(self.area.width.saturating_sub(2));
             return Layout::new(self.area, &[Line::new(sentence, look::FAINT).cut(width)], list);
@@ -197,7 +199,7 @@ impl App {
         match self.reader.tab {
             _ if self.first_activation().is_some() => Tab::Preview,
             Some(tab) => tab,
-            None if self.list.skill().is_some_and(|skill| skill.has_changed()) => Tab::Diff,
+            None if self.list.item().is_some_and(|item| item.has_changed()) => Tab::Diff,
             None => self.tab,
         }
     }
@@ -205,14 +207,14 @@ impl App {
     pub fn wanted(&self) -> PageRequest {
         let topic = match self.list.row() {
             _ if self.shows_prompt => PageTopic::Prompt,
-            Some(ListRow::Skill(index)) => PageTopic::Skill {
-                file: self.catalog().skills[*index].file().to_owned(),
+            Some(ListRow::Item(index)) => PageTopic::Item {
+                id: self.discovery().found[*index].id.clone(),
                 tab: self.current_tab(),
                 supporting: self.reader.supporting.clone(),
             },
             Some(ListRow::Group(group)) => PageTopic::Folder(self.list.folder_of(group).to_owned()),
             Some(ListRow::Problem(index)) => PageTopic::Problem(*index),
-            None if self.catalog().is_complete && self.list.filter.is_empty() => {
+            None if self.list.catalog.is_some() && self.list.filter.is_empty() => {
                 PageTopic::NothingFound
             }
             None => PageTopic::Blank,
@@ -238,52 +240,57 @@ impl App {
 
     /// The reading on screen, if it is of the selected skill.
     pub fn reading(&self) -> Option<&Arc<Reading>> {
-        let (reading, skill) = (self.shown.as_ref()?.reading.as_ref()?, self.list.skill()?);
-        let is_same = reading.skill.file() == skill.file()
-            || !skill.places.is_empty() && reading.skill.places.first() == skill.places.first();
+        let (reading, item) = (self.shown.as_ref()?.reading.as_ref()?, self.list.found()?);
+        let is_same = reading.item.id == item.id
+            || !item.places.is_empty() && reading.item.places.first() == item.places.first();
         is_same.then_some(reading)
     }
 
+    /// Whether the disk had moved on from the list by the time that the page was read.
+    pub fn page_is_newer_than_the_list(&self) -> bool {
+        let both = self.reading().zip(self.list.item());
+        both.is_some_and(|(reading, listed)| reading.item.digest() != listed.digest())
+    }
+
     /// Whether Space would enable this skill.
-    pub fn is_off(skill: &Skill) -> bool {
-        skill.status() == Status::Disabled
+    pub fn is_off(item: &Item) -> bool {
+        item.status() == Status::Disabled
     }
 
     /// The footer's word for a command, if it would do something now.
     pub fn hint(&self, command: KeyCommand, word: &'static str) -> Option<&'static str> {
-        let skill = self.list.skill().filter(|skill| skill.subject.is_some() && !self.shows_prompt);
+        let item = self.list.item().filter(|item| item.subject.is_some() && !self.shows_prompt);
         let is_bulk =
             !self.list.marked.is_empty() || matches!(self.list.row(), Some(ListRow::Group(_)));
         let in_queue = self.queue.is_some();
         let works = match command {
             KeyCommand::Approve => {
                 is_bulk
-                    || skill.is_some_and(|skill| {
-                        skill.digest().is_some()
-                            && (skill.trust != Trust::Approved || skill.is_pending())
+                    || item.is_some_and(|item| {
+                        item.digest().is_some()
+                            && (item.trust != Trust::Approved || item.is_pending())
                     })
             }
             KeyCommand::Reject => {
                 is_bulk
-                    || skill
-                        .is_some_and(|skill| skill.trust != Trust::Rejected || skill.needs_review())
+                    || item.is_some_and(|item| item.trust != Trust::Rejected || item.needs_review())
             }
-            KeyCommand::Toggle if !is_bulk && skill.is_some_and(|skill| Self::is_off(skill)) => {
+            KeyCommand::Toggle if !is_bulk && item.is_some_and(|item| Self::is_off(item)) => {
                 return Some("enable");
             }
-            KeyCommand::Toggle => !in_queue && (is_bulk || skill.is_some()),
+            KeyCommand::Toggle => !in_queue && (is_bulk || item.is_some()),
             KeyCommand::Skip => in_queue,
             KeyCommand::Review => !in_queue && self.totals.to_review > 0,
             KeyCommand::Undo => self.can_undo,
-            KeyCommand::ApproveAuthor => skill.is_some_and(|skill| skill.is_pending()),
+            KeyCommand::ApproveAuthor => item.is_some_and(|item| item.is_pending()),
             KeyCommand::Jump(_) if self.current_tab() == Tab::Diff => {
-                return Some("hunk").filter(|_| skill.is_some());
+                return Some("hunk").filter(|_| item.is_some());
             }
-            KeyCommand::Jump(_) => skill.is_some_and(|skill| !skill.findings().is_empty()),
+            KeyCommand::Jump(_) => item.is_some_and(|item| !item.findings().is_empty()),
             KeyCommand::NextCopy => {
                 !in_queue && self.reading().is_some_and(|reading| reading.has_copies)
             }
-            KeyCommand::Edit => skill.is_some(),
+            KeyCommand::Edit => item.is_some(),
             KeyCommand::Filter | KeyCommand::Mark | KeyCommand::SwitchPane => {
                 !in_queue && !self.list.rows.is_empty()
             }

@@ -5,12 +5,12 @@ use super::keymap::{self, KeyCommand};
 use crate::actions::{Action, Target, author_warning};
 use crate::model::{Severity, Trust};
 use crate::pages::{Tab, marker};
-use crate::resolver::Skill;
+use crate::resolver::Item;
 use crate::text::{Line, count, excerpt, look, some_of};
 use crossterm::event::{KeyCode, KeyEvent};
 
-fn high_findings(skill: &Skill) -> impl Iterator<Item = Line> {
-    let high = skill.findings().iter().filter(|finding| finding.severity == Severity::High);
+fn high_findings(item: &Item) -> impl Iterator<Item = Line> {
+    let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
     high.map(|finding| {
         marker(Severity::High)
             .with(format!("{}:{} ", finding.file, finding.line), look::FAINT)
@@ -29,12 +29,9 @@ impl App {
         if self.shows_prompt {
             return self.tell("No skill is on screen; esc goes back to it.", look::PLAIN);
         }
-        let marked = self
-            .catalog()
-            .skills
-            .iter()
-            .filter(|skill| self.list.marked.contains_key(skill.file()));
-        let is_bulk = !self.list.marked.is_empty() || self.list.skill().is_none();
+        let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
+        let marked = items.filter(|item| self.list.marked.contains_key(&item.id));
+        let is_bulk = !self.list.marked.is_empty() || self.list.item().is_none();
         let targets: Vec<Target> = match self.list.marked.is_empty() {
             true => self.list.pointed_at().into_iter().map(Target::of).collect(),
             false => marked.map(Target::of).collect(),
@@ -44,7 +41,7 @@ impl App {
                 return self.tell("There is no file here to decide on.", look::PLAIN);
             }
             KeyCommand::Reject => Action::Reject,
-            KeyCommand::Toggle if targets.iter().all(|target| Self::is_off(&target.skill)) => {
+            KeyCommand::Toggle if targets.iter().all(|target| Self::is_off(&target.item)) => {
                 Action::Enable
             }
             KeyCommand::Toggle => Action::Disable,
@@ -64,16 +61,18 @@ impl App {
 
     /// What gets approved is what was on screen.
     fn is_on_screen(&mut self, target: &Target) -> bool {
-        let refusal = if let Some(unreadable) = &target.skill.unreadable {
+        let refusal = if let Some(unreadable) = &target.item.unreadable {
             format!("It cannot be approved: {}.", unreadable.cause)
         } else if std::mem::take(&mut self.reader.needs_another_look) {
             "Not approved: it changed while you were reading. Look at it again, then press a."
                 .into()
-        } else if self.reading().is_none_or(|reading| reading.digest() != target.digest.as_deref())
+        } else if self
+            .reading()
+            .is_none_or(|reading| reading.item.digest() != target.digest.as_deref())
         {
             "Still checking: it cannot be approved until its text is on screen.".into()
         } else if self.reader.tab.is_none()
-            && !target.skill.has_changed()
+            && !target.item.has_changed()
             && !matches!(self.tab, Tab::Preview | Tab::Source)
         {
             self.show(Tab::Preview, None);
@@ -86,16 +85,15 @@ impl App {
     }
 
     fn approve(&mut self, targets: Vec<Target>) {
-        let skill = targets[0].skill.clone();
-        let (name, high) = (excerpt(&skill.name), skill.report.count_of(Severity::High));
+        let item = targets[0].item.clone();
+        let (name, high) = (excerpt(&item.name), item.report.count_of(Severity::High));
         // In the queue the text is already on screen, so the prompt would only ask twice.
-        if let Some(author) = skill.author().filter(|_| skill.is_pending() && self.queue.is_none())
-        {
+        if let Some(author) = item.author().filter(|_| item.is_pending() && self.queue.is_none()) {
             let mut text = vec![Line::new(
                 format!("Let {name}, a community skill by {}, load?", excerpt(author)),
                 look::STRONG,
             )];
-            text.extend(high_findings(&skill).take(2));
+            text.extend(high_findings(&item).take(2));
             self.reader.scroll = 0;
             self.mode = Mode::Ask(Question {
                 title: "First activation",
@@ -109,7 +107,7 @@ impl App {
                 format!("Approve {name} with {}?", count(high, "high finding")),
                 look::STRONG,
             )];
-            text.extend(high_findings(&skill).take(4));
+            text.extend(high_findings(&item).take(4));
             self.ask("High finding", text, Action::Approve, targets);
         } else {
             self.act(Action::Approve, targets);
@@ -117,7 +115,7 @@ impl App {
     }
 
     fn ask_about_author(&mut self, targets: Vec<Target>) {
-        let Some(author) = targets[0].skill.author().map(str::to_owned) else {
+        let Some(author) = targets[0].item.author().map(str::to_owned) else {
             return self.tell("Only a community skill has an author to approve.", look::PLAIN);
         };
         let mut text = vec![Line::new(
@@ -125,7 +123,7 @@ impl App {
             look::STRONG,
         )];
         text.push(Line::plain(author_warning(&author)));
-        text.extend(high_findings(&targets[0].skill).take(2));
+        text.extend(high_findings(&targets[0].item).take(2));
         self.ask("Author grant", text, Action::ApproveAuthor(author), targets);
     }
 
@@ -139,23 +137,23 @@ impl App {
                     look::CAUTION,
                 )
             }));
-            let mut warn =
-                |what: &str, applies: fn(&Skill) -> bool| {
-                    let skills =
-                        targets.iter().map(|target| &target.skill).filter(|skill| applies(skill));
-                    let names: Vec<String> = skills.map(|skill| excerpt(&skill.name)).collect();
-                    text.extend((!names.is_empty()).then(|| {
+            let mut warn = |what: &str, applies: fn(&Item) -> bool| {
+                let items = targets.iter().map(|target| &target.item).filter(|item| applies(item));
+                let names: Vec<String> = items.map(|item| excerpt(&item.name)).collect();
+                text.extend(
+                    (!names.is_empty()).then(|| {
                         Line::new(format!("{what} {}.", some_of(&names, 6)), look::DANGER)
-                    }));
-                };
-            warn("High findings in", |skill| skill.report.count_of(Severity::High) > 0);
-            warn("This lifts your rejection of", |skill| skill.trust == Trust::Rejected);
-            warn("This accepts the changes to", |skill| skill.trust == Trust::Changed);
+                    }),
+                );
+            };
+            warn("High findings in", |item| item.report.count_of(Severity::High) > 0);
+            warn("This lifts your rejection of", |item| item.trust == Trust::Rejected);
+            warn("This accepts the changes to", |item| item.trust == Trust::Changed);
         }
         if targets.is_empty() {
             return self.notice = text;
         }
-        let names: Vec<String> = targets.iter().map(|target| excerpt(&target.skill.name)).collect();
+        let names: Vec<String> = targets.iter().map(|target| excerpt(&target.item.name)).collect();
         text.insert(
             0,
             Line::new(format!("{action:?} {}?", count(targets.len(), "skill")), look::STRONG),

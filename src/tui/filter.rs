@@ -1,6 +1,6 @@
 //! Which skills a filter keeps, and which of them fits best.
 
-use crate::resolver::Catalog;
+use crate::resolver::Discovery;
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32String};
 use regex::RegexBuilder;
@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 /// What each key needs of a listed skill, gathered once so that typing stays quick on thousands.
 pub struct Searchable {
     /// Its position in the catalog.
-    pub skill: usize,
+    pub item: usize,
     /// The same for skills in one source folder.
     pub group: usize,
     name: Utf32String,
@@ -17,20 +17,20 @@ pub struct Searchable {
     text: String,
 }
 
-pub fn searchables(catalog: &Catalog) -> Vec<Searchable> {
-    let groups = catalog.skills.chunk_by(|a, b| {
+pub fn searchables(discovery: &Discovery) -> Vec<Searchable> {
+    let groups = discovery.found.chunk_by(|a, b| {
         a.first_verdict().source.folder.as_os_str() == b.first_verdict().source.folder.as_os_str()
     });
     let grouped =
-        groups.enumerate().flat_map(|(group, skills)| skills.iter().zip(std::iter::repeat(group)));
+        groups.enumerate().flat_map(|(group, items)| items.iter().zip(std::iter::repeat(group)));
     grouped
         .enumerate()
-        .filter(|(_, (skill, _))| catalog.is_listed(skill))
-        .map(|(index, (skill, group))| Searchable {
-            skill: index,
+        .filter(|(_, (item, _))| discovery.is_listed(item))
+        .map(|(index, (item, group))| Searchable {
+            item: index,
             group,
-            name: skill.name().into(),
-            text: [&skill.names_on_disk.join(" "), &*skill.first_verdict().description].join(" "),
+            name: item.name.as_str().into(),
+            text: [&item.labels.join(" "), &*item.first_verdict().description].join(" "),
         })
         .collect()
 }
@@ -43,7 +43,7 @@ pub fn apply<'a>(
 ) -> (Vec<&'a Searchable>, Option<usize>) {
     let wanted = filter.trim();
     if wanted.is_empty() {
-        return (searchables.iter().collect(), searchables.first().map(|first| first.skill));
+        return (searchables.iter().collect(), searchables.first().map(|first| first.item));
     }
     let pattern = Pattern::new(filter, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let mut matcher = Matcher::new(Config::DEFAULT);
@@ -57,6 +57,6 @@ pub fn apply<'a>(
     let scored: Vec<_> = searchables.iter().filter_map(score).collect();
     let best =
         scored.iter().min_by_key(|(searchable, score)| (Reverse(*score), searchable.name.len()));
-    let best = best.map(|(searchable, _)| searchable.skill);
+    let best = best.map(|(searchable, _)| searchable.item);
     (scored.into_iter().map(|(searchable, _)| searchable).collect(), best)
 }

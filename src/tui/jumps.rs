@@ -14,7 +14,7 @@ impl App {
             .filter(|(_, row)| row.starts_hunk)
             .map(|(index, _)| index)
             .collect();
-        let mut findings: Vec<_> = reading.report.findings.iter().collect();
+        let mut findings: Vec<_> = reading.item.report.findings.iter().collect();
         findings.sort_by_key(|finding| {
             (finding.file != reading.main_name(), &finding.file, finding.line)
         });

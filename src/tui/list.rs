@@ -1,7 +1,7 @@
 //! The list's rows, cursor, folds, marks and filter. The cursor follows a skill, not an index.
 
 use super::filter::{self, Searchable};
-use crate::resolver::{Catalog, Skill};
+use crate::resolver::{Catalog, Discovery, Found, Item, ItemId};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -12,19 +12,21 @@ pub enum ListRow {
     /// A source folder, with its part of `matches`.
     Group(Range<usize>),
     /// An index into the catalog's skills.
-    Skill(usize),
+    Item(usize),
     Problem(usize),
 }
 
 /// What the cursor is on, in terms that outlast a rescan.
 enum Anchor {
     Folder(PathBuf),
-    Skill(Arc<Skill>),
+    Item(Arc<Found>),
     Problem(PathBuf),
 }
 
 pub struct List {
-    pub catalog: Arc<Catalog>,
+    pub discovery: Arc<Discovery>,
+    /// `None` until the items have been read for the first time.
+    pub catalog: Option<Arc<Catalog>>,
     pub rows: Vec<ListRow>,
     pub cursor: usize,
     /// The first item on screen.
@@ -32,20 +34,19 @@ pub struct List {
     pub filter: String,
     /// The skills that pass the filter, in the catalog's order.
     pub matches: Vec<usize>,
-    /// Each marked file with the digest it had then.
-    pub marked: HashMap<PathBuf, Option<String>>,
+    /// Each marked item with the digest it had then.
+    pub marked: HashMap<ItemId, Option<String>>,
     folded: HashSet<PathBuf>,
     searchables: Vec<Searchable>,
     /// Each source folder's part of `matches`.
     groups: Vec<Range<usize>>,
-    /// Until the user moves, the cursor stays on the first skill while more arrive.
-    has_moved: bool,
 }
 
 impl List {
-    pub fn new(catalog: Arc<Catalog>) -> Self {
+    pub fn new(discovery: Arc<Discovery>) -> Self {
         Self {
-            catalog,
+            discovery,
+            catalog: None,
             rows: Vec::new(),
             cursor: 0,
             top: 0,
@@ -55,7 +56,6 @@ impl List {
             folded: HashSet::new(),
             searchables: Vec::new(),
             groups: Vec::new(),
-            has_moved: false,
         }
     }
 
@@ -63,19 +63,30 @@ impl List {
         self.rows.get(self.cursor)
     }
 
-    pub fn skill(&self) -> Option<&Arc<Skill>> {
-        match self.row()? {
-            ListRow::Skill(index) => self.catalog.skills.get(*index),
-            _ => None,
-        }
+    fn selected_index(&self) -> Option<usize> {
+        if let ListRow::Item(index) = self.row()? { Some(*index) } else { None }
     }
 
-    pub fn members(&self, group: &Range<usize>) -> impl Iterator<Item = &Arc<Skill>> {
-        self.matches[group.clone()].iter().map(|&index| &self.catalog.skills[index])
+    /// The selected item, as far as discovery knows it.
+    pub fn found(&self) -> Option<&Arc<Found>> {
+        self.discovery.found.get(self.selected_index()?)
+    }
+
+    /// The selected item, once it has been read.
+    pub fn item(&self) -> Option<&Arc<Item>> {
+        self.item_at(self.selected_index()?)
+    }
+
+    pub fn item_at(&self, index: usize) -> Option<&Arc<Item>> {
+        self.catalog.as_ref()?.items.get(index)
+    }
+
+    pub fn members(&self, group: &Range<usize>) -> impl Iterator<Item = &Arc<Item>> {
+        self.matches[group.clone()].iter().filter_map(|&index| self.item_at(index))
     }
 
     pub fn folder_of(&self, group: &Range<usize>) -> &Path {
-        &self.catalog.skills[self.matches[group.start]].first_verdict().source.folder
+        &self.discovery.found[self.matches[group.start]].first_verdict().source.folder
     }
 
     pub fn is_folded(&self, folder: &Path) -> bool {
@@ -85,21 +96,23 @@ impl List {
     fn anchor(&self) -> Option<Anchor> {
         Some(match self.row()? {
             ListRow::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
-            ListRow::Skill(index) => Anchor::Skill(self.catalog.skills[*index].clone()),
-            ListRow::Problem(index) => Anchor::Problem(self.catalog.problems[*index].path.clone()),
+            ListRow::Item(index) => Anchor::Item(self.discovery.found[*index].clone()),
+            ListRow::Problem(index) => {
+                Anchor::Problem(self.discovery.problems[*index].path.clone())
+            }
         })
     }
 
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
-        let row_of = |index| self.rows.iter().position(|row| *row == ListRow::Skill(index));
-        let at_place_of = |old: &Skill| {
+        let row_of = |index| self.rows.iter().position(|row| *row == ListRow::Item(index));
+        let at_place_of = |old: &Found| {
             let place = old.places.first()?;
-            self.rows.iter().position(|row| matches!(row, ListRow::Skill(index) if self.catalog.skills[*index].places.first() == Some(place)))
+            self.rows.iter().position(|row| matches!(row, ListRow::Item(index) if self.discovery.found[*index].places.first() == Some(place)))
         };
         match anchor {
             // A rename changes the file and keeps the place.
-            Anchor::Skill(old) => {
-                self.catalog.position(old.file()).and_then(row_of).or_else(|| at_place_of(old))
+            Anchor::Item(old) => {
+                self.discovery.position(&old.id).and_then(row_of).or_else(|| at_place_of(old))
             }
             Anchor::Folder(folder) => {
                 let group = self.groups.iter().find(|group| self.folder_of(group) == folder)?;
@@ -107,17 +120,17 @@ impl List {
             }
             Anchor::Problem(path) => {
                 let index =
-                    self.catalog.problems.iter().position(|problem| problem.path == *path)?;
+                    self.discovery.problems.iter().position(|problem| problem.path == *path)?;
                 self.rows.iter().position(|row| *row == ListRow::Problem(index))
             }
         }
     }
 
     /// Returns whether the cursor could stay on what it was on.
-    pub fn replace_catalog(&mut self, catalog: Arc<Catalog>) -> bool {
-        let anchor = self.anchor().filter(|_| self.has_moved || self.catalog.is_complete);
-        self.searchables = filter::searchables(&catalog);
-        self.catalog = catalog;
+    pub fn replace(&mut self, discovery: Arc<Discovery>, catalog: Option<Arc<Catalog>>) -> bool {
+        let anchor = self.anchor();
+        self.searchables = filter::searchables(&discovery);
+        (self.discovery, self.catalog) = (discovery, catalog);
         let best = self.refilter();
         let kept = anchor.as_ref().and_then(|anchor| self.position_of(anchor));
         let fallback = if anchor.is_some() { self.cursor } else { best };
@@ -126,9 +139,9 @@ impl List {
     }
 
     /// Unmarks what is no longer as it was when marked, and says how many that was.
-    pub fn drop_outdated_marks(&mut self) -> usize {
+    pub fn drop_outdated_marks(&mut self, catalog: &Catalog) -> usize {
         let before = self.marked.len();
-        self.marked.retain(|file, digest| self.catalog.has(file, digest.as_deref()));
+        self.marked.retain(|id, digest| catalog.has(id, digest.as_deref()));
         before - self.marked.len()
     }
 
@@ -143,7 +156,7 @@ impl List {
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
         let (kept, best) = filter::apply(&self.filter, &self.searchables);
-        self.matches = kept.iter().map(|searchable| searchable.skill).collect();
+        self.matches = kept.iter().map(|searchable| searchable.item).collect();
         let mut end = 0;
         let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);
         self.groups = sizes
@@ -155,17 +168,17 @@ impl List {
         self.regroup();
         self.rows
             .iter()
-            .position(|row| best.is_some_and(|best| *row == ListRow::Skill(best)))
+            .position(|row| best.is_some_and(|best| *row == ListRow::Item(best)))
             .unwrap_or(0)
     }
 
     fn regroup(&mut self) {
-        let problems = if self.filter.is_empty() { self.catalog.problems.len() } else { 0 };
+        let problems = if self.filter.is_empty() { self.discovery.problems.len() } else { 0 };
         let mut rows: Vec<ListRow> = (0..problems).map(ListRow::Problem).collect();
         for group in &self.groups {
             rows.push(ListRow::Group(group.clone()));
             if !self.is_folded(self.folder_of(group)) {
-                rows.extend(self.matches[group.clone()].iter().copied().map(ListRow::Skill));
+                rows.extend(self.matches[group.clone()].iter().copied().map(ListRow::Item));
             }
         }
         self.rows = rows;
@@ -173,14 +186,13 @@ impl List {
 
     pub fn move_to(&mut self, position: usize) {
         self.cursor = position.min(self.rows.len().saturating_sub(1));
-        self.has_moved = true;
     }
 
     /// Puts the cursor on a skill, unfolding and unfiltering as needed.
-    pub fn reveal(&mut self, skill: &Arc<Skill>) {
-        let anchor = Anchor::Skill(skill.clone());
+    pub fn reveal(&mut self, item: &Arc<Found>) {
+        let anchor = Anchor::Item(item.clone());
         if self.position_of(&anchor).is_none() {
-            self.folded.remove(&skill.first_verdict().source.folder);
+            self.folded.remove(&item.first_verdict().source.folder);
             self.filter.clear();
             self.refilter();
         }
@@ -206,22 +218,22 @@ impl List {
     }
 
     /// The skill under the cursor, or all of the group under it.
-    pub fn pointed_at(&self) -> Vec<&Arc<Skill>> {
-        let skills: Vec<_> = match self.row() {
+    pub fn pointed_at(&self) -> Vec<&Arc<Item>> {
+        let items: Vec<_> = match self.row() {
             Some(ListRow::Group(group)) => self.members(group).collect(),
-            _ => self.skill().into_iter().collect(),
+            _ => self.item().into_iter().collect(),
         };
-        skills.into_iter().filter(|skill| skill.subject.is_some()).collect()
+        items.into_iter().filter(|item| item.subject.is_some()).collect()
     }
 
     pub fn toggle_marks(&mut self) {
-        let skills: Vec<Arc<Skill>> = self.pointed_at().into_iter().cloned().collect();
-        let all_marked = skills.iter().all(|skill| self.marked.contains_key(skill.file()));
-        for skill in skills {
+        let items: Vec<Arc<Item>> = self.pointed_at().into_iter().cloned().collect();
+        let all_marked = items.iter().all(|item| self.marked.contains_key(&item.id));
+        for item in items {
             if all_marked {
-                self.marked.remove(skill.file());
+                self.marked.remove(&item.id);
             } else {
-                self.marked.insert(skill.file().to_owned(), skill.digest().map(str::to_owned));
+                self.marked.insert(item.id.clone(), item.digest().map(str::to_owned));
             }
         }
     }

@@ -4,46 +4,46 @@ use super::Purpose;
 use super::app::{App, Busy, Mode, Reader, RenderedPage, Request};
 use crate::actions::{Outcome, Target};
 use crate::pages::row::Totals;
-use crate::resolver::Catalog;
+use crate::resolver::{Catalog, Discovery};
 use crate::text::{count, look, some_of};
 use std::sync::Arc;
 
 impl App {
-    pub fn on_catalog(&mut self, catalog: Arc<Catalog>) {
+    /// The rows show at once, and their digests, trust and findings follow in a catalog.
+    pub fn on_discovery(&mut self, discovery: Arc<Discovery>) {
+        self.generation += 1;
+        self.list.replace(discovery, None);
+        self.keep_in_bounds();
+    }
+
+    pub fn on_catalog(&mut self, catalog: &Arc<Catalog>) {
         if catalog.options != self.options {
             return;
         }
-        let was_expected = self.busy.is_some() || self.catalog().options != catalog.options;
-        let (before, had_digests) = (self.list.skill().cloned(), self.catalog().is_complete);
+        let was_expected = self.busy.is_some() || self.discovery().options != catalog.options;
+        let before = self.list.item().cloned();
         self.generation += 1;
-        self.totals = Totals::of(&catalog);
-        let stayed = self.list.replace_catalog(catalog);
-        if self.list.skill().map(|skill| &skill.places)
-            != before.as_ref().map(|skill| &skill.places)
-            && (!stayed || !had_digests)
-        {
+        self.totals = Totals::of(catalog);
+        if !self.list.replace(catalog.discovery.clone(), Some(catalog.clone())) {
             self.reader = Reader::default();
         }
-        if !self.catalog().is_complete {
-            return self.keep_in_bounds();
-        }
-        let dropped = self.list.drop_outdated_marks();
+        let dropped = self.list.drop_outdated_marks(catalog);
         if dropped > 0 {
             self.tell(
                 format!("Unmarked {} that changed or left the list.", count(dropped, "skill")),
                 look::CAUTION,
             );
         }
-        self.withdraw_outdated_question();
+        self.withdraw_outdated_question(catalog);
         self.busy = self.busy.filter(|busy| *busy == Busy::Acting);
         if self.purpose == Purpose::Gate && self.queue.is_none() {
             self.start_queue();
         } else if self.busy.is_none() {
             self.follow_queue();
         }
-        let has_moved = self.list.skill().map(|skill| skill.places.first())
-            != before.as_ref().map(|skill| skill.places.first());
-        if has_moved && had_digests && !was_expected && before.is_some() {
+        let has_moved = self.list.item().map(|item| item.places.first())
+            != before.as_ref().map(|item| item.places.first());
+        if has_moved && !was_expected && before.is_some() {
             self.drop_question();
             self.reader.needs_another_look = true;
             self.tell(
@@ -54,10 +54,9 @@ impl App {
         self.keep_in_bounds();
     }
 
-    fn withdraw_outdated_question(&mut self) {
+    fn withdraw_outdated_question(&mut self, catalog: &Catalog) {
         let Mode::Ask(question) = &self.mode else { return };
-        let stands =
-            |target: &Target| self.catalog().has(target.skill.file(), target.digest.as_deref());
+        let stands = |target: &Target| catalog.has(&target.item.id, target.digest.as_deref());
         if !question.targets.iter().all(stands) {
             self.mode = Mode::Browse;
             self.tell(
@@ -72,11 +71,10 @@ impl App {
             return;
         }
         if let Some(reading) = &shown.reading {
-            let earlier =
-                self.reading().filter(|earlier| earlier.skill.file() == reading.skill.file());
+            let earlier = self.reading().filter(|earlier| earlier.item.id == reading.item.id);
             let is_new_reading = earlier.is_some_and(|earlier| !Arc::ptr_eq(earlier, reading));
             let changed = earlier
-                .filter(|earlier| earlier.digest() != reading.digest())
+                .filter(|earlier| earlier.item.digest() != reading.item.digest())
                 .map(|earlier| reading.files_changed_since(earlier));
             let is_own_edit = is_new_reading && std::mem::take(&mut self.reader.edited_by_user);
             if let Some(files) = changed.filter(|_| !is_own_edit && self.busy.is_none()) {
@@ -91,11 +89,13 @@ impl App {
                     look::CAUTION,
                 );
             }
-            if reading.is_ahead_of_the_list() {
-                self.requests.push(Request::Reread(reading.skill.file().to_owned()));
-            }
         }
         self.shown = Some(shown);
+        if self.page_is_newer_than_the_list()
+            && let Some(item) = self.list.item()
+        {
+            self.requests.push(Request::Reread(item.file().to_owned()));
+        }
         self.finish_jump();
         self.keep_in_bounds();
     }

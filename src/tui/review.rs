@@ -4,10 +4,7 @@ use super::app::{App, Pane, Reader, Request};
 use super::queue::Queue;
 use super::{Ending, Purpose};
 use crate::pages::Tab;
-use crate::resolver::Skill;
 use crate::text::{count, look};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 impl App {
     pub(super) fn start_queue(&mut self) {
@@ -23,41 +20,30 @@ impl App {
     }
 
     pub(super) fn skip(&mut self) {
-        let is_settled = self.is_settled();
-        let Some(queue) = self.queue.as_mut().filter(|_| is_settled) else { return };
-        queue.skipped.extend(queue.items.get(queue.at).map(|(file, _)| file.clone()));
-        self.follow_queue();
+        if self.is_settled()
+            && let Some(queue) = &mut self.queue
+        {
+            queue.skip();
+            self.follow_queue();
+        }
     }
 
-    /// Moves on to the first skill that is still due, or ends the queue.
+    /// Moves on to the first item that still needs review, or ends the queue.
     pub(super) fn follow_queue(&mut self) {
-        let catalog = self.catalog().clone();
-        let Some(queue) = &mut self.queue else { return };
-        queue.extend(&catalog);
-        let due: HashMap<&Path, _> = catalog
-            .skills
-            .iter()
-            .filter(|skill| skill.needs_review())
-            .map(|skill| (skill.file(), skill))
-            .collect();
-        let is_due = |(file, _): &(PathBuf, usize)| {
-            due.contains_key(&**file) && !queue.skipped.contains(file)
+        let Some((queue, catalog)) = self.queue.as_mut().zip(self.list.catalog.clone()) else {
+            return;
         };
-        queue.at += queue.items[queue.at..].iter().take_while(|item| !is_due(item)).count();
-        if let Some(skill) = queue.items.get(queue.at).map(|(file, _)| due[&**file]) {
-            if self.list.skill().map(|current| current.file()) != Some(skill.file())
-                || self.pane == Pane::List
-            {
-                self.list.reveal(skill);
+        if let Some(item) = queue.advance(&catalog) {
+            let is_on_it = self.list.found().is_some_and(|current| current.id == item.id);
+            if !is_on_it || self.pane == Pane::List {
+                self.list.reveal(&item.found);
                 (self.reader, self.tab, self.shows_prompt) =
                     (Reader::default(), Tab::Preview, false);
             }
-            return self.pane = Pane::Reader;
+            self.pane = Pane::Reader;
+            return;
         }
-        let (was_empty, skipped) = (
-            queue.items.is_empty(),
-            catalog.skills().filter(|skill| Skill::needs_review(skill)).count(),
-        );
+        let (was_empty, skipped) = (queue.is_empty(), self.totals.to_review);
         (self.queue, self.pane) = (None, Pane::List);
         match (self.purpose, skipped) {
             (Purpose::Gate, 0) => self.requests.push(Request::Exit(Ending::Cleared)),

@@ -172,12 +172,10 @@ impl Runtime<'_> {
             )
         );
         let is_ready = |app: &App| {
-            app.is_settled()
-                && app.page_is_current()
-                && !app.reading().is_some_and(|reading| reading.is_ahead_of_the_list())
+            app.is_settled() && app.page_is_current() && !app.page_is_newer_than_the_list()
         };
         if !only_moves && matches!(self.app.mode, Mode::Browse) && !is_ready(&self.app) {
-            let deadline = if self.app.catalog().is_complete {
+            let deadline = if self.app.list.catalog.is_some() {
                 Instant::now() + KEY_WAIT
             } else {
                 self.started + START_WAIT
@@ -238,12 +236,12 @@ impl Runtime<'_> {
                 );
             }
             // The gate may show several folders in turn, and an earlier one's scan can arrive late.
-            Message::Catalog { view, .. } if view != self.session.view => {}
+            Message::Discovery { view, .. } | Message::Catalog { view, .. }
+                if view != self.session.view => {}
+            Message::Discovery { discovery, .. } => app.on_discovery(discovery),
             Message::Catalog { catalog, .. } => {
-                if catalog.is_complete {
-                    self.watcher.follow(catalog.clone());
-                }
-                app.on_catalog(catalog);
+                app.on_catalog(&catalog);
+                self.watcher.follow(catalog);
             }
             Message::Progress(done, total) => app.progress = (done, total),
             Message::Outcome(outcome) => app.on_outcome(outcome),
@@ -262,7 +260,8 @@ impl Runtime<'_> {
                 Request::Undo => Job::Undo(options),
                 Request::Edit(file) => {
                     self.session.is_editing.store(true, Ordering::SeqCst);
-                    if let Err(error) = self.session.terminal.edit(&self.app.catalog().env, &file) {
+                    if let Err(error) = self.session.terminal.edit(&self.app.discovery().env, &file)
+                    {
                         self.app.tell(format!("{error:#}"), look::DANGER);
                     }
                     self.session.is_editing.store(false, Ordering::SeqCst);
@@ -283,14 +282,15 @@ impl Runtime<'_> {
         if self.ordered.as_ref() == Some(&wanted) {
             return Ok(());
         }
-        let is_selected = |reading: &&Arc<crate::pages::Reading>| {
-            self.app.list.skill().is_some_and(|skill| Arc::ptr_eq(skill, &reading.skill))
-        };
-        let reading = self.app.reading().filter(is_selected).cloned();
+        let is_of_this_scan = self
+            .app
+            .shown
+            .as_ref()
+            .is_some_and(|shown| shown.wanted.generation == wanted.generation);
+        let reading = self.app.reading().filter(|_| is_of_this_scan).cloned();
+        let (discovery, catalog) = (self.app.discovery().clone(), self.app.list.catalog.clone());
         self.ordered = Some(wanted.clone());
-        self.orders
-            .send(RenderJob { wanted, catalog: self.app.catalog().clone(), reading })
-            .ok()
-            .context("the renderer has stopped")
+        let job = RenderJob { wanted, discovery, catalog, reading };
+        self.orders.send(job).ok().context("the renderer has stopped")
     }
 }

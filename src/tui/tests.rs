@@ -4,7 +4,7 @@ use super::app::{App, Request};
 use super::keymap::BINDINGS;
 use super::{Purpose, view, workers};
 use crate::properties::seeded;
-use crate::resolver::{Options, resolve};
+use crate::resolver::{Catalog, Options, discover, inspect};
 use crate::{actions, demo};
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use proptest::prelude::*;
@@ -32,14 +32,15 @@ impl Screen {
 
     /// Dates are pinned, since they show on screen.
     fn scan(&mut self) {
-        let mut catalog = resolve(&self.example.env, &self.app.options);
+        let mut discovery = discover(&self.example.env, &self.app.options);
         let day = jiff::civil::date(2026, 3, 3).to_zoned_datetime(jiff::tz::TimeZone::system());
         let day = day.unwrap().timestamp();
-        for decided in catalog.skills.iter_mut().map(|skill| &mut Arc::make_mut(skill).decided) {
+        for decided in Arc::get_mut(&mut discovery.decisions).unwrap().places.values_mut() {
             decided.approval.iter_mut().for_each(|approval| approval.at = day);
             decided.rejected_at.iter_mut().for_each(|at| *at = day);
         }
-        self.app.on_catalog(Arc::new(catalog));
+        let read = |tree: &_, subject: &_| Arc::new(inspect(tree, subject, |_, _| {}));
+        self.app.on_catalog(&Arc::new(Catalog::new(discovery, read)));
     }
 
     fn catch_up(&mut self) {
@@ -54,7 +55,14 @@ impl Screen {
             }
             self.scan();
         }
-        self.app.on_page(workers::render(self.app.catalog(), self.app.wanted(), None));
+        let (wanted, discovery) = (self.app.wanted(), self.app.discovery().clone());
+        let catalog = self.app.list.catalog.clone();
+        self.app.on_page(workers::render(workers::RenderJob {
+            wanted,
+            discovery,
+            catalog,
+            reading: None,
+        }));
     }
 
     fn press(mut self, keys: &str) -> Self {

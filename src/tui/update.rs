@@ -15,7 +15,7 @@ use ratatui::layout::Rect;
 
 impl App {
     pub fn on_event(&mut self, event: Event) {
-        let selected = self.list.skill().map(|skill| skill.file().to_owned());
+        let selected = self.list.found().map(|found| found.id.clone());
         let cursor = self.list.cursor;
         let quits = event
             .as_key_press_event()
@@ -35,8 +35,8 @@ impl App {
             }
             _ => {}
         }
-        let now_selected = self.list.skill().map(|skill| skill.file());
-        if now_selected != selected.as_deref() || selected.is_none() && cursor != self.list.cursor {
+        let now_selected = self.list.found().map(|found| &found.id);
+        if now_selected != selected.as_ref() || selected.is_none() && cursor != self.list.cursor {
             self.reader = Reader::default();
         }
         self.keep_in_bounds();
@@ -225,18 +225,18 @@ impl App {
             return self.tell("Still checking; mark it in a moment.", look::CAUTION);
         }
         self.list.toggle_marks();
-        if self.list.skill().is_some() {
+        if self.list.item().is_some() {
             self.step(Pane::List, 1);
         }
     }
 
     fn next_copy(&mut self) {
-        let catalog = self.catalog().clone();
-        let Some(skill) = self.list.skill() else { return };
-        let here = catalog.position(skill.file());
-        let listed = catalog.copies_of(skill).into_iter().filter(|copy| catalog.is_listed(copy));
+        let discovery = self.discovery().clone();
+        let Some(item) = self.list.found() else { return };
+        let here = discovery.position(&item.id);
+        let listed = discovery.copies_of(item).into_iter().filter(|copy| discovery.is_listed(copy));
         let next = listed.min_by_key(|copy| {
-            let there = catalog.position(copy.file());
+            let there = discovery.position(&copy.id);
             (there < here, there)
         });
         match next {
@@ -246,7 +246,7 @@ impl App {
     }
 
     fn next_provider(&mut self) {
-        let Some((configured, all)) = self.catalog().provider() else {
+        let Some((configured, all)) = self.discovery().provider() else {
             return self.tell("This host has no providers.", look::PLAIN);
         };
         let current = self.options.provider.as_ref().unwrap_or(configured);
@@ -259,7 +259,7 @@ impl App {
     }
 
     fn edit(&mut self) {
-        let Some(subject) = self.list.skill().and_then(|skill| skill.subject.as_ref()) else {
+        let Some(subject) = self.list.found().and_then(|item| item.subject.as_ref()) else {
             return;
         };
         let mut entries = self.reading().into_iter().flat_map(|reading| reading.entries());

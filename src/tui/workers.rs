@@ -6,7 +6,7 @@ use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::env::Env;
 use crate::pages::{self, Page, Reading, overview};
-use crate::resolver::{Catalog, Depth, Inspection, Options, Skill, discover};
+use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,7 +40,7 @@ impl Scanner {
     ) {
         let mut scanner = Self { view, env, messages, known: HashMap::new() };
         let discovered = discover(&scanner.env, &options);
-        scanner.show(discovered.clone());
+        scanner.send(Message::Discovery { view, discovery: Arc::new(discovered.clone()) });
         scanner.complete(discovered);
         while let Ok(first) = jobs.recv() {
             for job in std::iter::once(first).chain(jobs.try_iter()) {
@@ -55,10 +55,6 @@ impl Scanner {
         _ = self.messages.send(message);
     }
 
-    fn show(&self, catalog: Catalog) {
-        self.send(Message::Catalog { view: self.view, catalog: Arc::new(catalog) });
-    }
-
     /// Returns the options for the scan that follows every job.
     fn work(&mut self, job: Job) -> Options {
         match job {
@@ -71,10 +67,7 @@ impl Scanner {
                     &self.env, &options, &action, &targets,
                 )));
                 self.forget(Some(
-                    &targets
-                        .iter()
-                        .map(|target| target.skill.file().to_owned())
-                        .collect::<Vec<_>>(),
+                    &targets.iter().map(|target| target.item.file().to_owned()).collect::<Vec<_>>(),
                 ));
                 options
             }
@@ -92,64 +85,60 @@ impl Scanner {
         self.known.retain(|_, inspection| inspection.outlasts(&changed));
     }
 
-    fn complete(&mut self, catalog: Catalog) {
-        let (done, total) = (AtomicUsize::new(0), catalog.skills.len());
-        let is_first = self.known.is_empty();
-        let known = |skill: &Skill| self.known.get(skill.subject.as_ref()?).cloned();
-        let catalog = catalog.complete(
-            |skill| known(skill).map_or(Depth::Full, Depth::Known),
-            || match done.fetch_add(1, Ordering::Relaxed) {
-                done if is_first && done % PROGRESS_STEP == 0 => {
-                    self.send(Message::Progress(done, total))
-                }
-                _ => {}
-            },
-        );
+    fn complete(&mut self, discovery: Discovery) {
+        let (done, total) = (AtomicUsize::new(0), discovery.found.len());
+        let catalog = Catalog::new(discovery, |tree, subject| {
+            let done = done.fetch_add(1, Ordering::Relaxed);
+            if self.known.is_empty() && done % PROGRESS_STEP == 0 {
+                self.send(Message::Progress(done, total));
+            }
+            let known = self.known.get(subject).cloned();
+            known.unwrap_or_else(|| Arc::new(inspect(tree, subject, |_, _| {})))
+        });
         // A skill that is not in this catalog is not watched, so what was known of it expires.
         self.known = catalog
-            .skills()
-            .filter_map(|skill| skill.subject.clone().zip(skill.inspection.clone()))
+            .items()
+            .filter_map(|item| item.subject.clone().zip(item.inspection.clone()))
             .collect();
-        self.show(catalog);
+        self.send(Message::Catalog { view: self.view, catalog: Arc::new(catalog) });
     }
 }
 
 pub struct RenderJob {
     pub wanted: PageRequest,
-    pub catalog: Arc<Catalog>,
+    pub discovery: Arc<Discovery>,
+    pub catalog: Option<Arc<Catalog>>,
     /// A reading that is still current, when only the tab or the width changed.
     pub reading: Option<Arc<Reading>>,
 }
 
 pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
     while let Ok(order) = orders.recv() {
-        let RenderJob { wanted, catalog, reading } = orders.try_iter().last().unwrap_or(order);
-        _ = messages.send(Message::Page(render(&catalog, wanted, reading)));
+        let latest = orders.try_iter().last().unwrap_or(order);
+        _ = messages.send(Message::Page(render(latest)));
     }
 }
 
-pub fn render(
-    catalog: &Catalog,
-    wanted: PageRequest,
-    reading: Option<Arc<Reading>>,
-) -> RenderedPage {
+pub fn render(RenderJob { wanted, discovery, catalog, mut reading }: RenderJob) -> RenderedPage {
     let width = wanted.width;
-    let (page, reading) = match &wanted.topic {
-        PageTopic::Skill { file, tab, supporting } => {
-            let reading =
-                reading.or_else(|| Some(Arc::new(Reading::of(catalog, catalog.find(file)?))));
-            let page = reading
-                .as_ref()
-                .map(|reading| pages::render(catalog, reading, *tab, supporting.as_deref(), width));
-            (page.unwrap_or_default(), reading)
+    let page = match &wanted.topic {
+        PageTopic::Item { id, tab, supporting } => {
+            let found = discovery.position(id).map(|position| &discovery.found[position]);
+            reading = reading.or_else(|| Some(Arc::new(Reading::of(&discovery, found?))));
+            let render =
+                |reading| pages::render(&discovery, reading, *tab, supporting.as_deref(), width);
+            reading.as_deref().map(render).unwrap_or_default()
         }
-        PageTopic::Folder(folder) => (overview::folder(catalog, folder, width), None),
+        PageTopic::Folder(folder) => {
+            overview::folder(&discovery, catalog.as_deref(), folder, width)
+        }
         PageTopic::Problem(index) => {
-            (overview::problem(catalog, &catalog.problems[*index], width), None)
+            overview::problem(&discovery, &discovery.problems[*index], width)
         }
-        PageTopic::Prompt => (overview::prompts(catalog, width), None),
-        PageTopic::NothingFound => (overview::nothing_found(catalog, width), None),
-        PageTopic::Blank => (Page::new(width), None),
+        PageTopic::Prompt => overview::prompts(&discovery, width),
+        PageTopic::NothingFound => overview::nothing_found(&discovery, width),
+        PageTopic::Blank => Page::new(width),
     };
-    RenderedPage { wanted, page, reading }
+    let is_of_an_item = matches!(wanted.topic, PageTopic::Item { .. });
+    RenderedPage { wanted, page, reading: reading.filter(|_| is_of_an_item) }
 }

@@ -22,7 +22,7 @@ pub struct Interest {
 impl Interest {
     pub fn of(catalog: &Catalog) -> Self {
         let mut interest = Self { project: catalog.env.project().to_owned(), ..Self::default() };
-        let inspections = catalog.skills().filter_map(|item| item.inspection.as_ref());
+        let inspections = catalog.items().filter_map(|item| item.inspection.as_ref());
         for Asked { paths, listed } in inspections.map(|read| &read.asked).chain([&*catalog.asked])
         {
             for path in paths {

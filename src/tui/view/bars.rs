@@ -10,14 +10,15 @@ use ratatui::layout::Rect;
 const SHORTEST_PLACE: usize = 10;
 
 pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
-    let (catalog, width) = (app.catalog(), usize::from(area.width));
+    let (discovery, width) = (app.discovery(), usize::from(area.width));
     let mut scope = Line::new("host: ", look::FAINT)
         .with(app.options.host.as_deref().unwrap_or("all"), look::PLAIN);
     let provider =
-        app.options.provider.as_ref().or(catalog.provider().map(|(provider, _)| provider));
+        app.options.provider.as_ref().or(discovery.provider().map(|(provider, _)| provider));
     let provider_matters =
         app.options.provider.is_some() || app.options.host.is_some() || width >= 110;
-    if let Some(provider) = provider.filter(|_| provider_matters && catalog.provider().is_some()) {
+    if let Some(provider) = provider.filter(|_| provider_matters && discovery.provider().is_some())
+    {
         scope = Line::new("provider: ", look::FAINT)
             .then(&Line::plain(provider).cut(16))
             .with("  ", look::PLAIN)
@@ -28,11 +29,13 @@ pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
     let room = width.saturating_sub(title.width() + scope.width() + 2);
     let state = match (&app.queue, app.progress) {
         (Some(queue), _) => Line::new(queue.progress(), look::CAUTION.patch(look::STRONG)),
-        _ if catalog.is_complete => app.totals.within(room.saturating_sub(SHORTEST_PLACE + 2)),
+        _ if app.list.catalog.is_some() => {
+            app.totals.within(room.saturating_sub(SHORTEST_PLACE + 2))
+        }
         (_, (_, 0)) => Line::new("checking…", look::FAINT),
         (_, (done, total)) => Line::new(format!("checking {done} of {total}…"), look::FAINT),
     };
-    let place = Line::plain(catalog.env.tilde(&catalog.env.cwd))
+    let place = Line::plain(discovery.env.tilde(&discovery.env.cwd))
         .cut_start(room.saturating_sub(state.width() + 2).max(SHORTEST_PLACE));
     let state = state.cut(room.saturating_sub(place.width() + 2));
     put(buffer, area, 0, &title.then(&place).with("  ", look::PLAIN).then(&state));

@@ -2,7 +2,6 @@
 
 use super::{border, frame, on_border, put, put_right, scrollbar};
 use crate::pages::row;
-use crate::resolver::Skill;
 use crate::text::{Line, look};
 use crate::tui::app::{App, Pane};
 use crate::tui::list::ListRow;
@@ -49,11 +48,10 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         let is_selected = position == list.cursor;
         let line = match row {
             ListRow::Group(group) => group_row(app, group, width),
-            ListRow::Skill(index) => {
-                skill_row(app, &list.catalog.skills[*index], is_selected, width)
-            }
+            ListRow::Item(index) => item_row(app, *index, is_selected, width),
             ListRow::Problem(index) => {
-                let path = Line::plain(list.catalog.env.short(&list.catalog.problems[*index].path));
+                let path =
+                    Line::plain(list.discovery.env.short(&list.discovery.problems[*index].path));
                 Line::new("! problem ", look::DANGER)
                     .then(&path.cut_start(width.saturating_sub(11)))
             }
@@ -70,31 +68,31 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
 
 fn group_row(app: &App, group: &Range<usize>, width: usize) -> Line {
     let (list, folder) = (&app.list, app.list.folder_of(group));
-    let scope = list.members(group).next().map_or("", |skill| skill.scope().as_str());
+    let scope = list.discovery.found[list.matches[group.start]].scope();
     let mut end = Line::new(format!(" {scope} {} ", group.len()), look::FAINT);
-    if list.is_folded(folder) && list.members(group).any(|skill| skill.needs_review()) {
+    if list.is_folded(folder) && list.members(group).any(|item| item.needs_review()) {
         end = Line::new(" !", look::CAUTION).then(&end);
     }
     let room = width.saturating_sub(2 + end.width());
     let name =
-        Line::new(list.catalog.env.short(folder), look::HEADING).cut_start(room).padded(room);
+        Line::new(list.discovery.env.short(folder), look::HEADING).cut_start(room).padded(room);
     Line::new(if list.is_folded(folder) { "▸ " } else { "▾ " }, look::ACCENT).then(&name).then(&end)
 }
 
-fn skill_row(app: &App, skill: &Skill, is_selected: bool, width: usize) -> Line {
-    let catalog = app.catalog();
-    let pointer = match (app.list.marked.contains_key(skill.file()), is_selected) {
+fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
+    let item = &app.discovery().found[index];
+    let pointer = match (app.list.marked.contains_key(&item.id), is_selected) {
         (true, _) => "●",
         (_, true) => "›",
         _ => " ",
     };
-    let (symbol, trust) = match catalog.is_complete {
-        true => (row::symbol(skill), row::trust(skill)),
-        false => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT)),
+    let (symbol, trust, findings) = match app.list.item_at(index) {
+        Some(read) => (row::symbol(read), row::trust(read), row::findings(read)),
+        None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
-    let dispute = if row::is_disputed(catalog, skill) { "*" } else { " " };
+    let dispute = if row::is_disputed(app.discovery(), item) { "*" } else { " " };
     let status = Line::plain(" ")
-        .with(skill.status().as_str(), look::status(skill.status()))
+        .with(item.status().as_str(), look::status(item.status()))
         .with(dispute, look::CAUTION);
     // Where room is short, a short status gives its columns to the name.
     let (status, margin) =
@@ -102,9 +100,9 @@ fn skill_row(app: &App, skill: &Skill, is_selected: bool, width: usize) -> Line 
     let end = status
         .with(" ", look::PLAIN)
         .then(&trust.padded(TRUST_WIDTH))
-        .then(&Line::plain(" ").then(&row::findings(skill)).padded(FINDINGS_WIDTH))
+        .then(&Line::plain(" ").then(&findings).padded(FINDINGS_WIDTH))
         .with(margin, look::PLAIN);
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
-    let name = row::name(skill).fitted(width.saturating_sub(start.width() + end.width()));
+    let name = row::name(item).fitted(width.saturating_sub(start.width() + end.width()));
     start.then(&name).then(&end)
 }

@@ -49,10 +49,10 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
         look::FAINT,
     );
     put_right(buffer, edges, bottom, &on_border(rest.clone()));
-    if let Some(skill) = app.list.skill().filter(|_| !app.shows_prompt && layout.reader.width >= 60)
+    if let Some(item) = app.list.found().filter(|_| !app.shows_prompt && layout.reader.width >= 60)
     {
         let room = usize::from(edges.width).saturating_sub(rest.width() + 3);
-        let place = Line::new(skill.first_verdict().location(&app.catalog().env), look::FAINT)
+        let place = Line::new(item.first_verdict().location(&app.discovery().env), look::FAINT)
             .cut_start(room);
         put(
             buffer,
@@ -67,7 +67,7 @@ fn title(app: &App, layout: &Layout) -> Line {
     let plain = |title: &str| Line::new(format!(" {title} "), look::STRONG);
     match (app.first_activation(), app.wanted().topic) {
         (Some(question), _) => plain(question.title),
-        (_, PageTopic::Skill { tab: current, .. }) => {
+        (_, PageTopic::Item { tab: current, .. }) => {
             layout.tabs().into_iter().fold(Line::default(), |line, (tab, label, _)| {
                 line.with(
                     label,

@@ -1,13 +1,13 @@
-//! Gathers the hosts' verdicts into one row for each skill on disk.
+//! Gathers the hosts' verdicts into one entry for each item on disk.
 
-use super::{Catalog, Skill, look_alike};
+use super::{Found, ItemId, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::{Draft, Scan, Verdict};
-use crate::model::{Rule, Scope, Severity, Status, Trust};
+use crate::model::{Kind, Rule, Scope, Severity, Status};
 use crate::platform::path_text;
-use crate::trust::Place;
+use crate::trust::keys::{approval_key, place_key};
 use crate::{file_names, hosts, paths};
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -15,12 +15,15 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::sync::Arc;
 
-pub fn build(
+/// Whether a host shows a sign of use on this machine.
+type IsInUse<'a> = &'a (dyn Fn(Option<&str>) -> bool + Sync);
+
+pub fn by_item(
     scan: &Scan,
     mut verdicts: Vec<Draft>,
     locks: &InstallerLocks,
-    catalog: &Catalog,
-) -> Vec<Arc<Skill>> {
+    is_in_use: IsInUse,
+) -> Vec<Arc<Found>> {
     join_bare_links(scan, &mut verdicts);
     let mut index_of: HashMap<OsString, usize> = HashMap::with_capacity(verdicts.len());
     let mut groups: Vec<Vec<Draft>> = Vec::new();
@@ -31,25 +34,27 @@ pub fn build(
             None => groups.push(vec![verdict]),
         }
     }
-    let mut skills: Vec<Arc<Skill>> =
-        groups.into_par_iter().map(|group| Arc::new(row(scan, group, locks, catalog))).collect();
-    skills.sort_by_cached_key(|skill| {
-        let folder = skill.first_verdict().source.folder.clone().into_os_string();
+    let mut all: Vec<Arc<Found>> = groups
+        .into_par_iter()
+        .map(|group| Arc::new(gather(scan, group, locks, is_in_use)))
+        .collect();
+    all.sort_by_cached_key(|found| {
+        let folder = found.first_verdict().source.folder.clone().into_os_string();
         let is_whole_project = scan.env.project().starts_with(&folder);
         (
-            skill.is_outside_agent_folders(),
-            skill.scope(),
+            found.is_outside_agent_folders(),
+            found.scope(),
             is_whole_project,
             folder,
-            skill.name.to_lowercase(),
-            skill.places.first().cloned(),
+            found.name.to_lowercase(),
+            found.places.first().cloned(),
         )
     });
-    look_alike::report(scan.env, &mut skills);
-    skills
+    look_alike::report(scan.env, &mut all);
+    all
 }
 
-/// A folder that holds nothing but a link to another row's `SKILL.md` is one more way to it.
+/// A folder that holds nothing but a link to another skill's `SKILL.md` is that same skill.
 fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
     let is_bare_link = |verdict: &Verdict| {
         verdict.is_link
@@ -72,7 +77,12 @@ fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
     }
 }
 
-fn row(scan: &Scan, mut verdicts: Vec<Draft>, locks: &InstallerLocks, catalog: &Catalog) -> Skill {
+fn gather(
+    scan: &Scan,
+    mut verdicts: Vec<Draft>,
+    locks: &InstallerLocks,
+    is_in_use: IsInUse,
+) -> Found {
     let is_direct = |verdict: &Verdict| {
         verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
     };
@@ -83,48 +93,46 @@ fn row(scan: &Scan, mut verdicts: Vec<Draft>, locks: &InstallerLocks, catalog: &
             verdict.outside_agent_folders,
             !is_direct(verdict),
             closeness,
-            !catalog.is_in_use(verdict.host),
+            !is_in_use(verdict.host),
             verdict.status,
         )
     });
-    let mut skill = Skill {
-        name: name_of(&verdicts[0]),
-        subject: None,
-        places: Vec::new(),
-        names_on_disk: Vec::new(),
-
-        claims: Vec::new(),
-        unreadable: None,
-        inspection: None,
-        location_report: location_report(scan, &mut verdicts),
-        report: Report::default(),
-        trust: Trust::New,
-        decided: Place::default(),
-        verdicts: verdicts.into_iter().map(|draft| draft.verdict).collect(),
-    };
-    if skill.scope() == Scope::Builtin {
-        return skill;
+    let location_report = location_report(scan, &mut verdicts);
+    let verdicts: Vec<Verdict> = verdicts.into_iter().map(|draft| draft.verdict).collect();
+    let (kind, first) = (Kind::Skill, &verdicts[0]);
+    let (id, name) = (ItemId(kind, first.file.clone().into()), name_of(first));
+    let (mut subject, mut places, mut claims, mut unreadable) = Default::default();
+    let paths = || verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    if first.scope() != Scope::Builtin {
+        let doc = scan.doc(&first.file);
+        let named_files =
+            hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
+        let project = first.source.project.clone();
+        subject = Some(Subject { named_files, ..Subject::of_skill(first.file.clone(), project) });
+        places =
+            distinct([&*first.file].into_iter().chain(paths()).map(|path| place_key(kind, path)));
+        (claims, unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
     }
-    let file = skill.file().to_owned();
-    let routes = || skill.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
-    skill.places = distinct(std::iter::once(&*file).chain(routes()).map(hosts::place_of));
-    skill.names_on_disk = distinct(routes().map(file_names::label));
-
-    let doc = scan.doc(&file);
-    skill.claims = locks.claims(skill.first_verdict(), &doc.header);
-    skill.unreadable.clone_from(&doc.unreadable);
-    let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
-    skill.subject = Some(Subject {
-        named_files,
-        ..Subject::of_skill(file, skill.first_verdict().source.project.clone())
-    });
-    drop_repeated_verdicts(&mut skill.verdicts);
-    skill
+    let labels = distinct(paths().map(file_names::label));
+    let approval_keys = labels.iter().map(|label| approval_key(kind, label)).collect();
+    let verdicts = without_repeats(verdicts);
+    Found {
+        id,
+        name,
+        verdicts,
+        subject,
+        places,
+        labels,
+        approval_keys,
+        claims,
+        unreadable,
+        location_report,
+    }
 }
 
-fn distinct(items: impl Iterator<Item = String>) -> Vec<String> {
+fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = HashSet::new();
-    items.filter(|item| seen.insert(item.clone())).collect()
+    all.filter(|found| seen.insert(found.clone())).collect()
 }
 
 /// A host's name for it, unless that is only a file name that every skill has.
@@ -157,21 +165,14 @@ fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
 }
 
 /// A link between two folders of one host is no duplicate.
-fn drop_repeated_verdicts(verdicts: &mut Vec<Verdict>) {
-    let loses_to_itself = |verdict: &Verdict| {
-        verdict.shadowed_by.as_ref().is_some_and(|winner| winner.file == verdict.file)
-    };
-    let (repeats, mut kept): (Vec<_>, Vec<_>) =
-        std::mem::take(verdicts).into_iter().enumerate().partition(|(_, v)| loses_to_itself(v));
-    for (position, repeat) in repeats {
-        let is_twin = |other: &Verdict| {
-            (other.host, other.scope(), &other.name) == (repeat.host, repeat.scope(), &repeat.name)
-                && other.status != Status::Shadowed
-        };
-        if !kept.iter().any(|(_, other)| is_twin(other)) {
-            kept.push((position, repeat));
-        }
-    }
-    kept.sort_by_key(|(position, _)| *position);
-    verdicts.extend(kept.into_iter().map(|(_, verdict)| verdict));
+fn without_repeats(mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
+    let key = |verdict: &Verdict| (verdict.host, verdict.scope(), verdict.name.clone());
+    let standing = verdicts.iter().filter(|verdict| verdict.status != Status::Shadowed);
+    let standing: Vec<_> = standing.map(key).collect();
+    verdicts.retain(|verdict| {
+        let winner = verdict.shadowed_by.as_ref();
+        let loses_to_itself = winner.is_some_and(|winner| winner.file == verdict.file);
+        !(loses_to_itself && standing.contains(&key(verdict)))
+    });
+    verdicts
 }

@@ -1,0 +1,117 @@
+//! The first half of resolving: ask every host what it finds, without reading whole items yet.
+
+use super::index::Index;
+use super::{Found, Options, gather};
+use crate::env::Env;
+use crate::hosts::origin::InstallerLocks;
+use crate::hosts::shared::Scan;
+use crate::hosts::{self, HostAnswer, unloaded};
+use crate::model::{Problem, Scope};
+use crate::text::some_of;
+use crate::tree::{Asked, Storage, Tree};
+use crate::trust::{Decisions, store_file};
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+/// Every item within reach of a folder, with its verdicts but no digest, trust or findings.
+#[derive(Clone, Debug)]
+pub struct Discovery {
+    pub(crate) env: Env,
+    pub(crate) options: Options,
+    /// By source folder, the project's first, then by name.
+    pub(crate) found: Vec<Arc<Found>>,
+    pub(crate) problems: Vec<Problem>,
+    /// What each host said besides its verdicts.
+    pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
+    pub(crate) unreviewed: Vec<PathBuf>,
+    pub(crate) decisions: Arc<Decisions>,
+    pub(crate) asked: Arc<Asked>,
+    pub(crate) started: SystemTime,
+    pub(super) index: OnceLock<Index>,
+    storage: Arc<dyn Storage>,
+}
+
+pub fn discover(env: &Env, options: &Options) -> Discovery {
+    discover_in(Tree::disk(), env, options)
+}
+
+pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
+    let mut discovery = Discovery { storage: tree.storage(), ..Discovery::empty(env, options) };
+    let scan = Scan::new(env, tree, options.provider.as_deref());
+    let mut verdicts = Vec::new();
+    for host in hosts::ALL {
+        if options.host.as_ref().is_none_or(|only| only == host.id()) {
+            let mut answer = host.survey(&scan);
+            verdicts.append(&mut answer.verdicts);
+            discovery.answers.push((host.id(), Arc::new(answer)));
+        }
+    }
+    match &options.host {
+        None => verdicts.extend(unloaded::survey(&scan, &verdicts)),
+        Some(unknown) if discovery.answers.is_empty() => {
+            scan.problem(&env.cwd, format!("No host is called {unknown}."))
+        }
+        Some(_) => {}
+    }
+    discovery.unreviewed = unloaded::unreviewed(&scan, options.host.is_none());
+    let locks = InstallerLocks::read(&scan, options.host.is_none());
+    discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
+    match Decisions::read(&scan.tree, env) {
+        Ok(decisions) => discovery.decisions = Arc::new(decisions),
+        Err(error) => scan.problem(
+            &store_file(env),
+            format!("Your decisions could not be read, so nothing counts as approved: {error:#}."),
+        ),
+    }
+    discovery.problems = scan.problems();
+    discovery.asked = Arc::new(scan.tree.take_asked());
+    discovery
+}
+
+impl Discovery {
+    pub(crate) fn empty(env: &Env, options: &Options) -> Self {
+        let (env, options) = (env.clone(), options.clone());
+        let (started, storage) = (SystemTime::now(), Tree::disk().storage());
+        let (found, problems, answers, unreviewed, decisions, asked, index) = Default::default();
+        Self {
+            env,
+            options,
+            found,
+            problems,
+            answers,
+            unreviewed,
+            decisions,
+            asked,
+            started,
+            index,
+            storage,
+        }
+    }
+
+    /// A reader of the same files as they are now.
+    pub(crate) fn tree(&self) -> Tree {
+        Tree::new(self.storage.clone())
+    }
+
+    /// Whether a host shows a sign of use here, or was asked for by name.
+    pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
+        self.options.host.is_some()
+            || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
+    }
+
+    /// Built-ins of a host that nobody uses here would only be noise in a list.
+    pub(crate) fn is_listed(&self, item: &Found) -> bool {
+        item.scope() != Scope::Builtin || self.is_in_use(item.first_verdict().host)
+    }
+
+    pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {
+        self.answers.iter().find_map(|(_, answer)| answer.provider.as_ref())
+    }
+
+    pub(crate) fn unreviewed_sentence(&self) -> Option<String> {
+        let names: Vec<String> = self.unreviewed.iter().map(|path| self.env.short(path)).collect();
+        (!names.is_empty())
+            .then(|| format!("Agents also obey, not reviewed here: {}", some_of(&names, 6)))
+    }
+}

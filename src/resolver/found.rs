@@ -1,0 +1,87 @@
+//! An item as discovery knows it: where it lies, and what each host does with it.
+
+use crate::content::Subject;
+use crate::findings::Report;
+use crate::frontmatter::Unreadable;
+use crate::hosts::origin::OriginClaim;
+use crate::hosts::shared::{LedgerHash, Verdict};
+use crate::model::{Kind, Scope, Status};
+use std::ffi::OsString;
+use std::path::Path;
+
+/// Tells the items of one discovery apart. A rename changes it, unlike an item's first place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ItemId(pub(crate) Kind, pub(crate) OsString);
+
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub(crate) id: ItemId,
+    pub(crate) name: String,
+    /// Never empty. The list shows the item under the first verdict's folder.
+    pub(crate) verdicts: Vec<Verdict>,
+    /// `None` for a built-in, which has no file.
+    pub(crate) subject: Option<Subject>,
+    /// The store's keys for its real path, and then for each path that leads to it.
+    pub(crate) places: Vec<String>,
+    /// The names of the files or folders by which it is reached.
+    pub(crate) labels: Vec<String>,
+    /// It is approved once its digest is approved under each of these.
+    pub(crate) approval_keys: Vec<String>,
+    pub(crate) claims: Vec<OriginClaim>,
+    pub(crate) unreadable: Option<Unreadable>,
+    /// Findings and powers that come from where it lies.
+    pub(crate) location_report: Report,
+}
+
+impl Found {
+    pub(crate) fn first_verdict(&self) -> &Verdict {
+        &self.verdicts[0]
+    }
+
+    /// Its main file, in its real folder.
+    pub(crate) fn file(&self) -> &Path {
+        &self.first_verdict().file
+    }
+
+    pub(crate) fn scope(&self) -> Scope {
+        self.first_verdict().scope()
+    }
+
+    /// The nearest to loading that any host has it, so it never looks off while one loads it.
+    pub(crate) fn status(&self) -> Status {
+        self.verdicts.iter().map(|verdict| verdict.status).min().unwrap_or(Status::Unknown)
+    }
+
+    pub(crate) fn author(&self) -> Option<&str> {
+        self.verdicts.iter().find_map(|verdict| verdict.author.as_deref())
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        self.verdicts.iter().any(|verdict| verdict.status == Status::Pending)
+    }
+
+    pub(crate) fn ledger_mismatch(&self) -> Option<&LedgerHash> {
+        self.verdicts
+            .iter()
+            .filter_map(|verdict| verdict.ledger.as_ref())
+            .find(|ledger| ledger.differs())
+    }
+
+    /// The copies that it loses to.
+    pub(super) fn winners(&self) -> impl Iterator<Item = ItemId> {
+        let winners = self.verdicts.iter().filter_map(|verdict| verdict.shadowed_by.as_ref());
+        winners.map(|winner| ItemId(self.id.0, winner.file.clone().into()))
+    }
+
+    pub(crate) fn loses_to(&self, other: &Found) -> bool {
+        self.winners().any(|winner| winner == other.id)
+    }
+
+    pub(crate) fn is_switched_off(&self) -> bool {
+        self.subject.is_none() || self.verdicts.iter().all(Verdict::is_switched_off)
+    }
+
+    pub(crate) fn is_outside_agent_folders(&self) -> bool {
+        self.verdicts.iter().all(|verdict| verdict.outside_agent_folders)
+    }
+}

@@ -1,0 +1,154 @@
+//! One thing to review, with its content read and the user's decisions applied.
+
+use super::{Found, Inspection};
+use crate::findings::Report;
+use crate::frontmatter::Unreadable;
+use crate::hosts::{self, shared::Verdict};
+use crate::model::{Finding, Kind, Rule, Scope, Status, Trust};
+use crate::trust::{Decisions, Place};
+use derive_more::Deref;
+use std::sync::Arc;
+
+/// One thing to review, however many hosts or links reach it.
+#[derive(Clone, Debug, Deref)]
+pub struct Item {
+    #[deref(forward)]
+    pub(crate) found: Arc<Found>,
+    /// `None` for a built-in.
+    pub(crate) inspection: Option<Arc<Inspection>>,
+    /// What its content and its location give, together.
+    pub(crate) report: Report,
+    pub(crate) trust: Trust,
+    /// The latest approval and rejection at any of its places.
+    pub(crate) decided: Place,
+}
+
+/// An [`Item`] of the kind [`Kind::Skill`].
+pub type Skill = Item;
+
+impl Item {
+    /// What to call it. A host's own name for it is in that host's [`Verdict`].
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What sort of thing it is.
+    pub fn kind(&self) -> Kind {
+        self.id.0
+    }
+
+    /// One for each host and path that reaches it.
+    pub fn verdicts(&self) -> &[Verdict] {
+        &self.verdicts
+    }
+
+    /// What the user decided.
+    pub fn trust(&self) -> Trust {
+        self.trust
+    }
+
+    /// Whether it makes `skillvet check` fail.
+    pub fn needs_review(&self) -> bool {
+        self.must_be_reviewed(false)
+    }
+
+    /// `sha256:…` over its whole content; `None` for a built-in or what could not be read.
+    pub fn digest(&self) -> Option<&str> {
+        let content = self.inspection.as_ref()?.content.as_ref().ok()?;
+        self.unreadable.is_none().then_some(&content.digest)
+    }
+
+    /// The gravest first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.report.findings
+    }
+
+    /// Also a rejected skill can differ from what was approved before.
+    pub(crate) fn has_changed(&self) -> bool {
+        let digests = self.decided.approval.as_ref().zip(self.digest());
+        self.trust == Trust::Changed
+            || self.trust == Trust::Rejected
+                && digests.is_some_and(|(approval, digest)| approval.digest != digest)
+    }
+
+    /// Goes by where the item lies, not by its status: our copy of a host's rules may be wrong.
+    /// With `all`, the user's own new items and those outside any agent's folder count too.
+    pub(crate) fn must_be_reviewed(&self, all: bool) -> bool {
+        let is_foreign = self.scope() == Scope::Project || self.author().is_some();
+        let might_hold_anything = self.unreadable.as_ref().is_some_and(|cause| !cause.dangling);
+        match self.trust {
+            _ if self.is_switched_off() => false,
+            Trust::Approved => false,
+            Trust::Changed | Trust::Rejected => true,
+            Trust::New => {
+                all || (is_foreign || might_hold_anything) && !self.is_outside_agent_folders()
+            }
+        }
+    }
+
+    pub(crate) fn new(
+        found: &Arc<Found>,
+        inspection: Option<Arc<Inspection>>,
+        decisions: &Decisions,
+    ) -> Self {
+        let mut found = found.clone();
+        let content_error = inspection.as_ref().and_then(|read| read.content.as_ref().err());
+        if let Some(cause) = found.unreadable.as_ref().or(content_error).cloned() {
+            mark_unknown(Arc::make_mut(&mut found), cause);
+        }
+        let places = || found.places.iter().filter_map(|place| decisions.places.get(place));
+        let decided = Place {
+            approval: places().filter_map(|place| place.approval.clone()).max_by_key(|a| a.at),
+            rejected_at: places().filter_map(|place| place.rejected_at).max(),
+        };
+        let report = inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
+        let mut item = Self { found, inspection, report, trust: Trust::New, decided };
+        item.trust = item.trust_under(decisions);
+        item
+    }
+
+    fn trust_under(&self, decisions: &Decisions) -> Trust {
+        let is_approved =
+            |digest| self.approval_keys.iter().all(|key| decisions.approves(key, digest));
+        if self.decided.rejected_at.is_some() {
+            Trust::Rejected
+        } else if self.ledger_mismatch().is_some() {
+            Trust::Changed
+        } else if self.digest().is_some_and(is_approved) {
+            Trust::Approved
+        } else if self.decided.approval.is_some() {
+            Trust::Changed
+        } else {
+            Trust::New
+        }
+    }
+}
+
+fn mark_unknown(found: &mut Found, cause: Unreadable) {
+    for verdict in &mut found.verdicts {
+        match verdict.status {
+            // A host's own cap or switch, or a path that it never follows, holds whatever the content.
+            Status::OverBudget | Status::Disabled => continue,
+            Status::Invalid if cause.dangling => continue,
+            Status::Unknown => {}
+            status => verdict
+                .caveats
+                .push(format!("Going by its main file it would be {status}. {}", verdict.reason)),
+        }
+        (verdict.status, verdict.reason) = (Status::Unknown, cause.reason());
+        verdict.shadowed_by = None;
+    }
+    found.unreadable = Some(cause);
+}
+
+fn report_of(found: &Found, inspection: &Inspection) -> Report {
+    let mut report = inspection.report.clone();
+    let mut hosts = found.verdicts.iter().map(|verdict| verdict.host.and_then(hosts::by_id));
+    if hosts.all(|host| host.is_some_and(|host| !host.reads_yaml())) {
+        report.findings.retain(|finding| finding.rule != Rule::FrontmatterError);
+    }
+    report.merge(&inspection.broken_links);
+    report.merge(&found.location_report);
+    report.finish();
+    report
+}
