@@ -4,6 +4,7 @@ use super::keymap::KeyCommand;
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
 use super::queue::Queue;
+use super::seen::Seen;
 use super::{Ending, Purpose};
 use crate::actions::{Action, Target};
 use crate::env::Env;
@@ -100,9 +101,7 @@ pub struct Reader {
     pub jump_to: Option<usize>,
     /// The tab chosen for this skill.
     pub tab: Option<Tab>,
-    /// What is on screen is not what the user was just reading.
-    pub needs_another_look: bool,
-    pub edited_by_user: bool,
+    pub seen: Seen,
 }
 
 pub struct App {

@@ -2,6 +2,7 @@
 
 use super::app::{App, Busy, Mode, Question, Request};
 use super::keymap::{self, KeyCommand};
+use super::seen::State;
 use crate::actions::{Action, Target, author_warning};
 use crate::model::{Severity, Trust};
 use crate::pages::{Tab, marker};
@@ -61,24 +62,20 @@ impl App {
 
     /// What gets approved is what was on screen.
     fn is_on_screen(&mut self, target: &Target) -> bool {
-        let refusal = if let Some(unreadable) = &target.item.unreadable {
-            format!("It cannot be approved: {}.", unreadable.cause)
-        } else if std::mem::take(&mut self.reader.needs_another_look) {
-            "Not approved: it changed while you were reading. Look at it again, then press a."
-                .into()
-        } else if self
-            .reading()
-            .is_none_or(|reading| reading.item.digest() != target.digest.as_deref())
-        {
-            "Still checking: it cannot be approved until its text is on screen.".into()
-        } else if self.reader.tab.is_none()
-            && !target.item.has_changed()
-            && !matches!(self.tab, Tab::Preview | Tab::Source)
-        {
-            self.show(Tab::Preview, None);
-            "Not approved yet: its text was not on screen. This is it; press a to approve.".into()
-        } else {
-            return true;
+        if let Some(unreadable) = &target.item.unreadable {
+            self.tell(format!("It cannot be approved: {}.", unreadable.cause), look::CAUTION);
+            return false;
+        }
+        let refusal = match self.reader.seen.approve(target.digest.as_deref().unwrap_or_default()) {
+            Ok(()) => return true,
+            Err(State::Replaced) => {
+                "Not approved: it changed while you were reading. Look at it again, then press a."
+            }
+            Err(State::OtherTab) => {
+                self.show(Tab::Preview, None);
+                "Not approved yet: its text was not on screen. This is it; press a to approve."
+            }
+            Err(_) => "Still checking: it cannot be approved until its text is on screen.",
         };
         self.tell(refusal, look::CAUTION);
         false

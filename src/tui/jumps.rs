@@ -27,7 +27,8 @@ impl App {
         }
         let start = self.reader.stop.map_or(by.min(0), |stop| stop as isize + by);
         let stop = start.rem_euclid(count as isize) as usize;
-        (self.reader.stop, self.reader.needs_another_look) = (Some(stop), false);
+        self.reader.stop = Some(stop);
+        self.reader.seen.user_looked();
         if let Some(&row) = hunks.get(stop) {
             self.reader.scroll = row;
             return;

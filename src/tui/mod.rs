@@ -14,6 +14,7 @@ mod queue;
 mod results;
 mod review;
 mod runtime;
+mod seen;
 mod terminal;
 #[cfg(test)]
 mod tests;

@@ -3,6 +3,7 @@
 use super::Purpose;
 use super::app::{App, Busy, Mode, Reader, RenderedPage, Request};
 use crate::actions::{Outcome, Target};
+use crate::pages::Tab;
 use crate::pages::row::Totals;
 use crate::resolver::{Catalog, Discovery};
 use crate::text::{count, look, some_of};
@@ -45,7 +46,7 @@ impl App {
             != before.as_ref().map(|item| item.places.first());
         if has_moved && !was_expected && before.is_some() {
             self.drop_question();
-            self.reader.needs_another_look = true;
+            self.reader.seen.selection_was_replaced();
             self.tell(
                 "The skill you were on has changed or gone, so another is selected.",
                 look::CAUTION,
@@ -71,21 +72,18 @@ impl App {
             return;
         }
         if let Some(reading) = &shown.reading {
-            let earlier = self.reading().filter(|earlier| earlier.item.id == reading.item.id);
-            let is_new_reading = earlier.is_some_and(|earlier| !Arc::ptr_eq(earlier, reading));
-            let changed = earlier
-                .filter(|earlier| earlier.item.digest() != reading.item.digest())
-                .map(|earlier| reading.files_changed_since(earlier));
-            let is_own_edit = is_new_reading && std::mem::take(&mut self.reader.edited_by_user);
-            if let Some(files) = changed.filter(|_| !is_own_edit && self.busy.is_none()) {
+            let is_chosen = self.reader.tab.is_some();
+            let shows_text = is_chosen
+                || reading.item.has_changed()
+                || matches!(self.tab, Tab::Preview | Tab::Source);
+            if self.reader.seen.page_arrived(reading.item.digest(), shows_text) {
+                let files = self.reading().map(|earlier| reading.files_changed_since(earlier));
+                let files = some_of(&files.unwrap_or_default(), 4);
                 self.drop_question();
-                self.reader =
-                    Reader { needs_another_look: true, tab: self.reader.tab, ..Reader::default() };
+                let Reader { seen, tab, .. } = std::mem::take(&mut self.reader);
+                self.reader = Reader { seen, tab, ..Reader::default() };
                 self.tell(
-                    format!(
-                        "It changed while you were reading: {}. Look at it again.",
-                        some_of(&files, 4)
-                    ),
+                    format!("It changed while you were reading: {files}. Look at it again."),
                     look::CAUTION,
                 );
             }

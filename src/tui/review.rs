@@ -2,6 +2,7 @@
 
 use super::app::{App, Pane, Reader, Request};
 use super::queue::Queue;
+use super::seen::Seen;
 use super::{Ending, Purpose};
 use crate::pages::Tab;
 use crate::text::{count, look};
@@ -37,8 +38,10 @@ impl App {
             let is_on_it = self.list.found().is_some_and(|current| current.id == item.id);
             if !is_on_it || self.pane == Pane::List {
                 self.list.reveal(&item.found);
-                (self.reader, self.tab, self.shows_prompt) =
-                    (Reader::default(), Tab::Preview, false);
+                let seen =
+                    if is_on_it { std::mem::take(&mut self.reader.seen) } else { Seen::default() };
+                self.reader = Reader { seen, ..Reader::default() };
+                (self.tab, self.shows_prompt) = (Tab::Preview, false);
             }
             self.pane = Pane::Reader;
             return;

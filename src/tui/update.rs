@@ -151,7 +151,7 @@ impl App {
             self.shows_prompt = false;
             return self.list.move_to(self.list.cursor.saturating_add_signed(by));
         }
-        self.reader.needs_another_look = false;
+        self.reader.seen.user_looked();
         let files = self.file_rows();
         let next = self.reader.file_cursor.saturating_add_signed(by);
         let height = usize::from(self.layout().text.height);
@@ -270,7 +270,7 @@ impl App {
             || subject.file.clone(),
             |entry| subject.folder().join(text_path(&entry.path)),
         );
-        self.reader.edited_by_user = true;
+        self.reader.seen.editor_opened();
         self.requests.push(Request::Edit(file));
     }
 }
