@@ -54,9 +54,8 @@ impl Side {
     ) -> impl FnMut(&Entry, Option<&[u8]>) + 'a {
         let other = by_key(other);
         move |entry, bytes| {
-            if let Some(bytes) = bytes
-                .filter(|_| other.get(key(entry)).is_none_or(|twin| twin.sha256 != entry.sha256))
-            {
+            let differs = other.get(key(entry)).is_none_or(|twin| twin.sha256 != entry.sha256);
+            if differs && let Some(bytes) = bytes {
                 self.bytes.insert(key(entry).to_owned(), bytes.to_vec());
             }
             self.entries.push(entry.clone());

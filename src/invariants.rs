@@ -34,7 +34,9 @@ pub fn the_preview_hides_nothing(source: &str, width: usize) {
         let text = row.line.to_string();
         assert!(row.line.width() <= width, "{text:?} is wider than {width}");
         assert!(!text.contains(char::is_control), "{text:?} holds a control character");
-        text.chars().for_each(|character| *shown.entry(character).or_default() += 1);
+        for character in text.chars() {
+            *shown.entry(character).or_default() += 1;
+        }
     }
     let is_token = |character| class_of(character).is_some() || has_no_width(character);
     let is_exempt = |c: char| c.is_whitespace() || MARKUP.contains(c) || is_token(c);

@@ -19,8 +19,8 @@ use tungstenite::{Message, WebSocket};
 
 const TIME_TO_AUTHENTICATE: Duration = Duration::from_secs(5);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
-/// Past this the oldest stranger is dropped, so strangers cannot lock a real client out.
-const MOST_STRANGERS: usize = 128;
+/// Past this the oldest is dropped, so idle connections cannot lock a real client out.
+const MOST_UNAUTHENTICATED: usize = 128;
 
 pub struct Server {
     listener: TcpListener,
@@ -73,7 +73,7 @@ impl Server {
     }
 
     pub fn run(&self) -> ! {
-        let mut strangers: VecDeque<Weak<TcpStream>> = VecDeque::new();
+        let mut unauthenticated: VecDeque<Weak<TcpStream>> = VecDeque::new();
         std::thread::scope(|scope| {
             loop {
                 let Ok((stream, _)) = self.listener.accept() else {
@@ -82,22 +82,22 @@ impl Server {
                     continue;
                 };
                 let Ok(handle) = stream.try_clone().map(Arc::new) else { continue };
-                strangers.retain(|stranger| stranger.strong_count() > 0);
-                if strangers.len() >= MOST_STRANGERS {
-                    _ = strangers
-                        .pop_front()
-                        .and_then(|oldest| oldest.upgrade())
-                        .map(|oldest| oldest.shutdown(Shutdown::Read));
+                unauthenticated.retain(|handle| handle.strong_count() > 0);
+                if unauthenticated.len() >= MOST_UNAUTHENTICATED
+                    && let Some(oldest) =
+                        unauthenticated.pop_front().and_then(|oldest| oldest.upgrade())
+                {
+                    _ = oldest.shutdown(Shutdown::Read);
                 }
-                strangers.push_back(Arc::downgrade(&handle));
+                unauthenticated.push_back(Arc::downgrade(&handle));
                 _ = std::thread::Builder::new()
-                    .spawn_scoped(scope, move || self.attend(stream, handle));
+                    .spawn_scoped(scope, move || self.serve_client(stream, handle));
             }
         })
     }
 
-    /// `stranger` is held until the client has authenticated.
-    fn attend(&self, stream: TcpStream, stranger: Arc<TcpStream>) {
+    /// `handle` is held until the client has authenticated.
+    fn serve_client(&self, stream: TcpStream, handle: Arc<TcpStream>) {
         let config = WebSocketConfig::default()
             .max_message_size(Some(SOCKET_MESSAGE_BYTES))
             .max_frame_size(Some(SOCKET_MESSAGE_BYTES));
@@ -114,9 +114,9 @@ impl Server {
             Err((CloseCode::Policy, "origin not allowed"))
         };
         let Err((code, reason)) = admitted.and_then(|()| {
-            drop(stranger);
+            drop(handle);
             socket.get_mut().deadline = None;
-            self.converse(&mut socket)
+            self.answer_messages(&mut socket)
         });
         _ = socket.close(Some(CloseFrame { code, reason: reason.into() }));
         // Closing with input unread would reset the connection and lose the reason.
@@ -147,7 +147,10 @@ impl Server {
         )
     }
 
-    fn converse(&self, socket: &mut WebSocket<Timed>) -> Result<std::convert::Infallible, Closing> {
+    fn answer_messages(
+        &self,
+        socket: &mut WebSocket<Timed>,
+    ) -> Result<std::convert::Infallible, Closing> {
         let error =
             |code: &str, message: &str| json!({"type": "error", "code": code, "message": message});
         loop {

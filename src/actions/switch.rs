@@ -54,7 +54,7 @@ impl Plan<'_> {
             None => live.iter().all(|verdict| in_a_cache(verdict) && switches_one_skill(verdict)),
         };
         let switched: Vec<&Verdict> = live.iter().copied().filter(by_switch).collect();
-        if live.is_empty() || self.flip(&switched, false)? {
+        if live.is_empty() || self.set_switches(&switched, false)? {
             return Ok(());
         }
         if let Some(host) = host {
@@ -79,9 +79,10 @@ impl Plan<'_> {
                     .iter()
                     .any(|other| other.entry == verdict.entry && other.host == Some(host.id()))
             };
-            let namer = hosts::ALL.iter().find(reads_it);
+            let renaming_host = hosts::ALL.iter().find(reads_it);
             let off = file_names::with_name(&verdict.entry, |name| {
-                namer.map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
+                renaming_host
+                    .map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
             });
             self.rename(&verdict.entry, &off)?;
         }
@@ -99,7 +100,7 @@ impl Plan<'_> {
             let switched = verdicts().filter(|verdict| {
                 matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
             });
-            self.flip(
+            self.set_switches(
                 &switched
                     .filter(|verdict| host.is_none() || verdict.host == host)
                     .collect::<Vec<_>>(),
@@ -116,7 +117,7 @@ impl Plan<'_> {
     }
 
     /// Sets the hosts' switches. False if one of them has none, or there is nothing to switch.
-    fn flip(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
+    fn set_switches(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
         for verdict in verdicts {
             let Some(host) = verdict.host.and_then(hosts::by_id) else { return Ok(false) };
             let Some(mut switch) = host.switch(&self.scan, verdict, on)? else { return Ok(false) };
@@ -131,7 +132,9 @@ impl Plan<'_> {
                     self.scan.env.tilde(&switch.edits.file)
                 ));
             }
-            switch.warning.into_iter().filter(|_| !on).for_each(|warning| self.note(warning));
+            if !on && let Some(warning) = switch.warning {
+                self.note(warning);
+            }
             self.edit(host, switch.edits);
         }
         Ok(!verdicts.is_empty())

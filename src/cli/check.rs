@@ -140,7 +140,9 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()>
             .iter()
             .flat_map(|item| item.findings())
             .filter(|finding| finding.severity == Severity::High);
-        high.take(3).for_each(|finding| pages::finding(&mut page, finding));
+        for finding in high.take(3) {
+            pages::finding(&mut page, finding);
+        }
         page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
         out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
     }
@@ -177,7 +179,9 @@ fn as_json(result: &CheckResult) -> impl Serialize {
     let mut entries: Vec<SkillJson> = skills
         .flat_map(|item| item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict)))
         .collect();
-    entries.iter_mut().for_each(|entry| entry.needs_review = true);
+    for entry in &mut entries {
+        entry.needs_review = true;
+    }
     let items = result.failures.iter().map(brief).collect();
     Checked {
         schema: SCHEMA,

@@ -81,7 +81,9 @@ fn high_findings(targets: &[Target]) -> Vec<String> {
             crate::text::look::PLAIN,
         );
         let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
-        high.take(5).for_each(|finding| pages::finding(&mut page, finding));
+        for finding in high.take(5) {
+            pages::finding(&mut page, finding);
+        }
     }
     page.rows.iter().map(|row| row.line.to_string()).collect()
 }

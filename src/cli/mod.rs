@@ -76,7 +76,9 @@ fn fit_threads_to_memory() {
 fn fail(lines: impl Iterator<Item = impl AsRef<str>>) -> ExitCode {
     let mut out = Output::stderr();
     // With stderr gone there is nobody left to tell.
-    lines.for_each(|line| _ = out.say(line));
+    for line in lines {
+        _ = out.say(line);
+    }
     ExitCode::from(ERROR)
 }
 

@@ -10,9 +10,9 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     let mut fault = |line, message: String| {
         report.add(Rule::FrontmatterError, Severity::Medium, file.path, line, || message);
     };
-    if let Some(mistake) = &header.syntax_error {
-        let line = file.text.lines().nth(mistake.line - 1).unwrap_or_default();
-        let fix = match &*mistake.message {
+    if let Some(error) = &header.syntax_error {
+        let line = file.text.lines().nth(error.line - 1).unwrap_or_default();
+        let fix = match &*error.message {
             _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
             NO_BREAK_SPACE => "type a plain space there",
             "could not find expected ':'" => "write it as `key: value`, or indent it",
@@ -23,12 +23,9 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
             }
             _ => "quote the value",
         };
-        fault(
-            mistake.line,
-            format!("The frontmatter is not valid YAML ({}); {fix}.", mistake.message),
-        );
-    } else if let Some(mistake) = &header.repeated_key {
-        fault(mistake.line, format!("In the frontmatter {}; keep one.", mistake.message));
+        fault(error.line, format!("The frontmatter is not valid YAML ({}); {fix}.", error.message));
+    } else if let Some(error) = &header.repeated_key {
+        fault(error.line, format!("In the frontmatter {}; keep one.", error.message));
     } else if header.unclosed {
         fault(1, "The frontmatter is never closed; add a `---` line after it.".into());
     }

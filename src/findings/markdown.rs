@@ -41,7 +41,7 @@ pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
 
 pub fn examine(file: &TextFile, report: &mut Report) {
     let start = file.header.map_or(0, |header| header.body);
-    let mut walk = Walk {
+    let mut walk = MarkdownWalk {
         file,
         start,
         body: &file.text[start..],
@@ -57,7 +57,7 @@ pub fn examine(file: &TextFile, report: &mut Report) {
     pushed_out_of_sight(file, report);
 }
 
-struct Walk<'a> {
+struct MarkdownWalk<'a> {
     file: &'a TextFile<'a>,
     start: usize,
     body: &'a str,
@@ -68,7 +68,7 @@ struct Walk<'a> {
     searches: usize,
 }
 
-impl Walk<'_> {
+impl MarkdownWalk<'_> {
     /// Padding must not hide a comment, so all of the text is taken for HTML, code blocks too.
     fn unparsed(&mut self) {
         self.report.add(Rule::UnrenderedText, Severity::Medium, self.file.path, 1, || "It is past the limit of 300,000 markup characters, so not all that a viewer hides is listed.".into());
@@ -120,7 +120,9 @@ impl Walk<'_> {
             }
         }
         gaps.push(covered..self.body.len());
-        gaps.into_iter().for_each(|gap| self.definitions(gap));
+        for gap in gaps {
+            self.definitions(gap);
+        }
     }
 
     fn hidden(&mut self, what: &str, text: &str, at: usize) {
@@ -263,7 +265,7 @@ fn pushed_out_of_sight(file: &TextFile, report: &mut Report) {
             probe += OFF_SCREEN_LINES;
             continue;
         }
-        let inside = (0..=probe).rev().find(|&at| text.is_char_boundary(at)).unwrap_or_default();
+        let inside = text.floor_char_boundary(probe);
         let (start, end) =
             (text[..inside].trim_end().len(), text.len() - text[inside..].trim_start().len());
         probe = end.max(probe) + OFF_SCREEN_LINES;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// Of one rule and severity in one skill. The rest are counted in one more finding.
-const MOST_OF_A_KIND: usize = 100;
+const MOST_PER_RULE: usize = 100;
 
 /// Something the skill can do, in words that follow "Can".
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ impl Report {
     ) {
         let tally = self.tally.entry((rule, severity)).or_default();
         tally.seen += 1;
-        if tally.seen <= MOST_OF_A_KIND {
+        if tally.seen <= MOST_PER_RULE {
             self.findings.push(Finding {
                 rule,
                 severity,
@@ -61,13 +61,8 @@ impl Report {
     }
 
     pub fn can(&mut self, severity: Severity, text: impl Into<String>) {
-        if self
-            .powers
-            .iter()
-            .filter(|power| power.severity == severity)
-            .take(MOST_OF_A_KIND)
-            .count()
-            < MOST_OF_A_KIND
+        if self.powers.iter().filter(|power| power.severity == severity).take(MOST_PER_RULE).count()
+            < MOST_PER_RULE
         {
             self.powers.push(Power { severity, text: text.into() });
         }
@@ -98,7 +93,7 @@ impl Report {
     pub fn finish(&mut self) {
         for ((rule, severity), tally) in std::mem::take(&mut self.tally) {
             if let Some((file, line)) = tally.first_unlisted {
-                let more = count(tally.seen - MOST_OF_A_KIND, "more place");
+                let more = count(tally.seen - MOST_PER_RULE, "more place");
                 let message = format!("The same goes for {more}, from here on.");
                 self.findings.push(Finding { rule, severity, file, line, message });
             }

@@ -37,12 +37,12 @@ impl Unreadable {
 
     pub fn of_file(tree: &Tree, path: &Path, error: &io::Error) -> Self {
         let link = path.ancestors().take(2).find_map(|path| tree.link_target(path));
-        match link.filter(|_| tree::is_absent(error)) {
-            Some(target) => Self {
+        match link {
+            Some(target) if tree::is_absent(error) => Self {
                 cause: format!("its link to {} leads nowhere", path_text(target)),
                 dangling: true,
             },
-            None => Self::because(error),
+            _ => Self::because(error),
         }
     }
 
@@ -83,9 +83,9 @@ impl Doc {
             lines(&text[fence..]).find(closing).map(|(at, line)| fence + at + line.len())
         });
         // Where the fences are doubtful, hosts differ on where the header ends.
-        let doubtful =
+        let has_doubtful_fences =
             header.unclosed || text.trim_start().starts_with("---") && header.yaml.is_none();
-        let end = exact_end.unwrap_or(if doubtful {
+        let end = exact_end.unwrap_or(if has_doubtful_fences {
             text.len().min(FRONTMATTER_BYTES)
         } else {
             header.body
@@ -96,10 +96,10 @@ impl Doc {
             .or_else(|| (end > fence + FRONTMATTER_BYTES + 8).then(yaml::too_long));
         let first_line =
             lines(&text[header.body..]).map(|(_, line)| line.trim()).find(|line| !line.is_empty());
-        let head = (0..=end).rev().find_map(|end| text.get(..end)).filter(|_| past_limit.is_none());
+        let head = if past_limit.is_some() { "" } else { &text[..text.floor_char_boundary(end)] };
         Self {
             unreadable: past_limit.map(Unreadable::because),
-            head: head.unwrap_or_default().to_owned(),
+            head: head.to_owned(),
             first_line: first_line.unwrap_or_default().chars().take(LONGEST_FIRST_LINE).collect(),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),

@@ -9,7 +9,7 @@ pub use yaml::{Node, SyntaxError};
 use crate::limits::FRONTMATTER_NODES;
 use serde::de::DeserializeOwned;
 use std::ops::Range;
-use yaml::{Parsed, Refusal};
+use yaml::{ParseFailure, Parsed};
 
 pub const BOM: char = '\u{FEFF}';
 
@@ -71,26 +71,26 @@ pub fn is_padded_fence(line: &str) -> bool {
 }
 
 /// Reads YAML into a struct the way Rust hosts do, once it is known to be within our limits.
-pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {
+pub fn deserialize<T: DeserializeOwned>(text: &str) -> Result<T, ParseFailure> {
     const FIRST_LINE: usize = 2;
     yaml::parse(text, FIRST_LINE)?;
     serde_yaml::from_str(text).map_err(|error| {
         let line = error.location().map_or(0, |at| at.line() - 1) + FIRST_LINE;
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        Refusal::Syntax(SyntaxError { line, message: crate::text::excerpt(cause) })
+        ParseFailure::Syntax(SyntaxError { line, message: crate::text::excerpt(cause) })
     })
 }
 
-impl Refusal {
+impl ParseFailure {
     /// The refusal as a clause. serde_yaml reports a repeated key at the top, so `header` places it.
     pub fn cause(&self, header: &Header) -> String {
         match self {
             Self::Limit(limit) => limit.clone(),
-            Self::Syntax(mistake) => {
+            Self::Syntax(error) => {
                 let repeated =
-                    header.repeated_key.as_ref().filter(|_| mistake.message.contains("duplicate"));
-                let SyntaxError { line, message } = repeated.unwrap_or(mistake);
+                    header.repeated_key.as_ref().filter(|_| error.message.contains("duplicate"));
+                let SyntaxError { line, message } = repeated.unwrap_or(error);
                 format!("its frontmatter is wrong at line {line} ({message})")
             }
         }
@@ -127,9 +127,9 @@ impl Header {
 
     fn take_fields(&mut self, text: &str, first_line: usize) {
         let parsed = yaml::parse(text, first_line).or_else(|refusal| match refusal {
-            Refusal::Limit(limit) => Err(limit),
-            Refusal::Syntax(mistake) => {
-                self.syntax_error = Some(mistake);
+            ParseFailure::Limit(limit) => Err(limit),
+            ParseFailure::Syntax(error) => {
+                self.syntax_error = Some(error);
                 salvage(text, first_line)
             }
         });
@@ -143,7 +143,7 @@ impl Header {
         }
     }
 
-    pub fn mistake(&self) -> Option<&SyntaxError> {
+    pub fn first_error(&self) -> Option<&SyntaxError> {
         self.syntax_error.as_ref().or(self.repeated_key.as_ref())
     }
 }
@@ -169,8 +169,8 @@ fn salvage(text: &str, first_line: usize) -> Result<Parsed, String> {
                 whole.escaped.extend(part.escaped);
                 whole.nodes += part.nodes;
             }
-            Err(Refusal::Limit(limit)) => return Err(limit),
-            Err(Refusal::Syntax(_)) => {
+            Err(ParseFailure::Limit(limit)) => return Err(limit),
+            Err(ParseFailure::Syntax(_)) => {
                 nodes.extend(block.split_once(':').into_iter().flat_map(|(key, value)| {
                     [
                         Node::scalar(line, key.trim().trim_matches(['"', '\''])),

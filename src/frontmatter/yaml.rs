@@ -38,7 +38,7 @@ pub struct SyntaxError {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Refusal {
+pub enum ParseFailure {
     Syntax(SyntaxError),
     Limit(String),
 }
@@ -78,9 +78,10 @@ impl Node {
         }
     }
 
+    /// The text of a scalar without quotes, which YAML may take for a boolean or a number.
     fn plain_text(&self) -> Option<&str> {
+        let Value::Scalar { plain: true, .. } = self.value.as_deref()? else { return None };
         self.text()
-            .filter(|_| matches!(self.value.as_deref(), Some(Value::Scalar { plain: true, .. })))
     }
 
     /// YAML 1.2's booleans: `"false"` and `no` are strings.
@@ -96,8 +97,8 @@ impl Node {
     pub fn string(&self) -> Option<&str> {
         let is_number =
             |text: &str| text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit());
-        self.text()
-            .filter(|_| self.boolean().is_none() && !self.plain_text().is_some_and(is_number))
+        let is_typed = self.boolean().is_some() || self.plain_text().is_some_and(is_number);
+        if is_typed { None } else { self.text() }
     }
 
     pub fn list(&self) -> Option<&[Node]> {
@@ -157,9 +158,9 @@ struct Open {
 }
 
 /// `first_line` is the line of the file on which `yaml` starts.
-pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
+pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, ParseFailure> {
     if yaml.len() > FRONTMATTER_BYTES {
-        return Err(Refusal::Limit(too_long()));
+        return Err(ParseFailure::Limit(too_long()));
     }
     // The parser panics on a tag right before a comma. Only a parse can tell a tag from an
     // exclamation, so one with the two set apart comes first, and stands if there was such a tag.
@@ -174,7 +175,7 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
             (true, false) => return Ok(builder.parsed),
             // A value may have been altered, and with it a path that the digest has to cover.
             (true, true) => {
-                return Err(Refusal::Limit(
+                return Err(ParseFailure::Limit(
                     "its frontmatter has a YAML tag with no value, which skillvet cannot read here"
                         .into(),
                 ));
@@ -185,14 +186,15 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, Refusal> {
     Ok(build(yaml, first_line)?.parsed)
 }
 
-fn build(yaml: &str, first_line: usize) -> Result<Builder, Refusal> {
+fn build(yaml: &str, first_line: usize) -> Result<Builder, ParseFailure> {
     // The parser needs a final line break after a block scalar.
     let terminated = format!("{}\n", yaml.strip_suffix('\n').unwrap_or(yaml));
     let mut parser = Parser::new();
     parser.set_input(terminated.as_bytes());
     let mut builder = Builder::default();
     for event in parser {
-        let event = event.map_err(|error| Refusal::Syntax(mistake(&error, yaml, first_line)))?;
+        let event = event
+            .map_err(|error| ParseFailure::Syntax(describe_error(&error, yaml, first_line)))?;
         if let EventData::Scalar { tag, value, .. } = &event.data {
             builder.has_bare_tag |= tag.is_some() && value.is_empty();
             builder.has_spaced_comma |= value.contains(" ,");
@@ -210,7 +212,7 @@ pub(super) fn too_many_nodes() -> String {
     "its frontmatter is past the limit of 10,000 nodes after aliases".into()
 }
 
-fn mistake(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> SyntaxError {
+fn describe_error(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -> SyntaxError {
     // An unclosed quote or bracket is noticed far from where it was opened.
     let opened =
         error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
@@ -236,8 +238,9 @@ struct Builder {
 }
 
 impl Builder {
-    fn take(&mut self, event: EventData, line: usize) -> Result<(), Refusal> {
-        let syntax = |message: &str| Refusal::Syntax(SyntaxError { line, message: message.into() });
+    fn take(&mut self, event: EventData, line: usize) -> Result<(), ParseFailure> {
+        let syntax =
+            |message: &str| ParseFailure::Syntax(SyntaxError { line, message: message.into() });
         match event {
             EventData::DocumentStart { .. } if self.parsed.nodes > 0 => {
                 Err(syntax("a second document starts"))
@@ -254,7 +257,7 @@ impl Builder {
             }
             EventData::Alias { anchor } => {
                 if self.open.iter().any(|open| open.anchor.as_ref() == Some(&anchor)) {
-                    return Err(Refusal::Limit(too_many_nodes()));
+                    return Err(ParseFailure::Limit(too_many_nodes()));
                 }
                 let built =
                     self.anchors.get(&anchor).cloned().ok_or_else(|| syntax("unknown alias"))?;
@@ -272,20 +275,25 @@ impl Builder {
         }
     }
 
-    fn grow(&mut self, nodes: usize, levels: usize) -> Result<(), Refusal> {
+    fn grow(&mut self, nodes: usize, levels: usize) -> Result<(), ParseFailure> {
         self.parsed.nodes += nodes;
         if self.parsed.nodes > FRONTMATTER_NODES {
-            return Err(Refusal::Limit(too_many_nodes()));
+            return Err(ParseFailure::Limit(too_many_nodes()));
         }
         if self.open.len() + levels > FRONTMATTER_DEPTH {
             let limit =
                 format!("its frontmatter nests past the limit of {FRONTMATTER_DEPTH} levels");
-            return Err(Refusal::Limit(limit));
+            return Err(ParseFailure::Limit(limit));
         }
         Ok(())
     }
 
-    fn begin(&mut self, is_map: bool, line: usize, anchor: Option<String>) -> Result<(), Refusal> {
+    fn begin(
+        &mut self,
+        is_map: bool,
+        line: usize,
+        anchor: Option<String>,
+    ) -> Result<(), ParseFailure> {
         let nodes_before = self.parsed.nodes;
         self.grow(1, 1)?;
         self.open.push(Open {

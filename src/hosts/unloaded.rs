@@ -24,7 +24,7 @@ const OBEYED_BY_OTHER_READERS: [&str; 6] = [
     "opencode.json",
 ];
 
-/// `judged` is what the hosts have already spoken for.
+/// `judged` holds the verdicts that the hosts have already given.
 pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
     let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::new() };
@@ -114,9 +114,9 @@ impl UnloadedSkills<'_> {
         self.seen.extend(files.iter().map(|found| found.entry.clone()));
         self.verdicts.extend(self.scan.judge_files(None, source, files, |verdict, _, doc| {
             let encoding = if doc.is_utf16 { " It is saved as UTF-16." } else { "" };
-            verdict.lose(
+            verdict.demote(
                 Status::Unloaded,
-                format!("None of our hosts loads it from where it lies.{encoding}"),
+                format!("No agent that skillvet knows loads it from this folder.{encoding}"),
             );
             verdict.outside_agent_folders = readers.is_none();
             verdict.caveats.extend(readers.clone());

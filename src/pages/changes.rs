@@ -20,7 +20,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         return page.say("There is no content to compare.", look::PLAIN);
     };
     let approval = item.decided.approval.as_ref();
-    let rival =
+    let other_copy =
         discovery.copies_of(item).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
     let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         page.say("Against the copy that you approved.", look::FAINT);
@@ -43,7 +43,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         summary::powers(page, &reading.item.report);
         page.gap();
         return super::source::write(page, discovery, reading, None);
-    } else if let Some((copy, other)) = rival {
+    } else if let Some((copy, other)) = other_copy {
         let relation = match (item.loses_to(copy), copy.loses_to(item)) {
             (true, false) => "which it loses to",
             (false, true) => "which it overrides",
@@ -94,13 +94,15 @@ fn against(
     } else if files.iter().all(|file| file.only_line_endings) {
         page.say("Only line endings changed.", look::STRONG);
     }
-    news(page, reading, &examiner.finish());
-    files.iter().for_each(|file| write_file(page, file));
+    write_what_is_new(page, reading, &examiner.finish());
+    for file in &files {
+        write_file(page, file);
+    }
     Ok(())
 }
 
 /// What the content can do or holds that the earlier copy did not.
-fn news(page: &mut Page, reading: &Reading, earlier: &Report) {
+fn write_what_is_new(page: &mut Page, reading: &Reading, earlier: &Report) {
     let Some(now) = reading.item.inspection.as_ref().map(|found| &found.report) else { return };
     let mut gained = Report::default();
     gained.powers =
@@ -129,7 +131,9 @@ fn news(page: &mut Page, reading: &Reading, earlier: &Report) {
         .collect();
     if !found.is_empty() {
         page.say(count(found.len(), "new finding"), look::STRONG);
-        found.into_iter().for_each(|finding| summary::finding(page, finding));
+        for finding in found {
+            summary::finding(page, finding);
+        }
     }
 }
 
@@ -149,7 +153,9 @@ fn write_file(page: &mut Page, file: &FileDiff) {
             page.say("⋯", look::FAINT);
             page.rows[stop].starts_hunk = true;
         }
-        hunk.iter().for_each(|line| write_line(page, line, digits));
+        for line in hunk {
+            write_line(page, line, digits);
+        }
     }
 }
 

@@ -39,7 +39,9 @@ pub fn write(page: &mut Page, reading: &Reading) {
             .map(|finding| finding.severity);
     }
     page.gap();
-    report.findings.iter().for_each(|finding| summary::finding(page, finding));
+    for finding in &report.findings {
+        summary::finding(page, finding);
+    }
     page.gap();
     for power in &report.powers {
         page.hang(&Line::new("Can    ", look::FAINT), Line::plain(&power.text));

@@ -168,7 +168,9 @@ impl Renderer<'_> {
             Tag::TableHead | Tag::TableRow => {
                 open.markup = "|";
                 let line = self.line_of(range.start);
-                self.table.iter_mut().for_each(|table| table.start_row(line));
+                if let Some(table) = &mut self.table {
+                    table.start_row(line);
+                }
             }
             Tag::Table(alignments) => {
                 self.end_block();
@@ -256,11 +258,15 @@ impl Renderer<'_> {
         match tag {
             TagEnd::TableCell => {
                 let cell = self.take_line();
-                self.table.iter_mut().for_each(|table| table.add_cell(cell.clone()));
+                if let Some(table) = &mut self.table {
+                    table.add_cell(cell);
+                }
             }
             TagEnd::TableHead | TagEnd::TableRow => {
                 let surplus = self.take_line();
-                self.table.iter_mut().for_each(|table| table.extend_row(&surplus));
+                if let Some(table) = &mut self.table {
+                    table.extend_row(&surplus);
+                }
             }
             TagEnd::Table => self.end_table(),
             TagEnd::Item | TagEnd::BlockQuote(_) => {

@@ -71,8 +71,8 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     line
 }
 
-/// Whether a host in use here has it otherwise than the list's one word says.
-pub fn is_disputed(discovery: &Discovery, item: &Found) -> bool {
+/// Whether one of the user's agents gives it another status than the row shows.
+pub fn agents_disagree(discovery: &Discovery, item: &Found) -> bool {
     item.verdicts
         .iter()
         .any(|verdict| verdict.status != item.status() && discovery.is_in_use(verdict.host))

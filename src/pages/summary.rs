@@ -26,7 +26,9 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         reading.item.report.findings.iter().filter(|found| !repeats(found)).collect();
     let listed =
         reading.item.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
-    findings[..listed].iter().for_each(|found| finding(page, found));
+    for found in findings[..listed].iter() {
+        finding(page, found);
+    }
     if listed < findings.len() {
         page.say(
             format!("and {}, listed under Files", count(findings.len() - listed, "more finding")),
@@ -135,10 +137,8 @@ pub fn powers(page: &mut Page, report: &Report) {
         );
     }
     if !report.sites.is_empty() {
-        add(
-            format!("point to {}", some_of(&report.sites.iter().collect::<Vec<_>>(), 6)),
-            look::PLAIN,
-        );
+        let sites = some_of(&report.sites.iter().collect::<Vec<_>>(), 6);
+        page.hang(&Line::new("Links to ", look::STRONG), Line::plain(sites));
     }
 }
 
@@ -169,16 +169,20 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
     for verdict in
         item.verdicts.iter().filter(|verdict| !anyone_in_use || discovery.is_in_use(verdict.host))
     {
-        let is_telling =
+        let is_worth_saying =
             !matches!(verdict.status, Status::Active | Status::Unknown) || verdict.overrides_a_copy;
-        for sentence in is_telling.then_some(&verdict.reason).into_iter().chain(&verdict.caveats) {
+        for sentence in
+            is_worth_saying.then_some(&verdict.reason).into_iter().chain(&verdict.caveats)
+        {
             match said.iter_mut().find(|(earlier, _)| *earlier == sentence) {
                 Some((_, hosts)) => hosts.push(verdict.host_name()),
                 None => said.push((sentence, vec![verdict.host_name()])),
             }
         }
     }
-    said.iter_mut().for_each(|(_, hosts)| hosts.dedup());
+    for (_, hosts) in &mut said {
+        hosts.dedup();
+    }
     for run in said.chunk_by(|a, b| a.1 == b.1) {
         let whose = if item.verdicts.len() > 1 {
             format!("{}: ", run[0].1.join(", "))
@@ -191,7 +195,9 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
             Line::new(whose, look::FAINT).with(sentences.join(" "), look::PLAIN),
         );
     }
-    item.claims.iter().for_each(|claim| page.say(claim.sentence(), look::FAINT));
+    for claim in &item.claims {
+        page.say(claim.sentence(), look::FAINT);
+    }
 }
 
 pub fn finding(page: &mut Page, finding: &Finding) {

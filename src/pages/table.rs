@@ -29,7 +29,9 @@ impl Table {
         } else {
             cell
         };
-        self.rows.last_mut().into_iter().for_each(|(_, cells)| cells.push(cell.clone()));
+        if let Some((_, cells)) = self.rows.last_mut() {
+            cells.push(cell);
+        }
     }
 
     /// Cells past the last column join it.

@@ -2,7 +2,6 @@
 
 use super::Page;
 use crate::hosts::unloaded;
-use crate::model::Status;
 use crate::resolver::{Discovery, Item};
 use crate::text::{Line, look};
 
@@ -41,13 +40,14 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     {
         page.say(format!("The file itself is {}.", env.short(item.file())), look::PLAIN);
     }
-    let others = item.verdicts.iter().find_map(unloaded::also_read_by).filter(|_| {
-        item.verdicts
-            .iter()
-            .any(|verdict| verdict.status != Status::Disabled || !item.is_switched_off())
-    });
-    others.into_iter().for_each(|sentence| page.say(sentence, look::FAINT));
-    item.claims.iter().for_each(|claim| page.say(claim.sentence(), look::PLAIN));
+    if !item.is_switched_off()
+        && let Some(sentence) = item.verdicts.iter().find_map(unloaded::also_read_by)
+    {
+        page.say(sentence, look::FAINT);
+    }
+    for claim in &item.claims {
+        page.say(claim.sentence(), look::PLAIN);
+    }
     for copy in discovery.copies_of(item).into_iter().take(20) {
         page.say(
             format!("Another copy: {} ({}).", copy.first_verdict().location(env), copy.status()),

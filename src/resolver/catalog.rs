@@ -76,16 +76,16 @@ impl Discovery {
         let tree = self.tree();
         let read_if_due = |found: &Arc<Found>| {
             let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
-            let is_due =
+            let needs_review_with =
                 |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
-            let is_due_unless_approved = is_due(None);
-            if !is_due_unless_approved && found.is_outside_agent_folders() {
+            let needs_review_unless_approved = needs_review_with(None);
+            if !needs_review_unless_approved && found.is_outside_agent_folders() {
                 return None;
             }
             let could_be_approved =
                 found.approval_keys.iter().all(|key| self.decisions.approved.contains_key(key));
-            let could_pass = could_be_approved || !is_due_unless_approved;
-            if could_pass && !is_due(Some(Arc::new(hash_only(&tree, subject)))) {
+            let could_pass = could_be_approved || !needs_review_unless_approved;
+            if could_pass && !needs_review_with(Some(Arc::new(hash_only(&tree, subject)))) {
                 return None;
             }
             Some(self.read_item(&tree, found)).filter(|item| item.must_be_reviewed(all))

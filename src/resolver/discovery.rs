@@ -94,7 +94,7 @@ impl Discovery {
         Tree::new(self.storage.clone())
     }
 
-    /// Whether a host shows a sign of use here, or was asked for by name.
+    /// Whether a host is installed or configured on this machine, or was asked for by name.
     pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
         self.options.host.is_some()
             || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)

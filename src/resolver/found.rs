@@ -47,7 +47,7 @@ impl Found {
         self.first_verdict().scope()
     }
 
-    /// The nearest to loading that any host has it, so it never looks off while one loads it.
+    /// Of all its statuses, the nearest to loading, so that it never looks off while a host loads it.
     pub(crate) fn status(&self) -> Status {
         self.verdicts.iter().map(|verdict| verdict.status).min().unwrap_or(Status::Unknown)
     }

@@ -150,7 +150,9 @@ fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
         report.merge(&std::mem::take(&mut verdict.report));
-        verdict.source.plugin.iter().for_each(|plugin| report.merge(&plugin.report));
+        if let Some(plugin) = &verdict.source.plugin {
+            report.merge(&plugin.report);
+        }
         let Some(project) = &verdict.source.project else { continue };
         let target =
             if verdict.is_link { &scan.tree.destination(&verdict.entry) } else { &verdict.file };

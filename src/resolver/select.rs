@@ -79,7 +79,8 @@ pub fn select(
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
         let named = by_name.get(word.to_str().unwrap_or(&text)).filter(|_| !is_plainly_a_path);
         let indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
-        if let Some(host) = host.filter(|_| indices.is_empty())
+        if let Some(host) = host
+            && indices.is_empty()
             && select(discovery, None, std::slice::from_ref(word)).is_ok()
         {
             let message = format!("{host} does not read {text}; leave out --host, or name another");

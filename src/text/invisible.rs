@@ -59,7 +59,7 @@ pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
             };
             at = text[start..].char_indices().find(ends_run).map_or(text.len(), |(n, _)| start + n);
             let run = Run { class, range: start..at, text: &text[start..at] };
-            if !is_orthography(&run, &text[..start], &text[at..]) {
+            if !is_ordinary_writing(&run, &text[..start], &text[at..]) {
                 return Some(run);
             }
         }
@@ -76,7 +76,7 @@ fn skip_ordinary_ascii(bytes: &[u8]) -> usize {
 }
 
 /// Emoji sequences, glyph variants and the joiners that some scripts are spelled with.
-fn is_orthography(run: &Run, before: &str, after: &str) -> bool {
+fn is_ordinary_writing(run: &Run, before: &str, after: &str) -> bool {
     let Some(previous) = before.chars().next_back() else { return false };
     let next = after.chars().next();
     let mut characters = run.text.chars();

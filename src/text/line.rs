@@ -102,7 +102,9 @@ impl Line {
     }
 
     pub fn restyled(mut self, restyle: impl Fn(Style) -> Style) -> Self {
-        self.spans.iter_mut().for_each(|(_, style)| *style = restyle(*style));
+        for (_, style) in &mut self.spans {
+            *style = restyle(*style);
+        }
         self
     }
 
@@ -142,7 +144,9 @@ impl Line {
 
     fn of_cells<'a>(cells: impl IntoIterator<Item = (&'a str, Style)>) -> Self {
         let mut line = Self::default();
-        cells.into_iter().for_each(|(cell, style)| line.push_escaped(cell, style));
+        for (cell, style) in cells {
+            line.push_escaped(cell, style);
+        }
         line
     }
 }

@@ -11,7 +11,7 @@ impl Line {
         if self.width() <= width {
             return vec![self];
         }
-        let mut filler = Filler { width: width.max(2), ..Filler::default() };
+        let mut filler = LineFiller { width: width.max(2), ..LineFiller::default() };
         // A word may change style on the way, so it is gathered across spans.
         let mut word = Vec::new();
         for (text, style) in self.spans() {
@@ -35,7 +35,7 @@ impl Line {
 }
 
 #[derive(Default)]
-struct Filler {
+struct LineFiller {
     width: usize,
     lines: Vec<Line>,
     line: Line,
@@ -45,7 +45,7 @@ struct Filler {
     space_style: Style,
 }
 
-impl Filler {
+impl LineFiller {
     fn place(&mut self, word: &[(&str, Style)]) {
         if word.is_empty() {
             return;
@@ -54,7 +54,9 @@ impl Filler {
         let needs = if length > self.width { 2 } else { length };
         let spaces = std::mem::take(&mut self.spaces);
         if self.used + spaces + needs <= self.width {
-            (0..spaces).for_each(|_| self.add(" ", self.space_style, 1));
+            for _ in 0..spaces {
+                self.add(" ", self.space_style, 1);
+            }
         } else if self.used > 0 {
             self.break_line();
         }

@@ -85,7 +85,10 @@ impl App {
         let item = targets[0].item.clone();
         let (name, high) = (excerpt(&item.name), item.report.count_of(Severity::High));
         // In the queue the text is already on screen, so the prompt would only ask twice.
-        if let Some(author) = item.author().filter(|_| item.is_pending() && self.queue.is_none()) {
+        if let Some(author) = item.author()
+            && item.is_pending()
+            && self.queue.is_none()
+        {
             let mut text = vec![Line::new(
                 format!("Let {name}, a community skill by {}, load?", excerpt(author)),
                 look::STRONG,
@@ -193,7 +196,9 @@ impl App {
     pub(super) fn undo(&mut self) {
         if self.busy.is_none() {
             self.busy = Some(Busy::Acting);
-            self.queue.iter_mut().for_each(super::queue::Queue::rewind);
+            if let Some(queue) = &mut self.queue {
+                queue.rewind();
+            }
             self.requests.push(Request::Undo);
         }
     }

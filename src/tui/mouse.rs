@@ -48,7 +48,9 @@ impl App {
                     .tabs()
                     .into_iter()
                     .find(|(_, label, start)| (*start..start + label.len() as u16).contains(&at.x));
-                clicked.into_iter().for_each(|(tab, ..)| self.choose(tab));
+                if let Some((tab, ..)) = clicked {
+                    self.choose(tab);
+                }
             }
             _ => {}
         }

@@ -106,7 +106,9 @@ impl App {
         self.busy = Some(Busy::Rescanning);
         self.can_undo |= failures.is_empty();
         self.notice.clear();
-        failures.iter().take(20).for_each(|failure| self.tell(failure, look::DANGER));
+        for failure in failures.iter().take(20) {
+            self.tell(failure, look::DANGER);
+        }
         if !notes.is_empty() {
             self.tell(notes[..notes.len().min(20)].join(" "), look::PLAIN);
         }

@@ -80,7 +80,9 @@ impl Terminal {
         let frame = self.screen.draw(|frame| {
             paint(frame.buffer_mut());
             if !self.has_colour {
-                frame.buffer_mut().content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+                for cell in frame.buffer_mut().content.iter_mut() {
+                    cell.fg = Color::Reset;
+                }
             }
         });
         frame.map(drop)

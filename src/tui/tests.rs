@@ -36,8 +36,12 @@ impl Screen {
         let day = jiff::civil::date(2026, 3, 3).to_zoned_datetime(jiff::tz::TimeZone::system());
         let day = day.unwrap().timestamp();
         for decided in Arc::get_mut(&mut discovery.decisions).unwrap().places.values_mut() {
-            decided.approval.iter_mut().for_each(|approval| approval.at = day);
-            decided.rejected_at.iter_mut().for_each(|at| *at = day);
+            if let Some(approval) = &mut decided.approval {
+                approval.at = day;
+            }
+            if let Some(at) = &mut decided.rejected_at {
+                *at = day;
+            }
         }
         let read = |tree: &_, subject: &_| Arc::new(inspect(tree, subject, |_, _| {}));
         self.app.on_catalog(&Arc::new(Catalog::new(discovery, read)));

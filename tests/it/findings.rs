@@ -217,7 +217,7 @@ fn the_sites_that_links_name_are_powers() {
         "",
         "https://github.com@Evil.example:8/x and <http://b.example>.",
     );
-    assert_has(tree.ok("show a"), "point to b.example, evil.example");
+    assert_has(tree.ok("show a"), "Links to b.example, evil.example");
 }
 
 #[test]

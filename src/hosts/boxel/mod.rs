@@ -5,7 +5,7 @@ mod tools;
 use super::shared::{Draft, FoundFile, Scan, Source};
 use super::{Host, HostAnswer};
 use crate::findings::{Report, TextFile};
-use crate::frontmatter::yaml::Refusal;
+use crate::frontmatter::yaml::ParseFailure;
 use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
 use crate::model::{Rule, Severity};
 use crate::{file_names, paths};
@@ -115,7 +115,7 @@ fn misplaced_kind(header: &Header) -> Option<usize> {
         .into_iter()
         .flatten()
         .find(|kind| kind.text().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("skill")));
-    attempt.filter(|_| !has_kind(header)).map(|kind| kind.line)
+    if has_kind(header) { None } else { Some(attempt?.line) }
 }
 
 /// Most markdown is ruled out by its first bytes, without being parsed.
@@ -136,7 +136,7 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
     };
     let header = &doc.header;
     let mentions_boxel = || start().is_ok_and(|start| start.contains_str("boxel"));
-    let is_broken = header.mistake().is_some() || doc.unreadable.is_some();
+    let is_broken = header.first_error().is_some() || doc.unreadable.is_some();
     let is_unclosed_skill =
         header.unclosed && doc.head.lines().any(|line| line.starts_with("boxel:"));
     has_kind(header)
@@ -176,8 +176,8 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     );
     if header.yaml.is_none() || header.after_blank_line {
         verdict.refuse(doc.why_headerless());
-    } else if let Some(mistake) = header.mistake() {
-        verdict.refuse(Refusal::Syntax(mistake.clone()).cause(header));
+    } else if let Some(error) = header.first_error() {
+        verdict.refuse(ParseFailure::Syntax(error.clone()).cause(header));
     } else if !has_kind(header) {
         verdict.refuse(format!(
             "its `kind` is misplaced, so it is plain markdown to Boxel; {KIND_FIX}"

@@ -50,7 +50,7 @@ pub fn read(text: &str) -> ChroxyHeader {
     let body = text[inside.end..].find('\n').map_or(text.len(), |end| inside.end + end + 1);
     match fields(&text[inside]) {
         Ok(header) => ChroxyHeader { body, ..header },
-        Err(mistake) => ChroxyHeader { voided_by: Some(mistake), ..ChroxyHeader::default() },
+        Err(error) => ChroxyHeader { voided_by: Some(error), ..ChroxyHeader::default() },
     }
 }
 
@@ -61,9 +61,9 @@ fn fields(text: &str) -> Result<ChroxyHeader, SyntaxError> {
         if trim(line).starts_with('#') {
             continue;
         }
-        let mistake = |message: &str| SyntaxError { line: number, message: message.into() };
-        let (key, value) = key_and_value(line)
-            .ok_or_else(|| mistake("write one unindented `key: value` a line"))?;
+        let error = |message: &str| SyntaxError { line: number, message: message.into() };
+        let (key, value) =
+            key_and_value(line).ok_or_else(|| error("write one unindented `key: value` a line"))?;
         if !KNOWN_KEYS.contains(&key) {
             continue;
         }
@@ -95,7 +95,7 @@ fn fields(text: &str) -> Result<ChroxyHeader, SyntaxError> {
             ("version", _) => header.version = text.map(str::to_owned),
             ("priority", _) => {
                 let number = text
-                    .map(|text| number_in(text).ok_or_else(|| mistake("make `priority` a number")));
+                    .map(|text| number_in(text).ok_or_else(|| error("make `priority` a number")));
                 header.priority = number.transpose()?;
             }
             _ => {}

@@ -94,7 +94,10 @@ impl Ledger {
     }
 
     fn grant(&self, kind: &str, key: &str, grant: Value) -> Option<Edit> {
-        Edit::set(&self.0, &[GRANTS, kind, key], Some(grant)).filter(|_| !self.has_grant(kind, key))
+        if self.has_grant(kind, key) {
+            return None;
+        }
+        Edit::set(&self.0, &[GRANTS, kind, key], Some(grant))
     }
 
     fn accept(&self, verdict: &Verdict, bytes: &[u8], now: &str) -> Option<Edit> {

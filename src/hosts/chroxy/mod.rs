@@ -188,7 +188,7 @@ fn apply_total_cap(skills: &mut [ChroxySkill], ranked: &[usize], config: &Config
             }
         } else {
             let cap = config.max_total_bytes;
-            verdict.lose(
+            verdict.demote(
                 Status::OverBudget,
                 format!("Skills of higher rank leave no room in maxTotalSkillBytes ({cap})."),
             );

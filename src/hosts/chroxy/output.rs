@@ -79,10 +79,9 @@ pub fn listing(kept: &[&ChroxySkill], ledger: &Ledger) -> Value {
             "firstSeen": record["firstSeen"],
             "lastVerified": record["lastVerified"],
         });
-        skill
-            .as_object_mut()
-            .into_iter()
-            .for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        if let Some(fields) = skill.as_object_mut() {
+            fields.retain(|_, value| !value.is_null());
+        }
         skill
     };
     kept.iter().copied().map(describe).collect()

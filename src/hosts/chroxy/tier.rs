@@ -39,7 +39,7 @@ impl ChroxySkill {
         self.header.priority.unwrap_or(DEFAULT_PRIORITY)
     }
 
-    /// Whether Chroxy still holds it, active or not.
+    /// Whether it is in Chroxy's own list, active or not.
     pub fn is_kept(&self) -> bool {
         matches!(self.verdict.status, Status::Active | Status::Manual | Status::Pending)
     }
@@ -50,7 +50,7 @@ pub fn by_name(a: &ChroxySkill, b: &ChroxySkill) -> Ordering {
     a.verdict.name.encode_utf16().cmp(b.verdict.name.encode_utf16())
 }
 
-/// Markdown files that could be meant as skills; what supports a stray `SKILL.md` is not.
+/// Markdown files that could be meant as skills; what supports a misplaced `SKILL.md` is not.
 pub fn files(scan: &Scan, folder: &Path) -> Vec<FoundFile> {
     let mut files = scan.markdown_files(folder);
     files.extend(behind_a_linked_community(scan, folder, &files));
@@ -121,7 +121,7 @@ pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Ve
             let reason = format!(
                 "Skills of higher rank in its folder leave no room in maxTotalSkillBytes ({cap})."
             );
-            skill.verdict.lose(Status::OverBudget, reason);
+            skill.verdict.demote(Status::OverBudget, reason);
             skill.verdict.caveats.push(
                 "After a reload other providers' skills cost nothing, so it may fit then.".into(),
             );
@@ -144,14 +144,16 @@ fn read_skill(
     let mut verdict = Draft::new(Some(ID), source, found, &Doc::default());
     let name = paths::name_of(&found.path);
     if !found.renamed
-        && let Some((stem, _)) =
-            file_names::split_markdown(&name).filter(|_| why_misplaced(found).is_none())
+        && let Some((stem, _)) = file_names::split_markdown(&name)
+        && why_misplaced(found).is_none()
     {
         verdict.name = stem.to_owned();
     }
     let real = scan.tree.destination(&found.file);
     verdict.author = author_of(root, &real);
-    why_misplaced(found).into_iter().for_each(|cause| verdict.refuse(cause));
+    if let Some(cause) = why_misplaced(found) {
+        verdict.refuse(cause);
+    }
     let escapes = !real.starts_with(root);
     if escapes {
         verdict.refuse(format!("it links to {}, outside the skills folder", path_text(&real)));
@@ -160,10 +162,11 @@ fn read_skill(
     if size > config.max_skill_bytes {
         let reason =
             format!("At {size} bytes it is past maxSkillBytes ({}).", config.max_skill_bytes);
-        verdict.lose(Status::OverBudget, reason);
+        verdict.demote(Status::OverBudget, reason);
     }
     let read = scan.tree.read(&found.file, MARKDOWN_BYTES).inspect_err(|error| {
-        verdict.lose(Status::Unknown, Unreadable::of_file(&scan.tree, &found.file, error).reason());
+        verdict
+            .demote(Status::Unknown, Unreadable::of_file(&scan.tree, &found.file, error).reason());
     });
     let bytes = read.as_deref().unwrap_or_default();
     let text = String::from_utf8_lossy(bytes);
@@ -214,7 +217,7 @@ fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
 
 fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8]) {
     let (line, fix) = match &header.voided_by {
-        Some(mistake) => (mistake.line, mistake.message.as_str()),
+        Some(error) => (error.line, error.message.as_str()),
         None if header.body > 0 => return,
         None => match Doc::of(bytes) {
             doc if doc.header.yaml.is_some() || doc.header.unclosed => (1, doc.why_headerless()),
@@ -230,10 +233,12 @@ fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8
 
 fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
     let ChroxySkill { verdict, header, loads_anyway, .. } = skill;
-    skill.not_text.into_iter().for_each(|cause| verdict.refuse(cause));
+    if let Some(cause) = skill.not_text {
+        verdict.refuse(cause);
+    }
     if !config.is_among(&header.providers) {
         let listed = crate::text::excerpt(&header.providers.join(", "));
-        verdict.lose(
+        verdict.demote(
             Status::Filtered,
             format!("It is for {listed}, and the provider is {}.", config.provider),
         );
@@ -243,7 +248,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
     }
     let differs = verdict.ledger.as_ref().is_some_and(shared::LedgerHash::differs);
     if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
-        verdict.lose(
+        verdict.demote(
             Status::Pending,
             format!("A community skill by {author}, with no grant for it or its author."),
         );
@@ -254,7 +259,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
             verdict.caveats.push("Its hash differs from Chroxy's ledger, so block mode drops it once it is activated.".into());
         }
     } else if differs && config.blocks_mismatch {
-        verdict.lose(
+        verdict.demote(
             Status::Blocked,
             "Its hash differs from Chroxy's ledger, and trustMismatchMode is block.",
         );

@@ -67,7 +67,9 @@ impl Host for Claude {
         verdicts.extend(subfolder_skills(scan));
         // Switches come before the second ranking, or a link under another name would look off.
         let layers = Layers::read(scan);
-        verdicts.iter_mut().for_each(|verdict| layers.apply(env, verdict));
+        for verdict in &mut verdicts {
+            layers.apply(env, verdict);
+        }
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
@@ -153,11 +155,11 @@ fn judge(verdict: &mut Draft, doc: &Doc) {
     }
     if doc.is_utf16 {
         verdict.description.clear();
-        verdict.lose(
+        verdict.demote(
             Status::Unknown,
             "It is saved as UTF-16, and what Claude Code makes of that is not documented.",
         );
-    } else if header.mistake().is_some() || header.after_blank_line {
+    } else if header.first_error().is_some() || header.after_blank_line {
         verdict.caveats.push(
             "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields."
                 .into(),

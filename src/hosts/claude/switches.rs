@@ -104,7 +104,7 @@ pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
         }
     };
     let is_on = !says_off(&settings[key[0]][key[1]]);
-    let edits = Edit::set(&settings, &key, after).filter(|_| is_on != on).into_iter().collect();
+    let edits = Vec::from_iter(if is_on == on { None } else { Edit::set(&settings, &key, after) });
     Ok(Switch {
         edits: FileEdits { file, edits },
         warning: Some(format!("{warning} {CAN_BE_OVERRIDDEN}")),

@@ -60,7 +60,9 @@ impl Host for Codex {
         });
         verdicts.extend(plugin_skills(scan, &config));
         let config_entries = SkillsConfig::of(scan, &config);
-        verdicts.iter_mut().for_each(|verdict| config_entries.apply(env, verdict));
+        for verdict in &mut verdicts {
+            config_entries.apply(env, verdict);
+        }
         first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
@@ -144,9 +146,9 @@ fn judge(scan: &Scan, verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     let implicit = |metadata: &Header| {
         metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()
     };
-    if metadata
-        .is_some_and(|metadata| metadata.mistake().is_none() && implicit(&metadata) == Some(false))
-    {
+    if metadata.is_some_and(|metadata| {
+        metadata.first_error().is_none() && implicit(&metadata) == Some(false)
+    }) {
         verdict.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
     }
 }
@@ -180,8 +182,10 @@ fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Draft> {
                 judge(scan, verdict, found, doc);
                 verdict.name = format!("{prefix}:{}", verdict.name);
                 if Some(version) != highest {
-                    verdict
-                        .lose(Status::Invalid, "Codex reads only the highest version of a plugin.");
+                    verdict.demote(
+                        Status::Invalid,
+                        "Codex reads only the highest version of a plugin.",
+                    );
                 } else if declared.is_null() {
                     verdict.refuse(format!("its plugin has no readable {PLUGIN_MANIFEST}"));
                 } else if !config["plugins"][&id].is_object()

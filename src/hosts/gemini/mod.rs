@@ -54,7 +54,7 @@ impl Host for Gemini {
         let mut verdicts = extension_skills(scan);
         verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
         if !trusted {
-            withhold_project(env, &mut verdicts);
+            mark_project_untrusted(env, &mut verdicts);
         }
         verdicts.reverse();
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
@@ -78,16 +78,13 @@ impl Host for Gemini {
         );
         let file = folder(scan.env).join("settings.json");
         let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-        let listed = disabled_in(&settings)
-            .filter(|name| name.to_lowercase() == verdict.name.to_lowercase());
-        let mut edits: Vec<Edit> =
-            listed.map(|name| Edit::item(&DISABLED, Some(name.into()), None)).collect();
-        if !on {
-            edits = edits
-                .is_empty()
-                .then(|| Edit::item(&DISABLED, None, Some(verdict.name.as_str().into())))
-                .into_iter()
-                .collect();
+        let is_its_name = |name: &&str| name.to_lowercase() == verdict.name.to_lowercase();
+        let listed: Vec<&str> = disabled_in(&settings).filter(is_its_name).collect();
+        let mut edits = Vec::new();
+        if on {
+            edits.extend(listed.iter().map(|&name| Edit::item(&DISABLED, Some(name.into()), None)));
+        } else if listed.is_empty() {
+            edits.push(Edit::item(&DISABLED, None, Some(verdict.name.as_str().into())));
         }
         let warning =
             "The switch goes by name, so it covers every copy, in every project.".to_owned();
@@ -117,7 +114,7 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     }
 }
 
-fn withhold_project(env: &Env, verdicts: &mut [Draft]) {
+fn mark_project_untrusted(env: &Env, verdicts: &mut [Draft]) {
     let own =
         verdicts.iter().filter(|verdict| verdict.scope() == Scope::User && verdict.status.loads());
     let own: HashMap<_, _> = own
@@ -127,7 +124,7 @@ fn withhold_project(env: &Env, verdicts: &mut [Draft]) {
         .iter_mut()
         .filter(|verdict| verdict.scope() == Scope::Project && verdict.status.loads())
     {
-        verdict.lose(Status::Untrusted, "It loads once Gemini CLI is told to trust this folder.");
+        verdict.demote(Status::Untrusted, "It loads once Gemini CLI is told to trust this folder.");
         if verdict.source.folder.ends_with(FOLDERS[1]) {
             verdict.caveats.push("Gemini CLI's trust dialog does not list .agents/skills.".into());
         }

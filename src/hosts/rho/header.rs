@@ -1,6 +1,6 @@
 //! Rho's validation of a `SKILL.md`.
 
-use crate::frontmatter::yaml::Refusal;
+use crate::frontmatter::yaml::ParseFailure;
 use crate::frontmatter::{self, Doc, between, is_exact_fence};
 use crate::text::excerpt;
 use serde::Deserialize;
@@ -33,8 +33,8 @@ pub fn validate(doc: &Doc, folder_name: &str) -> Result<Valid, String> {
     let yaml = between(&doc.head, is_exact_fence, is_exact_fence).ok_or(doc.why_headerless())?;
     let yaml = &doc.head[yaml];
     let yaml = yaml.strip_suffix("\r\n").or(yaml.strip_suffix('\n')).unwrap_or(yaml);
-    let fields: Fields =
-        frontmatter::deserialize(yaml).map_err(|refusal: Refusal| refusal.cause(&doc.header))?;
+    let fields: Fields = frontmatter::deserialize(yaml)
+        .map_err(|refusal: ParseFailure| refusal.cause(&doc.header))?;
     let manual = match &fields.manual {
         None => false,
         Some(serde_yaml::Value::Bool(flag)) => *flag,

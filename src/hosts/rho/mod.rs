@@ -90,8 +90,11 @@ impl Host for Rho {
         }
         let key = ["plugins", &plugin.id, "enabled"];
         let is_on = state[key[0]][key[1]][key[2]] != false;
-        let edits =
-            Edit::set(&state, &key, Some(on.into())).filter(|_| is_on != on).into_iter().collect();
+        let edits = Vec::from_iter(if is_on == on {
+            None
+        } else {
+            Edit::set(&state, &key, Some(on.into()))
+        });
         let warning =
             format!("Rho switches the whole plugin {}, and a repo can undo that.", plugin.id);
         Ok(Some(Switch { edits: FileEdits { file, edits }, warning: Some(warning) }))
@@ -187,10 +190,10 @@ impl Plugins<'_> {
                 };
                 verdict
                     .switch_off(off, format!("Its plugin {name} is off in {whose} plugins.toml."));
-            } else if let Some((manifest, holder_in_project)) =
-                holder.as_ref().filter(|_| verdict.status.loads())
+            } else if let Some((manifest, holder_in_project)) = &holder
+                && verdict.status.loads()
             {
-                verdict.lose(
+                verdict.demote(
                     Status::Shadowed,
                     format!("A nearer plugin holds the name {name}: {}.", env.short(manifest)),
                 );
@@ -203,7 +206,7 @@ impl Plugins<'_> {
                     );
                 }
             } else if is_untrusted {
-                verdict.lose(
+                verdict.demote(
                     Status::Untrusted,
                     "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.",
                 );

@@ -39,7 +39,7 @@ impl Draft {
         if found.renamed {
             verdict.switch_off(Off::Renamed, "Renamed so that it does not load.");
         } else if let Some(unreadable) = &doc.unreadable {
-            verdict.lose(Status::Unknown, unreadable.reason());
+            verdict.demote(Status::Unknown, unreadable.reason());
         }
         verdict
     }
@@ -76,8 +76,8 @@ impl Draft {
         Self { verdict, report: Report::default() }
     }
 
-    /// Takes a skill out of the running. The first reason stands.
-    pub fn lose(&mut self, status: Status, reason: impl Into<String>) {
+    /// Changes the status of a file that would load so far. The first reason stands.
+    pub fn demote(&mut self, status: Status, reason: impl Into<String>) {
         if self.status.loads() {
             self.status = status;
             self.reason = reason.into();
@@ -86,11 +86,11 @@ impl Draft {
 
     /// `cause` is a clause, such as "it has no frontmatter".
     pub fn refuse(&mut self, cause: impl AsRef<str>) {
-        self.lose(Status::Invalid, format!("Refused: {}.", cause.as_ref()));
+        self.demote(Status::Invalid, format!("Refused: {}.", cause.as_ref()));
     }
 
     pub fn make_manual(&mut self, because: &str) {
-        self.lose(Status::Manual, format!("It loads only when asked for: {because}."));
+        self.demote(Status::Manual, format!("It loads only when asked for: {because}."));
     }
 
     pub fn switch_off(&mut self, off: Off, reason: impl Into<String>) {

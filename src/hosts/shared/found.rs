@@ -34,8 +34,8 @@ impl FoundFile {
             let mut off = spellings.into_iter().map(|spell| file_names::with_name(&target, spell));
             if tree.exists(&target) {
                 file = if file_names::is_skill_file(&name) { file } else { target };
-            } else if let Some(off) =
-                off.find(|off| tree.is_file(off)).filter(|_| !tree.is_taken(&target))
+            } else if let Some(off) = off.find(|off| tree.is_file(off))
+                && !tree.is_taken(&target)
             {
                 (file, leads_to_renamed_file) = (off, true);
             }

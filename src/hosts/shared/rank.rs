@@ -28,7 +28,7 @@ pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {
     }
 }
 
-/// Of the skills still in the running, the first with each `key` wins.
+/// Of the skills that would load so far, the first with each `key` wins.
 pub fn first_wins<K: Eq + std::hash::Hash>(
     env: &Env,
     verdicts: &mut [Draft],

@@ -36,11 +36,11 @@ fn search(scan: &Scan, root: &Path) -> Repo {
             break;
         }
         let listings: Vec<_> =
-            level.par_iter().map(|folder| scan.passing_listing(folder)).collect();
+            level.par_iter().map(|folder| scan.listing_for_search(folder)).collect();
         for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
             match &*listing {
                 Ok(listing) => take_in(&folder, listing, &mut repo, &mut level),
-                Err(error) => scan.unlistable(&folder, error),
+                Err(error) => scan.report_unlistable(&folder, error),
             }
         }
     }

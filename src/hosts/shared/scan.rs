@@ -110,7 +110,7 @@ impl<'a> Scan<'a> {
     }
 
     /// For the repo search, whose listings are only worth keeping where a host may look next.
-    pub(super) fn passing_listing(&self, real: &Path) -> Arc<io::Result<Listing>> {
+    pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<Listing>> {
         if real.iter().any(|part| part == "skills") {
             return self.listing(real);
         }
@@ -125,13 +125,13 @@ impl<'a> Scan<'a> {
                 names.into_iter().map(|name| folder.join(name)).collect()
             }
             Err(error) => {
-                self.unlistable(folder, error);
+                self.report_unlistable(folder, error);
                 Vec::new()
             }
         }
     }
 
-    pub(super) fn unlistable(&self, folder: &Path, error: &io::Error) {
+    pub(super) fn report_unlistable(&self, folder: &Path, error: &io::Error) {
         if !tree::is_absent(error) {
             self.problem(folder, format!("This folder could not be searched: {error}."));
         }

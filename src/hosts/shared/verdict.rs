@@ -8,7 +8,7 @@ use serde::Serialize;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-/// Why a skill is off.
+/// Who switched it off, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Off {
     Renamed,
@@ -59,7 +59,7 @@ pub struct Verdict {
     /// Where the host may do otherwise than the status says.
     pub caveats: Vec<String>,
     pub(crate) source: Arc<Source>,
-    /// The same for every way to one skill; for a built-in, its host and name.
+    /// The same for every path to one skill; for a built-in, its host and name.
     pub(crate) file: PathBuf,
     /// The directory entry that a rename would change.
     pub(crate) entry: PathBuf,

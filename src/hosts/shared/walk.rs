@@ -31,7 +31,7 @@ struct Step {
     is_link: bool,
     /// Which of the top folders this is under.
     top: usize,
-    /// A second way to a folder yields its own files but goes no further.
+    /// A second path to a folder yields its own files but goes no further.
     descend: bool,
 }
 
@@ -48,11 +48,12 @@ impl Scan<'_> {
 }
 
 fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
-    let Ok(real) = scan.tree.real(folder).inspect_err(|error| scan.unlistable(folder, error))
+    let Ok(real) =
+        scan.tree.real(folder).inspect_err(|error| scan.report_unlistable(folder, error))
     else {
         return Vec::new();
     };
-    // To this depth a folder's name is part of the skill's, so each way in counts.
+    // To this depth a folder's name is part of the skill's, so each path to it counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
     let deepest = if wanted == Wanted::Markdown { DEEPEST_MARKDOWN + 1 } else { DEEPEST };
     let mut visited = HashSet::from([OsString::from(&real)]);
@@ -135,7 +136,7 @@ fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundF
             return (vec![file(file_names::SKILL_FILE.as_ref(), false)], Vec::new());
         }
         Err(error) => {
-            scan.unlistable(&step.path, error);
+            scan.report_unlistable(&step.path, error);
             return (Vec::new(), Vec::new());
         }
     };

@@ -17,7 +17,9 @@ pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
         app.options.provider.as_ref().or(discovery.provider().map(|(provider, _)| provider));
     let provider_matters =
         app.options.provider.is_some() || app.options.host.is_some() || width >= 110;
-    if let Some(provider) = provider.filter(|_| provider_matters && discovery.provider().is_some())
+    if let Some(provider) = provider
+        && provider_matters
+        && discovery.provider().is_some()
     {
         scope = Line::new("provider: ", look::FAINT)
             .then(&Line::plain(provider).cut(16))

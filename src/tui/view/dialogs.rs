@@ -14,7 +14,7 @@ const LEGEND: [(&str, &str); 4] = [
     ("? !", "Needs review: new; changed, or rejected and within reach"),
     ("✓ ✗ -", "Approved; rejected; disabled"),
     ("▲ △", "High and medium findings. They inform, and are no verdict"),
-    ("*", "A host in use here has it otherwise; Why explains"),
+    ("*", "Your agents disagree about it. Press 5 to see how"),
 ];
 
 /// A narrow screen is covered whole, since slivers at the sides would only be noise.
@@ -36,9 +36,13 @@ fn help_page(screen: Rect) -> Page {
     let add = |page: &mut Page, key: &str, text: &str| {
         page.hang(&Line::new(key, look::HEADING).padded(11), Line::plain(text))
     };
-    BINDINGS.iter().for_each(|binding| add(&mut page, binding.label, binding.help));
+    for binding in BINDINGS {
+        add(&mut page, binding.label, binding.help);
+    }
     page.gap();
-    LEGEND.iter().for_each(|(symbols, meaning)| add(&mut page, symbols, meaning));
+    for (symbols, meaning) in &LEGEND {
+        add(&mut page, symbols, meaning);
+    }
     page
 }
 

@@ -90,7 +90,7 @@ fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
         Some(read) => (row::symbol(read), row::trust(read), row::findings(read)),
         None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
-    let dispute = if row::is_disputed(app.discovery(), item) { "*" } else { " " };
+    let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
     let status = Line::plain(" ")
         .with(item.status().as_str(), look::status(item.status()))
         .with(dispute, look::CAUTION);

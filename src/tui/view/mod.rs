@@ -98,6 +98,8 @@ fn scrollbar(buffer: &mut Buffer, area: Rect, top: usize, total: usize, style: S
     if total > height {
         let length = (height * height / total).max(1);
         let start = (top * height.saturating_sub(length)).div_ceil(total - height);
-        (start..start + length).for_each(|row| put(buffer, track, row, &Line::new("┃", style)));
+        for row in start..start + length {
+            put(buffer, track, row, &Line::new("┃", style));
+        }
     }
 }

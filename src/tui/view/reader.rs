@@ -36,10 +36,9 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
         } else {
             put(buffer, layout.text, index - top, &row.line);
         }
-        row.flag
-            .filter(|severity| *severity != Severity::Note)
-            .into_iter()
-            .for_each(|severity| put(buffer, gutter, index - top, &on_border(marker(severity))));
+        if let Some(severity @ (Severity::High | Severity::Medium)) = row.flag {
+            put(buffer, gutter, index - top, &on_border(marker(severity)));
+        }
     }
     scrollbar(buffer, layout.reader, top, page.rows.len(), style);
     let bottom = usize::from(edges.height).saturating_sub(1);
@@ -49,7 +48,9 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
         look::FAINT,
     );
     put_right(buffer, edges, bottom, &on_border(rest.clone()));
-    if let Some(item) = app.list.found().filter(|_| !app.shows_prompt && layout.reader.width >= 60)
+    if let Some(item) = app.list.found()
+        && !app.shows_prompt
+        && layout.reader.width >= 60
     {
         let room = usize::from(edges.width).saturating_sub(rest.width() + 3);
         let place = Line::new(item.first_verdict().location(&app.discovery().env), look::FAINT)

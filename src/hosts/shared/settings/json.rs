@@ -94,13 +94,18 @@ fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
             .elements()
             .into_iter()
             .rfind(|item| edit.before.is_some() && item.to_serde_value() == edit.before);
-        old.into_iter().for_each(|item| item.remove());
-        edit.after.iter().for_each(|item| _ = list.append(input(item)));
+        if let Some(item) = old {
+            item.remove();
+        }
+        if let Some(item) = &edit.after {
+            list.append(input(item));
+        }
     } else {
         match (object.get(name), &edit.after) {
             (Some(property), Some(value)) => property.set_value(input(value)),
             (Some(property), None) => property.remove(),
-            (None, value) => value.iter().for_each(|value| _ = object.append(name, input(value))),
+            (None, Some(value)) => _ = object.append(name, input(value)),
+            (None, None) => {}
         }
     }
     // What only held the removed value goes too, unless it holds a comment.
@@ -108,7 +113,9 @@ fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
     let emptied = object
         .get(name)
         .filter(|property| property.value().is_some_and(|value| is_bare(value.to_string())));
-    emptied.into_iter().for_each(|property| property.remove());
+    if let Some(property) = emptied {
+        property.remove();
+    }
     Ok(())
 }
 
