@@ -187,10 +187,16 @@ pub struct Problem {
     pub path: PathBuf,
     /// The cause.
     pub message: String,
+    /// What the user should do about it.
+    pub(crate) advice: &'static str,
 }
 
 impl Problem {
     pub(crate) fn new(path: &Path, message: impl fmt::Display) -> Self {
-        Self { path: path.to_owned(), message: message.to_string() }
+        Self {
+            path: path.to_owned(),
+            message: message.to_string(),
+            advice: "mend it, then run `skillvet check` again",
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
-use super::{Plan, Target};
+use super::{Obstacle, Plan, Target};
+use crate::file_names;
 use crate::hosts::shared::Verdict;
 use crate::hosts::{self, Decision, Host};
 use crate::model::Scope;
@@ -8,7 +9,7 @@ use crate::text::excerpt;
 use crate::trust::{Approval, Change, Place, copies, keys};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
     let mut seen = HashSet::new();
@@ -69,7 +70,7 @@ impl Plan<'_> {
         let mut granted = HashSet::new();
         for (target, (digest, _)) in targets.iter().zip(&copied) {
             for name in &target.item.approval_keys {
-                if !self.store.decisions.approves(name, digest) && granted.insert((name, digest)) {
+                if !self.decisions.approves(name, digest) && granted.insert((name, digest)) {
                     self.changes.push(Change::Approval {
                         name: name.clone(),
                         digest: digest.clone(),
@@ -104,18 +105,55 @@ impl Plan<'_> {
     pub(super) fn reject(&mut self, targets: &[Target]) {
         let now = self.now;
         for target in targets {
+            let result = self.disable(target, None);
+            let obstacle = result.as_ref().err().and_then(|error| error.downcast_ref::<Obstacle>());
+            let is_dead_link = obstacle.is_some_and(|obstacle| obstacle.is_dead_link);
+            self.record_failure("disable", target, result);
+            if is_dead_link {
+                continue;
+            }
             self.set_places(&target.places_to_reject(), |place| Place {
                 rejected_at: place.rejected_at.or(Some(now)),
                 ..place.clone()
             });
-            self.disable(target, None);
         }
+        self.withdraw_grants(targets);
+    }
+
+    fn withdraw_grants(&mut self, targets: &[Target]) {
         for &host in hosts::ALL {
             let rejected = targets.iter().flat_map(|target| verdicts(target, host)).collect();
             if let Err(error) = self.tell(host, &Decision::Reject(rejected)) {
                 self.outcome.failures.push(format!("{error:#}"));
             }
         }
+    }
+
+    /// Approval follows content, so it is withdrawn in every checkout that has this content.
+    pub(super) fn forget(&mut self, targets: &[Target]) {
+        let mut places = BTreeSet::new();
+        for Target { item, digest, .. } in targets {
+            places.extend(item.places.iter().cloned());
+            let last_approved = item.decided.approval.as_ref().map(|approval| &approval.digest);
+            for digest in BTreeSet::from_iter(digest.iter().chain(last_approved)) {
+                for name in
+                    item.approval_keys.iter().filter(|key| self.decisions.approves(key, digest))
+                {
+                    let (name, digest) = (name.clone(), digest.clone());
+                    self.changes.push(Change::Approval { name, digest, granted: false });
+                }
+                let relies_on_it = |(key, place): &(&String, &Place)| {
+                    place.approval.as_ref().is_some_and(|approval| approval.digest == *digest)
+                        && place.rejected_at.is_none()
+                        && item.labels.contains(&file_names::label(&keys::path_in_place_key(key)))
+                };
+                places.extend(
+                    self.decisions.places.iter().filter(relies_on_it).map(|(key, _)| key.clone()),
+                );
+            }
+        }
+        self.set_places(&Vec::from_iter(places), |_| Place::default());
+        self.withdraw_grants(targets);
     }
 
     fn tell(&mut self, host: &dyn Host, decision: &Decision) -> Result<()> {
@@ -127,7 +165,7 @@ impl Plan<'_> {
 
     fn set_places(&mut self, paths: &[String], decide: impl Fn(&Place) -> Place) {
         for path in paths {
-            let before = self.store.decisions.places.get(path).cloned().unwrap_or_default();
+            let before = self.decisions.places.get(path).cloned().unwrap_or_default();
             let after = decide(&before);
             if after != before {
                 self.changes.push(Change::Place { path: path.clone(), before, after });

@@ -1,12 +1,11 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
-use super::{Outcome, name_all};
-use crate::env::Env;
+use super::Outcome;
 use crate::hosts::shared::settings::left_alone;
 use crate::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
 use crate::platform::{self, text_path};
 use crate::tree::Tree;
-use crate::trust::{Change, LoggedItem, Place, Record, Store};
+use crate::trust::{Change, Place, Record, Store};
 use crate::{hosts, paths, write};
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -19,44 +18,47 @@ pub fn hash_of(file: &Path) -> Option<String> {
     Some(Tree::disk().hash(file, MARKDOWN_BYTES).ok()?.sha256)
 }
 
-/// Our store is written first, with the plan. Returns whether anything changed.
-pub fn commit(
-    store: &mut Store,
-    at: jiff::Timestamp,
-    action: &str,
-    items: Vec<LoggedItem>,
-    changes: Vec<Change>,
-    outcome: &mut Outcome,
-) -> Result<bool> {
-    if changes.is_empty() {
-        return Ok(false);
+/// Our store is written first, with the plan. Returns the changes that were really made.
+pub fn commit(store: &mut Store, record: Record, outcome: &mut Outcome) -> Result<Vec<Change>> {
+    if record.changes.is_empty() {
+        return Ok(Vec::new());
     }
     let (ours, theirs): (Vec<Change>, Vec<Change>) =
-        changes.iter().cloned().partition(Change::is_ours);
-    ours.iter().try_for_each(|change| apply(store, change))?;
-    let unfinished = !theirs.is_empty();
-    store.decisions.log.push(Record { at, action: action.into(), items, changes, unfinished });
+        record.changes.iter().cloned().partition(Change::is_ours);
+    // An approval that a host's ledger missed would be half of one, so it is taken back whole.
+    let is_all_or_nothing = record.action == "approve" && !theirs.is_empty();
+    let mut earlier_store = if is_all_or_nothing { Some(store.stage()?) } else { None };
+    for change in &ours {
+        apply(store, change)?;
+    }
+    store.decisions.log.push(Record { unfinished: !theirs.is_empty(), ..record });
     forget_old_changes(&mut store.decisions.log);
     store.save()?;
-    if !unfinished {
-        return Ok(true);
-    }
     let mut applied = ours;
-    for change in theirs {
-        match apply(store, &change) {
-            Ok(()) => applied.push(change),
-            Err(error) => outcome.failures.push(format!("{error:#}")),
-        }
+    if theirs.is_empty() {
+        return Ok(applied);
     }
-    let changed = !applied.is_empty();
-    let record = store.decisions.log.pop().filter(|_| changed);
-    store.decisions.log.extend(record.map(|record| Record {
-        changes: applied,
-        unfinished: false,
-        ..record
-    }));
-    outcome.failures.extend(store.save().err().map(|error| format!("{error:#}")));
-    Ok(changed)
+    for change in theirs {
+        let Err(error) = apply(store, &change) else {
+            applied.push(change);
+            continue;
+        };
+        if earlier_store.take().is_some_and(|earlier| store.put_in_place(earlier).is_ok()) {
+            return Err(error.context("nothing was approved"));
+        }
+        outcome.failures.push(format!("{error:#}"));
+    }
+    drop(earlier_store);
+    if let Some(record) = store.decisions.log.pop()
+        && !applied.is_empty()
+    {
+        store.decisions.log.push(Record { changes: applied.clone(), unfinished: false, ..record });
+    }
+    // The changes stand either way, and undo copes with a record that is left unfinished.
+    if let Err(error) = store.save() {
+        outcome.notes.push(format!("The log could not be completed: {error:#}."));
+    }
+    Ok(applied)
 }
 
 fn forget_old_changes(log: &mut [Record]) {
@@ -66,50 +68,12 @@ fn forget_old_changes(log: &mut [Record]) {
     {
         kept += record.changes.len();
         if age >= UNDOABLE_ACTIONS || age > 0 && kept > UNDOABLE_CHANGES {
-            record.changes.clear();
+            record.give_up_undo();
         }
     }
 }
 
-/// Reverses the last action, if everything it changed is still as it left it.
-pub fn undo(env: &Env) -> Result<Outcome> {
-    let mut store = Store::open(env)?;
-    let log = &store.decisions.log;
-    let index = log
-        .iter()
-        .rposition(|record| !record.changes.is_empty())
-        .context("there is nothing to undo")?;
-    let record = log[index].clone();
-    let what = format!("{} {}", record.action, name_all(&record.items));
-    let mut steps = Vec::new();
-    for step in record.changes.iter().rev().map(Change::reversed) {
-        match check(&store, &step) {
-            Ok(()) => steps.push(step),
-            // An action or an undo that was cut short has left some steps as they began.
-            Err(_) if record.unfinished && check(&store, &step.reversed()).is_ok() => {}
-            Err(error) => return Err(error.context(format!("cannot undo `{what}`"))),
-        }
-    }
-    if !steps.iter().all(Change::is_ours) {
-        store.decisions.log[index].unfinished = true;
-        store.save()?;
-    }
-    steps.iter().try_for_each(|step| apply(&mut store, step))?;
-    let log = &mut store.decisions.log;
-    (log[index].changes, log[index].unfinished) = (Vec::new(), false);
-    let action = format!("undo {}", record.action);
-    log.push(Record {
-        at: jiff::Timestamp::now(),
-        action,
-        changes: Vec::new(),
-        unfinished: false,
-        ..record
-    });
-    store.save()?;
-    Ok(Outcome::of(format!("Undid `{what}`.")))
-}
-
-fn rewritten(
+pub fn rewritten(
     host: &str,
     text: Option<&str>,
     edits: &[hosts::shared::settings::Edit],
@@ -117,33 +81,7 @@ fn rewritten(
     hosts::by_id(host).with_context(|| format!("no host is called {host}"))?.rewrite(text, edits)
 }
 
-/// Fails unless things are as the change expects to find them.
-fn check(store: &Store, change: &Change) -> Result<()> {
-    match change {
-        Change::Approval { .. } => {}
-        Change::Place { path, before, .. } => {
-            let current = store.decisions.places.get(path).cloned().unwrap_or_default();
-            ensure!(current == *before, "the decision on {path} has changed since");
-        }
-        Change::Rename { from, to, sha256 } => {
-            ensure!(Tree::disk().is_taken(&text_path(from)), "{from} is no longer there");
-            ensure!(
-                !Tree::disk().is_taken(&text_path(to)),
-                "{to} exists again, and a rename never replaces a file"
-            );
-            ensure!(hash_of(&text_path(from)) == *sha256, "{from} has changed since");
-        }
-        Change::Settings { host, file, edits } => {
-            let path = text_path(file);
-            let text = Tree::disk().read_text(&path, SETTINGS_BYTES);
-            text.and_then(|text| rewritten(host, text.as_deref(), edits))
-                .with_context(|| left_alone(&path))?;
-        }
-    }
-    Ok(())
-}
-
-fn apply(store: &mut Store, change: &Change) -> Result<()> {
+pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
     let decisions = &mut store.decisions;
     match change {
         Change::Approval { name, digest, granted: true } => {

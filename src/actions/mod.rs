@@ -4,10 +4,13 @@ mod consequences;
 mod decide;
 mod journal;
 mod maintenance;
+mod obstacle;
 mod switch;
+mod undo;
 
-pub use journal::undo;
 pub use maintenance::{prune, write_lock};
+pub use obstacle::Obstacle;
+pub use undo::{NoLongerApplies, Undo, undo};
 
 use crate::env::Env;
 use crate::hosts::Host;
@@ -15,14 +18,16 @@ use crate::hosts::shared::Scan;
 use crate::hosts::shared::settings::FileEdits;
 use crate::model::{Scope, Status};
 use crate::paths;
-use crate::platform::path_text;
+use crate::platform::{path_text, text_path};
 use crate::resolver::{Item, Options};
 use crate::text::{count, excerpt};
 use crate::tree::Tree;
-use crate::trust::{Change, LoggedItem, Store};
+use crate::trust::{Change, Decisions, LoggedItem, Record, Store};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 use std::sync::Arc;
+
+pub const WAITING: &str = "Waiting for another skillvet, which holds the lock on your decisions.";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -32,16 +37,19 @@ pub enum Action {
     Reject,
     Disable,
     Enable,
+    /// Withdraws an approval or a rejection.
+    Forget,
 }
 
 impl Action {
     /// Its word in the log, and the one that reports it done.
-    fn words(&self) -> (&'static str, &'static str) {
+    pub fn words(&self) -> (&'static str, &'static str) {
         match self {
             Self::Approve | Self::ApproveAuthor(_) => ("approve", "Approved"),
             Self::Reject => ("reject", "Rejected"),
             Self::Disable => ("disable", "Disabled"),
             Self::Enable => ("enable", "Enabled"),
+            Self::Forget => ("forget", "Forgot the decision on"),
         }
     }
 }
@@ -91,13 +99,18 @@ impl Outcome {
 
 struct Plan<'a> {
     scan: Scan<'a>,
-    store: &'a Store,
+    decisions: &'a Decisions<Vec<Record>>,
     now: jiff::Timestamp,
     changes: Vec<Change>,
     outcome: Outcome,
 }
 
-impl Plan<'_> {
+impl<'a> Plan<'a> {
+    fn new(env: &'a Env, decisions: &'a Decisions<Vec<Record>>) -> Self {
+        let (scan, now) = (Scan::new(env, Tree::disk(), None), jiff::Timestamp::now());
+        Self { scan, decisions, now, changes: Vec::new(), outcome: Outcome::default() }
+    }
+
     /// Edits to one file are gathered, so that it is written once.
     fn edit(&mut self, host: &dyn Host, FileEdits { file, edits }: FileEdits) {
         let path = path_text(file);
@@ -140,13 +153,7 @@ pub fn perform(
         );
     }
     let mut store = Store::open(env)?;
-    let mut plan = Plan {
-        scan: Scan::new(env, Tree::disk(), None),
-        store: &store,
-        now: jiff::Timestamp::now(),
-        changes: Vec::new(),
-        outcome: Outcome::default(),
-    };
+    let mut plan = Plan::new(env, &store.decisions);
     let host = options.host.as_deref();
     let mut items: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
     match action {
@@ -160,34 +167,63 @@ pub fn perform(
             plan.approve(targets)?;
         }
         Action::Reject => plan.reject(targets),
-        Action::Disable => targets.iter().for_each(|target| plan.disable(target, host)),
-        Action::Enable => targets.iter().for_each(|target| plan.enable(target, host)),
+        Action::Forget => plan.forget(targets),
+        Action::Disable | Action::Enable => {
+            let switch = if *action == Action::Enable { Plan::enable } else { Plan::disable };
+            for target in targets {
+                let result = switch(&mut plan, target, host);
+                plan.record_failure(action.words().0, target, result);
+            }
+        }
     }
-    let (verb, past) = action.words();
-    let Plan { changes, mut outcome, now, .. } = plan;
-    let what = name_all(&items);
-    let applied = journal::commit(&mut store, now, verb, items, changes, &mut outcome)?;
+    let Plan { changes, outcome: planned, now, .. } = plan;
+    let (what, (verb, past)) = (name_all(&items), action.words());
+    let project = Some(path_text(env.project()));
+    let record =
+        Record { at: now, action: verb.into(), items, changes, project, ..Record::default() };
+    let mut outcome = Outcome { notes: Vec::new(), failures: planned.failures };
+    let applied = journal::commit(&mut store, record, &mut outcome)?;
     drop(store);
-    let summary = match (applied, outcome.failures.is_empty()) {
-        (true, true) => Some(format!("{past} {what}.")),
-        (true, false) if *action == Action::Reject => {
-            Some(format!("Recorded the refusal of {what}."))
+    let mut notes = Vec::new();
+    match (applied.is_empty(), outcome.failures.is_empty(), action) {
+        (false, true, _) => notes.push(format!("{past} {what}.")),
+        (false, false, Action::Reject) if targets.len() == 1 => {
+            notes.push(format!("Recorded the refusal of {what}."))
         }
-        (false, true)
-            if *action == Action::Enable
-                && targets.iter().any(|target| target.is_off_for(host)) =>
+        (false, false, _) => notes.push(format!("`{verb} {what}` was done only in part.")),
+        (true, false, _) => {}
+        (true, true, Action::Enable) if targets.iter().any(|target| target.is_off_for(host)) => {
+            let cause = "no rename and no switch for it in your own settings turned it off";
+            outcome.failures.push(format!("cannot enable {what}: {cause}"));
+        }
+        (true, true, Action::Forget) => notes.push(format!("There is no decision on {what}.")),
+        (true, true, _) => {
+            notes.push(format!("Nothing to change: {what} already {}.", past.to_lowercase()))
+        }
+    }
+    for change in &applied {
+        if let (Action::Disable | Action::Enable, Change::Settings { host, file, .. }) =
+            (action, change)
         {
-            outcome.failures.push(format!("cannot enable {what}: no rename and no switch for it in your own settings turned it off"));
-            None
+            notes.push(format!("Set the switch for {host} in {}.", env.tilde(&text_path(file))));
         }
-        (false, true) => {
-            Some(format!("Nothing to change: {what} already {}.", past.to_lowercase()))
-        }
-        _ => None,
-    };
-    outcome.notes.splice(..0, summary);
+    }
+    // The plan's notes are about renames and switches, so they hold only once one is made.
+    if !applied.iter().all(Change::is_ours) {
+        notes.extend(planned.notes);
+    }
+    outcome.notes.splice(..0, notes);
     outcome.notes.extend(consequences::describe(env, options, action, targets));
     Ok(outcome)
+}
+
+/// What would keep `reject` from disabling an item. It changes nothing.
+pub fn obstacle_to_rejecting(
+    env: &Env,
+    decisions: &Decisions<Vec<Record>>,
+    item: &Arc<Item>,
+) -> Option<Obstacle> {
+    Plan::new(env, decisions).disable(&Target::of(item), None).err()?.downcast().ok()
 }
 
 fn logged_item(target: &Target) -> LoggedItem {

@@ -1,12 +1,14 @@
 //! Disabling and enabling: a rename, or a host's own switch in the user's settings.
 
+use super::obstacle::{Obstacle, spare_name};
 use super::{Plan, Target, journal};
 use crate::hosts::shared::settings::Edit;
 use crate::hosts::shared::{Off, Verdict};
 use crate::model::Scope;
 use crate::platform::{path_text, text_path};
 use crate::text::excerpt;
-use crate::trust::Change;
+use crate::tree::Tree;
+use crate::trust::{Change, Record};
 use crate::{file_names, hosts};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
@@ -21,17 +23,7 @@ fn leaves_project(verdict: &Verdict, path: &Path) -> bool {
 }
 
 impl Plan<'_> {
-    pub(super) fn disable(&mut self, target: &Target, host: Option<&str>) {
-        let result = self.try_disable(target, host);
-        self.record_failure("disable", target, result);
-    }
-
-    pub(super) fn enable(&mut self, target: &Target, host: Option<&str>) {
-        let result = self.try_enable(target, host);
-        self.record_failure("enable", target, result);
-    }
-
-    fn record_failure(&mut self, verb: &str, target: &Target, result: Result<()>) {
+    pub(super) fn record_failure(&mut self, verb: &str, target: &Target, result: Result<()>) {
         if let Err(error) = result {
             self.outcome
                 .failures
@@ -39,7 +31,7 @@ impl Plan<'_> {
         }
     }
 
-    fn try_disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+    pub(super) fn disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let live: Vec<&Verdict> = target
             .item
             .verdicts
@@ -65,7 +57,7 @@ impl Plan<'_> {
         if live.iter().any(|verdict| in_a_cache(verdict)) {
             self.note("An update of its plugin will restore it; `disable --host` switches the whole plugin off.".into());
         }
-        let verdicts = safe_to_rename(target, live)?;
+        let verdicts = safe_to_rename(&self.scan.tree, target, live)?;
         let real_file = verdicts
             .iter()
             .any(|verdict| verdict.entry == verdict.file)
@@ -84,12 +76,18 @@ impl Plan<'_> {
                 renaming_host
                     .map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
             });
+            if self.is_our_leftover(&off) {
+                let spare = spare_name(&self.scan.tree, &off);
+                let (earlier, moved) = (self.scan.env.short(&off), self.scan.env.short(&spare));
+                self.note(format!("The earlier {earlier} is kept as {moved}."));
+                self.rename(&off, &spare)?;
+            }
             self.rename(&verdict.entry, &off)?;
         }
         Ok(())
     }
 
-    fn try_enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+    pub(super) fn enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let verdicts = || target.item.verdicts.iter();
         let has_marker = |verdict: &&Verdict| {
             verdict.off == Some(Off::Renamed)
@@ -107,7 +105,7 @@ impl Plan<'_> {
                 true,
             )?;
         }
-        let renamed = safe_to_rename(target, renamed)?;
+        let renamed = safe_to_rename(&self.scan.tree, target, renamed)?;
         // Renaming the real file would leave a renamed link leading nowhere.
         let has_link = renamed.iter().any(|verdict| verdict.entry != verdict.file);
         for verdict in renamed.iter().filter(|verdict| !has_link || verdict.entry != verdict.file) {
@@ -125,13 +123,6 @@ impl Plan<'_> {
                 edit.after =
                     self.value_before_disabling(&switch.edits.file, edit).or(edit.after.take());
             }
-            if !switch.edits.edits.is_empty() {
-                self.note(format!(
-                    "Set the switch for {} in {}.",
-                    host.id(),
-                    self.scan.env.tilde(&switch.edits.file)
-                ));
-            }
             if !on && let Some(warning) = switch.warning {
                 self.note(warning);
             }
@@ -140,16 +131,19 @@ impl Plan<'_> {
         Ok(!verdicts.is_empty())
     }
 
+    /// Git brings back a file that we renamed, and leaves our renamed one beside it.
+    fn is_our_leftover(&self, path: &Path) -> bool {
+        let name = path_text(path);
+        self.scan.tree.is_taken(path)
+            && self.decisions.log.iter().flat_map(Record::new_names).any(|given| *given == name)
+    }
+
     fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
-        let (short_from, short_to) = (self.scan.env.short(from), self.scan.env.short(to));
-        ensure!(
-            self.scan.tree.is_taken(from),
-            "there is no {short_from} to rename; remove the link that leads there"
-        );
-        ensure!(
-            !self.scan.tree.is_taken(to),
-            "{short_to} is in the way, and a rename never replaces a file"
-        );
+        let (env, tree) = (self.scan.env, &self.scan.tree);
+        ensure!(tree.is_taken(from), Obstacle::cannot_reach(env, tree, from));
+        let moves_away = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == to);
+        let is_free = !tree.is_taken(to) || self.changes.iter().any(moves_away);
+        ensure!(is_free, Obstacle::name_is_taken(env, tree, to));
         let change = Change::Rename {
             from: path_text(from),
             to: path_text(to),
@@ -162,7 +156,7 @@ impl Plan<'_> {
     }
 
     fn newest_changes(&self) -> impl Iterator<Item = &Change> {
-        self.store.decisions.log.iter().rev().flat_map(|record| &record.changes)
+        self.decisions.log.iter().rev().flat_map(|record| &record.changes)
     }
 
     /// A switch can hold more than on and off; the log remembers what it held.
@@ -189,17 +183,20 @@ impl Plan<'_> {
 }
 
 /// A project must not get one of the user's files renamed by linking to it.
-fn safe_to_rename<'a>(target: &Target, mut verdicts: Vec<&'a Verdict>) -> Result<Vec<&'a Verdict>> {
+fn safe_to_rename<'a>(
+    tree: &Tree,
+    target: &Target,
+    mut verdicts: Vec<&'a Verdict>,
+) -> Result<Vec<&'a Verdict>> {
     if !verdicts.iter().any(|verdict| leaves_project(verdict, &verdict.file)) {
         return Ok(verdicts);
     }
     let named_by_own_path = target.is_named_by_own_path();
     verdicts.retain(|verdict| (verdict.scope() == Scope::Project) != named_by_own_path);
     if let Some(verdict) = verdicts.iter().find(|verdict| leaves_project(verdict, &verdict.entry)) {
-        bail!(
-            "the project only links to {}, which is outside it; remove the link, or use --host",
-            path_text(&verdict.entry)
-        );
+        let project = verdict.source.project.clone().unwrap_or_default();
+        let path = verdict.path.as_ref().unwrap_or(&verdict.entry);
+        bail!(Obstacle::links_out(tree, &project, path, &verdict.entry));
     }
     Ok(verdicts)
 }

@@ -78,8 +78,14 @@ pub enum Command {
     Disable(Skills),
     /// Reverse `disable`
     Enable(Skills),
-    /// Reverse the last action
-    Undo,
+    /// Withdraw your approval or rejection
+    Forget(Skills),
+    /// Reverse the last action, in whichever project it was
+    Undo {
+        /// Let that action stand, so that the next undo reaches the one before it
+        #[arg(long)]
+        skip: bool,
+    },
     /// List your decisions, newest first
     Log,
     /// Drop stored copies that no decision refers to

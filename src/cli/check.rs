@@ -2,6 +2,7 @@
 
 use super::args::Format;
 use super::check_result::{CheckResult, Failure};
+use super::hints::Hints;
 use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
 use crate::env::Env;
@@ -44,7 +45,7 @@ impl Invocation {
         let tree = discovery.tree();
         let current: Vec<_> =
             discovery.found.par_iter().map(|found| Locked::of(&tree, root, found)).collect();
-        let mut failures = Vec::new();
+        let (mut failures, hints) = (Vec::new(), Hints::new(&discovery, flags));
         for (found, now) in discovery.found.iter().zip(current) {
             let earlier = lock::path_of(root, found).and_then(|path| locked.remove(&*path));
             let host = self.options.host.as_deref();
@@ -61,11 +62,13 @@ impl Invocation {
                     None => continue,
                 },
             };
-            let next = format!(
-                "skillvet show{flags} {} && skillvet lock{flags}",
-                discovery.word_for(found)
-            );
-            failures.push(failure(&discovery.read_item(&tree, found), state, message, next));
+            let item = discovery.read_item(&tree, found);
+            // A lock cannot be written while anything is unreadable.
+            let next = match state {
+                "unreadable" => hints.reject(&item).0,
+                _ => format!("{} && skillvet lock{flags}", hints.command("show", &item)),
+            };
+            failures.push(failure(&item, state, message, next));
         }
         let counts = |gone: &&Locked| {
             self.options.host.as_ref().is_none_or(|host| gone.could_be_read_by(host))
@@ -85,13 +88,14 @@ impl Invocation {
 
 pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> CheckResult {
     let discovery = discover(env, options);
+    let hints = Hints::new(&discovery, flags);
     let describe = |item: &Arc<Item>| {
-        let (state, message, verb) = match (&item.unreadable, item.trust) {
+        let (state, mut message, verb) = match (&item.unreadable, item.trust) {
             (_, Trust::Rejected) if item.status().loads() => {
                 ("rejected", "was rejected, but is loading again".into(), "reject")
             }
             (_, Trust::Rejected) => {
-                ("rejected", "was rejected, but a host can still reach it".into(), "reject")
+                ("rejected", "was rejected, but an agent can still reach it".into(), "reject")
             }
             (Some(unreadable), _) => {
                 ("unreadable", format!("could not be checked: {}", unreadable.cause), "reject")
@@ -102,17 +106,16 @@ pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -
             (_, Trust::Changed) => ("changed", "has changed since you approved it".into(), "diff"),
             _ => ("new", "is new and has not been reviewed".into(), "show"),
         };
-        failure(
-            item,
-            state,
-            message,
-            format!("skillvet {verb}{flags} {}", discovery.word_for(item)),
-        )
+        let (next, obstacle) = match hints.mend_the_store() {
+            Some(advice) => (advice, None),
+            None if verb == "reject" => hints.reject(item),
+            None => (hints.command(verb, item), None),
+        };
+        message.extend(obstacle.map(|obstacle| format!(" ({obstacle})")));
+        failure(item, state, message, next)
     };
-    CheckResult {
-        failures: discovery.items_to_review(all).iter().map(describe).collect(),
-        discovery,
-    }
+    let failures = discovery.items_to_review(all).iter().map(describe).collect();
+    CheckResult { failures, discovery }
 }
 
 fn failure(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Failure {
@@ -151,17 +154,21 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()>
             &Line::new(env.short(&problem.path), look::STRONG)
                 .with(format!(": {}", problem.message), look::DANGER),
         )?;
-        out.line(
-            &Line::new("  next: ", look::FAINT)
-                .with("mend or remove it, then run `skillvet check` again", look::PLAIN),
-        )?;
+        out.line(&Line::new("  next: ", look::FAINT).with(problem.advice, look::PLAIN))?;
     }
     match result.failures.len() {
         0 => Ok(()),
-        due => out.say(format!(
-            "{} to review. `skillvet` opens them, and `r` walks through them.",
-            count(due, "skill")
-        )),
+        due if result
+            .failures
+            .iter()
+            .all(|failure| failure.item.as_ref().is_some_and(|item| item.needs_review())) =>
+        {
+            out.say(format!(
+                "{} to review. `skillvet` opens them, and `r` walks through them.",
+                count(due, "skill")
+            ))
+        }
+        due => out.say(format!("{} to review.", count(due, "skill"))),
     }
 }
 

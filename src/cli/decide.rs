@@ -1,10 +1,11 @@
-//! `approve`, `reject`, `disable` and `enable`.
+//! `approve`, `reject`, `disable`, `enable`, `forget` and `undo`.
 
 use super::{ERROR, FINE, Invocation, Output};
-use crate::actions::{self, Action, Outcome, Target};
+use crate::actions::{self, Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::model::Severity;
 use crate::pages::{self, Page};
 use crate::resolver::{Options, Selected, discover, select};
+use crate::trust::Store;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::path::PathBuf;
@@ -40,6 +41,7 @@ impl Invocation {
                 );
             }
         }
+        self.say_if_waiting()?;
         let mut outcome = actions::perform(&self.env, &self.options, action, &targets)?;
         if *action == Action::Approve {
             outcome.notes.extend(high_findings(&targets));
@@ -50,12 +52,34 @@ impl Invocation {
     pub(super) fn approve_author(&mut self, author: String) -> Result<u8> {
         self.out.say(actions::author_warning(&author))?;
         self.out.flush()?;
+        self.say_if_waiting()?;
         self.report(actions::perform(
             &self.env,
             &self.options,
             &Action::ApproveAuthor(author),
             &[],
         )?)
+    }
+
+    pub(super) fn undo(&mut self, skip: bool) -> Result<u8> {
+        self.say_if_waiting()?;
+        match actions::undo(&self.env, Undo { skip, in_this_project: false }) {
+            Err(error) if error.is::<NoLongerApplies>() => {
+                let mut errors = Output::stderr();
+                errors.say(format!("skillvet: {error:#}"))?;
+                errors.say("It no longer applies. Pass over it to reach older actions.")?;
+                errors.say("  next: skillvet undo --skip")?;
+                Ok(ERROR)
+            }
+            outcome => self.report(outcome?),
+        }
+    }
+
+    pub(super) fn say_if_waiting(&self) -> Result<()> {
+        if Store::is_busy(&self.env) {
+            Output::stderr().say(actions::WAITING)?;
+        }
+        Ok(())
     }
 
     pub(super) fn report(&mut self, outcome: Outcome) -> Result<u8> {

@@ -16,6 +16,7 @@ struct ListJson<'a> {
     schema: u32,
     skills: Vec<SkillJson<'a>>,
     problems: Vec<ProblemJson<'a>>,
+    notes: Vec<ProblemJson<'a>>,
     unreviewed: Vec<String>,
 }
 
@@ -31,6 +32,7 @@ impl Invocation {
                 schema: SCHEMA,
                 skills: skills.collect(),
                 problems: json_forms::problems(&catalog.problems),
+                notes: json_forms::problems(&catalog.notes),
                 unreviewed,
             })?;
         } else {
@@ -71,15 +73,16 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
             )?;
         }
     }
-    for problem in &catalog.problems {
-        out.line(&Line::new("problem: ", look::DANGER).with(
-            format!("{}: {}", catalog.env.short(&problem.path), problem.message),
-            look::PLAIN,
-        ))?;
+    let kinds =
+        [("problem: ", look::DANGER, &catalog.problems), ("note: ", look::FAINT, &catalog.notes)];
+    for (label, style, faults) in kinds {
+        for fault in faults {
+            let text = format!("{}: {}", catalog.env.short(&fault.path), fault.message);
+            out.line(&Line::new(label, style).with(text, look::PLAIN))?;
+        }
     }
-    catalog
-        .unreviewed_sentence()
-        .into_iter()
-        .try_for_each(|sentence| out.line(&Line::new(sentence, look::FAINT)))?;
+    if let Some(sentence) = catalog.unreviewed_sentence() {
+        out.line(&Line::new(sentence, look::FAINT))?;
+    }
     if skills.is_empty() { Ok(()) } else { out.line(&row::Totals::of(catalog).within(out.width())) }
 }

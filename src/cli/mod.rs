@@ -4,6 +4,7 @@ pub mod args;
 mod check;
 mod check_result;
 mod decide;
+mod hints;
 mod json_forms;
 mod list;
 mod output;
@@ -189,8 +190,12 @@ impl Invocation {
             Command::Reject(given) => self.decide(&Action::Reject, &given.skills, None),
             Command::Disable(given) => self.decide(&Action::Disable, &given.skills, None),
             Command::Enable(given) => self.decide(&Action::Enable, &given.skills, None),
-            Command::Undo => self.report(actions::undo(&self.env)?),
-            Command::Prune => self.report(actions::prune(&self.env)?),
+            Command::Forget(given) => self.decide(&Action::Forget, &given.skills, None),
+            Command::Undo { skip } => self.undo(skip),
+            Command::Prune => {
+                self.say_if_waiting()?;
+                self.report(actions::prune(&self.env)?)
+            }
             Command::Lock => self.report(actions::write_lock(&self.env)?),
             Command::Log => self.log(),
             Command::Check { all, locked, format } => self.check(all, locked, format),

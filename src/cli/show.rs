@@ -1,5 +1,6 @@
 //! `show`, `diff`, `prompt` and `log`.
 
+use super::hints::Hints;
 use super::{FINE, Invocation, Output};
 use crate::hosts;
 use crate::pages::{self, Page, Reading, Tab};
@@ -30,7 +31,15 @@ impl Invocation {
     ) -> Result<u8> {
         let discovery = discover(&self.env, &self.options);
         let found = &select(&discovery, None, &[word])?[0].found;
-        self.out.page(&render(&discovery, &Reading::of(&discovery, found), self.out.width()))?;
+        let reading = Reading::of(&discovery, found);
+        self.out.page(&render(&discovery, &reading, self.out.width()))?;
+        if reading.item.must_be_reviewed(true) {
+            self.out.say("")?;
+            let hints = Hints::new(&discovery, &self.flags).decisions_on(&reading.item);
+            for (label, hint) in ["  next: ", "    or: "].into_iter().zip(hints) {
+                self.out.line(&Line::new(label, look::FAINT).with(hint, look::ACCENT))?;
+            }
+        }
         self.warn_of_problems(&discovery)?;
         Ok(FINE)
     }

@@ -39,8 +39,8 @@ impl OriginClaim {
 pub struct InstallerLocks(Vec<(Scope, String, Value)>);
 
 impl InstallerLocks {
-    /// A broken one is a problem only if `strict`: no host depends on it.
-    pub fn read(scan: &Scan, strict: bool) -> Self {
+    /// No host reads them, so a broken one is only worth a note.
+    pub fn read(scan: &Scan) -> Self {
         let env = scan.env;
         let mut files: Vec<(Scope, PathBuf)> = env
             .up_to_root()
@@ -52,11 +52,13 @@ impl InstallerLocks {
         );
         files.push((Scope::User, env.home.join(".agents/.skill-lock.json")));
         let read = |(scope, file): (Scope, PathBuf)| {
-            let lock = if strict {
-                scan.settings(&file, Syntax::Json)
-            } else {
-                scan.try_settings(&file, Syntax::Json).unwrap_or_default()
-            };
+            let lock = scan.try_settings(&file, Syntax::Json).unwrap_or_else(|cause| {
+                scan.note(
+                    &file,
+                    format!("Could not be read, so its claims are not shown: {cause}."),
+                );
+                Value::Null
+            });
             (scope, env.short(&file), lock)
         };
         Self(files.into_iter().map(read).filter(|(.., lock)| !lock.is_null()).collect())

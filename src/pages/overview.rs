@@ -67,7 +67,8 @@ pub fn problem(discovery: &Discovery, problem: &Problem, width: usize) -> Page {
     page.say(discovery.env.short(&problem.path), look::STRONG);
     page.say(&problem.message, look::DANGER);
     page.gap();
-    page.say("Until it is mended the list may be wrong, so `check` and `run` fail.", look::PLAIN);
+    page.say("The list may be wrong because of it, so `check` and `run` fail.", look::PLAIN);
+    page.say(format!("Next: {}.", problem.advice), look::PLAIN);
     page
 }
 

@@ -48,6 +48,9 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     for claim in &item.claims {
         page.say(claim.sentence(), look::PLAIN);
     }
+    for note in &discovery.notes {
+        page.say(format!("Note: {}: {}", env.short(&note.path), note.message), look::FAINT);
+    }
     for copy in discovery.copies_of(item).into_iter().take(20) {
         page.say(
             format!("Another copy: {} ({}).", copy.first_verdict().location(env), copy.status()),

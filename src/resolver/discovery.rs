@@ -9,7 +9,7 @@ use crate::hosts::{self, HostAnswer, unloaded};
 use crate::model::{Problem, Scope};
 use crate::text::some_of;
 use crate::tree::{Asked, Storage, Tree};
-use crate::trust::{Decisions, store_file};
+use crate::trust::{Decisions, NewerFormat, store_file};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -22,6 +22,8 @@ pub struct Discovery {
     /// By source folder, the project's first, then by name.
     pub(crate) found: Vec<Arc<Found>>,
     pub(crate) problems: Vec<Problem>,
+    /// Faults that do not fail the gate.
+    pub(crate) notes: Vec<Problem>,
     /// What each host said besides its verdicts.
     pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
     pub(crate) unreviewed: Vec<PathBuf>,
@@ -55,16 +57,22 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
         Some(_) => {}
     }
     discovery.unreviewed = unloaded::unreviewed(&scan, options.host.is_none());
-    let locks = InstallerLocks::read(&scan, options.host.is_none());
+    let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
+    (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
     match Decisions::read(&scan.tree, env) {
         Ok(decisions) => discovery.decisions = Arc::new(decisions),
-        Err(error) => scan.problem(
-            &store_file(env),
-            format!("Your decisions could not be read, so nothing counts as approved: {error:#}."),
-        ),
+        Err(error) => {
+            let message = format!(
+                "Your decisions could not be read, so nothing counts as approved: {error:#}."
+            );
+            let advice = match error.is::<NewerFormat>() {
+                true => "upgrade skillvet, and keep this file",
+                false => "restore this file, or move it away to start afresh",
+            };
+            discovery.problems.push(Problem { advice, ..Problem::new(&store_file(env), message) });
+        }
     }
-    discovery.problems = scan.problems();
     discovery.asked = Arc::new(scan.tree.take_asked());
     discovery
 }
@@ -73,12 +81,14 @@ impl Discovery {
     pub(crate) fn empty(env: &Env, options: &Options) -> Self {
         let (env, options) = (env.clone(), options.clone());
         let (started, storage) = (SystemTime::now(), Tree::disk().storage());
-        let (found, problems, answers, unreviewed, decisions, asked, index) = Default::default();
+        let (found, problems, notes, answers, unreviewed, decisions, asked, index) =
+            Default::default();
         Self {
             env,
             options,
             found,
             problems,
+            notes,
             answers,
             unreviewed,
             decisions,

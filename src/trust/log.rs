@@ -4,7 +4,7 @@ use super::Place;
 use crate::hosts::shared::settings::Edit;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
     pub at: jiff::Timestamp,
     /// `approve`, `reject`, `undo disable` and so on.
@@ -17,6 +17,29 @@ pub struct Record {
     /// Written before other files are touched and cleared after, so a kill leaves it set.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unfinished: bool,
+    /// The project that was open. Early records lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// The names that it gave to files, kept once it can no longer be undone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renamed: Vec<String>,
+}
+
+impl Record {
+    /// Every path that this action renamed a file to.
+    pub fn new_names(&self) -> impl Iterator<Item = &String> {
+        let undoable = self.changes.iter().filter_map(|change| match change {
+            Change::Rename { to, .. } => Some(to),
+            _ => None,
+        });
+        undoable.chain(&self.renamed)
+    }
+
+    /// Lets the action stand for good.
+    pub fn give_up_undo(&mut self) {
+        self.renamed = self.new_names().cloned().collect();
+        (self.changes, self.unfinished) = (Vec::new(), false);
+    }
 }
 
 /// A skill, or an author, that an action was about.

@@ -6,4 +6,4 @@ mod log;
 mod store;
 
 pub use log::{Change, LoggedItem, Record};
-pub use store::{Approval, Decisions, Place, Store, store_file};
+pub use store::{Approval, Decisions, NewerFormat, Place, Store, store_file};

@@ -7,11 +7,13 @@ use crate::platform::{self, path_text};
 use crate::tree::Tree;
 use crate::write;
 use anyhow::{Context, Result, ensure};
+use derive_more::{Display, Error};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::fs::{File, TryLockError};
 use std::path::PathBuf;
+use tempfile::NamedTempFile;
 
 const VERSION: u64 = 1;
 
@@ -41,6 +43,11 @@ pub struct Approval {
     pub at: jiff::Timestamp,
 }
 
+/// A store that a later release wrote. It is not broken, and must not be removed.
+#[derive(Debug, Display, Error)]
+#[display("it has format version {_0} and this skillvet reads {VERSION}; upgrade skillvet")]
+pub struct NewerFormat(#[error(not(source))] u64);
+
 pub fn store_file(env: &Env) -> PathBuf {
     env.data.join("decisions.json")
 }
@@ -63,10 +70,8 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
                 serde_json::from_str::<Versioned>(&text).map_or(VERSION, |stored| stored.version)
             }
         };
-        ensure!(
-            version == VERSION,
-            "it has format version {version} and this skillvet reads {VERSION}; upgrade skillvet"
-        );
+        ensure!(version <= VERSION, NewerFormat(version));
+        ensure!(version == VERSION, "it is corrupt: there is no format version {version}");
         parsed.context("it is corrupt; restore it, or move it away to start afresh")
     }
 }
@@ -99,17 +104,28 @@ impl Store {
         Ok(Self { decisions, file, _lock: lock })
     }
 
+    /// Whether another skillvet is writing, so that [`Store::open`] would wait.
+    pub fn is_busy(env: &Env) -> bool {
+        let lock = platform::open_private_file(&env.data.join("lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn save(&self) -> Result<()> {
-        let write = || {
-            let (target, text) =
-                (Tree::disk().destination(&self.file), serde_json::to_vec(&self.decisions)?);
-            ensure!(
-                text.len() as u64 <= STORE_BYTES,
-                "it would pass the limit of {} MiB",
-                STORE_BYTES >> 20
-            );
-            Ok(write::commit(write::stage_replacement(&target, &text)?, &target)?)
+        self.put_in_place(self.stage()?)
+    }
+
+    /// Writes the decisions beside their file. Putting them in place later takes no more space.
+    pub fn stage(&self) -> Result<NamedTempFile> {
+        let stage = || {
+            let text = serde_json::to_vec(&self.decisions)?;
+            ensure!(text.len() as u64 <= STORE_BYTES, "it would pass the limit of 256 MiB");
+            Ok(write::stage_replacement(&Tree::disk().destination(&self.file), &text)?)
         };
-        write().with_context(|| format!("cannot write {}", path_text(&self.file)))
+        stage().with_context(|| format!("cannot write {}", path_text(&self.file)))
+    }
+
+    pub fn put_in_place(&self, staged: NamedTempFile) -> Result<()> {
+        write::commit(staged, &Tree::disk().destination(&self.file))
+            .with_context(|| format!("cannot write {}", path_text(&self.file)))
     }
 }

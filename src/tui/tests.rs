@@ -54,7 +54,7 @@ impl Screen {
                 Request::Act(action, targets) => {
                     app.on_outcome(actions::perform(env, &app.options, &action, &targets))
                 }
-                Request::Undo => app.on_outcome(actions::undo(env)),
+                Request::Undo => app.on_outcome(actions::undo(env, Default::default())),
                 _ => {}
             }
             self.scan();

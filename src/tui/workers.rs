@@ -72,7 +72,10 @@ impl Scanner {
                 options
             }
             Job::Undo(options) => {
-                self.send(Message::Outcome(actions::undo(&self.env)));
+                self.send(Message::Outcome(actions::undo(
+                    &self.env,
+                    actions::Undo { in_this_project: true, skip: false },
+                )));
                 self.forget(None);
                 options
             }

@@ -248,7 +248,8 @@ fn settings_past_the_limit_or_nested_without_end() {
     let tree = Tree::new();
     tree.write(".claude/settings.json", "{\"a\":".repeat(100_000))
         .write(".rho/plugins.toml", format!("a = {}", "[".repeat(100_000)));
-    std::fs::File::create(tree.path("skills-lock.json")).unwrap().set_len(33 << 20).unwrap();
+    tree.write(".gemini/settings.json", "");
+    std::fs::File::create(tree.path(".gemini/settings.json")).unwrap().set_len(33 << 20).unwrap();
     let problems = tree.list().problems();
     ["settings.json", "plugins.toml", "limit of 32 MiB"]
         .iter()

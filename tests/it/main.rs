@@ -9,6 +9,7 @@ mod chroxy;
 mod claude;
 mod codex_gemini;
 mod conformance;
+mod dead_ends;
 mod durability;
 mod findings;
 mod formats;

@@ -127,9 +127,10 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
             Ok(start) if in_workspace && looks_utf16(&start) => return true,
             Ok(start) if might_concern_boxel(&start, in_workspace) => scan.doc(path),
             Ok(_) => return false,
-            // It could be a skill. A SKILL.md is listed either way.
+            // A marked workspace may be synced by someone who can read it.
             Err(error) => {
-                return error.kind() == io::ErrorKind::PermissionDenied
+                return in_workspace
+                    && error.kind() == io::ErrorKind::PermissionDenied
                     && !file_names::owns_folder(path);
             }
         },

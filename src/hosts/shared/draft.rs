@@ -48,7 +48,7 @@ impl Draft {
         let source = Arc::new(Source::new("builtin".into(), Scope::Builtin));
         let mut verdict = Self::bare(Some(host), &source, Path::new(host).join(name));
         (verdict.name, verdict.description) = (name.to_owned(), description.to_owned());
-        verdict.reason = "Built into the agent.".into();
+        verdict.reason = "Built into the host.".into();
         verdict
     }
 

@@ -40,6 +40,8 @@ fn search(scan: &Scan, root: &Path) -> Repo {
         for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
             match &*listing {
                 Ok(listing) => take_in(&folder, listing, &mut repo, &mut level),
+                // An agent runs as the same user, so it cannot get in either.
+                Err(_) if !scan.tree.exists(&folder.join(".")) && scan.tree.exists(&folder) => {}
                 Err(error) => scan.report_unlistable(&folder, error),
             }
         }

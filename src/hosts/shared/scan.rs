@@ -24,6 +24,7 @@ pub struct Scan<'a> {
     pub(super) skill_files: Memo<Vec<FoundFile>>,
     pub(super) repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
+    notes: Mutex<BTreeSet<Problem>>,
 }
 
 /// The entries of a folder that can lead to a skill, each list in byte order.
@@ -86,11 +87,21 @@ impl<'a> Scan<'a> {
             skill_files: Memo::new(),
             repos: Memo::new(),
             problems: Mutex::default(),
+            notes: Mutex::default(),
         }
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {
         locked(&self.problems).insert(Problem::new(path, message));
+    }
+
+    /// Something amiss that changes nothing for any host, and so does not fail the gate.
+    pub fn note(&self, path: &Path, message: impl std::fmt::Display) {
+        locked(&self.notes).insert(Problem::new(path, message));
+    }
+
+    pub fn notes(&self) -> Vec<Problem> {
+        locked(&self.notes).iter().cloned().collect()
     }
 
     pub fn problems(&self) -> Vec<Problem> {

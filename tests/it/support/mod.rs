@@ -173,6 +173,27 @@ impl Tree {
         Ran::of(self.command("bash").env("PATH", path).args(["-c", line]))
     }
 
+    /// A tree whose repo is a real one, with nothing committed yet.
+    pub fn with_git() -> Self {
+        let mut tree = Self::bare();
+        tree.enter("");
+        tree.write("~/.gitconfig", "[user]\nname = A\nemail = a@example.com\n")
+            .git("init -q -b main");
+        tree
+    }
+
+    #[track_caller]
+    pub fn git(&self, line: &str) -> &Self {
+        let ran = self.shell(&format!("git {line}"));
+        assert_eq!(ran.status, 0, "git {line}\n{}{}", ran.out, ran.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn commit(&self) -> &Self {
+        self.git("add -A").git("commit -q --allow-empty -m change")
+    }
+
     /// Runs as a user whom permissions bind, which root is not.
     pub fn run_unprivileged(&self, line: &str) -> Ran {
         use std::os::unix::{fs::MetadataExt, process::CommandExt};

@@ -43,7 +43,7 @@ fn to_json(value: &toml_edit::Value) -> Value {
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     let mut document = document(text)?;
     for edit in edits {
-        apply_below(document.as_table_mut(), &edit.key, edit)?;
+        apply_below(document.as_table_mut(), false, &edit.key, edit)?;
     }
     // toml_edit forgets how the file was saved.
     let mut rewritten = document.to_string();
@@ -56,26 +56,41 @@ pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     Ok(rewritten)
 }
 
-fn apply_below(table: &mut dyn TableLike, key: &[String], edit: &Edit) -> Result<()> {
+/// An inline table can hold only inline values.
+fn apply_below(
+    table: &mut dyn TableLike,
+    is_inline: bool,
+    key: &[String],
+    edit: &Edit,
+) -> Result<()> {
     let (name, rest) = key.split_first().context("an edit has no key")?;
     if !rest.is_empty() {
         let mut implicit = Table::new();
         implicit.set_implicit(true);
-        let child = table.entry(name).or_insert(Item::Table(implicit));
-        apply_below(
-            child.as_table_like_mut().with_context(|| format!("`{name}` is not a table"))?,
-            rest,
-            edit,
-        )?;
+        let empty = if is_inline {
+            toml_edit::value(toml_edit::InlineTable::new())
+        } else {
+            Item::Table(implicit)
+        };
+        let child = table.entry(name).or_insert(empty);
+        let is_inline = child.is_inline_table();
+        let child =
+            child.as_table_like_mut().with_context(|| format!("`{name}` is not a table"))?;
+        apply_below(child, is_inline, rest, edit)?;
     } else if edit.in_list {
-        edit_list(table.entry(name).or_insert(Item::ArrayOfTables(ArrayOfTables::new())), edit)?;
+        let empty = if is_inline {
+            toml_edit::value(toml_edit::Array::new())
+        } else {
+            Item::ArrayOfTables(ArrayOfTables::new())
+        };
+        edit_list(table.entry(name).or_insert(empty), edit)?;
     } else {
         set(table, name, edit.after.as_ref())?;
     }
     let is_bare = |item: &Item| match item {
         Item::Table(table) => table.is_empty() && !format!("{:?}", table.decor()).contains('#'),
         Item::ArrayOfTables(tables) => tables.is_empty(),
-        _ => false,
+        _ => is_inline && item.as_array().is_some_and(toml_edit::Array::is_empty),
     };
     if table.get(name).is_some_and(is_bare) {
         table.remove(name);

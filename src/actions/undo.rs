@@ -1,0 +1,168 @@
+//! Takes back the last action, or passes over one that no longer applies.
+
+use super::journal::{apply, hash_of, rewritten};
+use super::{Outcome, name_all};
+use crate::env::Env;
+use crate::hosts::shared::settings::left_alone;
+use crate::limits::SETTINGS_BYTES;
+use crate::platform::{path_text, text_path};
+use crate::tree::Tree;
+use crate::trust::{Change, Record, Store, keys};
+use anyhow::{Context, Result, ensure};
+use derive_more::Display;
+use std::collections::HashSet;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Undo {
+    /// Look only at what was done in the open project.
+    pub in_this_project: bool,
+    /// Let the action stand, so that the next undo reaches the one before it.
+    pub skip: bool,
+}
+
+/// The context of an error that skipping gets past.
+#[derive(Debug, Display)]
+#[display("cannot undo {_0}")]
+pub struct NoLongerApplies(String);
+
+pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
+    let mut store = Store::open(env)?;
+    let is_wanted = |record: &Record| {
+        !record.changes.is_empty() && (!how.in_this_project || belongs_here(env, record))
+    };
+    let index = store.decisions.log.iter().rposition(is_wanted);
+    let index = index.with_context(|| {
+        format!(
+            "there is nothing to undo{}",
+            if how.in_this_project { " in this project" } else { "" }
+        )
+    })?;
+    let record = store.decisions.log[index].clone();
+    let what = describe(env, &record);
+    let mut outcome = Outcome::default();
+    if how.skip {
+        store.decisions.log[index].give_up_undo();
+        outcome
+            .notes
+            .push(format!("Passed over {what}, which stands. The next undo goes further back."));
+    } else {
+        let mut steps = steps_back(&store, &record).context(NoLongerApplies(what.clone()))?;
+        outcome.notes.push(format!("Undid {what}."));
+        if hand_on_approvals(&mut store.decisions.log[index + 1..], &mut steps) {
+            outcome
+                .notes
+                .push("The content stays approved, as you approved it elsewhere since.".into());
+        }
+        if !steps.iter().all(Change::is_ours) {
+            store.decisions.log[index].unfinished = true;
+            store.save()?;
+        }
+        for step in &steps {
+            apply(&mut store, step)
+                .with_context(|| format!("{what} is not undone yet; undo again"))?;
+        }
+        let log = &mut store.decisions.log;
+        (log[index].changes, log[index].unfinished) = (Vec::new(), false);
+        let (at, action) = (jiff::Timestamp::now(), format!("undo {}", record.action));
+        log.push(Record {
+            at,
+            action,
+            items: record.items,
+            project: record.project,
+            ..Record::default()
+        });
+    }
+    store.save()?;
+    Ok(outcome)
+}
+
+fn belongs_here(env: &Env, record: &Record) -> bool {
+    let mut places = record.items.iter().filter_map(|item| item.path.as_deref());
+    match &record.project {
+        Some(project) => *project == path_text(env.project()),
+        None => places.any(|place| keys::path_in_place_key(place).starts_with(env.project())),
+    }
+}
+
+fn describe(env: &Env, record: &Record) -> String {
+    let first_place = record.items.iter().find_map(|item| item.path.as_deref());
+    let place = match (&record.project, first_place) {
+        (Some(project), _) => format!(" in {}", env.tilde(&text_path(project))),
+        (None, Some(place)) => format!(" at {}", env.tilde(&keys::path_in_place_key(place))),
+        (None, None) => String::new(),
+    };
+    format!("`{} {}`{place}", record.action, name_all(&record.items))
+}
+
+/// Fails unless everything that the action changed is still as it left it, or is back already.
+fn steps_back(store: &Store, record: &Record) -> Result<Vec<Change>> {
+    let (mut steps, mut freed_names) = (Vec::new(), HashSet::new());
+    for step in record.changes.iter().rev().map(Change::reversed) {
+        if let Err(error) = check(store, &step, &freed_names) {
+            let is_back_already = match &step {
+                // Git restores a file that we renamed, and our copy then stays where it is.
+                Change::Rename { to, sha256: Some(hash), .. } => {
+                    hash_of(&text_path(to)).as_ref() == Some(hash)
+                }
+                // An action or an undo that was cut short has left some steps as they began.
+                _ => record.unfinished && check(store, &step.reversed(), &freed_names).is_ok(),
+            };
+            if is_back_already {
+                continue;
+            }
+            return Err(error);
+        }
+        if let Change::Rename { from, .. } = &step {
+            freed_names.insert(from.clone());
+        }
+        steps.push(step);
+    }
+    Ok(steps)
+}
+
+/// `freed_names` are those that earlier steps will have renamed away.
+fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Result<()> {
+    let disk = Tree::disk();
+    match change {
+        Change::Approval { .. } => {}
+        Change::Place { path, before, .. } => {
+            let current = store.decisions.places.get(path).cloned().unwrap_or_default();
+            ensure!(current == *before, "the decision on {path} has changed since");
+        }
+        Change::Rename { from, to, sha256 } => {
+            ensure!(disk.is_taken(&text_path(from)), "{from} is no longer there");
+            let is_free = freed_names.contains(to) || !disk.is_taken(&text_path(to));
+            ensure!(is_free, "{to} exists again, and a rename never replaces a file");
+            ensure!(hash_of(&text_path(from)) == *sha256, "{from} has changed since");
+        }
+        Change::Settings { host, file, edits } => {
+            let path = text_path(file);
+            let text = disk.read_text(&path, SETTINGS_BYTES);
+            text.and_then(|text| rewritten(host, text.as_deref(), edits))
+                .with_context(|| left_alone(&path))?;
+        }
+    }
+    Ok(())
+}
+
+/// A later action in another project may have approved the same content, and relied on ours to
+/// have stored that. The approval becomes its own, so that no decision is lost.
+fn hand_on_approvals(later: &mut [Record], steps: &mut Vec<Change>) -> bool {
+    let before = steps.len();
+    steps.retain(|step| {
+        let Change::Approval { digest, granted: false, .. } = step else { return true };
+        let approves_it = |change: &Change| match change {
+            Change::Place { after, .. } => {
+                after.approval.as_ref().is_some_and(|a| a.digest == *digest)
+            }
+            _ => false,
+        };
+        let Some(record) = later.iter_mut().find(|record| record.changes.iter().any(approves_it))
+        else {
+            return true;
+        };
+        record.changes.insert(0, step.reversed());
+        false
+    });
+    steps.len() < before
+}

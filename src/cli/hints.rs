@@ -1,0 +1,63 @@
+//! The commands that we suggest. Each of them must work, and must bring the user a step further.
+
+use crate::actions::obstacle_to_rejecting;
+use crate::model::Trust;
+use crate::resolver::{Discovery, Item};
+use crate::tree::Tree;
+use crate::trust::{Decisions, Record, store_file};
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+pub struct Hints<'a> {
+    discovery: &'a Discovery,
+    /// What a suggested command needs to work in the same folder.
+    flags: &'a str,
+    /// With the log, which few hints need.
+    decisions: OnceCell<Decisions<Vec<Record>>>,
+}
+
+impl<'a> Hints<'a> {
+    pub fn new(discovery: &'a Discovery, flags: &'a str) -> Self {
+        Self { discovery, flags, decisions: OnceCell::new() }
+    }
+
+    pub fn command(&self, verb: &str, item: &Item) -> String {
+        format!("skillvet {verb}{} {}", self.flags, self.discovery.word_for(item))
+    }
+
+    /// No decision can be stored while the store cannot be read, so that comes first.
+    pub fn mend_the_store(&self) -> Option<String> {
+        let store = store_file(&self.discovery.env);
+        Some(self.discovery.problems.iter().find(|problem| problem.path == store)?.advice.into())
+    }
+
+    /// Rejects the item, after clearing whatever would make that fail. Also gives that obstacle.
+    pub fn reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
+        let (env, reject) = (&self.discovery.env, self.command("reject", item));
+        let decisions =
+            self.decisions.get_or_init(|| Decisions::read(&Tree::disk(), env).unwrap_or_default());
+        match obstacle_to_rejecting(env, decisions, item) {
+            None => (reject, None),
+            Some(obstacle) if obstacle.settles_it => {
+                (obstacle.remedy.clone(), Some(obstacle.to_string()))
+            }
+            Some(obstacle) => {
+                (format!("{} && {reject}", obstacle.remedy), Some(obstacle.to_string()))
+            }
+        }
+    }
+
+    /// The ways to decide on an item that has just been shown.
+    pub fn decisions_on(&self, item: &Arc<Item>) -> Vec<String> {
+        if let Some(advice) = self.mend_the_store() {
+            return vec![advice];
+        }
+        let approve = item
+            .digest()
+            .map(|digest| format!("{} --digest {digest}", self.command("approve", item)));
+        let mut hints = Vec::from_iter(approve);
+        let position = if item.trust == Trust::Rejected { 0 } else { hints.len() };
+        hints.insert(position, self.reject(item).0);
+        hints
+    }
+}
