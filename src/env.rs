@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// Where to look for skills and for the user's decisions.
-#[derive(Clone, Debug)]
+#[derive(Clone, derive_more::Debug)]
 pub struct Env {
     pub(crate) home: PathBuf,
     pub(crate) cwd: PathBuf,
@@ -20,6 +20,8 @@ pub struct Env {
     pub(crate) data: PathBuf,
     /// What system folders such as `/etc` hang from; `None` leaves them out.
     pub(crate) system: Option<PathBuf>,
+    /// They can hold tokens.
+    #[debug(skip)]
     pub(crate) vars: HashMap<OsString, OsString>,
 }
 

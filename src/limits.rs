@@ -11,5 +11,6 @@ pub const FRONTMATTER_NODES: usize = 10_000;
 pub const FOLDER_ENTRIES: usize = 20_000;
 pub const FOLDER_BYTES: u64 = 512 << 20;
 pub const SETTINGS_BYTES: u64 = 32 << 20;
+pub const SETTINGS_NODES: usize = 200_000;
 pub const STORE_BYTES: u64 = 256 << 20;
 pub const SOCKET_MESSAGE_BYTES: usize = 64 << 10;

@@ -68,6 +68,13 @@ fn a_missing_folder_and_an_unknown_host_are_reported() {
     assert!(resolve(&env, &options_for("nobody")).problems()[0].message.contains("nobody"));
 }
 
+#[test]
+fn debug_output_holds_no_variable() {
+    let scratch = tempfile::tempdir().unwrap();
+    let shown = format!("{:?}", Env::capture(scratch.path()).unwrap());
+    assert!(std::env::var_os("CARGO_PKG_NAME").is_some() && !shown.contains("CARGO_PKG_NAME"));
+}
+
 /// Each word as `as_str`, `Display` and JSON spell it, and in its order.
 macro_rules! assert_words {
     ($kind:ident: $($variant:ident)* = $words:literal) => {

@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 #[derive(Default)]
 pub struct Outline {
     kinds: BTreeMap<PathBuf, EntryKind>,
+    /// Each link with the path that it names.
+    links: BTreeMap<PathBuf, PathBuf>,
     /// The folder of which every path is listed here, if there is one.
     whole_folder: Option<PathBuf>,
 }
@@ -16,12 +18,34 @@ pub struct Outline {
 impl Outline {
     pub fn new<'a>(subject: &Subject, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let folder = subject.folder();
-        let locate =
-            |entry: &Entry| (paths::tidy(&folder.join(text_path(&entry.path))), entry.kind);
-        Self {
-            kinds: entries.into_iter().map(locate).collect(),
-            whole_folder: (subject.shape == Shape::Folder).then(|| folder.to_owned()),
+        let whole_folder = (subject.shape == Shape::Folder).then(|| folder.to_owned());
+        let mut outline = Self { whole_folder, ..Self::default() };
+        for entry in entries {
+            let path = paths::tidy(&folder.join(text_path(&entry.path)));
+            if let Some(target) = &entry.link {
+                let target = paths::tidy(&paths::parent(&path).join(text_path(target)));
+                outline.links.insert(path.clone(), target);
+            }
+            outline.kinds.insert(path, entry.kind);
         }
+        outline
+    }
+
+    pub fn has_links(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    /// Where `path` leads through the item's own links.
+    pub fn without_links(&self, path: &Path) -> PathBuf {
+        const MOST_LINKS_IN_A_ROW: usize = 40;
+        let mut path = paths::tidy(path);
+        for _ in 0..MOST_LINKS_IN_A_ROW {
+            let outermost =
+                path.ancestors().filter_map(|step| self.links.get_key_value(step)).last();
+            let Some((link, target)) = outermost else { break };
+            path = target.iter().chain(path.iter().skip(link.iter().count())).collect();
+        }
+        path
     }
 
     pub fn kind_at(&self, path: &Path) -> Option<EntryKind> {

@@ -7,8 +7,6 @@ use regex::bytes::{Regex, RegexBuilder};
 use std::sync::LazyLock;
 
 const MOST_SITES: usize = 500;
-/// How far a command may reach to either side of the word that gave it away.
-const REACH: usize = 600;
 
 /// What may stand before a program's name.
 const LAUNCHER: &str =
@@ -23,13 +21,13 @@ const SECRET: &str = r"(?:\.ssh[/\\](?:id_\w+|\*)|[/\\]\.(?:ssh|aws|gnupg)/?|\.a
 /// Ends a file's name, so that `id_rsa.pub` and `.npmrc.example` are other files.
 const NAME_END: &str = r"\.?(?:[^\w./\\-]|$)";
 
-/// Plain words that every risky command holds. Searching for them first keeps the scan fast.
+/// Every risky command holds one of these, once in lower case. Searching for them first is faster.
 static CLUES: LazyLock<Regex> = LazyLock::new(|| {
-    let words = r"curl|wget|iwr |irm |IWR |Invoke-|DownloadString|exec\(|base64|base32|b64decode|Base64String|atob\(|xxd |openssl | -[eE]nc|\.ssh|\.aws|\.netrc|-credentials|\.npmrc|\.pypirc|\.docker/|\.kube/|\.gnupg|\.config/g|\.credentials|\.codex/auth|oauth_creds|/etc/shadow|[ /@]\.env";
+    let words = r"(?-u)curl|wget|iwr\s|irm\s|invoke-|downloadstring|exec\(|base64|base32|b64decode|atob\(|xxd\s|openssl\s|\s-enc|\.ssh|\.aws|\.netrc|-credentials|\.npmrc|\.pypirc|\.docker/|\.kube/|\.gnupg|\.config/g|\.credentials|\.codex/auth|oauth_creds|/etc/shadow|[\s/@]\.env";
     Regex::new(words).expect("a valid pattern")
 });
 
-static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     // The `|` of `grep "a|sh"` is no pipe: one counts outside quotes, or after a space.
     let on_to = r"(?:[^\n`\x22]|\x22[^\x22\n]*\x22|\\\r?\n)*?";
     let into_shell = format!(
@@ -77,11 +75,12 @@ static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
 
 pub fn examine(file: &TextFile, report: &mut Report) {
     let bytes = file.text.as_bytes();
-    let mut from = 0;
-    while let Some(clue) = CLUES.find_at(bytes, from) {
-        let (start, end) = command_around(bytes, clue.start());
+    let (lower_case, mut from) = (bytes.to_ascii_lowercase(), 0);
+    while let Some(clue) = CLUES.find_at(&lower_case, from) {
+        // A clue can begin with the line end before it.
+        let (start, end) = command_around(bytes, clue.start() + 1);
         for (risk, what) in RISKS.iter() {
-            if let Some(command) = risk.find(&bytes[start..end]) {
+            for command in risk.find_iter(&bytes[start..end]) {
                 report.add(
                     Rule::RiskyCommand,
                     Severity::Medium,
@@ -94,25 +93,23 @@ pub fn examine(file: &TextFile, report: &mut Report) {
                 );
             }
         }
-        // Where the reach cut the line short, a later clue needs its own window.
-        let cut_short = end - clue.start() >= REACH;
-        from = if cut_short { clue.start() + REACH / 2 } else { end.max(clue.end()) };
+        from = end;
     }
-    add_sites(file.text, report);
 }
 
-/// The line that holds `at`, with the lines that a trailing `\` or `|` joins to it.
+/// The whole line that holds `at`, with the lines that a trailing `\` or `|` joins to it.
 fn command_around(bytes: &[u8], at: usize) -> (usize, usize) {
-    let earliest = at.saturating_sub(REACH);
+    let ends_command = |&end: &usize| {
+        let line = bytes[..end].rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+        !matches!(line.trim_ascii_end().last(), Some(b'\\' | b'|'))
+    };
     let start =
-        memchr::memrchr(b'\n', &bytes[earliest..at]).map_or(earliest, |end| earliest + end + 1);
-    let ahead = &bytes[at..bytes.len().min(at + REACH)];
-    let ends_command =
-        |&end: &usize| !matches!(ahead[..end].trim_ascii_end().last(), Some(b'\\' | b'|'));
-    (start, at + memchr::memchr_iter(b'\n', ahead).find(ends_command).unwrap_or(ahead.len()))
+        memchr::memrchr_iter(b'\n', &bytes[..at]).find(ends_command).map_or(0, |end| end + 1);
+    let mut ends = memchr::memchr_iter(b'\n', &bytes[at..]).map(|end| at + end);
+    (start, ends.find(ends_command).unwrap_or(bytes.len()))
 }
 
-fn add_sites(text: &str, report: &mut Report) {
+pub fn add_sites(text: &str, report: &mut Report) {
     for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
         let scheme = &text.as_bytes()[at.saturating_sub(5)..at].to_ascii_lowercase();
         if !["http", "https", "ws", "wss", "ftp"]

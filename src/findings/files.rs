@@ -28,24 +28,42 @@ fn extension(path: &str) -> String {
     path.rsplit_once('.').map_or(String::new(), |(_, extension)| extension.to_ascii_lowercase())
 }
 
-fn is_script(entry: &Entry, bytes: &[u8]) -> bool {
+pub fn is_script(entry: &Entry, bytes: &[u8]) -> bool {
     let extension = extension(&entry.path);
     bytes.starts_with(b"#!") || SCRIPT_EXTENSIONS.split(' ').any(|known| known == extension)
 }
 
-/// The file as text. A stray NUL must not keep a script or a page from being read.
-pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    let is_text = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_none()
-        && !is_bytecode(entry)
-        || entry.kind == EntryKind::Main
+/// Text is text whatever it begins with, and a stray NUL does not make a script or a page binary.
+pub fn is_text(entry: &Entry, bytes: &[u8]) -> bool {
+    let is_meant_as_text = entry.kind == EntryKind::Main
         || is_script(entry, bytes)
         || ["md", "markdown", "txt"].contains(&&*extension(&entry.path));
-    let is_text = is_text
-        && !looks_utf16(bytes)
-        && (entry.kind == EntryKind::Main
-            || !bytes.starts_with(b"%PDF-")
-            || is_script(entry, bytes));
-    is_text.then(|| bytes.to_str_lossy())
+    let is_real_pdf = || infer::archive::is_pdf(bytes) && !bytes.is_utf8();
+    let has_early_nul = memchr::memchr(0, &bytes[..bytes.len().min(8000)]).is_some();
+    !looks_utf16(bytes)
+        && (is_meant_as_text || !has_early_nul && !is_bytecode(entry) && !is_real_pdf())
+}
+
+pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+    is_text(entry, bytes).then(|| bytes.to_str_lossy())
+}
+
+/// The stretches of a binary file that read as text, each on the line that it is on in the file.
+/// An agent that prints the file gets them too.
+pub fn readable_parts(bytes: &[u8]) -> String {
+    const SHORTEST: usize = 16;
+    let mut parts = String::new();
+    for line in bytes.split(|byte| *byte == b'\n') {
+        for chunk in line.utf8_chunks().filter(|chunk| chunk.valid().len() >= SHORTEST) {
+            for part in chunk.valid().split(|c: char| c.is_control() && c != '\t') {
+                if part.len() >= SHORTEST {
+                    parts.extend([part, " "]);
+                }
+            }
+        }
+        parts.push('\n');
+    }
+    parts
 }
 
 fn is_bytecode(entry: &Entry) -> bool {
@@ -55,7 +73,16 @@ fn is_bytecode(entry: &Entry) -> bool {
 /// What a file that is not text is, and how much that matters. Pictures and fonts do not.
 pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Severity>) {
     const MEDIUM: Option<Severity> = Some(Severity::Medium);
-    let Some(bytes) = bytes else { return ("a file too large to examine", MEDIUM) };
+    let Some(bytes) = bytes else {
+        // Padding must not be a quiet way to declare hooks or servers.
+        let is_config = ["hooks.json", "plugin.json", "mcp.json", ".yaml"]
+            .iter()
+            .any(|end| entry.path.ends_with(end));
+        return (
+            "a file too large to examine",
+            if is_config { Some(Severity::High) } else { MEDIUM },
+        );
+    };
     // The library passes over a file that is shorter than its format's header.
     let mut start = bytes[..bytes.len().min(512)].to_vec();
     start.resize(512, 0);
@@ -95,24 +122,22 @@ pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
             )
         }),
         EntryKind::Link | EntryKind::LeftOut => {}
-        EntryKind::Main | EntryKind::File => {
-            match bytes.filter(|bytes| text_of(entry, &bytes[..bytes.len().min(8000)]).is_some()) {
-                Some(bytes)
-                    if entry.kind == EntryKind::File
-                        && (entry.executable || is_script(entry, bytes)) =>
-                {
-                    report.scripts.push(entry.path.clone());
-                }
-                Some(_) => {}
-                None => {
-                    if let (what, Some(severity)) = describe(entry, bytes) {
-                        report.add(Rule::OpaqueFile, severity, &entry.path, 1, || {
-                            format!("This is {what}.")
-                        });
-                    }
+        EntryKind::Main | EntryKind::File => match bytes.filter(|bytes| is_text(entry, bytes)) {
+            Some(bytes)
+                if entry.kind == EntryKind::File
+                    && (entry.executable || is_script(entry, bytes)) =>
+            {
+                report.scripts.push(entry.path.clone());
+            }
+            Some(_) => {}
+            None => {
+                if let (what, Some(severity)) = describe(entry, bytes) {
+                    report.add(Rule::OpaqueFile, severity, &entry.path, 1, || {
+                        format!("This is {what}.")
+                    });
                 }
             }
-        }
+        },
     }
 }
 

@@ -5,6 +5,7 @@ use crate::frontmatter::yaml::NO_BREAK_SPACE;
 use crate::frontmatter::{Header, Node};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
+use std::collections::HashSet;
 
 pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     let mut fault = |line, message: String| {
@@ -35,9 +36,15 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
 }
 
 fn add_tools(file: &TextFile, node: &Node, report: &mut Report) {
-    const MOST_TOOLS: usize = 1000;
-    let values = node.descendants().into_iter().filter_map(Node::text);
-    let tools: Vec<&str> = values.flat_map(split_tools).take(MOST_TOOLS).collect();
+    // Aliases can repeat a long list thousands of times.
+    let (mut seen_lists, mut seen_tools) = (HashSet::new(), HashSet::new());
+    let lists = node
+        .descendants()
+        .into_iter()
+        .filter_map(Node::text)
+        .filter(|list| seen_lists.insert(list.as_ptr()));
+    let tools: Vec<&str> =
+        lists.flat_map(split_tools).filter(|tool| seen_tools.insert(*tool)).collect();
     let Some(widest) = tools.iter().map(|tool| Reach::of(tool)).min() else { return };
     let (severity, reach) = match widest {
         Reach::AnyCommand => (Severity::Medium, "any shell command"),

@@ -6,6 +6,7 @@ use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use crate::text::invisible::{Class, Run, code_points, runs};
 use regex::Regex;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 /// One or two zero-width characters are usually left by copy and paste; this many can spell.
@@ -48,12 +49,19 @@ pub fn examine(file: &TextFile, report: &mut Report) {
         }
     }
     for value in file.header.iter().flat_map(|header| &header.escaped) {
+        let mut seen = HashSet::new();
         let head = &file.text[..file.header.map_or(0, |header| header.body)];
-        for run in
-            runs(value.text().unwrap_or_default()).take(1000).filter(|run| !head.contains(run.text))
-        {
+        let all_runs = runs(value.text().unwrap_or_default());
+        for run in all_runs.filter(|run| seen.insert(run.text) && !head.contains(run.text)) {
             add(file, value.line, &run, ", spelled as YAML escapes", false, report);
         }
+    }
+}
+
+/// In binary data other invisible characters occur by chance, but a run of these does not.
+pub fn examine_tags(file: &TextFile, report: &mut Report) {
+    for run in runs(file.text).filter(|run| run.message().is_some()) {
+        add(file, file.line_at(run.range.start), &run, "", false, report);
     }
 }
 

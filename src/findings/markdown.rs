@@ -206,7 +206,7 @@ impl MarkdownWalk<'_> {
             && !target.contains([':', '{', '<', '$'])
             && !target.starts_with(['/', '~']);
         self.links += usize::from(is_relative);
-        if !is_relative || self.links > MOST_LINKS_CHECKED {
+        if !is_relative {
             return;
         }
         let subject = self.file.subject;
@@ -231,6 +231,7 @@ impl MarkdownWalk<'_> {
         match self.file.outline.has(&path) {
             Some(true) => {}
             Some(false) => self.report.add(rule, severity, file, line, message),
+            None if self.links > MOST_LINKS_CHECKED => {}
             None => {
                 let finding =
                     Finding { rule, severity, file: file.into(), line, message: message() };

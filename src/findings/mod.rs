@@ -8,8 +8,10 @@ mod header;
 mod hidden;
 mod markdown;
 mod report;
+#[cfg(test)]
+mod tests;
 
-pub use files::{describe, text_of};
+pub use files::{describe, is_script, is_text, readable_parts, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
@@ -38,6 +40,13 @@ impl TextFile<'_> {
             .line_ends
             .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
         ends.partition_point(|&end| end < offset) + 1
+    }
+
+    /// Whether a host that opens `path` in the item's folder gets this file, also through links.
+    pub fn is_at(&self, path: &str) -> bool {
+        let locate = |path: &str| self.outline.without_links(&self.subject.folder().join(path));
+        self.path.eq_ignore_ascii_case(path)
+            || self.outline.has_links() && locate(path) == locate(self.path)
     }
 
     pub fn is_markdown(&self) -> bool {
@@ -73,8 +82,11 @@ impl<'a> Examiner<'a> {
     pub fn examine(&mut self, entry: &Entry, bytes: Option<&[u8]>) {
         let report = &mut self.report;
         files::examine_entry(entry, bytes, report);
-        let Some(text) = bytes.and_then(|bytes| text_of(entry, bytes)) else { return };
-        let is_main = entry.kind == EntryKind::Main;
+        let Some(bytes) = bytes else { return };
+        let whole_text = text_of(entry, bytes);
+        let is_binary = whole_text.is_none();
+        let text = whole_text.unwrap_or_else(|| readable_parts(bytes).into());
+        let is_main = entry.kind == EntryKind::Main && !is_binary;
         if is_main {
             self.main_header = Header::read(&text);
         }
@@ -87,9 +99,13 @@ impl<'a> Examiner<'a> {
             header: is_main.then_some(&self.main_header),
             line_ends: OnceCell::new(),
         };
+        commands::examine(&file, report);
+        if is_binary {
+            return hidden::examine_tags(&file, report);
+        }
+        commands::add_sites(&text, report);
         report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
         hidden::examine(&file, report);
-        commands::examine(&file, report);
         files::examine_text(&file, report);
         if file.is_markdown() {
             markdown::examine(&file, report);

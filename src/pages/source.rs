@@ -3,7 +3,7 @@
 use super::Reading;
 use super::page::{Page, source_lines};
 use crate::content::{Entry, EntryKind};
-use crate::findings::{describe, text_of};
+use crate::findings::{describe, readable_parts, text_of};
 use crate::frontmatter::{BOM, looks_utf16};
 use crate::limits::MARKDOWN_BYTES;
 use crate::platform::text_path;
@@ -30,7 +30,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Op
     let name = supporting.map_or_else(|| reading.main_name(), |entry| entry.path.clone());
     page.say(&name, look::STRONG);
     let text = match supporting {
-        Some(entry) => supporting_text(discovery, reading, entry).map(Cow::Owned),
+        Some(entry) => supporting_text(page, discovery, reading, entry).map(Cow::Owned),
         None => main_text(page, reading).ok_or_else(|| reading.item.first_verdict().reason.clone()),
     };
     match text {
@@ -42,6 +42,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Op
 
 /// Read again on demand, and shown only if it is still what the digest covers.
 fn supporting_text(
+    page: &mut Page,
     discovery: &Discovery,
     reading: &Reading,
     entry: &Entry,
@@ -58,7 +59,15 @@ fn supporting_text(
     let bytes = bytes
         .filter(|bytes| Some(tree::sha256(bytes)) == entry.sha256)
         .ok_or("This file has just changed on disk.")?;
-    text_of(entry, &bytes).map(Cow::into_owned).ok_or_else(|| opaque(Some(&bytes)))
+    if let Some(text) = text_of(entry, &bytes) {
+        return Ok(text.into_owned());
+    }
+    let parts = readable_parts(&bytes);
+    if parts.trim().is_empty() {
+        return Err(opaque(Some(&bytes)));
+    }
+    page.say(format!("{} These parts of it read as text.", opaque(Some(&bytes))), look::CAUTION);
+    Ok(parts)
 }
 
 pub fn lines(page: &mut Page, text: &str) {

@@ -3,7 +3,7 @@
 use super::{Discovery, Found, Options, discover};
 use crate::content::{Entry, EntryKind};
 use crate::env::Env;
-use crate::findings::text_of;
+use crate::findings::{is_script, is_text};
 use crate::frontmatter::BOM;
 use crate::hosts::shared::Off;
 use crate::limits::SETTINGS_BYTES;
@@ -73,7 +73,9 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
         tree::sha256(&(0..bytes.len()).filter(kept).map(|at| bytes[at]).collect::<Vec<u8>>())
     };
     let has_crlf = |bytes: &&[u8]| {
-        memchr::memmem::find(bytes, b"\r\n").is_some() && text_of(entry, bytes).is_some()
+        memchr::memmem::find(bytes, b"\r\n").is_some()
+            && is_text(entry, bytes)
+            && !is_pdf_in_version_1(entry, bytes)
     };
     let hash = bytes.filter(has_crlf).map(without_cr).or_else(|| entry.sha256.clone());
     let parts = [
@@ -82,6 +84,11 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
         entry.link.as_ref().map(|target| format!("-> {target}")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// Version 1 hashed these exactly, so they must stay out of what counts as text here.
+fn is_pdf_in_version_1(entry: &Entry, bytes: &[u8]) -> bool {
+    bytes.starts_with(b"%PDF-") && entry.kind != EntryKind::Main && !is_script(entry, bytes)
 }
 
 impl Locked {
@@ -146,14 +153,19 @@ impl Lock {
         let read = || {
             ensure!(!tree.is_link(&file), "it is a link");
             let Some(text) = tree.read_text(&file, SETTINGS_BYTES)? else { return Ok(None) };
-            let stored: serde_json::Value = serde_json::from_str(text.trim_start_matches(BOM))
-                .context("it is not valid JSON; after a merge conflict, delete it and run `skillvet lock`")?;
-            let version = &stored["version"];
+            #[derive(Deserialize)]
+            struct Versioned {
+                version: u64,
+            }
+            let text = text.trim_start_matches(BOM);
+            let Versioned { version } = serde_json::from_str(text).context(
+                "it is not valid JSON; after a merge conflict, delete it and run `skillvet lock`",
+            )?;
             ensure!(
-                *version == VERSION,
+                version == VERSION,
                 "it has format version {version} and this skillvet reads {VERSION}"
             );
-            Ok(Some(serde_json::from_value(stored)?))
+            Ok(Some(serde_json::from_str(text)?))
         };
         read().with_context(|| format!("cannot read {}", path_text(&file)))
     }

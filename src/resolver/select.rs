@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use unicode_normalization::UnicodeNormalization;
 
 /// A word that means no skill, or more than one.
 #[derive(Debug)]
@@ -38,8 +39,8 @@ pub fn select(
     host: Option<&str>,
     words: &[PathBuf],
 ) -> Result<Vec<Selected>, SelectError> {
-    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-    let mut by_path: HashMap<PathBuf, Vec<usize>> = HashMap::new();
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut by_path: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, found) in discovery.found.iter().enumerate() {
         let verdicts: Vec<_> = found
             .verdicts
@@ -52,7 +53,7 @@ pub fn select(
         for name in
             verdicts.iter().map(|verdict| &verdict.name).chain(&found.labels).chain([&found.name])
         {
-            by_name.entry(name).or_default().push(index);
+            by_name.entry(composed(name)).or_default().push(index);
         }
         for path in verdicts
             .iter()
@@ -63,7 +64,7 @@ pub fn select(
                 .into_iter()
                 .chain(folder)
             {
-                by_path.entry(key).or_default().push(index);
+                by_path.entry(composed(&path_text(key))).or_default().push(index);
             }
         }
     }
@@ -75,9 +76,10 @@ pub fn select(
             tree.real_or_same(paths::parent(&path)).join(path.file_name().unwrap_or_default());
         let at_path = [&path, &in_real_folder, &tree.real_or_same(&path)]
             .into_iter()
-            .find_map(|path| by_path.get(path));
+            .find_map(|path| by_path.get(&composed(&path_text(path))));
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
-        let named = by_name.get(word.to_str().unwrap_or(&text)).filter(|_| !is_plainly_a_path);
+        let named =
+            by_name.get(&composed(word.to_str().unwrap_or(&text))).filter(|_| !is_plainly_a_path);
         let indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
         if let Some(host) = host
             && indices.is_empty()
@@ -94,6 +96,11 @@ pub fn select(
     Ok(selected)
 }
 
+/// A disk may store `é` as `e` and an accent, while a keyboard types it as one character.
+fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
 fn only_one(
     discovery: &Discovery,
     word: &str,
@@ -105,6 +112,13 @@ fn only_one(
     let mut all: Vec<&Arc<Found>> = indices.iter().map(|&index| &discovery.found[index]).collect();
     if all.iter().any(|found| found.subject.is_some()) {
         all.retain(|found| found.subject.is_some());
+    }
+    // Two folders can differ only in how an accent is spelled, and then the exact path decides.
+    let is_at_path = |found: &&Arc<Found>| {
+        !word.is_ascii() && word.contains(std::path::is_separator) && found.file().starts_with(path)
+    };
+    if all.iter().any(is_at_path) {
+        all.retain(is_at_path);
     }
     // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
     let live = all.iter().filter(|found| found.status() != Status::Disabled).count();

@@ -255,3 +255,24 @@ fn settings_past_the_limit_or_nested_without_end() {
         .iter()
         .for_each(|cause| assert_has(&problems, cause));
 }
+
+#[test]
+fn settings_of_tiny_nodes_are_refused_past_the_limit_and_read_below_it() {
+    let json = |nodes: usize| format!("{{\"a\": [{}{{}}]}}", "{},".repeat(nodes));
+    let toml = |nodes: usize| {
+        format!("[plugins]\n{}", (0..nodes).map(|n| format!("p{n}={{}}\n")).collect::<String>())
+    };
+    for (file, many, few) in [
+        (".claude/settings.json", json(10_000_000), json(190_000)),
+        (".rho/plugins.toml", toml(2_000_000), toml(90_000)),
+    ] {
+        let tree = Tree::new();
+        assert_has(capped(tree.write(file, many), "check").out, "limit of 200,000 nodes");
+        assert_eq!(capped(tree.write(file, few), "check").status, 0);
+    }
+    let tree = Tree::new();
+    assert_has(
+        capped(tree.write("skillvet.lock", json(10_000_000)), "check --locked").err,
+        "cannot read",
+    );
+}

@@ -14,6 +14,7 @@ mod durability;
 mod findings;
 mod formats;
 mod gate;
+mod hiding;
 mod hostile;
 mod inputs;
 mod lock;

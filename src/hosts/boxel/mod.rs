@@ -149,13 +149,14 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
 }
 
 fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
-    let start = start.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(start);
-    let Some(rest) = start.trim_ascii_start().strip_prefix(b"---") else { return false };
-    let text = rest.to_str_lossy();
+    let start = start.to_str_lossy();
+    let Some(text) = start.trim_start_matches(BOM).trim_start().strip_prefix("---") else {
+        return false;
+    };
     let is_closing = |(_, line): &(usize, &str)| {
         line.ends_with('\n') && crate::frontmatter::is_padded_fence(line)
     };
-    let closing = crate::frontmatter::lines(&text).find(is_closing);
+    let closing = crate::frontmatter::lines(text).find(is_closing);
     // An escape can spell any key.
     in_workspace
         || closing.is_none_or(|(end, _)| {
@@ -186,5 +187,36 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     } else if verdict.status.loads() {
         verdict.reason =
             "Its frontmatter has `boxel.kind: skill`, and in Boxel nothing shadows.".into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    #[rustfmt::skip]
+    const LINES: &[&str] = &[
+        "---", "---", "--- ", "---\u{A0}", "----", "", "a: b", "boxel:", "  kind: skill", "kind: Skill",
+        r#""\x62oxel": {"\x6bind": skill}"#, "boxel: {kind: skill}",
+    ];
+
+    proptest! {
+        #![proptest_config(crate::properties::seeded(3000))]
+
+        #[test]
+        fn the_first_bytes_never_rule_out_a_skill(
+            start in select(&["", "\u{FEFF}", "\u{FEFF}\u{FEFF}"][..]),
+            lines in prop::collection::vec((select(LINES), select(&["\n", "\r\n", "\r"][..])), 1..6),
+            cut in 12..80_usize,
+        ) {
+            let text: String = lines.iter().flat_map(|(line, end)| [*line, end]).collect();
+            let text = format!("{start}---\n{text}---\n");
+            let header = Header::read(&text);
+            let is_meant = has_kind(&header) || misplaced_kind(&header).is_some();
+            let first_bytes = &text.as_bytes()[..cut.min(text.len())];
+            prop_assert!(!is_meant || might_concern_boxel(first_bytes, false), "{:?}", text);
+        }
     }
 }

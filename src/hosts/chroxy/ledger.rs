@@ -50,7 +50,7 @@ impl Ledger {
     /// Chroxy reads a broken ledger as empty, so verdicts do too; the problem is reported.
     pub fn read(scan: &Scan) -> Self {
         let path = path(scan.env);
-        Self::upgrade(scan.settings(&path, Syntax::Json)).unwrap_or_else(|error| {
+        Self::upgrade(scan.settings(&path, Syntax::Ledger)).unwrap_or_else(|error| {
             scan.problem(&path, format!("Could not be read: {error}."));
             Self(Value::Null)
         })
@@ -117,7 +117,7 @@ impl Ledger {
 pub fn edits_for(scan: &Scan, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
     let file = path(scan.env);
     let open = || {
-        settings::read(&scan.tree, &file, Syntax::Json)
+        settings::read(&scan.tree, &file, Syntax::Ledger)
             .and_then(Ledger::upgrade)
             .with_context(|| settings::left_alone(&file))
     };
@@ -157,7 +157,7 @@ pub fn edits_for(scan: &Scan, decision: &Decision, now: &str) -> Result<Option<F
 
 /// Writes version 2 as Chroxy does, keeping every other record and field.
 pub fn rewrite(text: Option<&str>, edits: &[Edit]) -> Result<String> {
-    let Ledger(mut ledger) = Ledger::upgrade(settings::parse(text, Syntax::Json)?)?;
+    let Ledger(mut ledger) = Ledger::upgrade(settings::parse(text, Syntax::Ledger)?)?;
     for edit in edits {
         // Chroxy touches `lastVerified` by itself, which must not stand in the way of an undo.
         let current = edit.key.iter().fold(&ledger, |value, key| &value[key]);

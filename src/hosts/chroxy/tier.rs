@@ -181,6 +181,9 @@ fn read_skill(
             ledger.record(&verdict).and_then(|record| record["sha256"].as_str()).map(str::to_owned);
         verdict.ledger = Some(shared::LedgerHash { recorded, current: ledger::hash_of(bytes) });
     }
+    if !bytes.contains(&b'\n') && !escapes {
+        verdict.caveats.extend(scan.why_no_link(&found.file));
+    }
     explain_unread_header(&mut verdict, &header, bytes);
     let peeked = header::read(&String::from_utf8_lossy(&bytes[..bytes.len().min(PEEK_BYTES)]));
     ChroxySkill {

@@ -3,6 +3,7 @@
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
 use crate::hosts::shared::manifest;
+use crate::hosts::shared::settings::{self, Syntax};
 use crate::model::Severity;
 use crate::text::excerpt;
 
@@ -28,9 +29,18 @@ pub fn examine(file: &TextFile, report: &mut Report) {
         }
     }
     let manifest = || file.subject.folder().join(PLUGIN_MANIFEST);
-    if PLUGIN_FILES.contains(&file.path) && file.outline.has(&manifest()) != Some(false) {
-        let declared = serde_json::from_str(file.text.trim_start_matches(crate::frontmatter::BOM));
-        manifest::add_powers(&declared.unwrap_or_default(), file.path, file.text, report);
+    if let Some(role) = PLUGIN_FILES.into_iter().find(|path| file.is_at(path))
+        && file.outline.has(&manifest()) != Some(false)
+    {
+        let text = file.text.trim_start_matches(crate::frontmatter::BOM);
+        match settings::parse(Some(text), Syntax::Json) {
+            Ok(declared) => manifest::add_powers(&declared, role, file.path, file.text, report),
+            Err(error) => report.runs(Severity::High, file.path, 1, "Its plugin", || {
+                format!(
+                    "declare hooks or servers unseen, since this file could not be read: {error}"
+                )
+            }),
+        }
     }
 }
 

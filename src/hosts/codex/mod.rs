@@ -82,7 +82,7 @@ impl Host for Codex {
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
-        if file.path != METADATA {
+        if !file.is_at(METADATA) {
             return;
         }
         let metadata = Header::of_yaml(file.text);

@@ -29,6 +29,9 @@ impl Scan<'_> {
             let doc = self.doc(&found.file);
             let mut verdict = Draft::new(host, &source, found, &doc);
             judge(&mut verdict, found, &doc);
+            if doc.header.yaml.is_none() {
+                verdict.caveats.extend(self.why_no_link(&found.file));
+            }
             verdict
         };
         files.par_iter().map(one).collect()

@@ -14,17 +14,18 @@ const MOST_SEARCHES: usize = 100;
 /// The powers that these files of a plugin declare.
 pub fn powers(scan: &Scan, plugin: &Path, files: &[&str]) -> Report {
     let mut report = Report::default();
-    for path in files.iter().map(|file| plugin.join(file)) {
+    for role in files {
+        let path = plugin.join(role);
         let declared = scan.settings(&path, Syntax::Json);
         let text = scan.supporting_text(&path, None).unwrap_or_default();
-        add_powers(&declared, &path_text(&path), &text, &mut report);
+        add_powers(&declared, role, &path_text(&path), &text, &mut report);
     }
     report.finish();
     report
 }
 
 /// `text` is the manifest as written, for the lines.
-pub fn add_powers(manifest: &Value, file: &str, text: &str, report: &mut Report) {
+pub fn add_powers(manifest: &Value, role: &str, file: &str, text: &str, report: &mut Report) {
     let mut searches = 0..MOST_SEARCHES;
     let mut runs = |value: &str, power: String| {
         let at = searches.next().and_then(|_| text.find(&Value::from(value).to_string()));
@@ -33,7 +34,7 @@ pub fn add_powers(manifest: &Value, file: &str, text: &str, report: &mut Report)
     };
     let declared = manifest
         .get("mcpServers")
-        .or_else(|| Some(manifest).filter(|_| file.ends_with("mcp.json")));
+        .or_else(|| Some(manifest).filter(|_| role.ends_with("mcp.json")));
     for (name, server) in declared.and_then(Value::as_object).into_iter().flatten() {
         if let Some(address) =
             ["command", "url", "httpUrl"].iter().find_map(|key| server[key].as_str())
@@ -54,10 +55,14 @@ pub fn add_powers(manifest: &Value, file: &str, text: &str, report: &mut Report)
     }
     let mut pending = vec![&manifest["hooks"]];
     while let Some(value) = pending.pop() {
-        match (value["command"].as_str().or(value["url"].as_str()), value) {
-            (Some(command), _) => runs(command, format!("run `{}` from a hook", excerpt(command))),
-            (_, Value::Array(items)) => pending.extend(items),
-            (_, Value::Object(fields)) => pending.extend(fields.values()),
+        for action in
+            ["command", "url", "prompt", "tool"].iter().filter_map(|key| value[key].as_str())
+        {
+            runs(action, format!("run `{}` from a hook", excerpt(action)));
+        }
+        match value {
+            Value::Array(items) => pending.extend(items),
+            Value::Object(fields) => pending.extend(fields.values()),
             _ => {}
         }
     }

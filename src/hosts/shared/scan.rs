@@ -7,7 +7,7 @@ use crate::frontmatter::Doc;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
 use crate::tree::{FileType, Tree, locked};
-use crate::{file_names, tree};
+use crate::{file_names, paths, tree};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
@@ -159,6 +159,15 @@ impl<'a> Scan<'a> {
             self.problem(path, format!("Could not be read: {cause}."));
             Value::Null
         })
+    }
+
+    /// Where git may not make links, it writes a small file that holds the link's target.
+    pub fn why_no_link(&self, file: &Path) -> Option<String> {
+        let text = self.tree.read_text(file, 1024).ok()??;
+        let is_a_path = !text.is_empty()
+            && !text.contains('\n')
+            && self.tree.exists(&paths::parent(file).join(&text));
+        is_a_path.then(|| format!("It holds only the path {text}: probably a link that git checked out as a text file. Set core.symlinks to true and check it out again."))
     }
 
     /// A supporting file of a skill, unless it is a link out of the project.

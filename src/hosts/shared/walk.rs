@@ -5,6 +5,7 @@ use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
 use crate::file_names;
 use crate::limits::FOLDER_ENTRIES;
+use crate::tree::FileType;
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
@@ -53,6 +54,7 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     else {
         return Vec::new();
     };
+    note_links_that_are_text(scan, folder);
     // To this depth a folder's name is part of the skill's, so each path to it counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
     let deepest = if wanted == Wanted::Markdown { DEEPEST_MARKDOWN + 1 } else { DEEPEST };
@@ -119,6 +121,23 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
         (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str()))
     });
     found
+}
+
+/// A link to a skill's folder, or to all of them, leaves no skill to list when it is a text file.
+fn note_links_that_are_text(scan: &Scan, folder: &Path) {
+    let files = match scan.tree.list(folder, |name| !is_markdown_name(&name.to_string_lossy())) {
+        Ok(entries) => entries
+            .iter()
+            .filter(|(_, file_type)| *file_type == FileType::File)
+            .map(|(name, _)| folder.join(name))
+            .collect(),
+        Err(_) => vec![folder.to_owned()],
+    };
+    for file in files {
+        if let Some(explanation) = scan.why_no_link(&file) {
+            scan.note(&file, explanation);
+        }
+    }
 }
 
 fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundFile>, Vec<Step>) {

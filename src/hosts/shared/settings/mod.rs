@@ -2,6 +2,7 @@
 
 mod edit;
 mod json;
+mod size;
 mod toml;
 
 pub use edit::{Edit, FileEdits};
@@ -18,6 +19,8 @@ pub enum Syntax {
     Json,
     JsonWithComments,
     Toml,
+    /// JSON that only its host writes, and that grows past the limit of nodes in ordinary use.
+    Ledger,
 }
 
 pub fn read(tree: &Tree, path: &Path, syntax: Syntax) -> Result<Value> {
@@ -30,8 +33,13 @@ pub fn parse(text: Option<&str>, syntax: Syntax) -> Result<Value> {
     if syntax != Syntax::Toml && text.starts_with(BOM) {
         bail!("it starts with a byte order mark (BOM), which JSON forbids; save it without one");
     }
+    match syntax {
+        Syntax::Json | Syntax::JsonWithComments => size::check_json(text)?,
+        Syntax::Toml => size::check_toml(text)?,
+        Syntax::Ledger => {}
+    }
     let value = match syntax {
-        Syntax::Json => serde_json::from_str(text)?,
+        Syntax::Json | Syntax::Ledger => serde_json::from_str(text)?,
         Syntax::JsonWithComments if text.trim().is_empty() => return Ok(Value::Null),
         Syntax::JsonWithComments => json::parse(text)?,
         Syntax::Toml => toml::parse(text)?,
