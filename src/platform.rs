@@ -2,6 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "the disk's reader and the writes rest on this")]
 
+use std::ffi::OsStr;
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,20 @@ use std::process::Command;
 
 /// Whether file names usually ignore case here.
 pub const IGNORES_CASE: bool = cfg!(any(target_os = "macos", windows));
+
+pub const CAN_SUSPEND: bool = cfg!(unix);
+
+/// macOS allows few watches, but each of them can cover a whole tree for free.
+pub const WATCHES_WHOLE_TREES: bool = cfg!(target_os = "macos");
+
+#[cfg_attr(windows, expect(dead_code, reason = "Windows sends none"))]
+pub enum Signal {
+    /// Ctrl-C or the like, which goes to every process on the terminal.
+    Interrupt(i32),
+    End(i32),
+    Suspend,
+    Resume,
+}
 
 pub const FALLBACK_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
@@ -41,7 +56,7 @@ mod system {
     use super::*;
     use rustix::fs::{CWD, OFlags, RenameFlags};
     use rustix::io::Errno;
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
     use std::ffi::OsString;
     use std::os::unix::fs::DirBuilderExt;
     use std::os::unix::prelude::*;
@@ -118,16 +133,33 @@ mod system {
         command.exec()
     }
 
-    /// Calls `handle` with the number of each signal that would end the process.
-    pub fn on_termination(handle: impl Fn(i32) + Send + 'static) -> io::Result<()> {
-        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-        std::thread::spawn(move || signals.forever().for_each(handle));
+    pub fn command(program: &OsStr) -> Command {
+        Command::new(program)
+    }
+
+    pub fn on_signals(handle: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
+        let mut signals = signal_hook::iterator::Signals::new([
+            SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT,
+        ])?;
+        std::thread::spawn(move || {
+            for number in &mut signals {
+                handle(match number {
+                    SIGINT | SIGQUIT => Signal::Interrupt(number),
+                    SIGTSTP => Signal::Suspend,
+                    SIGCONT => Signal::Resume,
+                    _ => Signal::End(number),
+                });
+            }
+        });
         Ok(())
     }
 
-    /// Whether a key such as Ctrl-C sends this signal to every process on the terminal.
-    pub fn is_keyboard_signal(signal: i32) -> bool {
-        [SIGINT, SIGQUIT].contains(&signal)
+    pub fn suspend_job() {
+        _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
+    }
+
+    pub fn stop_this_process() {
+        _ = signal_hook::low_level::emulate_default_handler(SIGTSTP);
     }
 }
 
@@ -184,14 +216,19 @@ mod system {
         }
     }
 
+    /// npm installs `codex.cmd`, and `Command` by itself looks only for an `.exe`.
+    pub fn command(program: &OsStr) -> Command {
+        Command::new(which::which(program).unwrap_or_else(|_| program.into()))
+    }
+
     /// In raw mode Ctrl-C arrives as a key, and a closed console needs no restoring.
-    pub fn on_termination(_: impl Fn(i32) + Send + 'static) -> io::Result<()> {
+    pub fn on_signals(_: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
         Ok(())
     }
 
-    pub fn is_keyboard_signal(_: i32) -> bool {
-        false
-    }
+    pub fn suspend_job() {}
+
+    pub fn stop_this_process() {}
 }
 
 /// Creating a link fails if the name is taken, which a plain rename does not.

@@ -42,15 +42,19 @@ pub enum Action {
 }
 
 impl Action {
-    /// Its word in the log, and the one that reports it done.
-    pub fn words(&self) -> (&'static str, &'static str) {
+    /// Its word in the log, and those that report it under way and done.
+    fn words(&self) -> [&'static str; 3] {
         match self {
-            Self::Approve | Self::ApproveAuthor(_) => ("approve", "Approved"),
-            Self::Reject => ("reject", "Rejected"),
-            Self::Disable => ("disable", "Disabled"),
-            Self::Enable => ("enable", "Enabled"),
-            Self::Forget => ("forget", "Forgot the decision on"),
+            Self::Approve | Self::ApproveAuthor(_) => ["approve", "Approving", "Approved"],
+            Self::Reject => ["reject", "Rejecting", "Rejected"],
+            Self::Disable => ["disable", "Disabling", "Disabled"],
+            Self::Enable => ["enable", "Enabling", "Enabled"],
+            Self::Forget => ["forget", "Forgetting", "Forgot the decision on"],
         }
+    }
+
+    pub fn in_progress(&self) -> &'static str {
+        self.words()[1]
     }
 }
 
@@ -172,12 +176,12 @@ pub fn perform(
             let switch = if *action == Action::Enable { Plan::enable } else { Plan::disable };
             for target in targets {
                 let result = switch(&mut plan, target, host);
-                plan.record_failure(action.words().0, target, result);
+                plan.record_failure(action.words()[0], target, result);
             }
         }
     }
     let Plan { changes, outcome: planned, now, .. } = plan;
-    let (what, (verb, past)) = (name_all(&items), action.words());
+    let (what, [verb, _, past]) = (name_all(&items), action.words());
     let project = Some(path_text(env.project()));
     let record =
         Record { at: now, action: verb.into(), items, changes, project, ..Record::default() };
@@ -232,6 +236,10 @@ fn logged_item(target: &Target) -> LoggedItem {
         path: target.item.places.first().cloned(),
         digest: target.digest.clone(),
     }
+}
+
+pub fn name_targets(targets: &[Target]) -> String {
+    name_all(&targets.iter().map(logged_item).collect::<Vec<_>>())
 }
 
 fn name_all(items: &[LoggedItem]) -> String {

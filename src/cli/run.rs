@@ -12,7 +12,6 @@ use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::io::IsTerminal;
-use std::process::Command;
 
 impl Invocation {
     pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
@@ -30,7 +29,7 @@ impl Invocation {
         if let Some(status) = self.hold_until_reviewed(&places, &options)? {
             return Ok(status);
         }
-        let mut agent = Command::new(&command[0]);
+        let mut agent = platform::command(&command[0]);
         agent.args(&command[1..]);
         if !self.flags.is_empty() {
             agent.current_dir(&self.env.cwd).env("PWD", &self.env.cwd);

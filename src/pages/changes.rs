@@ -95,6 +95,7 @@ fn against(
         page.say("Only line endings changed.", look::STRONG);
     }
     write_what_is_new(page, reading, &examiner.finish());
+    page.body_starts_at = page.rows.len() + 2;
     for file in &files {
         write_file(page, file);
     }

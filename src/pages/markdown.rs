@@ -25,6 +25,7 @@ pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
         return super::source::lines(page, text);
     };
     super::header::write(page, head.strip_prefix(BOM).unwrap_or(head));
+    page.body_starts_at = page.rows.len() + usize::from(header.yaml.is_some());
     let mut renderer = Renderer {
         line_number: head.matches('\n').count() + 1,
         wants_gap: header.yaml.is_some(),

@@ -13,6 +13,8 @@ const LONGEST_RULE: usize = 200;
 pub struct Page {
     pub rows: Vec<Row>,
     pub width: usize,
+    /// The first row of an item's own text, after its summary and its header.
+    pub body_starts_at: usize,
     /// The line of the file that new rows come from, or 0.
     pub(super) source_line: usize,
 }

@@ -3,10 +3,11 @@
 use super::keymap::KeyCommand;
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
+use super::pace::Pace;
 use super::queue::Queue;
 use super::seen::Seen;
 use super::{Ending, Purpose};
-use crate::actions::{Action, Target};
+use crate::actions::{Action, Target, Undo};
 use crate::env::Env;
 use crate::model::{Status, Trust};
 use crate::pages::row::Totals;
@@ -14,9 +15,12 @@ use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Discovery, Item, ItemId, Options};
 use crate::text::Line;
 use crate::text::look::{self, Style};
+use crossterm::event::Event;
 use ratatui::layout::Rect;
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// What `update` asks the runtime to do.
 #[derive(Debug)]
@@ -28,7 +32,8 @@ pub enum Request {
     /// This skill is not as the catalog has it.
     Reread(PathBuf),
     Act(Action, Vec<Target>),
-    Undo,
+    Undo(Undo),
+    Suspend,
     Edit(PathBuf),
     Exit(Ending),
 }
@@ -74,17 +79,30 @@ pub enum Mode {
 pub struct Question {
     pub title: &'static str,
     pub text: Vec<Line>,
-    pub action: Action,
-    pub targets: Vec<Target>,
+    pub on_yes: Request,
+    pub asked_at: Instant,
     /// Asked below the skill's text, with the choice of approving its author instead.
     pub is_first_activation: bool,
 }
 
-/// An action is under way; the list is out of date until its rescan arrives.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Busy {
-    Acting,
-    Rescanning,
+impl Request {
+    pub fn targets(&self) -> &[Target] {
+        if let Self::Act(_, targets) = self { targets } else { &[] }
+    }
+}
+
+pub enum Input {
+    /// The key before this stood alone.
+    Pause,
+    /// The key before this ran into the next.
+    Hurry,
+    Event(Event, KeyTiming),
+}
+
+#[derive(Clone, Copy)]
+pub struct KeyTiming {
+    pub at: Instant,
+    pub is_hurried: bool,
 }
 
 /// Where the user is within the selected skill. It starts afresh with each selection.
@@ -121,7 +139,23 @@ pub struct App {
     pub reader: Reader,
     pub shown: Option<RenderedPage>,
     pub queue: Option<Queue>,
-    pub busy: Option<Busy>,
+    pub actions_under_way: usize,
+    /// An action has ended, and the scan that follows it has not.
+    pub awaits_scan: bool,
+    /// The runtime's clock, or a test's.
+    pub now: Instant,
+    pub pace: Pace,
+    /// Those that wait for a worker, and all that came after them.
+    pub inputs: VecDeque<Input>,
+    /// Of the key that is being handled.
+    pub key: KeyTiming,
+    /// What the last key asked for, until it is known to be deliberate.
+    pub held: Option<Request>,
+    /// Why a key decided nothing. It stays for as long as the typing goes on.
+    pub refusal: Option<&'static str>,
+    pub is_leaving: bool,
+    /// Why changes on disk may go unseen.
+    pub watch_warning: Option<String>,
     pub notice: Vec<Line>,
     pub can_undo: bool,
     pub requests: Vec<Request>,
@@ -129,6 +163,7 @@ pub struct App {
 
 impl App {
     pub fn new(env: &Env, options: &Options, purpose: Purpose, area: Rect) -> Self {
+        let now = Instant::now();
         Self {
             purpose,
             options: options.clone(),
@@ -144,7 +179,16 @@ impl App {
             reader: Reader::default(),
             shown: None,
             queue: None,
-            busy: None,
+            actions_under_way: 0,
+            awaits_scan: false,
+            now,
+            pace: Pace::default(),
+            inputs: VecDeque::new(),
+            key: KeyTiming { at: now, is_hurried: false },
+            held: None,
+            refusal: None,
+            is_leaving: false,
+            watch_warning: None,
             notice: Vec::new(),
             can_undo: false,
             requests: Vec::new(),
@@ -157,7 +201,8 @@ impl App {
 
     /// Whether the list reflects the disk, the options and the last action.
     pub fn is_settled(&self) -> bool {
-        self.busy.is_none()
+        self.actions_under_way == 0
+            && !self.awaits_scan
             && self.list.catalog.is_some()
             && self.discovery().options == self.options
     }
@@ -183,14 +228,25 @@ impl App {
             } else {
                 ListVisibility::Shown
             };
-        let notice = self.first_activation().map_or(&self.notice, |question| &question.text);
-        if notice.is_empty()
+        Layout::new(self.area, &self.notice_lines(), list)
+    }
+
+    /// The question or the latest messages; else what the list does not cover.
+    pub fn notice_lines(&self) -> Vec<Line> {
+        let mut lines =
+            Vec::from_iter(self.refusal.map(|refusal| Line::new(refusal, look::CAUTION)));
+        lines.extend_from_slice(
+            self.first_activation().map_or(&self.notice, |question| &question.text),
+        );
+        lines.extend(self.watch_warning.iter().map(|warning| Line::new(warning, look::CAUTION)));
+        if lines.is_empty()
             && let Some(sentence) = self.discovery().unreviewed_sentence()
         {
-            let width = usize::from(self.area.width.saturating_sub(2));
-            return Layout::new(self.area, &[Line::new(sentence, look::FAINT).cut(width)], list);
+            lines.push(
+                Line::new(sentence, look::FAINT).cut(self.area.width.saturating_sub(2).into()),
+            );
         }
-        Layout::new(self.area, notice, list)
+        lines
     }
 
     /// A changed skill opens on its diff.
@@ -274,6 +330,7 @@ impl App {
                 is_bulk
                     || item.is_some_and(|item| item.trust != Trust::Rejected || item.needs_review())
             }
+            KeyCommand::Toggle if self.pane == Pane::Reader => return Some("page down"),
             KeyCommand::Toggle if !is_bulk && item.is_some_and(|item| Self::is_off(item)) => {
                 return Some("enable");
             }

@@ -1,14 +1,15 @@
 //! Turning a key into an action: on which skills, with which digest, and whether to ask first.
 
-use super::app::{App, Busy, Mode, Question, Request};
+use super::app::{App, Mode, Question, Request};
 use super::keymap::{self, KeyCommand};
 use super::seen::State;
-use crate::actions::{Action, Target, author_warning};
+use crate::actions::{Action, Target, Undo, author_warning};
 use crate::model::{Severity, Trust};
-use crate::pages::{Tab, marker};
+use crate::pages::{Reading, Tab, marker};
 use crate::resolver::Item;
 use crate::text::{Line, count, excerpt, look, some_of};
 use crossterm::event::{KeyCode, KeyEvent};
+use std::sync::Arc;
 
 fn high_findings(item: &Item) -> impl Iterator<Item = Line> {
     let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
@@ -21,22 +22,25 @@ fn high_findings(item: &Item) -> impl Iterator<Item = Line> {
 
 impl App {
     pub(super) fn decide(&mut self, command: KeyCommand) {
-        if !self.is_settled() {
-            return self.tell(
-                "Still checking: nothing can be decided until digests and findings have arrived.",
-                look::CAUTION,
-            );
-        }
         if self.shows_prompt {
             return self.tell("No skill is on screen; esc goes back to it.", look::PLAIN);
         }
         let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
         let marked = items.filter(|item| self.list.marked.contains_key(&item.id));
-        let is_bulk = !self.list.marked.is_empty() || self.list.item().is_none();
-        let targets: Vec<Target> = match self.list.marked.is_empty() {
-            true => self.list.pointed_at().into_iter().map(Target::of).collect(),
-            false => marked.map(Target::of).collect(),
+        let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
+        let is_selected = |reading: &&Arc<Reading>| {
+            self.list.found().is_some_and(|found| found.id == reading.item.id)
         };
+        let mut targets: Vec<Target> = match self.reading().filter(is_selected) {
+            _ if !self.list.marked.is_empty() => marked.map(Target::of).collect(),
+            Some(reading) if command != KeyCommand::Toggle => vec![Target::of(&reading.item)],
+            _ => self.list.pointed_at().into_iter().map(Target::of).collect(),
+        };
+        targets.retain(|target| target.item.subject.is_some());
+        // For several items, the question that follows is what the user decides on.
+        if !self.is_deliberate(if is_bulk { Some(self.key.at) } else { self.reader.seen.since }) {
+            return;
+        }
         let action = match command {
             _ if targets.is_empty() => {
                 return self.tell("There is no file here to decide on.", look::PLAIN);
@@ -53,7 +57,7 @@ impl App {
                 self.tell("An author is approved from one of their skills.", look::PLAIN)
             }
             _ if is_bulk => self.ask_about_many(action, targets),
-            _ if action != Action::Approve => self.act(action, targets),
+            _ if action != Action::Approve => self.hold(Request::Act(action, targets)),
             _ if !self.is_on_screen(&targets[0]) => {}
             KeyCommand::ApproveAuthor => self.ask_about_author(targets),
             _ => self.approve(targets),
@@ -67,7 +71,10 @@ impl App {
             return false;
         }
         let refusal = match self.reader.seen.approve(target.digest.as_deref().unwrap_or_default()) {
-            Ok(()) => return true,
+            Ok(()) if self.reader.seen.has_reached_body || self.layout().has_room_to_read() => {
+                return true;
+            }
+            Ok(()) => "Not approved: none of its text has been on this small screen. Scroll to it.",
             Err(State::Replaced) => {
                 "Not approved: it changed while you were reading. Look at it again, then press a."
             }
@@ -98,8 +105,8 @@ impl App {
             self.mode = Mode::Ask(Question {
                 title: "First activation",
                 text,
-                action: Action::Approve,
-                targets,
+                on_yes: Request::Act(Action::Approve, targets),
+                asked_at: self.now,
                 is_first_activation: true,
             });
         } else if high > 0 {
@@ -108,9 +115,9 @@ impl App {
                 look::STRONG,
             )];
             text.extend(high_findings(&item).take(4));
-            self.ask("High finding", text, Action::Approve, targets);
+            self.ask("High finding", text, Request::Act(Action::Approve, targets));
         } else {
-            self.act(Action::Approve, targets);
+            self.hold(Request::Act(Action::Approve, targets));
         }
     }
 
@@ -124,7 +131,7 @@ impl App {
         )];
         text.push(Line::plain(author_warning(&author)));
         text.extend(high_findings(&targets[0].item).take(2));
-        self.ask("Author grant", text, Action::ApproveAuthor(author), targets);
+        self.ask("Author grant", text, Request::Act(Action::ApproveAuthor(author), targets));
     }
 
     fn ask_about_many(&mut self, action: Action, mut targets: Vec<Target>) {
@@ -159,12 +166,17 @@ impl App {
             Line::new(format!("{action:?} {}?", count(targets.len(), "skill")), look::STRONG),
         );
         text.push(Line::new(some_of(&names, 8), look::FAINT));
-        self.ask("Several skills", text, action, targets);
+        self.ask("Several skills", text, Request::Act(action, targets));
     }
 
-    fn ask(&mut self, title: &'static str, text: Vec<Line>, action: Action, targets: Vec<Target>) {
-        self.mode =
-            Mode::Ask(Question { title, text, action, targets, is_first_activation: false });
+    pub(super) fn ask(&mut self, title: &'static str, text: Vec<Line>, on_yes: Request) {
+        self.mode = Mode::Ask(Question {
+            title,
+            text,
+            on_yes,
+            asked_at: self.now,
+            is_first_activation: false,
+        });
     }
 
     pub(super) fn answer(&mut self, key: KeyEvent, command: Option<KeyCommand>) {
@@ -172,34 +184,29 @@ impl App {
         let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y')) && keymap::is_bare(key);
         let is_no = matches!(key.code, KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc);
         let wants_author = shows_text && command == Some(KeyCommand::ApproveAuthor);
-        if let Some(scrolling @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_))) =
-            command.filter(|_| shows_text)
+        let Mode::Ask(question) = &self.mode else { return };
+        if shows_text
+            && let Some(
+                scrolling @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_)),
+            ) = command
         {
-            self.run(scrolling);
-        } else if (is_yes || is_no || wants_author)
-            && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
+            return self.run(scrolling);
+        }
+        let is_answered =
+            is_no || wants_author || is_yes && self.is_deliberate(Some(question.asked_at));
+        if is_answered && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
         {
             if is_yes {
-                self.act(question.action, question.targets);
+                self.hold(question.on_yes);
             } else if wants_author {
-                self.ask_about_author(question.targets);
+                self.ask_about_author(question.on_yes.targets().to_vec());
             }
         }
     }
 
-    fn act(&mut self, action: Action, targets: Vec<Target>) {
-        self.list.marked.clear();
-        self.busy = Some(Busy::Acting);
-        self.requests.push(Request::Act(action, targets));
-    }
-
     pub(super) fn undo(&mut self) {
-        if self.busy.is_none() {
-            self.busy = Some(Busy::Acting);
-            if let Some(queue) = &mut self.queue {
-                queue.rewind();
-            }
-            self.requests.push(Request::Undo);
+        if self.is_deliberate(Some(self.key.at)) {
+            self.hold(Request::Undo(Undo { in_this_project: true, skip: false }));
         }
     }
 }

@@ -9,6 +9,7 @@ use crossterm::event::{KeyEvent, KeyModifiers};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyCommand {
     Step(isize),
+    HalfPage(isize),
     Page(isize),
     Edge(isize),
     SwitchPane,
@@ -33,7 +34,27 @@ pub enum KeyCommand {
     Edit,
     Reload,
     Help,
+    Suspend,
     Quit,
+}
+
+impl KeyCommand {
+    /// How far a moving key goes where a page has this many rows.
+    pub fn rows(self, page: usize) -> Option<isize> {
+        let page = (page as isize - 1).max(2);
+        match self {
+            Self::Step(by) => Some(by),
+            Self::HalfPage(by) => Some(by * page / 2),
+            Self::Page(by) => Some(by * page),
+            Self::Edge(by) => Some(by * (isize::MAX / 2)),
+            _ => None,
+        }
+    }
+}
+
+/// A letter with Ctrl, as the control character that a terminal sends for it.
+const fn ctrl(letter: char) -> KeyCode {
+    Char((letter as u8 & 0x1F) as char)
 }
 
 pub struct Binding {
@@ -62,7 +83,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('a'), C::Approve)], "a", "Approve what is on screen, or accept its hash", Some("approve")),
     bind(&[(Char('x'), C::Reject)], "x", "Reject: disable it and record the refusal", Some("reject")),
     bind(&[(Char('s'), C::Skip)], "s", "Skip, in the review queue", Some("skip")),
-    bind(&[(Char(' '), C::Toggle)], "space", "Disable or enable; with one host shown, by its switch", Some("disable")),
+    bind(&[(Char(' '), C::Toggle)], "space", "In the list, disable or enable; while reading, page down", Some("disable")),
     bind(&[(Char('r'), C::Review)], "r", "Review queue, worst first; a and x decide and advance", Some("review")),
     bind(&[(Char('/'), C::Filter)], "/", "Filter; enter keeps it, esc clears it", Some("filter")),
     bind(&[(Char('u'), C::Undo)], "u", "Undo the last action", Some("undo")),
@@ -72,7 +93,8 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('m'), C::Mark)], "m", "Mark a row or a group, to decide on them together", Some("mark")),
     bind(&[(KeyCode::Tab, C::SwitchPane), (BackTab, C::SwitchPane)], "tab", "Switch pane", Some("pane")),
     bind(&[(Char('j'), C::Step(1)), (Char('k'), C::Step(-1)), (Down, C::Step(1)), (Up, C::Step(-1))], "j k ↓ ↑", "Move or scroll; the mouse works too", None),
-    bind(&[(PageDown, C::Page(1)), (PageUp, C::Page(-1))], "pgdn pgup", "Move or scroll by a page", None),
+    bind(&[(PageDown, C::Page(1)), (PageUp, C::Page(-1)), (ctrl('f'), C::Page(1)), (ctrl('b'), C::Page(-1))], "pgdn pgup", "Move or scroll by a page; so do ctrl-f and ctrl-b", None),
+    bind(&[(ctrl('d'), C::HalfPage(1)), (ctrl('u'), C::HalfPage(-1))], "ctrl-d", "Half a page down; ctrl-u goes up", None),
     bind(&[(Char('g'), C::Edge(-1)), (Char('G'), C::Edge(1)), (Home, C::Edge(-1)), (End, C::Edge(1))], "g G", "Go to the top or the bottom", None),
     bind(&[(Enter, C::Open)], "enter", "Read the skill or the file; fold a group", None),
     bind(&[(Left, C::Fold(true)), (Right, C::Fold(false))], "← →", "Fold or unfold the group", None),
@@ -83,6 +105,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('e'), C::Edit)], "e", "Open in $VISUAL or $EDITOR", Some("edit")),
     bind(&[(Char('R'), C::Reload)], "R", "Read everything again", None),
     bind(&[(Esc, C::Back)], "esc", "Go back; clear the marks or the filter", None),
+    bind(&[(ctrl('z'), C::Suspend)], "ctrl-z", "Suspend", None),
     bind(&[(Char('?'), C::Help)], "?", "Help", Some("help")),
     bind(&[(Char('q'), C::Quit)], "q", "Quit; so does ctrl-c", Some("quit")),
 ];
@@ -97,6 +120,11 @@ pub fn is_bare(key: KeyEvent) -> bool {
 }
 
 pub fn command_for(key: KeyEvent) -> Option<KeyCommand> {
+    let pressed = match key.code {
+        Char(letter @ 'a'..='z') if key.modifiers == KeyModifiers::CONTROL => ctrl(letter),
+        code if is_bare(key) => code,
+        _ => return None,
+    };
     let mut keys = BINDINGS.iter().flat_map(|binding| binding.keys);
-    keys.find(|(code, _)| *code == key.code && is_bare(key)).map(|(_, command)| *command)
+    keys.find(|(code, _)| *code == pressed).map(|(_, command)| *command)
 }

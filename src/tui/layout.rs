@@ -54,6 +54,11 @@ impl Layout {
         }
     }
 
+    /// Whether an item's text follows its summary closely enough to be noticed.
+    pub fn has_room_to_read(&self) -> bool {
+        self.text.height >= 12 && self.text.width >= 30
+    }
+
     pub fn list_rows(&self) -> usize {
         usize::from(self.reader.height.saturating_sub(2))
     }

@@ -4,28 +4,30 @@
 mod app;
 mod decide;
 mod filter;
+mod input;
 mod jumps;
 mod keymap;
 mod layout;
 mod list;
 mod message;
 mod mouse;
+mod pace;
 mod queue;
 mod results;
 mod review;
 mod runtime;
 mod seen;
+mod session;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod typeahead;
 mod update;
 mod view;
 mod workers;
 
-pub use runtime::Session;
+pub use session::Session;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Browse,
     /// Only the review queue, ending when nothing is left in it.

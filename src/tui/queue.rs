@@ -1,5 +1,6 @@
 //! The review queue: what needs review, worst first, one item at a time.
 
+use crate::actions::Target;
 use crate::resolver::{Catalog, Item, ItemId};
 use crate::text::count;
 use std::collections::HashSet;
@@ -12,6 +13,9 @@ pub struct Queue {
     items: Vec<(ItemId, usize)>,
     at: usize,
     skipped: HashSet<ItemId>,
+    /// Decided on screen, but not yet in the catalog.
+    set_aside: HashSet<ItemId>,
+    must_rewind: bool,
 }
 
 impl Queue {
@@ -19,11 +23,11 @@ impl Queue {
     pub fn advance<'a>(&mut self, catalog: &'a Catalog) -> Option<&'a Arc<Item>> {
         let mut due = catalog.review_queue();
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();
-        due.retain(|item| !ahead.contains(&item.id) && !self.skipped.contains(&item.id));
+        due.retain(|item| !ahead.contains(&item.id) && self.is_open(&item.id));
         self.items.extend(due.iter().map(|item| (item.id.clone(), item.report.lines)));
         while let Some((id, _)) = self.items.get(self.at) {
             match catalog.item(id) {
-                Some(item) if item.needs_review() && !self.skipped.contains(id) => {
+                Some(item) if item.needs_review() && self.is_open(id) => {
                     return Some(item);
                 }
                 _ => self.at += 1,
@@ -36,9 +40,30 @@ impl Queue {
         self.skipped.extend(self.items.get(self.at).map(|(id, _)| id.clone()));
     }
 
-    /// After an undo, a decided item needs review again, and the queue goes back to it.
-    pub fn rewind(&mut self) {
-        self.at = 0;
+    fn is_open(&self, id: &ItemId) -> bool {
+        !self.skipped.contains(id) && !self.set_aside.contains(id)
+    }
+
+    pub fn set_aside(&mut self, ids: impl Iterator<Item = ItemId>) {
+        self.set_aside.extend(ids);
+    }
+
+    pub fn bring_back(&mut self, id: &ItemId) {
+        self.set_aside.remove(id);
+        self.at = self.items.iter().rposition(|(listed, _)| listed == id).unwrap_or(self.at);
+    }
+
+    /// After an undo or a failure, a decided item needs review again, and the queue goes back to it.
+    pub fn rewind_when_settled(&mut self) {
+        self.must_rewind = true;
+    }
+
+    /// The catalog now shows every action but the one on `held`.
+    pub fn settle(&mut self, held: &[Target]) {
+        self.set_aside.retain(|id| held.iter().any(|target| target.item.id == *id));
+        if std::mem::take(&mut self.must_rewind) {
+            self.at = 0;
+        }
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,12 +1,12 @@
 //! What the workers' results do to the state.
 
 use super::Purpose;
-use super::app::{App, Busy, Mode, Reader, RenderedPage, Request};
-use crate::actions::{Outcome, Target};
+use super::app::{App, Mode, Reader, RenderedPage, Request};
+use crate::actions::{NoLongerApplies, Outcome, Target, Undo};
 use crate::pages::Tab;
 use crate::pages::row::Totals;
 use crate::resolver::{Catalog, Discovery};
-use crate::text::{count, look, some_of};
+use crate::text::{Line, count, look, some_of};
 use std::sync::Arc;
 
 impl App {
@@ -21,7 +21,7 @@ impl App {
         if catalog.options != self.options {
             return;
         }
-        let was_expected = self.busy.is_some() || self.discovery().options != catalog.options;
+        let was_expected = !self.is_settled();
         let before = self.list.item().cloned();
         self.generation += 1;
         self.totals = Totals::of(catalog);
@@ -36,10 +36,15 @@ impl App {
             );
         }
         self.withdraw_outdated_question(catalog);
-        self.busy = self.busy.filter(|busy| *busy == Busy::Acting);
-        if self.purpose == Purpose::Gate && self.queue.is_none() {
+        self.awaits_scan = false;
+        if self.is_settled()
+            && let Some(queue) = &mut self.queue
+        {
+            queue.settle(self.held.as_ref().map_or(&[], Request::targets));
+        }
+        if self.purpose == Purpose::Gate && self.queue.is_none() && !self.is_leaving {
             self.start_queue();
-        } else if self.busy.is_none() {
+        } else {
             self.follow_queue();
         }
         let has_moved = self.list.item().map(|item| item.places.first())
@@ -58,7 +63,7 @@ impl App {
     fn withdraw_outdated_question(&mut self, catalog: &Catalog) {
         let Mode::Ask(question) = &self.mode else { return };
         let stands = |target: &Target| catalog.has(&target.item.id, target.digest.as_deref());
-        if !question.targets.iter().all(stands) {
+        if !question.on_yes.targets().iter().all(stands) {
             self.mode = Mode::Browse;
             self.tell(
                 "The question is withdrawn: what it was about changed on disk.",
@@ -76,7 +81,7 @@ impl App {
             let shows_text = is_chosen
                 || reading.item.has_changed()
                 || matches!(self.tab, Tab::Preview | Tab::Source);
-            if self.reader.seen.page_arrived(reading.item.digest(), shows_text) {
+            if self.reader.seen.page_arrived(reading.item.digest(), shows_text, self.now) {
                 let files = self.reading().map(|earlier| reading.files_changed_since(earlier));
                 let files = some_of(&files.unwrap_or_default(), 4);
                 self.drop_question();
@@ -99,13 +104,35 @@ impl App {
     }
 
     pub fn on_outcome(&mut self, outcome: anyhow::Result<Outcome>) {
+        (self.actions_under_way, self.awaits_scan) =
+            (self.actions_under_way.saturating_sub(1), true);
+        self.notice.clear();
+        if let Err(error) = &outcome
+            && error.is::<NoLongerApplies>()
+        {
+            let text = vec![
+                Line::plain(format!("{error:#}.")),
+                Line::new(
+                    "Pass over it, so that the next u reaches the action before?",
+                    look::STRONG,
+                ),
+            ];
+            return self.ask(
+                "Undo",
+                text,
+                Request::Undo(Undo { in_this_project: true, skip: true }),
+            );
+        }
         let Outcome { notes, failures } = outcome.unwrap_or_else(|error| Outcome {
             notes: Vec::new(),
             failures: vec![format!("{error:#}")],
         });
-        self.busy = Some(Busy::Rescanning);
+        if !failures.is_empty()
+            && let Some(queue) = &mut self.queue
+        {
+            queue.rewind_when_settled();
+        }
         self.can_undo |= failures.is_empty();
-        self.notice.clear();
         for failure in failures.iter().take(20) {
             self.tell(failure, look::DANGER);
         }

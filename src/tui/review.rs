@@ -9,21 +9,13 @@ use crate::text::{count, look};
 
 impl App {
     pub(super) fn start_queue(&mut self) {
-        if !self.is_settled() {
-            return self.tell(
-                "Still checking; the queue starts once every skill has been read.",
-                look::CAUTION,
-            );
-        }
         self.list.marked.clear();
         self.queue = Some(Queue::default());
         self.follow_queue();
     }
 
     pub(super) fn skip(&mut self) {
-        if self.is_settled()
-            && let Some(queue) = &mut self.queue
-        {
+        if let Some(queue) = &mut self.queue {
             queue.skip();
             self.follow_queue();
         }
@@ -47,10 +39,13 @@ impl App {
             return;
         }
         let (was_empty, skipped) = (queue.is_empty(), self.totals.to_review);
+        if self.held.is_some() || !self.is_settled() {
+            return;
+        }
         (self.queue, self.pane) = (None, Pane::List);
         match (self.purpose, skipped) {
             (Purpose::Gate, 0) => self.requests.push(Request::Exit(Ending::Cleared)),
-            (Purpose::Gate, _) => self.requests.push(Request::Exit(Ending::Quit)),
+            (Purpose::Gate, _) => self.leave(),
             (_, 0) if was_empty => self.tell("Nothing needs review.", look::PLAIN),
             (_, 0) => self.tell("Review done: nothing is left.", look::GOOD),
             _ => self.tell(

@@ -1,70 +1,28 @@
 //! The event loop. One channel carries input, watcher and worker messages.
 
-use super::app::{App, Mode, PageRequest, Request};
-use super::keymap::{self, KeyCommand};
+use super::app::{App, PageRequest, Request};
 use super::message::Message;
-use super::terminal::Terminal;
-use super::typeahead::Typeahead;
 use super::workers::{Job, RenderJob, Scanner, render_pages};
-use super::{Ending, Purpose, view};
+use super::{Ending, Purpose, Session, view};
+use crate::actions::WAITING;
 use crate::env::Env;
-use crate::platform;
 use crate::resolver::Options;
 use crate::text::look;
 use crate::watch::{Changed, Watcher};
 use anyhow::{Context, Result};
-use crossterm::event::{Event, MouseEventKind};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 /// A page that arrives this soon is drawn with the key that asked for it, without a flicker.
 const PAGE_WAIT: Duration = Duration::from_millis(2);
-/// Keys typed this soon after the start wait for the first scan instead of being refused.
-const START_WAIT: Duration = Duration::from_millis(300);
-/// How long a key that depends on an action or a page waits for it.
-const KEY_WAIT: Duration = Duration::from_secs(2);
-
-/// The terminal and the keyboard, which outlast one view of one folder.
-pub struct Session {
-    terminal: Terminal,
-    sender: Sender<Message>,
-    messages: Receiver<Message>,
-    /// The input thread reads one event for each of these, so it never competes with an editor.
-    read_next: Sender<()>,
-    is_editing: Arc<AtomicBool>,
-    typeahead: Typeahead,
-    /// Counts the calls of `show`.
-    view: usize,
-}
+/// The same for the first list.
+const LIST_WAIT: Duration = Duration::from_millis(100);
 
 impl Session {
-    pub fn open() -> Result<Self> {
-        let (sender, messages) = mpsc::channel();
-        let is_editing = Arc::new(AtomicBool::new(false));
-        let (signals, editing) = (sender.clone(), is_editing.clone());
-        platform::on_termination(move |signal| {
-            if !(editing.load(Ordering::SeqCst) && platform::is_keyboard_signal(signal)) {
-                _ = signals.send(Message::Signal(signal));
-            }
-        })?;
-        let terminal = Terminal::open().context("cannot use the terminal")?;
-        let mut typeahead = Typeahead::default();
-        typeahead.is_pending = crossterm::event::poll(Duration::from_millis(1))?;
-        let (read_next, turns) = mpsc::channel();
-        let input = sender.clone();
-        std::thread::spawn(move || {
-            while input.send(Message::Input(next_event())).is_ok() && turns.recv().is_ok() {}
-        });
-        Ok(Self { terminal, sender, messages, read_next, is_editing, typeahead, view: 0 })
-    }
-
     pub fn show(&mut self, env: &Env, options: &Options, purpose: Purpose) -> Result<Ending> {
         let (jobs, job_queue) = mpsc::channel();
         let (orders, order_queue) = mpsc::channel();
         self.view += 1;
-        self.typeahead.queue_was_drawn = false;
         let (view, scanner_env, scanner_options) = (self.view, env.clone(), options.clone());
         let [scanned, rendered, changed] = [(); 3].map(|()| self.sender.clone());
         std::thread::spawn(move || {
@@ -80,25 +38,10 @@ impl Session {
             orders,
             watcher,
             ordered: None,
-            input: None,
             ending: None,
-            started: Instant::now(),
+            is_waiting_for_store: false,
         }
         .run()
-    }
-}
-
-/// Mouse movement would only wake the screen for nothing.
-fn next_event() -> std::io::Result<Event> {
-    loop {
-        match crossterm::event::read()? {
-            Event::Mouse(mouse)
-                if matches!(
-                    mouse.kind,
-                    MouseEventKind::Moved | MouseEventKind::Drag(_) | MouseEventKind::Up(_)
-                ) => {}
-            event => return Ok(event),
-        }
     }
 }
 
@@ -109,101 +52,41 @@ struct Runtime<'a> {
     orders: Sender<RenderJob>,
     watcher: Watcher,
     ordered: Option<PageRequest>,
-    /// An event that has been read and not yet handled.
-    input: Option<Event>,
     ending: Option<Ending>,
-    started: Instant,
+    /// Another skillvet holds the store, perhaps for good, and our action has not begun.
+    is_waiting_for_store: bool,
 }
 
 impl Runtime<'_> {
     fn run(mut self) -> Result<Ending> {
-        self.wait_until(self.started + START_WAIT / 3, |app| app.generation > 0)?;
+        self.wait_until(Instant::now() + LIST_WAIT, |app| app.generation > 0)?;
         loop {
-            if let Some(event) = self.input.take() {
-                self.handle(event)?;
-            }
+            self.wait_until(Instant::now() + PAGE_WAIT, App::page_is_current)?;
             if let Some(ending) = self.ending {
                 // An action that was asked for is finished before the program ends.
-                while self.app.busy == Some(super::app::Busy::Acting) {
-                    self.receive(self.session.messages.recv()?)?;
+                while self.app.actions_under_way > 0 && !self.is_waiting_for_store {
+                    match self.session.messages.recv()? {
+                        Message::Outcome(outcome) => self.app.on_outcome(outcome),
+                        Message::WaitingForStore => break,
+                        _ => {}
+                    }
                 }
                 return Ok(ending);
             }
-            self.wait_until(Instant::now() + PAGE_WAIT, App::page_is_current)?;
-            self.draw()?;
-            if self.input.is_none() && self.ending.is_none() {
-                self.receive(self.session.messages.recv()?)?;
-            }
-        }
-    }
-
-    fn draw(&mut self) -> Result<()> {
-        self.session.typeahead.queue_was_drawn |=
-            self.app.queue.is_some() && self.app.page_is_current();
-        let is_too_early =
-            self.app.purpose == Purpose::Gate && !self.session.typeahead.queue_was_drawn;
-        Ok(self.session.terminal.draw(|buffer| {
-            self.app.area = buffer.area;
-            if is_too_early {
-                view::draw_waiting(&self.app, buffer)
-            } else {
+            self.session.terminal.draw(|buffer| {
+                self.app.area = buffer.area;
                 view::draw(&self.app, buffer)
+            })?;
+            self.receive(self.session.messages.recv()?)?;
+            // Keys that came together are drawn together.
+            let deadline = Instant::now() + PAGE_WAIT;
+            while self.ending.is_none()
+                && Instant::now() < deadline
+                && let Ok(message) = self.session.messages.try_recv()
+            {
+                self.receive(message)?;
             }
-        })?)
-    }
-
-    /// A key that acts on what is shown first lets that arrive and be drawn, as if typed slowly.
-    fn handle(&mut self, event: Event) -> Result<()> {
-        let key = event.as_key_press_event();
-        if self.app.purpose == Purpose::Gate
-            && key.is_some_and(|key| !keymap::is_interrupt(key))
-            && self.session.typeahead.drops_key_at(Instant::now())
-        {
-            self.app.notice.clear();
-            self.app.tell("What you typed before this screen appeared was ignored.", look::CAUTION);
-            _ = self.session.read_next.send(());
-            return Ok(());
         }
-        let command = key.and_then(keymap::command_for);
-        let only_moves = matches!(
-            command,
-            None | Some(
-                KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_) | KeyCommand::Quit
-            )
-        );
-        let is_ready = |app: &App| {
-            app.is_settled() && app.page_is_current() && !app.page_is_newer_than_the_list()
-        };
-        if !only_moves && matches!(self.app.mode, Mode::Browse) && !is_ready(&self.app) {
-            let deadline = if self.app.list.catalog.is_some() {
-                Instant::now() + KEY_WAIT
-            } else {
-                self.started + START_WAIT
-            };
-            let is_decision = matches!(
-                command,
-                Some(
-                    KeyCommand::Approve
-                        | KeyCommand::ApproveAuthor
-                        | KeyCommand::Jump(_)
-                        | KeyCommand::Open
-                )
-            );
-            self.wait_until(
-                deadline,
-                |app| if is_decision { is_ready(app) } else { app.is_settled() },
-            )?;
-            self.draw()?;
-        }
-        if self.ending.is_none() {
-            self.app.on_event(event);
-            self.serve_requests()?;
-        }
-        // After the last key the input thread stays parked, and later keys go to whoever runs next.
-        if self.ending != Some(Ending::Quit) {
-            _ = self.session.read_next.send(());
-        }
-        Ok(())
     }
 
     fn wait_until(&mut self, deadline: Instant, is_done: impl Fn(&App) -> bool) -> Result<()> {
@@ -220,20 +103,29 @@ impl Runtime<'_> {
 
     fn receive(&mut self, message: Message) -> Result<()> {
         let app = &mut self.app;
+        app.now = Instant::now();
         match message {
-            Message::Input(event) => self.input = Some(event.context("cannot read the keyboard")?),
+            Message::Input(event, at) => {
+                app.on_input(event.context("cannot read the keyboard")?, at)
+            }
+            Message::Quiet => {
+                app.on_quiet();
+                self.serve_requests()?;
+                _ = self.session.read_on.send(());
+            }
+            Message::Resumed => self.session.terminal.take_again()?,
+            Message::WaitingForStore => {
+                self.is_waiting_for_store = true;
+                app.tell(WAITING, look::CAUTION);
+            }
             Message::Signal(number) => self.ending = Some(Ending::Signal(number)),
             Message::Changed(Changed::Paths(paths)) => {
                 _ = self.jobs.send(Job::Scan(app.options.clone(), Some(paths)))
             }
             Message::Changed(Changed::Anything) => app.requests.push(Request::Scan { fresh: true }),
             Message::Changed(Changed::Unwatchable(cause)) => {
-                app.tell(
-                    format!(
-                        "Edits on disk may not show, because {cause}. R reads everything again."
-                    ),
-                    look::CAUTION,
-                );
+                app.watch_warning =
+                    Some(format!("Not watching all: {cause}. R reads everything again."));
             }
             // The gate may show several folders in turn, and an earlier one's scan can arrive late.
             Message::Discovery { view, .. } | Message::Catalog { view, .. }
@@ -244,9 +136,13 @@ impl Runtime<'_> {
                 self.watcher.follow(catalog);
             }
             Message::Progress(done, total) => app.progress = (done, total),
-            Message::Outcome(outcome) => app.on_outcome(outcome),
+            Message::Outcome(outcome) => {
+                self.is_waiting_for_store = false;
+                app.on_outcome(outcome);
+            }
             Message::Page(shown) => app.on_page(shown),
         }
+        self.app.take_inputs();
         self.serve_requests()
     }
 
@@ -257,14 +153,16 @@ impl Runtime<'_> {
                 Request::Scan { fresh } => Job::Scan(options, (!fresh).then(Vec::new)),
                 Request::Reread(file) => Job::Scan(options, Some(vec![file])),
                 Request::Act(action, targets) => Job::Act(options, action, targets),
-                Request::Undo => Job::Undo(options),
+                Request::Undo(how) => Job::Undo(options, how),
+                Request::Suspend => {
+                    self.session.terminal.suspend();
+                    continue;
+                }
                 Request::Edit(file) => {
-                    self.session.is_editing.store(true, Ordering::SeqCst);
                     if let Err(error) = self.session.terminal.edit(&self.app.discovery().env, &file)
                     {
                         self.app.tell(format!("{error:#}"), look::DANGER);
                     }
-                    self.session.is_editing.store(false, Ordering::SeqCst);
                     Job::Scan(options, Some(vec![file]))
                 }
                 Request::Exit(ending) => {

@@ -13,14 +13,22 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Color;
-use std::io::{self, BufWriter, Stdout};
+use std::io::{self, BufWriter, Stdout, Write};
+use std::mem::ManuallyDrop;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+static IS_LENT: AtomicBool = AtomicBool::new(false);
+
+/// Whether an editor has the terminal.
+pub fn is_lent() -> bool {
+    IS_LENT.load(Ordering::SeqCst)
+}
 
 pub struct Terminal {
-    screen: ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    /// Dropping it prints to a terminal that may be gone, and panics if it is.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     has_colour: bool,
 }
 
@@ -36,7 +44,7 @@ fn take() -> io::Result<()> {
     )
 }
 
-fn give_back() {
+pub fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // After a hang-up there is no terminal left to restore.
         _ = execute!(
@@ -55,7 +63,8 @@ impl Terminal {
         // A worker's panic would leave the screen waiting forever, so any panic ends the program.
         std::panic::set_hook(Box::new(|panic| {
             give_back();
-            eprintln!(
+            _ = writeln!(
+                io::stderr(),
                 "skillvet: internal error: {}",
                 crate::text::Line::plain(panic.to_string().replace('\n', " "))
             );
@@ -67,7 +76,10 @@ impl Terminal {
             64 << 10,
             io::stdout(),
         )))?;
-        let terminal = Self { screen, has_colour: crate::text::look::colour_is_welcome() };
+        let terminal = Self {
+            screen: ManuallyDrop::new(screen),
+            has_colour: crate::text::look::colour_is_welcome(),
+        };
         take()?;
         Ok(terminal)
     }
@@ -76,7 +88,26 @@ impl Terminal {
         Ok(self.screen.size()?.into())
     }
 
+    /// Stops the whole job, as Ctrl-Z would outside raw mode.
+    pub fn suspend(&self) {
+        if platform::CAN_SUSPEND {
+            give_back();
+            platform::suspend_job();
+        }
+    }
+
+    /// A shell or an editor has had the terminal, so its modes and its screen are set anew.
+    pub fn take_again(&mut self) -> io::Result<()> {
+        give_back();
+        take()?;
+        let area = self.area()?;
+        self.screen.resize(area)
+    }
+
     pub fn draw(&mut self, paint: impl FnOnce(&mut Buffer)) -> io::Result<()> {
+        if !IS_TAKEN.load(Ordering::SeqCst) {
+            return Ok(());
+        }
         let frame = self.screen.draw(|frame| {
             paint(frame.buffer_mut());
             if !self.has_colour {
@@ -99,9 +130,10 @@ impl Terminal {
         let (program, arguments) = words.split_first().context("$EDITOR is blank")?;
         ensure!(Tree::disk().is_file(file), "{} is not a regular file", path_text(file));
         give_back();
-        let status = std::process::Command::new(program).args(arguments).arg(file).status();
-        take()?;
-        self.screen.resize(self.area()?)?;
+        IS_LENT.store(true, Ordering::SeqCst);
+        let status = platform::command(program.as_ref()).args(arguments).arg(file).status();
+        IS_LENT.store(false, Ordering::SeqCst);
+        self.take_again()?;
         let status =
             status.with_context(|| format!("cannot start the editor {program}; set $EDITOR"))?;
         ensure!(status.success(), "the editor ended with {status}");

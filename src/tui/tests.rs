@@ -2,7 +2,8 @@
 
 use super::app::{App, Request};
 use super::keymap::BINDINGS;
-use super::{Purpose, view, workers};
+use super::pace::QUIET;
+use super::{Ending, Purpose, view, workers};
 use crate::properties::seeded;
 use crate::resolver::{Catalog, Options, discover, inspect};
 use crate::{actions, demo};
@@ -12,11 +13,16 @@ use proptest::sample::select;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 use unicode_width::UnicodeWidthStr;
 
 struct Screen {
     example: demo::Example,
     app: App,
+    /// When the input thread would report a silence.
+    quiet_at: Option<Instant>,
+    /// What was asked of the world outside the screen.
+    deeds: Vec<String>,
 }
 
 impl Screen {
@@ -24,7 +30,7 @@ impl Screen {
         let example = demo::build().unwrap();
         let area = Rect::new(0, 0, width, height);
         let app = App::new(&example.env, &Options::default(), purpose, area);
-        let mut screen = Self { example, app };
+        let mut screen = Self { example, app, quiet_at: None, deeds: Vec::new() };
         screen.scan();
         screen.catch_up();
         screen
@@ -50,11 +56,20 @@ impl Screen {
     fn catch_up(&mut self) {
         for request in std::mem::take(&mut self.app.requests) {
             let (env, app) = (&self.example.env, &mut self.app);
+            if matches!(
+                request,
+                Request::Act(..)
+                    | Request::Undo(_)
+                    | Request::Edit(_)
+                    | Request::Exit(Ending::Cleared)
+            ) {
+                self.deeds.push(format!("{request:?}").chars().take(11).collect());
+            }
             match request {
                 Request::Act(action, targets) => {
                     app.on_outcome(actions::perform(env, &app.options, &action, &targets))
                 }
-                Request::Undo => app.on_outcome(actions::undo(env, Default::default())),
+                Request::Undo(how) => app.on_outcome(actions::undo(env, how)),
                 _ => {}
             }
             self.scan();
@@ -67,9 +82,26 @@ impl Screen {
             catalog,
             reading: None,
         }));
+        self.app.take_inputs();
     }
 
-    fn press(mut self, keys: &str) -> Self {
+    /// Moves the fake clock on.
+    fn wait(&mut self, millis: u64) {
+        let later = self.app.now + Duration::from_millis(millis);
+        if let Some(quiet_at) = self.quiet_at.take_if(|quiet_at| *quiet_at <= later) {
+            self.app.now = quiet_at;
+            self.app.on_quiet();
+            self.catch_up();
+        }
+        self.app.now = later;
+    }
+
+    /// Each key with a pause after it, as a reader presses them.
+    fn press(self, keys: &str) -> Self {
+        self.type_keys(keys, 600)
+    }
+
+    fn type_keys(mut self, keys: &str, gap: u64) -> Self {
         for key in keys.chars() {
             let code = match key {
                 '\r' => KeyCode::Enter,
@@ -77,8 +109,10 @@ impl Screen {
                 '\x1b' => KeyCode::Esc,
                 _ => KeyCode::Char(key),
             };
-            self.app.on_event(Event::Key(code.into()));
+            self.app.on_input(Event::Key(code.into()), self.app.now);
+            self.quiet_at = Some(self.app.now + QUIET);
             self.catch_up();
+            self.wait(gap);
         }
         self
     }
@@ -144,6 +178,60 @@ fn a_screen_too_small_to_read_decides_nothing() {
     assert_eq!(Screen::open(Purpose::Browse, 80, 10).press("x").app.totals.to_review, due - 1);
 }
 
+#[test]
+fn a_held_key_decides_nothing_whenever_it_starts_to_repeat() {
+    for (purpose, delay, repeats) in
+        [(Purpose::Gate, 500, 9), (Purpose::Gate, 500, 1), (Purpose::Browse, 250, 9)]
+    {
+        for key in ["a", "x", " ", "u", "e"] {
+            let screen = Screen::open(purpose, 80, 24).type_keys(key, delay);
+            let mut screen = screen.type_keys(&key.repeat(repeats), 30);
+            screen.wait(2000);
+            assert_eq!(screen.deeds, [""; 0], "{key}");
+        }
+    }
+}
+
+#[test]
+fn a_lone_key_moves_on_at_once_and_a_second_close_behind_takes_it_back() {
+    let screen = Screen::open(Purpose::Gate, 80, 24).type_keys("x", 100);
+    assert!(
+        screen.deeds.is_empty()
+            && screen.text().contains("Review 2 of")
+            && screen.text().contains("Rejecting tidy…")
+    );
+    let screen = screen.type_keys("k", 600);
+    assert!(
+        screen.deeds.is_empty()
+            && screen.text().contains("Review 1 of")
+            && screen.text().contains("too close together")
+    );
+    assert_eq!(screen.press("ayx").deeds, ["Act(Approve", "Act(Reject,"]);
+}
+
+#[test]
+fn a_key_from_before_the_item_was_on_screen_decides_nothing() {
+    let mut screen = Screen::open(Purpose::Gate, 80, 24);
+    screen
+        .app
+        .on_input(Event::Key(KeyCode::Char('x').into()), screen.app.now - Duration::from_millis(1));
+    screen.app.on_quiet();
+    assert!(screen.app.requests.is_empty() && screen.text().contains("not on screen yet"));
+}
+
+#[test]
+fn space_pages_down_at_the_gate() {
+    let screen = Screen::open(Purpose::Gate, 80, 24).press(" ");
+    assert!(screen.deeds.is_empty() && screen.app.reader.scroll > 0);
+}
+
+#[test]
+fn a_small_screen_approves_only_once_the_text_has_been_in_view() {
+    let screen = Screen::open(Purpose::Browse, 40, 10).press("/glossary\r\ra");
+    assert!(screen.deeds.is_empty() && screen.text().contains("none of its text"));
+    assert_eq!(screen.press("Ga").deeds, ["Act(Approve"]);
+}
+
 fn event() -> impl Strategy<Value = Event> {
     let bound = BINDINGS.iter().flat_map(|binding| binding.keys).map(|(code, _)| *code);
     let keys: Vec<_> =
@@ -171,11 +259,30 @@ proptest! {
     ) {
         let mut screen = Screen::open(if at_the_gate { Purpose::Gate } else { Purpose::Browse }, 80, 24);
         for (event, is_in_time) in events {
-            screen.app.on_event(event);
+            screen.app.on_input(event, screen.app.now);
+            screen.wait(if is_in_time { 600 } else { 10 });
             if is_in_time {
                 screen.catch_up();
             }
             prop_assert!(!screen.text().contains(|c: char| c.is_control() && c != '\n'));
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    /// `before` leaves a question open, or a row marked, for the sentence to run into.
+    #[test]
+    fn a_sentence_decides_and_starts_nothing(
+        sentence in "[axyAue ]{2,4}|okay fix it|[a-z \r]{2,12}",
+        gap in select(&[0, 30, 200][..]),
+        before in select(&["", "", "ra", "mx"][..]),
+        purpose in select(&[Purpose::Gate, Purpose::Browse][..]),
+    ) {
+        let before = if purpose == Purpose::Gate { before.replace("mx", "") } else { before.into() };
+        let mut screen = Screen::open(purpose, 80, 24).press(&before).type_keys(&sentence, gap);
+        screen.wait(2000);
+        prop_assert_eq!(screen.deeds, [""; 0]);
     }
 }

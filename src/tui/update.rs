@@ -1,28 +1,26 @@
 //! What keys and the mouse do to the state.
 
+use super::Purpose;
 use super::app::{App, Mode, Pane, Reader, Request};
 use super::keymap::{self, KeyCommand};
 use super::layout::Layout;
 use super::list::ListRow;
-use super::{Ending, Purpose};
 use crate::content::EntryKind;
 use crate::hosts;
 use crate::pages::Tab;
 use crate::platform::text_path;
 use crate::text::look;
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 impl App {
     pub fn on_event(&mut self, event: Event) {
         let selected = self.list.found().map(|found| found.id.clone());
         let cursor = self.list.cursor;
-        let quits = event
-            .as_key_press_event()
-            .is_some_and(|key| keymap::is_interrupt(key) || key.code == KeyCode::Char('q'));
+        let quits = event.as_key_event().is_some_and(|key| key.code == KeyCode::Char('q'));
         match event {
             Event::Key(_) | Event::Mouse(_) if Layout::is_too_small(self.area) && !quits => {}
-            Event::Key(key) if key.kind != KeyEventKind::Release => self.on_key(key),
+            Event::Key(key) => self.on_key(key),
             Event::Mouse(mouse)
                 if matches!(self.mode, Mode::Browse) || self.first_activation().is_some() =>
             {
@@ -46,19 +44,21 @@ impl App {
         let layout = self.layout();
         self.list.scroll_into_view(layout.list_rows());
         if let Some(page) = self.page() {
-            self.reader.scroll =
-                self.reader.scroll.min(page.rows.len().saturating_sub(layout.text.height.into()));
+            let (rows, height) = (page.rows.len(), usize::from(layout.text.height));
+            let body = page.body_starts_at.min(rows.saturating_sub(1));
+            self.reader.scroll = self.reader.scroll.min(rows.saturating_sub(height));
+            self.reader.seen.has_reached_body |= body < self.reader.scroll + height;
         }
     }
 
     fn on_key(&mut self, key: KeyEvent) {
-        if keymap::is_interrupt(key) {
-            return self.requests.push(Request::Exit(Ending::Quit));
-        }
+        let help_rows = usize::from(self.area.height.saturating_sub(4));
         match (&mut self.mode, keymap::command_for(key)) {
+            (_, Some(KeyCommand::Suspend)) => self.requests.push(Request::Suspend),
             (Mode::Filter, _) => self.type_filter(key),
             (Mode::Ask(_), command) => self.answer(key, command),
-            (Mode::Help { scroll }, Some(KeyCommand::Step(by) | KeyCommand::Page(by))) => {
+            (Mode::Help { scroll }, Some(command)) if command.rows(help_rows).is_some() => {
+                let by = command.rows(help_rows).unwrap_or_default();
                 *scroll =
                     scroll.saturating_add_signed(by).min(super::view::help_overflow(self.area));
             }
@@ -96,11 +96,14 @@ impl App {
             self.pane
         };
         match command {
-            KeyCommand::Step(by) => self.step(pane, by),
-            KeyCommand::Page(by) => {
-                self.step(pane, by * (self.layout().list_rows() as isize - 1).max(1))
+            KeyCommand::Toggle if pane == Pane::Reader => self.run(KeyCommand::Page(1)),
+            KeyCommand::Step(_)
+            | KeyCommand::HalfPage(_)
+            | KeyCommand::Page(_)
+            | KeyCommand::Edge(_) => {
+                self.step(pane, command.rows(self.layout().list_rows()).unwrap_or_default())
             }
-            KeyCommand::Edge(by) => self.step(pane, by * (isize::MAX / 2)),
+            KeyCommand::Suspend => self.requests.push(Request::Suspend),
             KeyCommand::Open => self.open(pane),
             KeyCommand::Back => self.back(),
             KeyCommand::Show(tab) => self.choose(tab),
@@ -119,7 +122,7 @@ impl App {
             KeyCommand::Edit => self.edit(),
             KeyCommand::Reload => self.requests.push(Request::Scan { fresh: true }),
             KeyCommand::Help => self.mode = Mode::Help { scroll: 0 },
-            KeyCommand::Quit => self.requests.push(Request::Exit(Ending::Quit)),
+            KeyCommand::Quit => self.leave(),
             KeyCommand::NextProvider => self.next_provider(),
             // The queue decides what is selected, so what follows would lead away from it.
             _ if in_queue => {}
@@ -210,7 +213,7 @@ impl App {
         } else if self.reader.supporting.is_some() {
             self.show(Tab::Files, None);
         } else if self.purpose == Purpose::Gate {
-            self.requests.push(Request::Exit(Ending::Quit));
+            self.leave();
         } else if self.queue.take().is_some() || self.pane == Pane::Reader {
             self.pane = Pane::List;
         } else if !self.list.marked.is_empty() {
@@ -221,9 +224,6 @@ impl App {
     }
 
     fn mark(&mut self) {
-        if !self.is_settled() {
-            return self.tell("Still checking; mark it in a moment.", look::CAUTION);
-        }
         self.list.toggle_marks();
         if self.list.item().is_some() {
             self.step(Pane::List, 1);
@@ -270,7 +270,8 @@ impl App {
             || subject.file.clone(),
             |entry| subject.folder().join(text_path(&entry.path)),
         );
-        self.reader.seen.editor_opened();
-        self.requests.push(Request::Edit(file));
+        if self.is_deliberate(Some(self.key.at)) {
+            self.hold(Request::Edit(file));
+        }
     }
 }

@@ -2,11 +2,12 @@
 
 use super::app::{PageRequest, PageTopic, RenderedPage};
 use super::message::Message;
-use crate::actions::{self, Action, Target};
+use crate::actions::{self, Action, Target, Undo};
 use crate::content::Subject;
 use crate::env::Env;
 use crate::pages::{self, Page, Reading, overview};
 use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
+use crate::trust::Store;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub enum Job {
     /// Scans again, reading the content only of skills that these paths touch; `None` is all.
     Scan(Options, Option<Vec<PathBuf>>),
     Act(Options, Action, Vec<Target>),
-    Undo(Options),
+    Undo(Options, Undo),
 }
 
 pub struct Scanner {
@@ -57,6 +58,9 @@ impl Scanner {
 
     /// Returns the options for the scan that follows every job.
     fn work(&mut self, job: Job) -> Options {
+        if !matches!(job, Job::Scan(..)) && Store::is_busy(&self.env) {
+            self.send(Message::WaitingForStore);
+        }
         match job {
             Job::Scan(options, paths) => {
                 self.forget(paths.as_deref());
@@ -71,11 +75,8 @@ impl Scanner {
                 ));
                 options
             }
-            Job::Undo(options) => {
-                self.send(Message::Outcome(actions::undo(
-                    &self.env,
-                    actions::Undo { in_this_project: true, skip: false },
-                )));
+            Job::Undo(options, how) => {
+                self.send(Message::Outcome(actions::undo(&self.env, how)));
                 self.forget(None);
                 options
             }

@@ -2,6 +2,7 @@
 
 mod interest;
 
+use crate::platform::WATCHES_WHOLE_TREES;
 use crate::resolver::Catalog;
 use interest::Interest;
 use notify::event::ModifyKind;
@@ -122,11 +123,20 @@ impl Watch {
         let folders = self.interest.folders();
         let mut is_past_the_limit = folders.len() > MOST_WATCHES;
         let mut missed = Vec::new();
+        // A whole home folder would bring far more events than are worth sifting.
+        let is_a_root = |folder: &Path| !catalog.env.home.starts_with(folder);
         for folder in folders.into_iter().take(MOST_WATCHES) {
             if self.watched.contains(folder) {
                 continue;
             }
-            match self.watcher.watch(folder, RecursiveMode::NonRecursive) {
+            let is_covered = WATCHES_WHOLE_TREES
+                && folder.ancestors().any(|above| is_a_root(above) && self.watched.contains(above));
+            let mode = if WATCHES_WHOLE_TREES && is_a_root(folder) {
+                RecursiveMode::Recursive
+            } else {
+                RecursiveMode::NonRecursive
+            };
+            match if is_covered { Ok(()) } else { self.watcher.watch(folder, mode) } {
                 Ok(()) => {
                     self.watched.insert(folder.to_owned());
                     missed.extend(self.changed_since_the_scan(folder, catalog));

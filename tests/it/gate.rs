@@ -172,9 +172,9 @@ fn two_to_review() -> (Tree, pty::Pty) {
 fn run_starts_the_command_once_everything_is_decided() {
     let (tree, mut terminal) = two_to_review();
     terminal
-        .send("a")
+        .press("a")
         .wait_for("Second body.")
-        .send("x")
+        .press("x")
         .wait_for("started")
         .send("hello\r")
         .wait_for("got hello");
@@ -189,7 +189,7 @@ fn run_starts_the_command_once_everything_is_decided() {
 fn quitting_or_skipping_starts_nothing() {
     for keys in ["q", "\x03", "\x1b", "ss", "sa"] {
         let (_tree, mut terminal) = two_to_review();
-        assert_eq!(terminal.send(keys).finish(), 1, "{keys:?}");
+        assert_eq!(terminal.press(keys).finish(), 1, "{keys:?}");
         assert_has(terminal.text(), "was not started");
     }
 }
@@ -197,9 +197,9 @@ fn quitting_or_skipping_starts_nothing() {
 #[test]
 fn what_changes_during_the_review_is_reviewed_too() {
     let (tree, mut terminal) = two_to_review();
-    terminal.send("a").wait_for("Second body.");
+    terminal.press("a").wait_for("Second body.");
     tree.skill_with(".claude/skills/a", "", "Swapped.");
-    terminal.send("a").wait_for("Swapped.");
+    terminal.press("a").wait_for("Swapped.");
     assert_eq!(terminal.send("q").finish(), 1);
 }
 
@@ -209,7 +209,7 @@ fn a_rejection_that_cannot_disable_keeps_the_gate_shut() {
     tree.skill(".claude/skills/a").write(".claude/skills/a/SKILL.md.disabled", "Decoy.");
     let mut terminal = tree.pty(AGENT);
     assert_eq!(
-        terminal.wait_for("Review 1 of 1").send("x").wait_for("is in the way").send("s").finish(),
+        terminal.wait_for("Review 1 of 1").press("x").wait_for("is in the way").send("s").finish(),
         1
     );
 }

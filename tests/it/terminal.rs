@@ -14,11 +14,11 @@ fn open(tree: &Tree, text: &str) -> Pty {
 fn space_toggles_and_u_undoes() {
     let tree = Tree::new();
     let mut terminal = open(tree.write(".chroxy/skills/a.md", "Body of a."), "Body of a.");
-    terminal.send(" ").wait_for("space enable");
+    terminal.press(" ").wait_for("space enable");
     assert!(tree.has(".chroxy/skills/a.disabled.md"));
-    terminal.send(" ").wait_for("Enabled a.");
+    terminal.press(" ").wait_for("Enabled a.");
     assert!(tree.has(".chroxy/skills/a.md"));
-    assert_eq!(terminal.send("u").wait_for("Undid").send("q").finish(), 0);
+    assert_eq!(terminal.press("u").wait_for("Undid").send("q").finish(), 0);
     assert!(tree.has(".chroxy/skills/a.disabled.md"));
 }
 
@@ -30,7 +30,7 @@ fn space_with_one_host_shown_uses_its_switch() {
         .send("hhhh")
         .wait_for("host: claude")
         .wait_for("Body.")
-        .send(" ")
+        .press(" ")
         .wait_for("Disabled a.");
     assert_eq!(tree.json("~/.claude/settings.json"), json!({"skillOverrides": {"a": "off"}}));
     assert!(tree.has(".claude/skills/a/SKILL.md"));
@@ -42,15 +42,15 @@ fn first_activation_shows_the_text_and_offers_the_skill_or_its_author() {
         (Tree::new(), ".chroxy/skills/community/al/x.md", ".chroxy/skills/community/al/y.md");
     let mut terminal = open(tree.write(x, "Text of x.").write(y, "Text of y."), "Text of x.");
     terminal
-        .send("a")
+        .press("a")
         .wait_for("First activation")
         .wait_for("Text of x.")
         .send("n")
         .wait_for("Skills");
     assert!(!tree.has(LEDGER));
-    terminal.send("ay").wait_for("Approved al/x.");
+    terminal.press("ay").wait_for("Approved al/x.");
     assert_eq!([tree.status("chroxy", x), tree.status("chroxy", y)], ["active", "pending"]);
-    terminal.send("jaA").wait_for("covers future files").send("y").wait_for("Approved author al");
+    terminal.press("jaA").wait_for("covers future files").press("y").wait_for("Approved author al");
     assert_eq!(tree.json(LEDGER)["communityTrust"]["by-author"]["al"]["grantedBy"], "user");
 }
 
@@ -60,7 +60,7 @@ fn a_mismatch_shows_both_hashes_and_a_accepts_the_new_one() {
     let [old, new] = ["Old.", "New."].map(crate::chroxy::record);
     tree.write(path, "New.").write(LEDGER, json!({"skills": {tree.abs(path): old}}).to_string());
     let mut terminal = open(&tree, old["sha256"].as_str().unwrap());
-    terminal.wait_for(new["sha256"].as_str().unwrap()).send("aq").finish();
+    terminal.wait_for(new["sha256"].as_str().unwrap()).press("aq").finish();
     assert_eq!(tree.json(LEDGER)["skills"][tree.abs(path)]["sha256"], new["sha256"]);
 }
 
@@ -82,17 +82,17 @@ fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
     terminal
         .send("r")
         .wait_for("Review 1 of 4 · 22 lines left")
-        .send("a")
+        .press("a")
         .wait_for("Approve worst with 1 high finding?")
-        .send("y");
-    terminal.wait_for("Review 2 of 4").wait_for("- 5 Before.").send("a");
+        .press("y");
+    terminal.wait_for("Review 2 of 4").wait_for("- 5 Before.").press("a");
     terminal
         .wait_for("Short one.")
-        .send("x")
+        .press("x")
         .wait_for("Long one.")
-        .send("u")
+        .press("u")
         .wait_for("Short one.")
-        .send("x");
+        .press("x");
     terminal.wait_for("Long one.").send("s").wait_for("Review done, with 1 skill skipped.");
     assert_eq!(
         ["worst", "changed", "short", "long"].map(|name| tree.trust(name)),
@@ -105,9 +105,9 @@ fn marked_rows_and_a_group_are_decided_together_after_a_question() {
     let tree = Tree::new();
     tree.skill(".claude/skills/a").skill(".claude/skills/b").skill(".claude/skills/c");
     let mut terminal = open(&tree, "Body.");
-    terminal.send("mmx").wait_for("Reject 2 skills?").send("y").wait_for("Rejected a and b.");
+    terminal.press("mmx").wait_for("Reject 2 skills?").press("y").wait_for("Rejected a and b.");
     assert_eq!(["a", "b", "c"].map(|name| tree.trust(name)), ["rejected", "rejected", "new"]);
-    terminal.send("ugma").wait_for("Approve 3 skills?").send("y").wait_for("nothing to review");
+    terminal.press("ugma").wait_for("Approve 3 skills?").press("y").wait_for("nothing to review");
     assert!(tree.has(".claude/skills/a/SKILL.md"));
 }
 
@@ -121,10 +121,10 @@ fn an_edit_while_reading_keeps_the_cursor_and_requires_another_look() {
     terminal
         .wait_for("Second text.")
         .wait_for("changed while you were reading")
-        .send("a")
+        .press("a")
         .wait_for("Not approved");
     assert_eq!(tree.trust("m"), "new");
-    terminal.send("a").wait_for("Approved m.");
+    terminal.press("a").wait_for("Approved m.");
     tree.write(".claude/skills/m/deep/er/x.sh", "echo one");
     terminal.wait_for("echo one");
     tree.write(".claude/skills/m/deep/er/x.sh", "echo two");
@@ -138,7 +138,7 @@ fn a_change_that_no_event_announces_is_still_not_approved() {
     // A write through another hard link raises no event in the watched folder.
     std::fs::hard_link(tree.path(".claude/skills/a/SKILL.md"), tree.root.join("twin")).unwrap();
     std::fs::write(tree.root.join("twin"), "Swapped.").unwrap();
-    terminal.send("a").wait_for("Swapped.").send("q").finish();
+    terminal.press("a").wait_for("Swapped.").send("q").finish();
     assert_eq!(tree.trust("a"), "new");
 }
 
@@ -161,11 +161,11 @@ fn e_opens_the_editor_on_the_file() {
     tree.set("EDITOR", r#"sh -c 'echo editing; read line; echo "$line" > "$0"'"#);
     let mut terminal = open(tree.write(".chroxy/skills/a; b.md", "Before."), "Before.");
     terminal
-        .send("e")
+        .press("e")
         .wait_for("editing")
         .send("Typed.\r")
         .wait_for("│ Typed.")
-        .send("a")
+        .press("a")
         .wait_for("Approved");
     assert_eq!(tree.read(".chroxy/skills/a; b.md"), "Typed.\n");
 }
@@ -211,9 +211,9 @@ fn nothing_from_a_skill_reaches_the_terminal_raw() {
     terminal
         .send("P")
         .wait_for("Channel")
-        .send("Pa")
+        .press("Pa")
         .wait_for("High finding")
-        .send("y")
+        .press("y")
         .wait_for("Approved")
         .send("q")
         .finish();
@@ -259,7 +259,7 @@ fn the_demo_has_every_state_and_leaves_nothing_behind() {
     let (before, listed) = (tree.snapshot("~/"), tree.ok("--demo"));
     let states = "active manual pending blocked untrusted shadowed disabled invalid over-budget filtered unloaded unknown new approved changed rejected";
     states.split(' ').for_each(|state| assert_has(&listed, &format!(" {state} ")));
-    assert_eq!(tree.pty("--demo").wait_for("New powers").send("aq").finish(), 0);
+    assert_eq!(tree.pty("--demo").wait_for("New powers").press("aq").finish(), 0);
     assert_eq!(tree.snapshot("~/"), before);
 }
 
@@ -271,7 +271,7 @@ fn other_files_are_named_and_so_is_one_that_changes_after_the_editor() {
         tree.skill(".claude/skills/a").write(".claude/skills/a/x.md", "X"),
         "Has: 1 more file under Files, 1 B: x.md",
     );
-    terminal.send("e").wait_for("│ Edited.").send("a").wait_for("Approved a.");
+    terminal.press("e").wait_for("│ Edited.").press("a").wait_for("Approved a.");
     tree.write(".claude/skills/a/y.md", "Y");
     terminal.wait_for("changed while you were reading: y.md.");
 }
@@ -283,9 +283,9 @@ fn a_tab_carried_over_from_another_skill_approves_nothing() {
         tree.skill(".claude/skills/a").skill_with(".claude/skills/b", "", "Text of b."),
         "Body.",
     );
-    terminal.send("5ja").wait_for("Not approved yet").wait_for("Text of b.");
+    terminal.press("5ja").wait_for("Not approved yet").wait_for("Text of b.");
     assert_eq!(tree.trust("b"), "new");
-    terminal.send("a").wait_for("Approved b.");
+    terminal.press("a").wait_for("Approved b.");
 }
 
 #[test]
@@ -296,9 +296,9 @@ fn undo_in_the_queue_returns_past_a_skipped_skill() {
     });
     let mut terminal = open(&tree, "Text of a.");
     terminal
-        .send("ras")
+        .press("ras")
         .wait_for("Text of c.")
-        .send("u")
+        .press("u")
         .wait_for("Text of a.")
         .wait_for("Review 1 of 3");
 }
@@ -307,7 +307,7 @@ fn undo_in_the_queue_returns_past_a_skipped_skill() {
 fn approving_a_group_names_the_rejection_that_it_lifts() {
     let tree = Tree::new();
     tree.skill(".claude/skills/a").ok("reject a");
-    open(&tree, "Body.").send("ga").wait_for("This lifts your rejection of a.");
+    open(&tree, "Body.").press("ga").wait_for("This lifts your rejection of a.");
 }
 
 #[test]
@@ -321,4 +321,73 @@ fn the_list_follows_a_swapped_project_or_link() {
     terminal.wait_for(" other ");
     tree.write(".claude/skills/a/x.txt", "Later.");
     terminal.wait_for("Later.");
+}
+
+#[test]
+fn u_undoes_only_this_projects_action_and_offers_to_pass_one_that_no_longer_applies() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").skill(".claude/skills/gone").ok("approve a");
+    tree.ok("disable gone");
+    tree.remove(".claude/skills/gone").skill("~/other/.claude/skills/b").ok("reject -C ../other b");
+    let mut terminal = open(&tree, "Body.");
+    terminal.press("u").wait_for("Pass over it").press("y").wait_for("Passed over `disable gone`");
+    terminal
+        .press("u")
+        .wait_for("Undid `approve a`")
+        .press("u")
+        .wait_for("nothing to undo in this project");
+    assert!(tree.has("~/other/.claude/skills/b/SKILL.md.disabled"));
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_and_fg_takes_it_again() {
+    let tree = Tree::new();
+    let mut shell = portable_pty::CommandBuilder::new("bash");
+    shell.env("HOME", tree.path("~/"));
+    shell.cwd(tree.skill(".claude/skills/a").path(""));
+    shell.args(["--norc", "-i"]);
+    let mut terminal = Pty::spawn(shell, 100, 24);
+    terminal.send(&format!("{BINARY}\r")).wait_for("Body.").send("\x1a").wait_for("Stopped");
+    let screen = terminal.parser.screen();
+    assert!(
+        !screen.alternate_screen()
+            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+    );
+    terminal.send("fg\r").wait_for("Body.").press("a").wait_for("Approved a.").send("q");
+    terminal.wait_for("Stopped").send("exit\r");
+    assert_eq!(terminal.finish(), 0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn closing_the_terminal_is_a_clean_exit_that_removes_the_demo() {
+    use std::io::Read;
+    let tree = Tree::new();
+    let mut command = portable_pty::CommandBuilder::new(BINARY);
+    command.arg("--demo");
+    command.env("TMPDIR", tree.path(""));
+    let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let mut child = pty.slave.spawn_command(command).unwrap();
+    let (mut reader, mut output) = (pty.master.try_clone_reader().unwrap(), Vec::new());
+    while !String::from_utf8_lossy(&output).contains("migrate") {
+        let mut block = [0; 4096];
+        let length = reader.read(&mut block).unwrap();
+        output.extend(&block[..length]);
+    }
+    drop((reader, pty));
+    let status = child.wait().unwrap();
+    assert_eq!((status.signal(), tree.path("").read_dir().unwrap().count()), (None, 1));
+}
+
+#[test]
+fn a_skill_added_deep_in_a_large_repo_is_seen_or_said_to_be_unwatched() {
+    let tree = Tree::new();
+    for number in 0..5000 {
+        std::fs::create_dir_all(tree.path(&format!("src/{}/{number}", number / 100))).unwrap();
+    }
+    let mut terminal = open(&tree, "nothing to review");
+    tree.skill("src/49/4999/.claude/skills/late");
+    terminal.wait_until("either", |screen| {
+        screen.contains("1 needs review") || screen.contains("Not watching all")
+    });
 }

@@ -19,6 +19,9 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     if Layout::is_too_small(app.area) {
         return put(buffer, app.area, 0, &Line::plain("Too small; 80x24 is enough."));
     }
+    if app.purpose == super::Purpose::Gate && app.queue.is_none() {
+        return draw_waiting(app, buffer);
+    }
     let layout = app.layout();
     bars::header(app, buffer, layout.header);
     if !layout.list.is_empty() {
@@ -39,13 +42,16 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
 }
 
 /// The gate before its queue is ready: nothing yet that a key could be meant for.
-pub fn draw_waiting(app: &App, buffer: &mut Buffer) {
+fn draw_waiting(app: &App, buffer: &mut Buffer) {
     put(
         buffer,
         app.area,
         0,
         &Line::new(" skillvet  ", look::HEADING).with("checking…", look::FAINT),
     );
+    for (row, line) in app.notice_lines().iter().enumerate() {
+        put(buffer, app.area.inner(Margin::new(1, 2)), row, line);
+    }
 }
 
 /// Writes a line on one row of an area, clipped to it.

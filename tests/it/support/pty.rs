@@ -1,4 +1,4 @@
-//! The real binary on a pseudo-terminal. It waits for text, never for time.
+//! The real binary on a pseudo-terminal. It waits for text, and for time only to pace keys.
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use std::io::{Read, Write};
@@ -45,6 +45,18 @@ impl Pty {
 
     pub fn send(&mut self, keys: &str) -> &mut Self {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
+        self
+    }
+
+    /// Each key with quiet on both sides, as a decision needs. The timing itself is tested on a
+    /// fake clock.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        let pause = || std::thread::sleep(Duration::from_millis(650));
+        for key in keys.chars() {
+            pause();
+            self.send(&key.to_string());
+        }
+        pause();
         self
     }
 

@@ -1,0 +1,82 @@
+//! The terminal, the keyboard and signals, which outlast one view of one folder.
+
+use super::message::Message;
+use super::pace::QUIET;
+use super::terminal::{self, Terminal};
+use crate::platform::{self, Signal};
+use anyhow::{Context, Result};
+use crossterm::event::{self, Event, MouseEventKind};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::{Duration, Instant};
+
+pub struct Session {
+    pub(super) terminal: Terminal,
+    pub(super) sender: Sender<Message>,
+    pub(super) messages: Receiver<Message>,
+    /// Acknowledges [`Message::Quiet`].
+    pub(super) read_on: Sender<()>,
+    /// Counts the calls of `show`.
+    pub(super) view: usize,
+}
+
+impl Session {
+    pub fn open() -> Result<Self> {
+        let (sender, messages) = mpsc::channel();
+        let (signals, keys) = (sender.clone(), sender.clone());
+        platform::on_signals(move |signal| match signal {
+            // Ctrl-C in an editor is meant for the editor.
+            Signal::Interrupt(_) if terminal::is_lent() => {}
+            Signal::Interrupt(number) | Signal::End(number) => {
+                _ = signals.send(Message::Signal(number))
+            }
+            Signal::Suspend => {
+                terminal::give_back();
+                platform::stop_this_process();
+            }
+            Signal::Resume => _ = signals.send(Message::Resumed),
+        })?;
+        let terminal = Terminal::open().context("cannot use the terminal")?;
+        let (read_on, acknowledged) = mpsc::channel();
+        std::thread::spawn(move || {
+            if let Err(error) = read_input(&keys, &acknowledged) {
+                _ = keys.send(Message::Input(Err(error), Instant::now()));
+            }
+        });
+        Ok(Self { terminal, sender, messages, read_on, view: 0 })
+    }
+}
+
+/// Reads without waiting for the event loop, so that each key has the time at which it came.
+fn read_input(messages: &Sender<Message>, acknowledged: &Receiver<()>) -> std::io::Result<()> {
+    let mut quiet_at: Option<Instant> = None;
+    loop {
+        // With no time left, `poll` would not look at all.
+        let left = quiet_at
+            .map(|at| at.saturating_duration_since(Instant::now()).max(Duration::from_millis(1)));
+        if let Some(left) = left
+            && !event::poll(left)?
+        {
+            quiet_at = None;
+            if messages.send(Message::Quiet).is_err() || acknowledged.recv().is_err() {
+                return Ok(());
+            }
+        }
+        let (event, now) = (event::read()?, Instant::now());
+        match &event {
+            Event::Key(_) | Event::Paste(_) => quiet_at = Some(now + QUIET),
+            // Movement would only wake the screen for nothing.
+            Event::Mouse(mouse)
+                if matches!(
+                    mouse.kind,
+                    MouseEventKind::Moved | MouseEventKind::Drag(_) | MouseEventKind::Up(_)
+                ) =>
+            {
+                continue;
+            }
+            _ => {}
+        }
+        if messages.send(Message::Input(Ok(event), now)).is_err() {
+            return Ok(());
+        }
+    }
+}
