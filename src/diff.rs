@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 const CONTEXT_LINES: usize = 3;
 /// Past this the diff gets coarser, never incomplete.
-const PATIENCE: Duration = Duration::from_millis(400);
+const TIME_LIMIT: Duration = Duration::from_millis(400);
 
 /// One copy: all its entries, and the bytes of those that differ from the other copy.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Side {
 }
 
 pub fn compare(old: &Side, new: &Side) -> Vec<FileDiff> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIME_LIMIT;
     let (before, after) = (by_key(&old.entries), by_key(&new.entries));
     let all: BTreeMap<&str, &Entry> =
         before.iter().chain(&after).map(|(key, entry)| (*key, *entry)).collect();

@@ -18,7 +18,7 @@ pub struct Env {
     pub(crate) root_is_a_project: bool,
     /// Our own store.
     pub(crate) data: PathBuf,
-    /// What system folders such as `/etc` hang from; `None` leaves them out.
+    /// The root under which system folders such as `etc` are found; `None` skips them.
     pub(crate) system: Option<PathBuf>,
     /// They can hold tokens.
     #[debug(skip)]

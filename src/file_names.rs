@@ -1,4 +1,4 @@
-//! What a skill's file name says: whether it owns a folder, and whether it was renamed off.
+//! What a skill's file name says: whether the skill is a whole folder, and whether it is disabled.
 
 use crate::paths::{name_of, parent};
 use crate::platform::text_path;
@@ -63,7 +63,7 @@ pub fn stable(name: &str) -> String {
     stable_with_infix(&enabled(strip_suffix(name).0))
 }
 
-/// The same for a host to which `x.disabled.md` is a name like any other.
+/// Like [`stable`], but keeps the marker in `x.disabled.md`, which most hosts do not heed.
 pub fn stable_with_infix(name: &str) -> String {
     let on = strip_suffix(name).0;
     match split_markdown(on) {

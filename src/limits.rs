@@ -3,7 +3,7 @@
 pub const MARKDOWN_BYTES: u64 = 8 << 20;
 /// Line ends and punctuation in one file. The markdown parser keeps about 100 bytes for each.
 pub const MARKUP_CHARACTERS: usize = 300_000;
-/// In one file, before lines have to share a row.
+/// The most rows shown for one file. A longer file puts several lines on each row.
 pub const ROWS: usize = 100_000;
 pub const FRONTMATTER_BYTES: usize = 64 << 10;
 pub const FRONTMATTER_DEPTH: usize = 64;

@@ -82,7 +82,7 @@ impl Lister<'_> {
             return Err(Unreadable::because(tree::not_a_file()));
         }
         self.add(self.subject.main_name(), EntryKind::Main, Some(file), Some(file.clone()));
-        // Reading names the markdown limit, which is the more telling one.
+        // Capped, so that a huge main file fails later with the clearer markdown-limit error.
         self.count(1, stat.size.min(MARKDOWN_BYTES))
     }
 
@@ -169,7 +169,8 @@ impl Lister<'_> {
     }
 }
 
-/// The name alone is not enough: anything else under it could carry a payload.
+/// Whether this is a real `.git` or `.DS_Store`. The content is checked too, or a payload
+/// could stay out of the digest by taking one of those names.
 fn is_left_out(tree: &Tree, path: &Path) -> bool {
     let begins_with =
         |start: &[u8]| tree.read_start(path, start.len() as u64).is_ok_and(|found| found == start);

@@ -1,4 +1,4 @@
-//! What a skill consists of, and the digest that trust follows.
+//! The files that make up an item, and the digest of them that an approval is tied to.
 
 mod list;
 mod outline;

@@ -145,7 +145,7 @@ pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
 pub fn examine_text(file: &TextFile, report: &mut Report) {
     let bytes = file.text.as_bytes();
     let encoded = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=_-\r\n".contains(byte);
-    // Any blob covers one of these probes, so prose is skipped in strides.
+    // A blob is at least `BLOB_LENGTH` bytes, so probing that far apart finds every one.
     let mut probe = BLOB_LENGTH - 1;
     while probe < bytes.len() {
         let end = probe + bytes[probe..].iter().take_while(encoded).count();
@@ -160,7 +160,7 @@ pub fn examine_text(file: &TextFile, report: &mut Report) {
             let lines = bytes[start..end].split_inclusive(|byte| *byte == b'\n');
             let lead: usize = lines.map(<[u8]>::len).take_while(|length| *length < 24).sum();
             let line = file.line_at(start + lead);
-            report.add(Rule::OpaqueFile, severity, file.path, line, || unreadable(blob.len()));
+            report.add(Rule::OpaqueFile, severity, file.path, line, || blob_message(blob.len()));
         }
         probe = end + BLOB_LENGTH;
     }
@@ -170,16 +170,16 @@ pub fn examine_text(file: &TextFile, report: &mut Report) {
             Severity::Medium,
             file.path,
             file.line_at(blob.start() + 1),
-            || unreadable(blob.len()),
+            || blob_message(blob.len()),
         );
     }
 }
 
-fn unreadable(length: usize) -> String {
+fn blob_message(length: usize) -> String {
     format!("{} of encoded data cannot be read as text.", byte_size(length as u64))
 }
 
-/// Not a ruler, and not a list of one word a line.
+/// Rules out long runs that are not data, such as `-----` or a list with one word per line.
 fn looks_encoded(blob: &[u8]) -> bool {
     let share =
         |test: fn(&u8) -> bool| blob.iter().filter(|byte| test(byte)).count() * 100 / blob.len();

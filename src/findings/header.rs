@@ -45,16 +45,16 @@ fn add_tools(file: &TextFile, node: &Node, report: &mut Report) {
         .filter(|list| seen_lists.insert(list.as_ptr()));
     let tools: Vec<&str> =
         lists.flat_map(split_tools).filter(|tool| seen_tools.insert(*tool)).collect();
-    let Some(widest) = tools.iter().map(|tool| Reach::of(tool)).min() else { return };
+    let Some(widest) = tools.iter().map(|tool| ToolAccess::of(tool)).min() else { return };
     let (severity, reach) = match widest {
-        Reach::AnyCommand => (Severity::Medium, "any shell command"),
-        Reach::SomeCommands => (Severity::Note, "some shell commands"),
-        Reach::Writing => (Severity::Note, "changes to files"),
-        Reach::Other => (Severity::Note, "only those tools"),
+        ToolAccess::AnyCommand => (Severity::Medium, "any shell command"),
+        ToolAccess::SomeCommands => (Severity::Note, "some shell commands"),
+        ToolAccess::Writing => (Severity::Note, "changes to files"),
+        ToolAccess::Other => (Severity::Note, "only those tools"),
     };
     // The widest come first, so a long list cannot push them out of the sentence.
     let mut sorted = tools;
-    sorted.sort_by_key(|tool| Reach::of(tool));
+    sorted.sort_by_key(|tool| ToolAccess::of(tool));
     let named = some_of(&sorted.iter().map(|tool| excerpt(tool)).collect::<Vec<_>>(), 12);
     report.can(severity, format!("use {named} unasked"));
     report.add(Rule::PreApprovedTools, severity, file.path, node.line, || {
@@ -75,14 +75,14 @@ fn split_tools(list: &str) -> impl Iterator<Item = &str> {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum ToolAccess {
     AnyCommand,
     SomeCommands,
     Writing,
     Other,
 }
 
-impl Reach {
+impl ToolAccess {
     fn of(tool: &str) -> Self {
         let (name, pattern) = tool.split_once('(').unwrap_or((tool, ""));
         match &*name.to_ascii_lowercase() {

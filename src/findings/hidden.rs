@@ -9,7 +9,7 @@ use regex::Regex;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-/// One or two zero-width characters are usually left by copy and paste; this many can spell.
+/// Copy and paste leaves one or two invisible characters; this many can encode a message.
 const ENOUGH_TO_SPELL: usize = 8;
 
 static ENTITIES: LazyLock<Regex> = LazyLock::new(|| {

@@ -1,4 +1,4 @@
-//! `unrendered-text` and `broken-link`: where a viewer's page and the source part ways.
+//! `unrendered-text` and `broken-link`: text that markdown viewers hide, and links to nothing.
 
 use super::{Report, TextFile};
 use crate::limits::MARKUP_CHARACTERS;
@@ -69,7 +69,8 @@ struct MarkdownWalk<'a> {
 }
 
 impl MarkdownWalk<'_> {
-    /// Padding must not hide a comment, so all of the text is taken for HTML, code blocks too.
+    /// For a file with too much markup to parse. All of it is searched as HTML, so that padding
+    /// a file past the limit cannot hide a comment.
     fn unparsed(&mut self) {
         self.report.add(Rule::UnrenderedText, Severity::Medium, self.file.path, 1, || "It is past the limit of 300,000 markup characters, so not all that a viewer hides is listed.".into());
         self.html(0..self.body.len());

@@ -22,7 +22,7 @@ pub struct Report {
     pub scripts: Vec<String>,
     /// The internet hosts that its links name.
     pub sites: BTreeSet<String>,
-    /// Each link target that the content cannot vouch for, with the finding if it is missing.
+    /// Link targets that must be looked up on disk, each with the finding to add if it is missing.
     pub outside_links: Vec<(PathBuf, Finding)>,
     /// How much there is to read.
     pub lines: usize,

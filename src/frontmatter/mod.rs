@@ -130,7 +130,7 @@ impl Header {
             ParseFailure::Limit(limit) => Err(limit),
             ParseFailure::Syntax(error) => {
                 self.syntax_error = Some(error);
-                salvage(text, first_line)
+                parse_key_by_key(text, first_line)
             }
         });
         match parsed {
@@ -149,7 +149,7 @@ impl Header {
 }
 
 /// Reads each top-level key by itself, so one bad line hides none of the others.
-fn salvage(text: &str, first_line: usize) -> Result<Parsed, String> {
+fn parse_key_by_key(text: &str, first_line: usize) -> Result<Parsed, String> {
     let starts_key = |line: &str| !line.starts_with([' ', '\t', '-', '#', '\r', '\n']);
     let mut starts: Vec<(usize, usize)> = lines(text)
         .zip(first_line..)

@@ -13,7 +13,7 @@ static TAG_AND_COMMA: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"!<tag:yaml\.org,2002:[a-z]+>,?|![^ \t\r\n,]*,").expect("a valid pattern")
 });
 
-/// Aliases share their target, so a bomb costs no memory before it is counted.
+/// A YAML value. Aliases share their target, so nested aliases cannot exhaust memory.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub line: usize,
@@ -162,8 +162,8 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, ParseFailure> {
     if yaml.len() > FRONTMATTER_BYTES {
         return Err(ParseFailure::Limit(too_long()));
     }
-    // The parser panics on a tag right before a comma. Only a parse can tell a tag from an
-    // exclamation, so one with the two set apart comes first, and stands if there was such a tag.
+    // The parser panics on a tag right before a comma. Only a parse can tell a tag from a
+    // `!` in prose, so first parse with a space before the comma, and keep that if it was a tag.
     let set_apart = |found: &Captures| {
         found[0].strip_suffix(',').map_or_else(|| found[0].to_owned(), |tag| format!("{tag} ,"))
     };
@@ -217,7 +217,7 @@ fn describe_error(error: &libyaml_safer::Error, yaml: &str, first_line: usize) -
     let opened =
         error.context_mark().filter(|_| !error.context().is_some_and(|c| c.contains("block")));
     let line = opened.or(error.problem_mark()).map_or(0, |mark| mark.line as usize);
-    // Text pasted from a web page has these, and they look right.
+    // Text pasted from a web page often has no-break spaces, which look like plain ones.
     let has_false_space = |text: &str| {
         let value = text.split_once(':').map_or("", |(_, value)| value);
         [value, text.trim_start_matches(' ')].iter().any(|part| part.starts_with('\u{A0}'))

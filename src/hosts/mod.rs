@@ -96,7 +96,7 @@ pub trait Host: Sync {
     }
 
     /// How to set the host's own switch for a skill; `None` where it has none.
-    fn switch(&self, _scan: &Scan, _skill: &Verdict, _on: bool) -> Result<Option<Switch>> {
+    fn switch(&self, _scan: &Scan, _verdict: &Verdict, _on: bool) -> Result<Option<Switch>> {
         Ok(None)
     }
 
@@ -140,7 +140,7 @@ pub struct Prompt {
     pub channel: String,
     /// Bytes used and allowed.
     pub budget: Option<(u64, u64)>,
-    /// Where the host may send otherwise.
+    /// Ways in which what the host really sends may differ from `text`.
     pub caveats: Vec<String>,
 }
 

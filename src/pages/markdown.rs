@@ -113,7 +113,7 @@ impl Renderer<'_> {
                 let style = self.html_style(source);
                 self.push(&source.replace("\r\n", " ").replace('\n', " "), style);
             }
-            Event::SoftBreak if self.runs_on_at(range.end) => self.push(" ", self.style()),
+            Event::SoftBreak if self.may_join_row_at(range.end) => self.push(" ", self.style()),
             Event::SoftBreak | Event::HardBreak => self.end_line(),
             Event::TaskListMarker(done) => {
                 self.push(if done { "[x] " } else { "[ ] " }, look::ACCENT)
@@ -129,7 +129,7 @@ impl Renderer<'_> {
     }
 
     /// Whether the line that starts at `offset` may share a row with the one before.
-    fn runs_on_at(&mut self, offset: usize) -> bool {
+    fn may_join_row_at(&mut self, offset: usize) -> bool {
         let start = self.line_start.unwrap_or(offset);
         let run = self.text.get(start..offset).unwrap_or_default();
         run.len() < LONGEST_RUN
@@ -201,7 +201,7 @@ impl Renderer<'_> {
             Tag::BlockQuote(_) => {
                 if !self.margin.is_full() {
                     self.end_block();
-                    self.separate();
+                    self.write_pending_gap();
                 }
                 self.indent(Line::new("▎ ", look::ACCENT), Line::new("▎ ", look::ACCENT));
             }
@@ -387,14 +387,14 @@ impl Renderer<'_> {
         }
     }
 
-    fn separate(&mut self) {
+    fn write_pending_gap(&mut self) {
         if std::mem::take(&mut self.wants_gap) {
             self.page.rows.push(super::Row { line: self.margin.continued(), ..Default::default() });
         }
     }
 
     fn emit(&mut self, bar: &str, line: Line) {
-        self.separate();
+        self.write_pending_gap();
         let [first, rest] = [self.margin.take_start(), self.margin.continued()]
             .map(|margin| margin.with(bar, look::FAINT));
         self.page.hang_with(&first, &rest, line);

@@ -114,7 +114,8 @@ pub fn push_source(line: &mut Line, text: &str, style: Style) {
     line.push(&text[start..], style);
 }
 
-/// Lines with their numbers from `first`; a long run of blank ones comes as one `Err` line.
+/// Numbers the lines from `first`. `Err` is not a failure: it is the placeholder that replaces
+/// a long run of blank lines.
 pub fn numbered(text: &str, first: usize) -> impl Iterator<Item = (usize, Result<&str, Line>)> {
     const MOST_BLANK: usize = 4;
     let mut lines = text.lines().zip(first..);

@@ -71,10 +71,10 @@ impl Discovery {
         Arc::new(Item::new(found, inspection.map(Arc::new), &self.decisions))
     }
 
-    /// What holds the gate, worst first. It reads no more than it takes to tell.
+    /// The items that need review, worst first. An item that may pass is only hashed at first.
     pub(crate) fn items_to_review(&self, all: bool) -> Vec<Arc<Item>> {
         let tree = self.tree();
-        let read_if_due = |found: &Arc<Found>| {
+        let read_if_it_needs_review = |found: &Arc<Found>| {
             let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
             let needs_review_with =
                 |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
@@ -90,7 +90,7 @@ impl Discovery {
             }
             Some(self.read_item(&tree, found)).filter(|item| item.must_be_reviewed(all))
         };
-        worst_first(self.found.par_iter().filter_map(read_if_due).collect())
+        worst_first(self.found.par_iter().filter_map(read_if_it_needs_review).collect())
     }
 }
 

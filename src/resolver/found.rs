@@ -9,7 +9,7 @@ use crate::model::{Kind, Scope, Status};
 use std::ffi::OsString;
 use std::path::Path;
 
-/// Tells the items of one discovery apart. A rename changes it, unlike an item's first place.
+/// Identifies an item within one discovery. Disabling by rename changes it, unlike `places[0]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ItemId(pub(crate) Kind, pub(crate) OsString);
 

@@ -166,7 +166,7 @@ fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
     report
 }
 
-/// A link between two folders of one host is no duplicate.
+/// Drops the verdict in which a file loses to itself because one host reaches it by two paths.
 fn without_repeats(mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
     let key = |verdict: &Verdict| (verdict.host, verdict.scope(), verdict.name.clone());
     let standing = verdicts.iter().filter(|verdict| verdict.status != Status::Shadowed);

@@ -1,4 +1,4 @@
-//! Lookups that run on every key, so they must not walk a list of thousands.
+//! Lookups that run on every key press, so they must not walk a list of thousands.
 
 use super::{Discovery, Found, ItemId};
 use crate::model::Kind;

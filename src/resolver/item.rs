@@ -63,7 +63,7 @@ impl Item {
         &self.report.findings
     }
 
-    /// Also a rejected skill can differ from what was approved before.
+    /// Whether it is `Changed`, or is rejected and differs from an earlier approval.
     pub(crate) fn has_changed(&self) -> bool {
         let digests = self.decided.approval.as_ref().zip(self.digest());
         self.trust == Trust::Changed
@@ -127,7 +127,7 @@ impl Item {
 fn mark_unknown(found: &mut Found, cause: Unreadable) {
     for verdict in &mut found.verdicts {
         match verdict.status {
-            // A host's own cap or switch, or a path that it never follows, holds whatever the content.
+            // These statuses do not depend on the content, so a failed read does not change them.
             Status::OverBudget | Status::Disabled => continue,
             Status::Invalid if cause.dangling => continue,
             Status::Unknown => {}

@@ -26,7 +26,7 @@ pub struct Tree {
 /// Says by a file's name whether it is of interest.
 pub type NameFilter = fn(&OsStr) -> bool;
 
-/// The questions that a tree has answered.
+/// The paths that a tree looked up or listed, so that `watch` can watch exactly those.
 #[derive(Debug, Default)]
 pub struct Asked {
     /// Whether or not they exist.
@@ -75,7 +75,7 @@ impl Tree {
         self.storage.clone()
     }
 
-    /// A tree that shares this one's hashes, but notes its questions apart.
+    /// A tree that shares this one's hashes, but keeps its own [`Asked`].
     pub fn with_own_notes(&self) -> Self {
         Self { shared: self.shared.clone(), ..Self::new(self.storage()) }
     }

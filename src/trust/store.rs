@@ -21,9 +21,9 @@ const VERSION: u64 = 1;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Decisions<Log = Vec<IgnoredAny>> {
     version: u64,
-    /// Each name with the digests approved under it. Approval binds content.
+    /// The digests approved under each name. An approval covers that content at any path.
     pub approved: BTreeMap<String, BTreeSet<String>>,
-    /// By the path of the skill's file. Rejection binds the place.
+    /// By the path of the skill's file. A rejection covers that path, whatever its content.
     pub places: BTreeMap<String, Place>,
     pub log: Log,
 }

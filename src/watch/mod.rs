@@ -16,7 +16,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 /// A save or a checkout is many events; they are gathered for this long.
-const SETTLING: Duration = Duration::from_millis(40);
+const DEBOUNCE: Duration = Duration::from_millis(40);
 /// The user's other programs need some of the system's watches too.
 const MOST_WATCHES: usize = 50_000;
 
@@ -95,7 +95,7 @@ impl Watch {
                     let paths = event.paths.into_iter();
                     changed.extend(paths.filter(|path| self.interest.covers(event.kind, path)));
                     if due.is_none() && !changed.is_empty() {
-                        due = Some(Instant::now() + SETTLING);
+                        due = Some(Instant::now() + DEBOUNCE);
                     }
                 }
                 Some(Input::Event(_)) => report(Changed::Anything),
@@ -162,7 +162,7 @@ impl Watch {
     fn changed_since_the_scan(&self, folder: &Path, catalog: &Catalog) -> Option<PathBuf> {
         let is_recent = |entry: &walkdir::DirEntry| {
             let modified = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
-            modified.is_some_and(|time| time >= catalog.started - SETTLING)
+            modified.is_some_and(|time| time >= catalog.started - DEBOUNCE)
         };
         let matters = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || self.interest.covers(EventKind::Any, entry.path())

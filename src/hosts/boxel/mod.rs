@@ -28,7 +28,7 @@ impl Host for Boxel {
 
     fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
-        let marked = env.cwd.ancestors().find(|folder| is_marked(scan, folder));
+        let marked = env.cwd.ancestors().find(|folder| is_workspace_root(scan, folder));
         let root = marked.unwrap_or(env.project());
         let repo = if marked.is_some() { scan.repo(root) } else { scan.project() };
         let is_reached = |path: &Path| {
@@ -49,7 +49,7 @@ impl Host for Boxel {
                     .path
                     .ancestors()
                     .take_while(|folder| *folder != root)
-                    .any(|folder| is_marked(scan, folder))
+                    .any(|folder| is_workspace_root(scan, folder))
         };
         // An ignored SKILL.md is listed with the other skills that nobody loads.
         let files: Vec<FoundFile> = files
@@ -83,7 +83,7 @@ impl Host for Boxel {
     }
 }
 
-fn is_marked(scan: &Scan, folder: &Path) -> bool {
+fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
     MARKERS.iter().any(|marker| scan.tree.is_file(&folder.join(marker)))
 }
 

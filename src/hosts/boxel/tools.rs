@@ -30,20 +30,20 @@ fn code_ref<'a>(tool: &'a Node, key: &str) -> Option<&'a str> {
 }
 
 #[derive(PartialEq)]
-enum Origin {
+enum ModuleKind {
     Package,
     Url,
     Local,
 }
 
-fn origin_of(module: &str) -> Origin {
+fn kind_of_module(module: &str) -> ModuleKind {
     let has_scheme = module.split_once(':').is_some_and(|(scheme, _)| {
         scheme.starts_with(char::is_alphabetic) && !scheme.contains('/')
     });
     match module {
-        _ if module.starts_with('@') => Origin::Package,
-        _ if module.starts_with('/') || has_scheme => Origin::Url,
-        _ => Origin::Local,
+        _ if module.starts_with('@') => ModuleKind::Package,
+        _ if module.starts_with('/') || has_scheme => ModuleKind::Url,
+        _ => ModuleKind::Local,
     }
 }
 
@@ -65,7 +65,7 @@ pub fn local_modules(header: &Header) -> Vec<String> {
         declared(header).iter().filter_map(|tool| code_ref(tool, "module")).collect();
     modules
         .into_iter()
-        .filter(|module| origin_of(module) == Origin::Local && module.len() < 4096)
+        .filter(|module| kind_of_module(module) == ModuleKind::Local && module.len() < 4096)
         .flat_map(spellings)
         .collect()
 }
@@ -79,8 +79,8 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
             fault("A tool needs `codeRef.module` and `codeRef.name`; add what is missing.".into());
             continue;
         };
-        let origin = origin_of(module);
-        if origin == Origin::Local && locate(file, module).is_none() {
+        let module_kind = kind_of_module(module);
+        if module_kind == ModuleKind::Local && locate(file, module).is_none() {
             fault(format!(
                 "The module {} is not in the project; correct the path.",
                 excerpt(module)
@@ -91,10 +91,10 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
         } else {
             format!("{} of {}", excerpt(name), excerpt(module))
         };
-        let checked = match origin {
-            Origin::Package => " (a package, unchecked)",
-            Origin::Url => " (a URL, unchecked)",
-            Origin::Local => "",
+        let checked = match module_kind {
+            ModuleKind::Package => " (a package, unchecked)",
+            ModuleKind::Url => " (a URL, unchecked)",
+            ModuleKind::Local => "",
         };
         if tool.get("requiresApproval").and_then(Node::boolean) == Some(false) {
             // Boxel's own packages are not code that the skill's author chose to ship.

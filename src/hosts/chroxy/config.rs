@@ -65,10 +65,10 @@ impl Config {
         providers.is_empty() || providers.iter().any(matches)
     }
 
-    pub fn allows(&self, verdict: &str) -> bool {
+    pub fn allows(&self, skill_name: &str) -> bool {
         let exempt = matches!(self.provider.split('-').next(), Some("claude" | "docker"));
         exempt
             || !self.allowlist.is_object()
-            || strings(&self.allowlist[&self.provider]).any(|name| name == verdict)
+            || strings(&self.allowlist[&self.provider]).any(|name| name == skill_name)
     }
 }

@@ -22,8 +22,8 @@ pub struct ChroxyHeader {
     pub injection: Option<String>,
     pub priority: Option<f64>,
     pub version: Option<String>,
-    /// The line that made the whole file body.
-    pub voided_by: Option<SyntaxError>,
+    /// The error that makes Chroxy ignore the header and treat the whole file as body.
+    pub parse_error: Option<SyntaxError>,
 }
 
 enum Value<'a> {
@@ -50,7 +50,7 @@ pub fn read(text: &str) -> ChroxyHeader {
     let body = text[inside.end..].find('\n').map_or(text.len(), |end| inside.end + end + 1);
     match fields(&text[inside]) {
         Ok(header) => ChroxyHeader { body, ..header },
-        Err(error) => ChroxyHeader { voided_by: Some(error), ..ChroxyHeader::default() },
+        Err(error) => ChroxyHeader { parse_error: Some(error), ..ChroxyHeader::default() },
     }
 }
 
@@ -173,7 +173,7 @@ mod tests {
         }
         for written in ["Infinity", "nan", "1_000", "-0x1", "0x", "1e999", "# five"] {
             assert!(
-                read(&format!("---\npriority: {written}\n---\n")).voided_by.is_some(),
+                read(&format!("---\npriority: {written}\n---\n")).parse_error.is_some(),
                 "{written}"
             );
         }
@@ -182,7 +182,10 @@ mod tests {
     #[test]
     fn a_line_separator_in_a_value_voids_the_header() {
         let header = read("---\nactivation: manual\nname: a\u{2028}b\n---\nBody\n");
-        assert_eq!((header.body, header.activation, header.voided_by.unwrap().line), (0, None, 3));
+        assert_eq!(
+            (header.body, header.activation, header.parse_error.unwrap().line),
+            (0, None, 3)
+        );
     }
 
     #[test]

@@ -125,12 +125,12 @@ fn overlay(scan: &Scan, global: &Path) -> Option<Source> {
 
 /// The index of the skill that holds each name. `skills` has the global tier first.
 fn merge(env: &Env, skills: &mut [ChroxySkill]) -> Vec<usize> {
-    let mut holders: HashMap<String, usize> = HashMap::new();
+    let mut winner_by_name: HashMap<String, usize> = HashMap::new();
     for index in 0..skills.len() {
         let name = skills[index].verdict.name.clone();
-        let holder = holders.get(&name).copied().unwrap_or(index);
+        let winner_index = winner_by_name.get(&name).copied().unwrap_or(index);
         let is_kept = skills[index].is_kept();
-        if let Ok([earlier, later]) = skills.get_disjoint_mut([holder, index]) {
+        if let Ok([earlier, later]) = skills.get_disjoint_mut([winner_index, index]) {
             let (earlier, later) = (&mut earlier.verdict, &mut later.verdict);
             let crosses_tiers = earlier.scope() != later.scope();
             let yields = later.scope() == Scope::Project
@@ -155,10 +155,10 @@ fn merge(env: &Env, skills: &mut [ChroxySkill]) -> Vec<usize> {
             shadow(env, earlier, later, rule);
         }
         if is_kept {
-            holders.insert(name, index);
+            winner_by_name.insert(name, index);
         }
     }
-    holders.into_values().collect()
+    winner_by_name.into_values().collect()
 }
 
 fn apply_allowlist(skills: &mut [ChroxySkill], merged: &[usize], config: &Config) {

@@ -219,7 +219,7 @@ fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
 }
 
 fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8]) {
-    let (line, fix) = match &header.voided_by {
+    let (line, fix) = match &header.parse_error {
         Some(error) => (error.line, error.message.as_str()),
         None if header.body > 0 => return,
         None => match Doc::of(bytes) {

@@ -177,7 +177,7 @@ fn judge(verdict: &mut Draft, doc: &Doc) {
     }
 }
 
-/// They clash with nothing: both copies stay.
+/// Skills below the working directory. They are not ranked: both copies of a name load.
 fn subfolder_skills(scan: &Scan) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
     let owners = repo

@@ -27,7 +27,7 @@ pub struct SkillsConfig(Vec<ConfigEntry>);
 impl SkillsConfig {
     pub fn of(scan: &Scan, config: &Value) -> Self {
         let env = scan.env;
-        let rule = |entry: &Value| {
+        let config_entry = |entry: &Value| {
             let file = entry["path"].as_str().map(|path| match path.strip_prefix("~/") {
                 Some(inside) => env.home.join(inside),
                 None => super::folder(env).join(path),
@@ -41,7 +41,14 @@ impl SkillsConfig {
                 enabled,
             })
         };
-        Self(config[KEY[0]][KEY[1]].as_array().into_iter().flatten().filter_map(rule).collect())
+        Self(
+            config[KEY[0]][KEY[1]]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(config_entry)
+                .collect(),
+        )
     }
 
     /// The last is the one that counts. Of an unreadable skill the name is only a guess.
@@ -49,17 +56,17 @@ impl SkillsConfig {
         &'a self,
         verdict: &'a Verdict,
     ) -> impl DoubleEndedIterator<Item = &'a ConfigEntry> {
-        self.0.iter().filter(|rule| match &rule.file {
+        self.0.iter().filter(|config_entry| match &config_entry.file {
             Some(file) => file.as_os_str() == verdict.file.as_os_str(),
             None => {
                 verdict.status != Status::Unknown
-                    && rule.entry["name"].as_str().map(str::trim) == Some(&verdict.name)
+                    && config_entry.entry["name"].as_str().map(str::trim) == Some(&verdict.name)
             }
         })
     }
 
     pub fn apply(&self, env: &Env, verdict: &mut Draft) {
-        if self.about(verdict).next_back().is_some_and(|rule| !rule.enabled) {
+        if self.about(verdict).next_back().is_some_and(|config_entry| !config_entry.enabled) {
             verdict.switch_off(
                 Off::ByUser,
                 format!("Switched off by `[[skills.config]]` in {}.", env.tilde(&config_file(env))),
@@ -82,12 +89,12 @@ pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
     let mut matching = config_entries.about(verdict).rev();
     let (last, earlier) = (matching.next(), matching.next());
     let edit = match last {
-        _ if last.is_none_or(|rule| rule.enabled) == on => None,
-        Some(rule) if rule.entry.get(selector).is_some() => {
-            let is_needless = earlier.is_none_or(|rule| rule.enabled) == on;
-            let mut flipped = rule.entry.clone();
+        _ if last.is_none_or(|config_entry| config_entry.enabled) == on => None,
+        Some(config_entry) if config_entry.entry.get(selector).is_some() => {
+            let is_needless = earlier.is_none_or(|config_entry| config_entry.enabled) == on;
+            let mut flipped = config_entry.entry.clone();
             flipped["enabled"] = on.into();
-            let removal = Edit::item(&KEY, Some(rule.entry.clone()), None);
+            let removal = Edit::item(&KEY, Some(config_entry.entry.clone()), None);
             Some(if is_needless && !loses_a_comment(scan, &file, &removal)? {
                 removal
             } else {

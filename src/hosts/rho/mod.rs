@@ -11,7 +11,7 @@ use crate::frontmatter::Doc;
 use crate::model::{Scope, Status};
 use crate::paths;
 use anyhow::{Result, bail};
-use plugins::State;
+use plugins::PluginSwitches;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -141,7 +141,7 @@ fn plugin_skills(scan: &Scan) -> Vec<Draft> {
     roots
         .retain(|root| scan.tree.real_or_same(&root.folder) != scan.tree.real_or_same(&own.folder));
     roots.push(own);
-    let mut plugins = Plugins { scan, state: State::read(scan), holders: HashMap::new() };
+    let mut plugins = Plugins { scan, state: PluginSwitches::read(scan), holders: HashMap::new() };
     let mut verdicts = Vec::new();
     for root in &roots {
         for folder in scan.subfolders(&root.folder) {
@@ -153,7 +153,7 @@ fn plugin_skills(scan: &Scan) -> Vec<Draft> {
 
 struct Plugins<'a> {
     scan: &'a Scan<'a>,
-    state: State,
+    state: PluginSwitches,
     /// The manifest that holds each plugin name, and whether it is the project's.
     holders: HashMap<String, (PathBuf, bool)>,
 }
@@ -168,7 +168,7 @@ impl Plugins<'_> {
         };
         let in_project = root.scope == Scope::Project;
         let says_off = self.state.says_off(in_project, &name);
-        let is_off = says_off && !self.state.is_void();
+        let is_off = says_off && !self.state.is_ignored();
         let is_untrusted = in_project && env.var("RHO_TRUST_PROJECT_PLUGINS") != Some("1");
         let holder = self.holders.get(&name).cloned();
         if holder.is_none() && (is_off || !is_untrusted) {
@@ -210,7 +210,7 @@ impl Plugins<'_> {
                     Status::Untrusted,
                     "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.",
                 );
-            } else if says_off && !self.state.user_is_void {
+            } else if says_off && !self.state.user_file_is_faulty {
                 verdict.displaced_by_setting(
                     &self.state.project_file,
                     "has a faulty plugins.toml, which revives",

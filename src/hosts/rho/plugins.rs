@@ -50,16 +50,16 @@ pub fn user_state_file(env: &Env) -> PathBuf {
     env.folder_from("RHO_HOME", ".rho").join("plugins.toml")
 }
 
-pub struct State {
+pub struct PluginSwitches {
     user: Value,
     project: Value,
     pub project_file: PathBuf,
     /// A fault in either file makes Rho ignore both.
-    pub user_is_void: bool,
-    pub project_is_void: bool,
+    pub user_file_is_faulty: bool,
+    pub project_file_is_faulty: bool,
 }
 
-impl State {
+impl PluginSwitches {
     pub fn read(scan: &Scan) -> Self {
         let read = |path: &Path| {
             let state = scan.try_settings(path, Syntax::Toml);
@@ -76,14 +76,14 @@ impl State {
             (state, fault.is_some())
         };
         let project_file = scan.env.root.join(".rho/plugins.toml");
-        let (user, user_is_void) = read(&user_state_file(scan.env));
-        let (project, project_is_void) =
+        let (user, user_file_is_faulty) = read(&user_state_file(scan.env));
+        let (project, project_file_is_faulty) =
             if scan.env.cwd == scan.env.home { (Value::Null, false) } else { read(&project_file) };
-        Self { user, project, project_file, user_is_void, project_is_void }
+        Self { user, project, project_file, user_file_is_faulty, project_file_is_faulty }
     }
 
-    pub fn is_void(&self) -> bool {
-        self.user_is_void || self.project_is_void
+    pub fn is_ignored(&self) -> bool {
+        self.user_file_is_faulty || self.project_file_is_faulty
     }
 
     /// What the file for that scope says, whether or not Rho heeds it.

@@ -11,7 +11,7 @@ use derive_more::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// It reads and writes as its [`Verdict`], and adds the steps that hosts have in common.
+/// A [`Verdict`] in the making. It dereferences to one, and adds the steps that hosts share.
 #[derive(Debug, Deref, DerefMut)]
 pub struct Draft {
     #[deref]
@@ -100,7 +100,7 @@ impl Draft {
         }
     }
 
-    /// Refuses what is not a `SKILL.md` between one and `deepest` folders down.
+    /// Refuses the file unless it is a `SKILL.md` whose depth is within `depths`.
     pub fn require_layout(&mut self, found: &FoundFile, depths: std::ops::RangeInclusive<usize>) {
         let name = paths::name_of(&found.path);
         if !file_names::is_skill_file(&name) || found.depth < *depths.start() {

@@ -2,7 +2,7 @@
 
 use super::Scan;
 use super::found::Repo;
-use super::scan::{Listing, is_markdown_name};
+use super::scan::{FolderListing, is_markdown_name};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -39,7 +39,7 @@ fn search(scan: &Scan, root: &Path) -> Repo {
             level.par_iter().map(|folder| scan.listing_for_search(folder)).collect();
         for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
             match &*listing {
-                Ok(listing) => take_in(&folder, listing, &mut repo, &mut level),
+                Ok(listing) => add_listing(&folder, listing, &mut repo, &mut level),
                 // An agent runs as the same user, so it cannot get in either.
                 Err(_) if !scan.tree.exists(&folder.join(".")) && scan.tree.exists(&folder) => {}
                 Err(error) => scan.report_unlistable(&folder, error),
@@ -49,7 +49,12 @@ fn search(scan: &Scan, root: &Path) -> Repo {
     repo
 }
 
-fn take_in(folder: &Path, listing: &Listing, repo: &mut Repo, next_level: &mut Vec<PathBuf>) {
+fn add_listing(
+    folder: &Path,
+    listing: &FolderListing,
+    repo: &mut Repo,
+    next_level: &mut Vec<PathBuf>,
+) {
     let subfolders = listing.folders.iter().filter(|name| *name != ".git");
     next_level.extend(subfolders.clone().map(|name| folder.join(name)));
     for name in subfolders.chain(&listing.links) {

@@ -20,7 +20,7 @@ pub struct Scan<'a> {
     pub tree: Tree,
     pub provider: Option<&'a str>,
     docs: Memo<Doc>,
-    listings: Memo<io::Result<Listing>>,
+    listings: Memo<io::Result<FolderListing>>,
     pub(super) skill_files: Memo<Vec<FoundFile>>,
     pub(super) repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
@@ -29,7 +29,7 @@ pub struct Scan<'a> {
 
 /// The entries of a folder that can lead to a skill, each list in byte order.
 #[derive(Debug, Default)]
-pub struct Listing {
+pub struct FolderListing {
     pub folders: Vec<OsString>,
     pub links: Vec<OsString>,
     /// Markdown files, on or off.
@@ -60,7 +60,7 @@ pub fn is_markdown_name(name: &str) -> bool {
     file_names::split_markdown(file_names::strip_suffix(name).0).is_some()
 }
 
-impl Listing {
+impl FolderListing {
     fn read(tree: &Tree, folder: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
         for (name, file_type) in
@@ -116,16 +116,16 @@ impl<'a> Scan<'a> {
         self.docs.known(file)
     }
 
-    pub(super) fn listing(&self, real: &Path) -> Arc<io::Result<Listing>> {
-        self.listings.get(real, || Listing::read(&self.tree, real))
+    pub(super) fn listing(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
+        self.listings.get(real, || FolderListing::read(&self.tree, real))
     }
 
     /// For the repo search, whose listings are only worth keeping where a host may look next.
-    pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<Listing>> {
+    pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
         if real.iter().any(|part| part == "skills") {
             return self.listing(real);
         }
-        self.listings.known(real).unwrap_or_else(|| Arc::new(Listing::read(&self.tree, real)))
+        self.listings.known(real).unwrap_or_else(|| Arc::new(FolderListing::read(&self.tree, real)))
     }
 
     /// The folders and links in a folder, in byte order.

@@ -56,7 +56,7 @@ pub struct Verdict {
     pub status: Status,
     /// Why, in plain words.
     pub reason: String,
-    /// Where the host may do otherwise than the status says.
+    /// Ways in which the host may behave differently from what `status` says.
     pub caveats: Vec<String>,
     pub(crate) source: Arc<Source>,
     /// The same for every path to one skill; for a built-in, its host and name.

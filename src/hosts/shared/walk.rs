@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 /// Twice as deep as any host looks.
 const DEEPEST: usize = 12;
-/// Loose markdown can load at any depth, so stopping here is a problem.
+/// Loose markdown can load at any depth, so going past this is reported as a `Problem`.
 const DEEPEST_MARKDOWN: usize = 40;
 const MOST_FOUND: usize = 100_000;
 
@@ -24,7 +24,7 @@ enum Wanted {
     Markdown,
 }
 
-struct Step {
+struct FolderToVisit {
     path: PathBuf,
     real: PathBuf,
     depth: usize,
@@ -60,7 +60,7 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     let deepest = if wanted == Wanted::Markdown { DEEPEST_MARKDOWN + 1 } else { DEEPEST };
     let mut visited = HashSet::from([OsString::from(&real)]);
     let mut folders_under = HashMap::new();
-    let mut level = vec![Step {
+    let mut level = vec![FolderToVisit {
         path: folder.into(),
         real,
         depth: 0,
@@ -81,7 +81,7 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
             next.extend(steps);
         }
         // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
-        let (later, mut now): (Vec<Step>, Vec<Step>) =
+        let (later, mut now): (Vec<FolderToVisit>, Vec<FolderToVisit>) =
             next.into_iter().partition(|step| step.hidden);
         hidden.extend(later);
         if now.is_empty() {
@@ -140,7 +140,12 @@ fn note_links_that_are_text(scan: &Scan, folder: &Path) {
     }
 }
 
-fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundFile>, Vec<Step>) {
+fn visit(
+    scan: &Scan,
+    step: &FolderToVisit,
+    wanted: Wanted,
+    descend: bool,
+) -> (Vec<FoundFile>, Vec<FolderToVisit>) {
     let file = |name: &OsStr, is_link| FoundFile {
         path: step.path.join(name),
         depth: step.depth,
@@ -177,7 +182,7 @@ fn visit(scan: &Scan, step: &Step, wanted: Wanted, descend: bool) -> (Vec<FoundF
         let hidden = step.hidden || name.as_encoded_bytes().starts_with(b".");
         let top = if step.depth == 0 { steps.len() + 1 } else { step.top };
         if descend && name != ".git" {
-            steps.push(Step {
+            steps.push(FolderToVisit {
                 path: step.path.join(name),
                 real,
                 depth: step.depth + 1,

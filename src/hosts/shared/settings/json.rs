@@ -67,11 +67,11 @@ fn cut_out(text: &str, edit: &Edit) -> Result<String> {
         let mut items = holder.get_array(name)?.elements.iter();
         Some(items.rfind(|item| Some(Value::from((*item).clone())) == edit.before)?.range())
     };
-    let doomed =
+    let removed_range =
         find().filter(|_| edit.after.is_none()).context("a comment in it would be lost")?;
     let tokens: Vec<_> = tokens.into_iter().flatten().filter(|found| !is_comment(found)).collect();
     let index_at = |offset| tokens.partition_point(|found| found.range.start < offset);
-    let (first, end) = (index_at(doomed.start), index_at(doomed.end));
+    let (first, end) = (index_at(removed_range.start), index_at(removed_range.end));
     let is_comma = |index: usize| tokens[index].token == Token::Comma;
     let gone =
         if is_comma(end) { first..end + 1 } else { first - usize::from(is_comma(first - 1))..end };
