@@ -2,7 +2,7 @@
 
 use crate::content::{Entry, EntryKind};
 use crate::findings::{describe, text_of};
-use crate::text::{Packing, byte_size};
+use crate::text::{Packing, byte_size, mask};
 use similar::{ChangeTag, TextDiff};
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
@@ -16,6 +16,7 @@ const TIME_LIMIT: Duration = Duration::from_millis(400);
 pub struct Side {
     pub entries: Vec<Entry>,
     bytes: HashMap<String, Vec<u8>>,
+    masks_credentials: bool,
 }
 
 pub struct FileDiff {
@@ -39,14 +40,19 @@ fn key(entry: &Entry) -> &str {
 }
 
 fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
-    entries
-        .iter()
-        .filter(|entry| entry.kind != EntryKind::LeftOut)
-        .map(|entry| (key(entry), entry))
-        .collect()
+    entries.iter().filter(|entry| entry.is_in_digest()).map(|entry| (key(entry), entry)).collect()
 }
 
 impl Side {
+    pub fn new(masks_credentials: bool) -> Self {
+        Self { masks_credentials, ..Self::default() }
+    }
+
+    /// Only if it differs from the other side's.
+    pub fn main_text(&self) -> Option<String> {
+        self.text_of(Some(self.entries.first().filter(|entry| entry.kind == EntryKind::Main)?))
+    }
+
     /// A visitor that fills this side, keeping only the bytes that `other` does not share.
     pub fn collector<'a>(
         &'a mut self,
@@ -69,7 +75,14 @@ impl Side {
     /// Empty for a file that this side lacks; `None` for one that is not text.
     fn text_of(&self, entry: Option<&Entry>) -> Option<String> {
         match entry.filter(|entry| entry.sha256.is_some()) {
-            Some(entry) => Some(text_of(entry, self.bytes_of(entry)?)?.into_owned()),
+            Some(entry) => {
+                let text = text_of(entry, self.bytes_of(entry)?)?;
+                Some(if self.masks_credentials {
+                    mask(&text).into_owned()
+                } else {
+                    text.into_owned()
+                })
+            }
             None => Some(String::new()),
         }
     }

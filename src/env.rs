@@ -91,6 +91,11 @@ impl Env {
         }
     }
 
+    /// A path from a settings file, in which `~/` stands for the home folder.
+    pub(crate) fn expand_home(&self, path: &str) -> PathBuf {
+        path.strip_prefix("~/").map_or_else(|| path.into(), |inside| self.home.join(inside))
+    }
+
     /// From the working directory up to the repository's root.
     pub(crate) fn up_to_root(&self) -> impl Iterator<Item = &Path> {
         self.cwd.ancestors().take_while(|dir| dir.starts_with(&self.root))

@@ -1,11 +1,12 @@
 //! What must hold for any input at all. The property tests and the fuzzer both check these.
 
 use crate::content::{Entry, EntryKind, Subject};
+use crate::effects::{self, Format};
 use crate::frontmatter::Doc;
 use crate::pages::{Page, markdown};
 use crate::text::invisible::{class_of, has_no_width, runs};
 use regex::Regex;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// The only characters that rendering may consume.
@@ -23,6 +24,22 @@ pub fn any_file_can_be_read(bytes: &[u8]) {
     examiner.examine(&Entry::new(subject.main_name(), EntryKind::Main), Some(bytes));
     let report = examiner.finish();
     assert!(report.findings.iter().all(|finding| (1..=bytes.len() + 1).contains(&finding.line)));
+}
+
+/// The formats of one syntax, with every table of keys that a host has for it.
+pub fn any_config_can_be_read(syntax: &str, text: &str) {
+    let rows = crate::hosts::ALL.iter().flat_map(|host| host.other_files());
+    let has_the_syntax = |format: &Format| match format {
+        Format::Json(_) => syntax == "json",
+        Format::Toml(_) => syntax == "toml",
+        Format::Dotenv(_) | Format::Rules => syntax == "lines",
+        _ => syntax == "markdown",
+    };
+    let formats: HashSet<Format> = rows.map(|row| row.format).filter(has_the_syntax).collect();
+    assert!(!formats.is_empty());
+    for declared in formats.iter().filter_map(|format| effects::read(text, *format).ok()) {
+        assert!(declared.effects.iter().all(|effect| (1..=text.len() + 1).contains(&effect.line)));
+    }
 }
 
 /// Every row fits and is safe to print, and every character is markup or is on the page.

@@ -31,6 +31,7 @@
 // Ground
 mod env;
 mod file_names;
+mod git;
 mod limits;
 mod model;
 mod paths;
@@ -40,8 +41,10 @@ mod tree;
 mod write;
 
 // Content
+mod config;
 mod content;
 mod diff;
+mod effects;
 mod findings;
 mod frontmatter;
 

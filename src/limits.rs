@@ -10,6 +10,8 @@ pub const FRONTMATTER_DEPTH: usize = 64;
 pub const FRONTMATTER_NODES: usize = 10_000;
 pub const FOLDER_ENTRIES: usize = 20_000;
 pub const FOLDER_BYTES: u64 = 512 << 20;
+/// That one item imports or names.
+pub const NAMED_FILES: usize = 2_000;
 pub const SETTINGS_BYTES: u64 = 32 << 20;
 pub const SETTINGS_NODES: usize = 200_000;
 pub const STORE_BYTES: u64 = 256 << 20;

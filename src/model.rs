@@ -160,6 +160,71 @@ vocabulary! {
         MisplacedKind = "misplaced-kind",
         /// A link to nothing.
         BrokenLink = "broken-link",
+        /// The model's traffic, or a secret of the user's, goes where the repo says.
+        RedirectsTraffic = "redirects-traffic",
+        /// All approvals, the sandbox or the user's hooks are switched off.
+        DropsGuards = "drops-guards",
+        /// Text after the opening `---`, which makes some hosts run the header as code.
+        ExecutableHeader = "executable-header",
+        /// A package that is fetched and run in whatever version is newest.
+        UnpinnedPackage = "unpinned-package",
+    }
+}
+
+vocabulary! {
+    /// What an item makes the agent do.
+    EffectKind {
+        Runs = "runs",
+        Connects = "connects",
+        Allows = "allows",
+        Sets = "sets",
+        Loads = "loads",
+        /// A settings key that we do not know.
+        Unknown = "unknown",
+    }
+}
+
+vocabulary! {
+    /// When an effect comes about.
+    When {
+        /// With no action of the user's.
+        Start = "start",
+        /// During a session.
+        Event = "event",
+        /// When it is invoked.
+        Use = "use",
+    }
+}
+
+/// A fact about what an item makes the agent do. Unlike a finding, it is no reason for doubt.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Effect {
+    pub when: When,
+    pub kind: EffectKind,
+    /// As for a finding.
+    pub file: String,
+    pub line: usize,
+    /// The command, URL, rule or key, with credentials masked.
+    pub what: String,
+    /// What declares it, such as `PreToolUse hook on Bash`.
+    pub label: String,
+}
+
+impl Effect {
+    /// Whether its command names this file of the item, going by the file's own name.
+    pub fn names(&self, path: &str) -> bool {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+        let mut places = self.what.match_indices(name);
+        places.any(|(at, _)| {
+            !self.what[..at].ends_with(is_in_a_name)
+                && !self.what[at + name.len()..].starts_with(is_in_a_name)
+        })
+    }
+
+    /// What makes it the same effect after an edit has moved it.
+    pub fn identity(&self) -> (When, EffectKind, &str, &str) {
+        (self.when, self.kind, &self.label, &self.what)
     }
 }
 

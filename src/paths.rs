@@ -1,6 +1,6 @@
 //! Work on paths that needs no disk.
 
-use crate::platform::path_text;
+use crate::platform::{path_text, portable_text};
 use std::path::{Component, Path, PathBuf};
 
 pub fn parent(path: &Path) -> &Path {
@@ -22,4 +22,27 @@ pub fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
+}
+
+/// The way from `base` to `path`, with `..` where it takes that, the same on every system.
+pub fn relative(base: &Path, path: &Path) -> String {
+    let shared = base.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let up = base.components().skip(shared).map(|_| Component::ParentDir);
+    portable_text(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
+}
+
+/// Whether the name alone says that a file may hold secrets.
+pub fn is_private(path: &Path) -> bool {
+    name_of(path).to_lowercase().starts_with(".env")
+        || path.iter().any(|part| part.eq_ignore_ascii_case(".git"))
+}
+
+/// Whether a path with `/` between its parts fits a glob, in any letter case.
+pub fn fits(pattern: &str, path: &str) -> bool {
+    use gix::glob::wildmatch::Mode;
+    gix::glob::wildmatch(
+        pattern.into(),
+        path.into(),
+        Mode::NO_MATCH_SLASH_LITERAL | Mode::IGNORE_CASE,
+    )
 }

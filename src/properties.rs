@@ -5,7 +5,7 @@
 use crate::actions::{self, Action, Target};
 use crate::content::Subject;
 use crate::frontmatter::Header;
-use crate::invariants::{any_file_can_be_read, the_preview_hides_nothing};
+use crate::invariants::{any_config_can_be_read, any_file_can_be_read, the_preview_hides_nothing};
 use crate::text::invisible::runs;
 use crate::text::{Line, json};
 use crate::tree::Tree;
@@ -44,6 +44,12 @@ const YAML: &[&str] = &[
     "\u{85}", "\u{2028}", "\u{FEFF}",
 ];
 
+#[rustfmt::skip]
+const COMMAND: &[&str] = &[
+    "@", "é", " ", " ", "\n", "'", "\"", "`", "\\", "$", "{", "}", "!{", "@{", "{file:", "${HOME", ":-",
+    "$(git rev-parse --show-toplevel)", ">", "|", "cd ", "npx -y ", "npm run", "https://", "TOKEN=", "a1b2c3d4e5", "#",
+];
+
 fn pieced_from(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
     prop::collection::vec(select(pieces), 0..30).prop_map(|pieces| {
         let mut letters = '一'..;
@@ -79,6 +85,23 @@ proptest! {
         for shown in [&Line::plain(&text).to_string(), str::from_utf8(&written).unwrap().trim_end()] {
             prop_assert!(!shown.contains(char::is_control) && runs(shown).next().is_none(), "{:?}", shown);
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn no_value_breaks_a_config_reader_or_hides_a_hook(value in pieced_from(COMMAND)) {
+        let quoted = serde_json::to_string(&value).unwrap();
+        let json = format!(r#"{{"hooks": {{"A": [{{"command": {quoted}}}]}}, "mcpServers": {{"a": {{"url": {quoted}}}}}}}"#);
+        any_config_can_be_read("json", &json);
+        any_config_can_be_read("toml", &format!("prompt = {quoted}\nnotify = [{quoted}]"));
+        any_config_can_be_read("lines", &format!("BASH_ENV={value}\nprefix_rule({value}"));
+        any_config_can_be_read("markdown", &value);
+        let declared = crate::effects::read(&json, crate::hosts::shared::manifest::HOOKS_FILE).unwrap();
+        let command = crate::text::mask(&value);
+        prop_assert!(declared.effects.iter().any(|effect| effect.what == command));
     }
 }
 

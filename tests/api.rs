@@ -122,10 +122,11 @@ fn severities_keep_their_words() {
 fn rules_keep_their_words() {
     assert_words!(Rule: HiddenText UnrenderedText RunsByItself PreApprovedTools RiskyCommand
         LinkEscape OpaqueFile DisplacesUserSkill LookAlikeName FrontmatterError ToolSchemaError
-        MisplacedKind BrokenLink
+        MisplacedKind BrokenLink RedirectsTraffic DropsGuards ExecutableHeader UnpinnedPackage
         = "hidden-text unrendered-text runs-by-itself pre-approved-tools risky-command link-escape \
            opaque-file displaces-user-skill look-alike-name frontmatter-error tool-schema-error \
-           misplaced-kind broken-link");
+           misplaced-kind broken-link redirects-traffic drops-guards executable-header \
+           unpinned-package");
 }
 
 /// The compiler checks these: a trait that a type loses breaks a caller as surely as a lost method.

@@ -4,7 +4,7 @@ use super::{Action, Target};
 use crate::env::Env;
 use crate::hosts::shared::Verdict;
 use crate::model::Status;
-use crate::resolver::{Options, discover};
+use crate::resolver::{Ignored, Options, discover};
 use crate::text::excerpt;
 use std::collections::{HashMap, HashSet};
 
@@ -14,14 +14,16 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
         let names = disabled.map(|target| excerpt(&target.item.name));
         return names.map(|name| format!("{name} stays disabled until you enable it.")).collect();
     }
-    let discovery = discover(env, &Options { host: None, ..options.clone() });
+    let discovery = discover(env, &Options { host: None, ..options.with(Ignored::Skip) });
     let mut at_place: HashMap<&str, Vec<&Verdict>> = HashMap::new();
     let mut loaded_as: HashMap<(Option<&str>, &str), Vec<&Verdict>> = HashMap::new();
     for found in &discovery.found {
         for place in &found.places {
             at_place.entry(place).or_default().extend(&found.verdicts);
         }
-        for verdict in found.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+        for verdict in
+            found.verdicts.iter().filter(|verdict| found.is_a_skill() && verdict.status.loads())
+        {
             loaded_as.entry((verdict.host, &verdict.name)).or_default().push(verdict);
         }
     }

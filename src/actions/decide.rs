@@ -13,8 +13,11 @@ use std::collections::{BTreeSet, HashSet};
 
 fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
     let mut seen = HashSet::new();
-    let verdicts =
-        target.item.verdicts.iter().filter(move |verdict| verdict.host == Some(host.id()));
+    let verdicts = target
+        .item
+        .verdicts
+        .iter()
+        .filter(move |verdict| verdict.host == Some(host.id()) && target.item.is_a_skill());
     // Links to one file share its record.
     verdicts.filter(move |verdict| seen.insert(&verdict.file))
 }

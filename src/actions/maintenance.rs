@@ -2,9 +2,10 @@
 
 use super::Outcome;
 use crate::env::Env;
+use crate::git::clean_clone;
 use crate::platform::{self, path_text};
 use crate::resolver::Found;
-use crate::resolver::lock::{Lock, Locked, discover_project, lock_file};
+use crate::resolver::lock::{Lock, Locked, VERSION_1, VERSION_2, discover_project, lock_file};
 use crate::text::{byte_size, count, json};
 use crate::trust::{Change, Store, copies};
 use crate::write;
@@ -12,9 +13,11 @@ use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 /// A lock that left something out would pass for complete, so anything unreadable is an error.
-pub fn write_lock(env: &Env) -> Result<Outcome> {
-    let is_new = Lock::read(env)?.is_none();
-    let discovery = discover_project(env)?;
+pub fn write_lock(env: &Env, everything: bool) -> Result<Outcome> {
+    let earlier = Lock::read(env)?.map(|lock| lock.version);
+    let (is_new, version) =
+        (earlier.is_none(), if everything { VERSION_2 } else { earlier.unwrap_or(VERSION_1) });
+    let discovery = discover_project(clean_clone(env, std::iter::empty()), env, version)?;
     if let Some(problem) = discovery.problems.first() {
         bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
     }
@@ -23,7 +26,7 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
         Locked::of(&tree, env.project(), item)
             .with_context(|| format!("cannot lock {}", item.first_verdict().location(env)))
     };
-    let lock = Lock::new(discovery.found.par_iter().map(lock_one).collect::<Result<_>>()?);
+    let lock = Lock::new(version, discovery.found.par_iter().map(lock_one).collect::<Result<_>>()?);
     let (file, mut text) = (lock_file(env), Vec::new());
     json::write(&mut text, &lock)?;
     let write = || {
@@ -36,7 +39,7 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
     write().with_context(|| format!("cannot write {}", path_text(&file)))?;
     Ok(Outcome::of(format!(
         "Locked {} in {}.",
-        count(lock.skills.len(), "skill"),
+        count(lock.items().count(), if version == VERSION_1 { "skill" } else { "item" }),
         env.short(&file)
     )))
 }

@@ -246,7 +246,7 @@ fn name_all(items: &[LoggedItem]) -> String {
     match items {
         [only] => only.name.clone(),
         [first, second] => format!("{} and {}", first.name, second.name),
-        _ => count(items.len(), "skill"),
+        _ => count(items.len(), "item"),
     }
 }
 

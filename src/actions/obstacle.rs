@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 #[display("{cause}")]
 pub struct Obstacle {
     cause: String,
-    /// A shell command.
+    /// A shell command, where one can do it without losing a file.
     pub remedy: String,
     /// Whether the item is gone or readable afterwards, so that it needs no rename.
     pub settles_it: bool,
@@ -34,6 +34,13 @@ pub fn spare_name(tree: &Tree, path: &Path) -> PathBuf {
 impl Obstacle {
     fn new(cause: String, remedy: String) -> Self {
         Self { cause, remedy, settles_it: true, is_dead_link: false }
+    }
+
+    pub fn needs_removing(cause: &str, files: &str) -> Self {
+        Self::new(
+            format!("{cause}; remove {files}"),
+            format!("remove {files}, or approve it after all"),
+        )
     }
 
     pub fn name_is_taken(env: &Env, tree: &Tree, name: &Path) -> Self {

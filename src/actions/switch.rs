@@ -4,12 +4,12 @@ use super::obstacle::{Obstacle, spare_name};
 use super::{Plan, Target, journal};
 use crate::hosts::shared::settings::Edit;
 use crate::hosts::shared::{Off, Verdict};
-use crate::model::Scope;
+use crate::model::{Kind, Scope};
 use crate::platform::{path_text, text_path};
-use crate::text::excerpt;
+use crate::text::{excerpt, some_of};
 use crate::tree::Tree;
 use crate::trust::{Change, Record};
-use crate::{file_names, hosts};
+use crate::{file_names, hosts, paths};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -38,6 +38,9 @@ impl Plan<'_> {
             .iter()
             .filter(|verdict| verdict.off != Some(Off::Renamed))
             .collect();
+        if !target.item.is_a_skill() {
+            return self.disable_other(target, live);
+        }
         let switches_one_skill = |verdict: &Verdict| {
             verdict.host.and_then(hosts::by_id).is_some_and(|host| !host.switches_plugins_whole())
         };
@@ -76,15 +79,55 @@ impl Plan<'_> {
                 renaming_host
                     .map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
             });
-            if self.is_our_leftover(&off) {
-                let spare = spare_name(&self.scan.tree, &off);
-                let (earlier, moved) = (self.scan.env.short(&off), self.scan.env.short(&spare));
-                self.note(format!("The earlier {earlier} is kept as {moved}."));
-                self.rename(&off, &spare)?;
-            }
-            self.rename(&verdict.entry, &off)?;
+            self.rename_off(&verdict.entry, &off)?;
         }
         Ok(())
+    }
+
+    fn disable_other(&mut self, target: &Target, live: Vec<&Verdict>) -> Result<()> {
+        let Some(verdict) = live.first() else { return Ok(()) };
+        let (env, subject) = (self.scan.env, target.item.subject.as_ref());
+        if target.item.kind() == Kind::Files {
+            let names = subject.iter().flat_map(|subject| {
+                let unread = subject.unread_files.iter().map(|entry| &entry.path);
+                subject
+                    .named_files
+                    .iter()
+                    .chain(unread)
+                    .map(|name| env.short(&subject.locate(name)))
+            });
+            bail!(Obstacle::needs_removing(
+                "these files have no off switch",
+                &some_of(&names.collect::<Vec<_>>(), 10)
+            ));
+        }
+        if self.scan.is_ignored(&verdict.entry, false) {
+            let cause = "git ignores it, but would commit it under another name";
+            bail!(Obstacle::needs_removing(cause, &env.short(&verdict.entry)));
+        }
+        // Links to the file need no rename of their own, as they then lead nowhere.
+        let entry = self
+            .scan
+            .tree
+            .real_or_same(paths::parent(target.item.file()))
+            .join(target.item.file().file_name().unwrap_or_default());
+        if let Some(project) = &verdict.source.project
+            && !entry.starts_with(project)
+        {
+            bail!(Obstacle::links_out(&self.scan.tree, project, target.item.file(), &entry));
+        }
+        self.rename_off(&entry, &file_names::with_name(&entry, file_names::with_suffix))
+    }
+
+    fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
+        let is_planned = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == file);
+        if self.is_our_leftover(off) && !self.changes.iter().any(is_planned) {
+            let spare = spare_name(&self.scan.tree, off);
+            let (earlier, moved) = (self.scan.env.short(off), self.scan.env.short(&spare));
+            self.note(format!("The earlier {earlier} is kept as {moved}."));
+            self.rename(off, &spare)?;
+        }
+        self.rename(file, off)
     }
 
     pub(super) fn enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {

@@ -6,12 +6,12 @@ use clap::{Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// Browse and trust the skills that coding agents load
+/// Browse and trust the skills, hooks and instructions that coding agents load
 #[derive(Parser)]
 #[command(
     name = "skillvet",
     version,
-    after_help = "ITEM is a name, or the path of a skill's file or folder.\nExit status: 0 fine, 1 something needs review, 2 error."
+    after_help = "ITEM is a name, or the path of a skill, an instruction file, a config file or the like.\nExit status: 0 fine, 1 something needs review, 2 error."
 )]
 pub struct Args {
     /// The folder to open in the terminal UI [default: the current one]
@@ -34,21 +34,21 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-pub struct Skills {
+pub struct Items {
     /// Names or paths
     #[arg(required = true, value_name = "ITEM")]
-    pub skills: Vec<PathBuf>,
+    pub items: Vec<PathBuf>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List every skill with its status and trust
+    /// List every item with its status and trust
     List {
         /// One JSON entry for each host that sees a skill
         #[arg(long)]
         json: bool,
     },
-    /// Show a skill's verdicts, powers, findings and text
+    /// Show an item's verdicts, effects, findings and text
     Show {
         /// A name or path
         item: PathBuf,
@@ -60,26 +60,26 @@ pub enum Command {
     },
     /// Print what the model receives from --host; the channel goes to stderr
     Prompt,
-    /// Approve skills as they are now, or a Chroxy community author
+    /// Approve items as they are now, or a Chroxy community author
     Approve {
         /// Names or paths
         #[arg(value_name = "ITEM", required_unless_present = "author")]
-        skills: Vec<PathBuf>,
+        items: Vec<PathBuf>,
         /// Approve only if the content still has this digest
         #[arg(long, value_name = "D")]
         digest: Option<String>,
         /// Grant every skill under community/NAME, now and later, in any repo
-        #[arg(long, value_name = "NAME", conflicts_with_all = ["skills", "digest"])]
+        #[arg(long, value_name = "NAME", conflicts_with_all = ["items", "digest"])]
         author: Option<String>,
     },
-    /// Disable skills and record the refusal
-    Reject(Skills),
-    /// Rename skills so they do not load; with --host, use that host's switch
-    Disable(Skills),
+    /// Disable items and record the refusal
+    Reject(Items),
+    /// Rename items so they do not load; with --host, use that host's switch
+    Disable(Items),
     /// Reverse `disable`
-    Enable(Skills),
+    Enable(Items),
     /// Withdraw your approval or rejection
-    Forget(Skills),
+    Forget(Items),
     /// Reverse the last action, in whichever project it was
     Undo {
         /// Let that action stand, so that the next undo reaches the one before it
@@ -95,6 +95,9 @@ pub enum Command {
         /// Count your own new skills too, and those that no agent reads
         #[arg(long)]
         all: bool,
+        /// Count new hooks, instructions and all else too, not only skills
+        #[arg(long)]
+        everything: bool,
         /// Compare the project with skillvet.lock instead of with your decisions
         #[arg(long)]
         locked: bool,
@@ -102,10 +105,17 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
-    /// Write skillvet.lock for the project's skills
-    Lock,
+    /// Write skillvet.lock for the project's skills, or for all its items
+    Lock {
+        /// Cover every kind of item, in a lock of version 2
+        #[arg(long)]
+        everything: bool,
+    },
     /// Review what needs it, then become COMMAND
     Run {
+        /// Count new hooks, instructions and all else too, not only skills
+        #[arg(long)]
+        everything: bool,
         /// The agent and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,

@@ -1,36 +1,59 @@
 //! `check`: against the user's decisions, or with `--locked` against the project's lock.
 
 use super::args::Format;
+use super::check_output::{as_json, write_text};
 use super::check_result::{CheckResult, Failure};
 use super::hints::Hints;
-use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
 use crate::env::Env;
-use crate::model::{Severity, Trust};
-use crate::pages::{self, Page};
+use crate::model::Trust;
 use crate::platform::{path_text, text_path};
-use crate::resolver::lock::{self, Lock, Locked};
-use crate::resolver::{Item, Options, discover};
-use crate::text::{Line, count, look};
+use crate::resolver::lock::{self, Difference, Lock, State};
+use crate::resolver::{Ignored, Item, Options, discover};
+use crate::text::{count, some_of};
 use anyhow::{Context, Result};
-use rayon::prelude::*;
-use serde::Serialize;
-use std::collections::BTreeMap;
+use std::io::IsTerminal;
 use std::sync::Arc;
 
+/// Which of the items that were never decided on count.
+#[derive(Clone, Copy)]
+pub struct Counted {
+    /// The user's own too, and those that no agent reads.
+    pub all: bool,
+    /// Items of every kind, and not only skills.
+    pub everything: bool,
+}
+
 impl Invocation {
-    pub(super) fn check(&mut self, all: bool, locked: bool, format: Format) -> Result<u8> {
+    pub(super) fn check(&mut self, counted: Counted, locked: bool, format: Format) -> Result<u8> {
         let result = if locked {
             self.against_lock()?
         } else {
-            against_decisions(&self.env, &self.options, all, &self.flags)
+            against_decisions(&self.env, &self.options, counted, &self.flags)
         };
         match format {
             Format::Text => write_text(&mut self.out, &result)?,
             Format::Json => self.out.json(&as_json(&result))?,
             Format::Sarif => self.out.json(&sarif::log(&result))?,
         }
+        self.out.flush()?;
+        say_left_out(result.left_out)?;
         Ok(if result.is_clean() { FINE } else { NEEDS_REVIEW })
+    }
+
+    pub(super) fn lock(&mut self, everything: bool) -> Result<u8> {
+        let status = self.report(crate::actions::write_lock(&self.env, everything)?)?;
+        if std::io::stderr().is_terminal()
+            && Lock::read(&self.env)?.is_some_and(|lock| lock.version == lock::VERSION_1)
+        {
+            let whole = lock::discover_project(
+                crate::git::clean_clone(&self.env, std::iter::empty()),
+                &self.env,
+                lock::VERSION_2,
+            )?;
+            say_left_out(whole.found.iter().filter(|found| !found.is_a_skill()).count())?;
+        }
+        Ok(status)
     }
 
     fn against_lock(&self) -> Result<CheckResult> {
@@ -38,56 +61,71 @@ impl Invocation {
         let lock = Lock::read(&self.env)?.with_context(|| {
             format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
         })?;
-        let mut locked: BTreeMap<&str, &Locked> =
-            lock.skills.iter().map(|item| (&*item.path, item)).collect();
-        let mut discovery = lock::discover_project(&self.env)?;
-        discovery.env = self.env.clone();
-        let tree = discovery.tree();
-        let current: Vec<_> =
-            discovery.found.par_iter().map(|found| Locked::of(&tree, root, found)).collect();
-        let (mut failures, hints) = (Vec::new(), Hints::new(&discovery, flags));
-        for (found, now) in discovery.found.iter().zip(current) {
-            let earlier = lock::path_of(root, found).and_then(|path| locked.remove(&*path));
-            let host = self.options.host.as_deref();
-            if host.is_some() && !found.verdicts.iter().any(|verdict| verdict.host == host) {
-                continue;
-            }
-            let (state, message) = match (now, earlier) {
-                (Err(error), _) => ("unreadable", format!("could not be checked: {error}")),
-                (Ok(_), None) => ("added", "was added since skillvet.lock was written".to_owned()),
-                (Ok(now), Some(earlier)) => match now.changes_since(earlier) {
-                    Some(files) => {
-                        ("changed", format!("changed since skillvet.lock was written: {files}"))
-                    }
-                    None => continue,
-                },
+        let (discovery, mut differences) = lock::compare(&self.env, &lock)?;
+        if let Some(host) = self.options.host.as_deref() {
+            differences.retain(|difference| match &difference.found {
+                Some(found) => found.verdicts.iter().any(|verdict| verdict.host == Some(host)),
+                None => difference.locked.is_some_and(|gone| gone.could_be_read_by(host)),
+            });
+        }
+        let (tree, hints) = (discovery.tree(), Hints::new(&discovery, flags));
+        let describe = |Difference { state, found, locked }: Difference| {
+            let (state, message) = match state {
+                State::Unreadable(cause) => {
+                    ("unreadable", format!("could not be checked: {cause}"))
+                }
+                State::Added => ("added", "was added since skillvet.lock was written".into()),
+                State::Removed => ("removed", "was removed since skillvet.lock was written".into()),
+                State::Changed(files) => (
+                    "changed",
+                    format!("changed since skillvet.lock was written: {}", some_of(&files, 5)),
+                ),
             };
-            let item = discovery.read_item(&tree, found);
+            let relock = format!("skillvet lock{flags}");
+            let Some(item) = found.map(|found| discovery.read_item(&tree, &found)) else {
+                let (name, path) = locked
+                    .map(|gone| (gone.name.clone(), text_path(&gone.path)))
+                    .unwrap_or_default();
+                return Failure {
+                    state,
+                    name,
+                    path: root.join(path),
+                    message,
+                    next: relock,
+                    item: None,
+                };
+            };
             // A lock cannot be written while anything is unreadable.
             let next = match state {
                 "unreadable" => hints.reject(&item).0,
-                _ => format!("{} && skillvet lock{flags}", hints.command("show", &item)),
+                _ => format!("{} && {relock}", hints.command("show", &item)),
             };
-            failures.push(failure(&item, state, message, next));
-        }
-        let counts = |gone: &&Locked| {
-            self.options.host.as_ref().is_none_or(|host| gone.could_be_read_by(host))
+            Failure::of(&item, state, message, next)
         };
-        let removed = locked.into_values().filter(counts).map(|gone| Failure {
-            state: "removed",
-            name: gone.name.clone(),
-            path: root.join(text_path(&gone.path)),
-            message: "was removed since skillvet.lock was written".into(),
-            next: format!("skillvet lock{flags}"),
-            item: None,
-        });
-        failures.extend(removed);
-        Ok(CheckResult { failures, discovery })
+        let failures = differences.into_iter().map(describe).collect();
+        Ok(CheckResult { failures, discovery, left_out: 0 })
     }
 }
 
-pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -> CheckResult {
-    let discovery = discover(env, options);
+/// Only for a person: a script's output stays as it was released.
+pub fn say_left_out(left_out: usize) -> std::io::Result<()> {
+    if left_out == 0 || !std::io::stderr().is_terminal() {
+        return Ok(());
+    }
+    Output::stderr().say(format!(
+        "{} other than skills left out, such as hooks or instructions; --everything counts them.",
+        count(left_out, "new item")
+    ))
+}
+
+pub fn against_decisions(
+    env: &Env,
+    options: &Options,
+    counted: Counted,
+    flags: &str,
+) -> CheckResult {
+    let discovery =
+        discover(env, &options.with(if counted.all { Ignored::FindAll } else { Ignored::Skip }));
     let hints = Hints::new(&discovery, flags);
     let describe = |item: &Arc<Item>| {
         let (state, mut message, verb) = match (&item.unreadable, item.trust) {
@@ -112,89 +150,11 @@ pub fn against_decisions(env: &Env, options: &Options, all: bool, flags: &str) -
             None => (hints.command(verb, item), None),
         };
         message.extend(obstacle.map(|obstacle| format!(" ({obstacle})")));
-        failure(item, state, message, next)
+        Failure::of(item, state, message, next)
     };
-    let failures = discovery.items_to_review(all).iter().map(describe).collect();
-    CheckResult { failures, discovery }
-}
-
-fn failure(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Failure {
-    let path = item.first_verdict().path.clone().unwrap_or_default();
-    Failure {
-        state,
-        name: crate::text::excerpt(&item.name),
-        path,
-        message,
-        next,
-        item: Some(item.clone()),
-    }
-}
-
-pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()> {
-    let env = &result.discovery.env;
-    for Failure { name, path, message, next, item, .. } in &result.failures {
-        out.line(
-            &Line::new(name, look::STRONG)
-                .with(format!(" {message}"), look::PLAIN)
-                .with(format!("  {}", env.short(path)), look::FAINT),
-        )?;
-        let mut page = Page::new(out.width().saturating_sub(2));
-        let high = item
-            .iter()
-            .flat_map(|item| item.findings())
-            .filter(|finding| finding.severity == Severity::High);
-        for finding in high.take(3) {
-            pages::finding(&mut page, finding);
-        }
-        page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
-        out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
-    }
-    for problem in &result.discovery.problems {
-        out.line(
-            &Line::new(env.short(&problem.path), look::STRONG)
-                .with(format!(": {}", problem.message), look::DANGER),
-        )?;
-        out.line(&Line::new("  next: ", look::FAINT).with(problem.advice, look::PLAIN))?;
-    }
-    match result.failures.len() {
-        0 => Ok(()),
-        due if result
-            .failures
-            .iter()
-            .all(|failure| failure.item.as_ref().is_some_and(|item| item.needs_review())) =>
-        {
-            out.say(format!(
-                "{} to review. `skillvet` opens them, and `r` walks through them.",
-                count(due, "skill")
-            ))
-        }
-        due => out.say(format!("{} to review.", count(due, "skill"))),
-    }
-}
-
-fn as_json(result: &CheckResult) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Checked<'a> {
-        schema: u32,
-        ok: bool,
-        items: Vec<serde_json::Value>,
-        skills: Vec<SkillJson<'a>>,
-        problems: Vec<ProblemJson<'a>>,
-    }
-    let brief = |Failure { state, name, path, message, next, .. }: &Failure| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
-    let skills = result.failures.iter().filter_map(|failure| failure.item.as_deref());
-    let mut entries: Vec<SkillJson> = skills
-        .flat_map(|item| item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict)))
-        .collect();
-    for entry in &mut entries {
-        entry.needs_review = true;
-    }
-    let items = result.failures.iter().map(brief).collect();
-    Checked {
-        schema: SCHEMA,
-        ok: result.is_clean(),
-        items,
-        skills: entries,
-        problems: json_forms::problems(&result.discovery.problems),
-    }
+    let counts = |item: &Item| counted.everything || !item.counts_only_with_everything();
+    let tells_of_the_rest = std::io::stderr().is_terminal();
+    let due = discovery.items_to_review(counted.all, |item| tells_of_the_rest || counts(item));
+    let failures: Vec<Failure> = due.iter().filter(|item| counts(item)).map(describe).collect();
+    CheckResult { left_out: due.len() - failures.len(), failures, discovery }
 }

@@ -19,10 +19,31 @@ pub struct Failure {
 pub struct CheckResult {
     pub failures: Vec<Failure>,
     pub discovery: Discovery,
+    /// How many new items other than skills were not counted.
+    pub left_out: usize,
 }
 
 impl CheckResult {
+    pub fn noun(&self) -> &'static str {
+        let mut items = self.failures.iter().filter_map(|failure| failure.item.as_ref());
+        if items.all(|item| item.is_a_skill()) { "skill" } else { "item" }
+    }
+
     pub fn is_clean(&self) -> bool {
         self.failures.is_empty() && self.discovery.problems.is_empty()
+    }
+}
+
+impl Failure {
+    pub fn of(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Self {
+        let path = item.first_verdict().path.clone().unwrap_or_default();
+        Self {
+            state,
+            name: crate::text::excerpt(&item.name),
+            path,
+            message,
+            next,
+            item: Some(item.clone()),
+        }
     }
 }

@@ -4,7 +4,7 @@ use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{self, Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::model::Severity;
 use crate::pages::{self, Page};
-use crate::resolver::{Options, Selected, discover, select};
+use crate::resolver::{Ignored, Options, Selected, discover, select};
 use crate::trust::Store;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -18,7 +18,8 @@ impl Invocation {
         digest: Option<String>,
     ) -> Result<u8> {
         // One skill is one decision for all hosts; --host only narrows the choice and picks the switch.
-        let discovery = discover(&self.env, &Options { host: None, ..self.options.clone() });
+        let discovery =
+            discover(&self.env, &Options { host: None, ..self.options.with(Ignored::FindAll) });
         let selected = select(&discovery, self.options.host.as_deref(), words)?;
         let tree = discovery.tree();
         let read = |chosen: &Selected| Target {

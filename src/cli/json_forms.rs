@@ -1,8 +1,8 @@
-//! The JSON form of skills and problems. Fields may be added, never removed or retyped.
+//! The JSON form of items and problems. Fields may be added, never removed or retyped.
 
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
-use crate::model::{Finding, Problem, Scope, Status, Trust};
+use crate::model::{Effect, EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
 use crate::platform::path_text;
 use crate::resolver::Item;
 use serde::Serialize;
@@ -29,6 +29,91 @@ pub struct SkillJson<'a> {
     findings: &'a [Finding],
     powers: Vec<&'a str>,
     origin_claims: &'a [OriginClaim],
+    effects: Vec<EffectJson<'a>>,
+    unread: bool,
+}
+
+/// An item that is no skill, with every host's view of it.
+#[derive(Serialize)]
+pub struct OtherJson<'a> {
+    kind: Kind,
+    name: &'a str,
+    path: String,
+    scope: Scope,
+    hosts: Vec<HostJson<'a>>,
+    trust: Trust,
+    unread: bool,
+    needs_review: bool,
+    digest: Option<&'a str>,
+    files: Vec<String>,
+    effects: Vec<EffectJson<'a>>,
+    findings: &'a [Finding],
+    not_followed: &'a [String],
+}
+
+#[derive(Serialize)]
+struct HostJson<'a> {
+    host: Option<&'a str>,
+    status: Status,
+    reason: &'a str,
+    path: Option<String>,
+    caveats: &'a [String],
+}
+
+#[derive(Serialize)]
+pub struct EffectJson<'a> {
+    effect: EffectKind,
+    when: When,
+    what: &'a str,
+    label: &'a str,
+    file: String,
+    line: usize,
+}
+
+impl<'a> EffectJson<'a> {
+    pub fn new(item: &Item, effect: &'a Effect) -> Self {
+        let Effect { kind, when, what, label, line, .. } = effect;
+        Self {
+            effect: *kind,
+            when: *when,
+            what,
+            label,
+            line: *line,
+            file: path_text(item.locate(&effect.file)),
+        }
+    }
+}
+
+fn effects_of(item: &Item) -> Vec<EffectJson<'_>> {
+    item.report.effects.iter().map(|effect| EffectJson::new(item, effect)).collect()
+}
+
+impl<'a> OtherJson<'a> {
+    pub fn new(item: &'a Item) -> Self {
+        let describe = |verdict: &'a Verdict| HostJson {
+            host: verdict.host,
+            status: verdict.status,
+            reason: &verdict.reason,
+            path: verdict.path.as_ref().map(path_text),
+            caveats: &verdict.caveats,
+        };
+        let read = item.entries().iter().filter(|entry| entry.sha256.is_some());
+        Self {
+            kind: item.kind(),
+            name: item.name(),
+            path: path_text(item.file()),
+            scope: item.scope(),
+            hosts: item.verdicts.iter().map(describe).collect(),
+            trust: item.trust,
+            unread: item.is_unread,
+            needs_review: item.needs_review(),
+            digest: item.digest(),
+            files: read.map(|entry| path_text(item.locate(&entry.path))).collect(),
+            effects: effects_of(item),
+            findings: item.findings(),
+            not_followed: &item.not_followed,
+        }
+    }
 }
 
 impl<'a> SkillJson<'a> {
@@ -54,6 +139,8 @@ impl<'a> SkillJson<'a> {
             findings: item.findings(),
             powers: item.report.powers.iter().map(|power| power.text.as_str()).collect(),
             origin_claims: &item.claims,
+            effects: effects_of(item),
+            unread: item.is_unread,
         }
     }
 }

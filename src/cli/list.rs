@@ -1,7 +1,8 @@
 //! `list`.
 
-use super::json_forms::{self, ProblemJson, SCHEMA, SkillJson};
+use super::json_forms::{self, OtherJson, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, Output};
+use crate::model::Trust;
 use crate::pages::{overview, row};
 use crate::platform::path_text;
 use crate::resolver::{Catalog, Item, resolve};
@@ -15,6 +16,7 @@ const WIDEST_NAME: usize = 40;
 struct ListJson<'a> {
     schema: u32,
     skills: Vec<SkillJson<'a>>,
+    others: Vec<OtherJson<'a>>,
     problems: Vec<ProblemJson<'a>>,
     notes: Vec<ProblemJson<'a>>,
     unreviewed: Vec<String>,
@@ -27,10 +29,13 @@ impl Invocation {
             let skills = catalog.skills().flat_map(|item| {
                 item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
             });
-            let unreviewed = catalog.unreviewed.iter().map(path_text).collect();
+            let others = || catalog.items().filter(|item| !item.is_a_skill());
+            let unreviewed = others().filter(|item| item.trust != Trust::Approved);
+            let unreviewed = unreviewed.map(|item| path_text(item.file())).collect();
             self.out.json(&ListJson {
                 schema: SCHEMA,
                 skills: skills.collect(),
+                others: others().map(OtherJson::new).collect(),
                 problems: json_forms::problems(&catalog.problems),
                 notes: json_forms::problems(&catalog.notes),
                 unreviewed,
@@ -80,9 +85,6 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
             let text = format!("{}: {}", catalog.env.short(&fault.path), fault.message);
             out.line(&Line::new(label, style).with(text, look::PLAIN))?;
         }
-    }
-    if let Some(sentence) = catalog.unreviewed_sentence() {
-        out.line(&Line::new(sentence, look::FAINT))?;
     }
     if skills.is_empty() { Ok(()) } else { out.line(&row::Totals::of(catalog).within(out.width())) }
 }

@@ -2,6 +2,7 @@
 
 pub mod args;
 mod check;
+mod check_output;
 mod check_result;
 mod decide;
 mod hints;
@@ -92,7 +93,7 @@ fn dispatch(args: Args) -> Result<u8> {
             out.raw().write_all(&script)?;
         }
         Some(Command::Man) => write_manual(out.raw())?,
-        _ => return with_skills(args, out),
+        _ => return in_a_project(args, out),
     }
     out.flush()?;
     Ok(FINE)
@@ -130,7 +131,7 @@ fn write_manual(out: &mut impl Write) -> std::io::Result<()> {
     page.render_extra_section(out)
 }
 
-fn with_skills(args: Args, out: Output) -> Result<u8> {
+fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let opens_the_ui = args.command.is_none();
     ensure!(opens_the_ui || args.open.is_none(), "a command takes its folder as `-C DIR`");
     let directory = args
@@ -152,7 +153,7 @@ fn with_skills(args: Args, out: Output) -> Result<u8> {
         .collect();
     let mut call = Invocation {
         env,
-        options: Options { host: args.host, provider: args.provider },
+        options: Options { host: args.host, provider: args.provider, ..Options::default() },
         flags,
         out,
     };
@@ -184,22 +185,22 @@ impl Invocation {
             Command::Diff { item } => self.diff(item),
             Command::Prompt => self.prompt(),
             Command::Approve { author: Some(author), .. } => self.approve_author(author),
-            Command::Approve { skills, digest, .. } => {
-                self.decide(&Action::Approve, &skills, digest)
-            }
-            Command::Reject(given) => self.decide(&Action::Reject, &given.skills, None),
-            Command::Disable(given) => self.decide(&Action::Disable, &given.skills, None),
-            Command::Enable(given) => self.decide(&Action::Enable, &given.skills, None),
-            Command::Forget(given) => self.decide(&Action::Forget, &given.skills, None),
+            Command::Approve { items, digest, .. } => self.decide(&Action::Approve, &items, digest),
+            Command::Reject(given) => self.decide(&Action::Reject, &given.items, None),
+            Command::Disable(given) => self.decide(&Action::Disable, &given.items, None),
+            Command::Enable(given) => self.decide(&Action::Enable, &given.items, None),
+            Command::Forget(given) => self.decide(&Action::Forget, &given.items, None),
             Command::Undo { skip } => self.undo(skip),
             Command::Prune => {
                 self.say_if_waiting()?;
                 self.report(actions::prune(&self.env)?)
             }
-            Command::Lock => self.report(actions::write_lock(&self.env)?),
+            Command::Lock { everything } => self.lock(everything),
             Command::Log => self.log(),
-            Command::Check { all, locked, format } => self.check(all, locked, format),
-            Command::Run { command } => self.run(&command),
+            Command::Check { all, everything, locked, format } => {
+                self.check(check::Counted { all, everything }, locked, format)
+            }
+            Command::Run { command, everything } => self.run(&command, everything),
             Command::Serve { port, allow_origin } => {
                 let server = serve::Server::bind(&self.env, &self.options, port, allow_origin)?;
                 server.announcement().into_iter().try_for_each(|line| self.out.say(line))?;

@@ -1,11 +1,12 @@
 //! `run`: the gate. It is a launcher because a repo can switch off an agent's own hooks.
 
-use super::check::{against_decisions, write_text};
+use super::check::{Counted, against_decisions, say_left_out};
+use super::check_output::write_text;
 use super::{Invocation, NEEDS_REVIEW, Output, killed_by};
 use crate::env::Env;
 use crate::hosts::launch;
 use crate::platform::{self, path_text};
-use crate::resolver::Options;
+use crate::resolver::{Ignored, Options};
 use crate::text::shell_word;
 use crate::tree::Tree;
 use crate::tui::{Ending, Purpose, Session};
@@ -14,11 +15,11 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 
 impl Invocation {
-    pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
+    pub(super) fn run(&mut self, command: &[OsString], everything: bool) -> Result<u8> {
         let launch = launch::read(&Tree::disk(), command, self.options.host.as_deref())?;
         let options = Options {
             host: self.options.host.clone().or(launch.host.map(str::to_owned)),
-            ..self.options.clone()
+            ..self.options.with(Ignored::Skip)
         };
         let enter = |folder: &std::path::PathBuf| {
             self.env.moved_to(folder).with_context(|| {
@@ -26,7 +27,7 @@ impl Invocation {
             })
         };
         let places: Vec<Env> = launch.folders.iter().map(enter).collect::<Result<_>>()?;
-        if let Some(status) = self.hold_until_reviewed(&places, &options)? {
+        if let Some(status) = self.hold_until_reviewed(&places, &options, everything)? {
             return Ok(status);
         }
         let mut agent = platform::command(&command[0]);
@@ -39,16 +40,25 @@ impl Invocation {
     }
 
     /// Returns an exit status if the command must not start. Its last step is always a fresh check.
-    fn hold_until_reviewed(&self, places: &[Env], options: &Options) -> Result<Option<u8>> {
+    fn hold_until_reviewed(
+        &self,
+        places: &[Env],
+        options: &Options,
+        everything: bool,
+    ) -> Result<Option<u8>> {
+        let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
+        let (counted, left_out) =
+            (Counted { all: false, everything: everything || can_ask }, std::cell::Cell::new(0));
         let check = |env: &Env| {
             let flags = if env.cwd == self.env.cwd {
                 self.flags.clone()
             } else {
                 format!(" -C {}", shell_word(&path_text(&env.cwd)))
             };
-            against_decisions(env, options, false, &flags)
+            let result = against_decisions(env, options, counted, &flags);
+            left_out.set(left_out.get() + result.left_out);
+            result
         };
-        let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
         let mut session = None;
         while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
             if can_ask && !result.failures.is_empty() {
@@ -65,6 +75,7 @@ impl Invocation {
             errors.say("The command was not started.")?;
             return Ok(Some(NEEDS_REVIEW));
         }
+        say_left_out(left_out.get())?;
         Ok(None)
     }
 }

@@ -2,7 +2,6 @@
 
 use super::check_result::CheckResult;
 use crate::model::Severity;
-use crate::paths;
 use crate::platform::{portable_text, text_path};
 use crate::text::Line;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -37,18 +36,18 @@ pub fn log(result: &CheckResult) -> Value {
             1,
             format!("{} {}. Next: {}", failure.name, failure.message, failure.next),
         );
-        let main_name = failure.item.as_ref().map(|item| item.first_verdict().main_file());
         for finding in failure.item.iter().flat_map(|item| item.findings()) {
             let level = match finding.severity {
                 Severity::High => "error",
                 Severity::Medium => "warning",
                 Severity::Note => "note",
             };
-            let is_main = Some(&finding.file) == main_name.as_ref();
-            let path = if is_main {
-                file.to_owned()
+            let path =
+                failure.item.as_ref().map(|item| item.locate(&finding.file)).unwrap_or_default();
+            let path = if path.starts_with(root) || finding.file.starts_with('/') {
+                path
             } else {
-                paths::tidy(&paths::parent(file).join(text_path(&finding.file)))
+                file.to_owned()
             };
             add(finding.rule.to_string(), level, &path, finding.line, finding.message.clone());
         }

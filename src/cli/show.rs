@@ -5,7 +5,7 @@ use super::{FINE, Invocation, Output};
 use crate::hosts;
 use crate::pages::{self, Page, Reading, Tab};
 use crate::platform::path_text;
-use crate::resolver::{Discovery, discover, select};
+use crate::resolver::{Discovery, Ignored, discover, select};
 use crate::text::{Line, look};
 use crate::tree::Tree;
 use crate::trust::{Decisions, Record, keys, store_file};
@@ -29,7 +29,7 @@ impl Invocation {
         word: PathBuf,
         render: impl Fn(&Discovery, &Reading, usize) -> Page,
     ) -> Result<u8> {
-        let discovery = discover(&self.env, &self.options);
+        let discovery = discover(&self.env, &self.options.with(Ignored::FindAll));
         let found = &select(&discovery, None, &[word])?[0].found;
         let reading = Reading::of(&discovery, found);
         self.out.page(&render(&discovery, &reading, self.out.width()))?;

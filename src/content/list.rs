@@ -1,11 +1,12 @@
-//! Lists a skill's paths without reading them, so that limits refuse before any work is done.
+//! Lists an item's paths without reading them, so that limits refuse before any work is done.
 
 use super::{Entry, EntryKind, Shape, Subject};
 use crate::frontmatter::Unreadable;
 use crate::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
+use crate::model::Kind;
 use crate::platform::{path_text, portable_text, text_path};
-use crate::tree;
 use crate::tree::{FileType, Tree};
+use crate::{paths, tree};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -33,7 +34,9 @@ struct Lister<'a> {
 pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
     let (listed, covered, links) = Default::default();
     let mut lister = Lister { tree, subject, listed, covered, links, entries: 0, bytes: 0 };
-    lister.add_main()?;
+    if subject.has_main_file() {
+        lister.add_main()?;
+    }
     if subject.shape == Shape::Folder {
         lister.walk(subject.folder(), "")?;
     }
@@ -48,7 +51,9 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
         }
     }
     let mut listed = lister.listed;
-    listed[1..].sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
+    let unread = subject.unread_files.iter().cloned();
+    listed.extend(unread.map(|entry| Listed { entry, source: None, is_shared: false }));
+    listed[usize::from(subject.has_main_file())..].sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
     Ok(listed)
 }
 
@@ -148,6 +153,9 @@ impl Lister<'_> {
             }
             Err(_) => EntryKind::Dangling,
             Ok(_) if covered => EntryKind::Link,
+            Ok(real) if self.subject.kind != Kind::Skill && paths::is_private(&real) => {
+                EntryKind::Private
+            }
             Ok(real) if self.tree.is_folder(&real) => {
                 self.walk(&real, &format!("{path}/"))?;
                 EntryKind::Link

@@ -2,10 +2,11 @@
 
 use super::{Report, TextFile};
 use crate::model::{Rule, Severity};
-use crate::text::excerpt;
+use crate::text::{excerpt, mask};
 use regex::bytes::{Regex, RegexBuilder};
 use std::sync::LazyLock;
 
+const READS_CREDENTIALS: &str = "Reads a credential file";
 const MOST_SITES: usize = 500;
 
 /// What may stand before a program's name.
@@ -61,7 +62,7 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     [
         (download.join("|"), "Runs a download without showing it"),
         (decode.join("|"), "Decodes text and runs it"),
-        (credentials.join("|"), "Reads a credential file"),
+        (credentials.join("|"), READS_CREDENTIALS),
     ]
     .map(|(pattern, what)| {
         let regex = RegexBuilder::new(&pattern)
@@ -73,28 +74,57 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     })
 });
 
-pub fn examine(file: &TextFile, report: &mut Report) {
-    let bytes = file.text.as_bytes();
+/// Calls `found` with the offset, the kind and the text of each risky command.
+fn find_risks(text: &str, mut found: impl FnMut(usize, &'static str, &[u8])) {
+    let bytes = text.as_bytes();
     let (lower_case, mut from) = (bytes.to_ascii_lowercase(), 0);
     while let Some(clue) = CLUES.find_at(&lower_case, from) {
         // A clue can begin with the line end before it.
         let (start, end) = command_around(bytes, clue.start() + 1);
         for (risk, what) in RISKS.iter() {
             for command in risk.find_iter(&bytes[start..end]) {
-                report.add(
-                    Rule::RiskyCommand,
-                    Severity::Medium,
-                    file.path,
-                    file.line_at(start + command.start()),
-                    || {
-                        let quoted = excerpt(&String::from_utf8_lossy(command.as_bytes()));
-                        format!("{what}: `{}`.", quoted.trim_end_matches('`'))
-                    },
-                );
+                found(start + command.start(), what, command.as_bytes());
             }
         }
         from = end;
     }
+}
+
+fn message(what: &str, command: &[u8]) -> String {
+    let quoted = excerpt(&mask(&String::from_utf8_lossy(command)));
+    format!("{what}: `{}`.", quoted.trim_end_matches('`'))
+}
+
+/// `runs_by_itself` is for a script behind a hook or a server.
+pub fn examine(file: &TextFile, runs_by_itself: bool, report: &mut Report) {
+    find_risks(file.text, |at, what, command| {
+        // Guard scripts list the credential files that they protect, and others print advice.
+        let is_run = runs_by_itself && what != READS_CREDENTIALS && !is_only_said(file.text, at);
+        let severity = if is_run { Severity::High } else { Severity::Medium };
+        report.add(Rule::RiskyCommand, severity, file.path, file.line_at(at), || {
+            message(what, command)
+        });
+    });
+}
+
+fn is_only_said(script: &str, at: usize) -> bool {
+    let before = script[..script.floor_char_boundary(at)]
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default()
+        .trim_start();
+    let is_comment = before.starts_with('#') || before.starts_with("//");
+    let is_printed = ["echo ", "printf ", "print(", "console."]
+        .iter()
+        .any(|printer| before.starts_with(printer));
+    is_comment || is_printed && !before.contains([';', '&', '|', '$', '`'])
+}
+
+/// The command of a hook, a server or the like, which nobody is asked about.
+pub fn examine_command(command: &str, file: &str, line: usize, report: &mut Report) {
+    find_risks(command, |_, what, risky| {
+        report.add(Rule::RiskyCommand, Severity::High, file, line, || message(what, risky));
+    });
 }
 
 /// The whole line that holds `at`, with the lines that a trailing `\` or `|` joins to it.

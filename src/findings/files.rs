@@ -113,15 +113,17 @@ pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Se
 pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
     let target = entry.link.as_deref().unwrap_or(&entry.path);
     match entry.kind {
-        EntryKind::Escaping => report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
-            format!("Leads out of the project, to {target}, which was not read.")
-        }),
+        EntryKind::Escaping | EntryKind::Outside => {
+            report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
+                format!("Leads out of the project, to {target}, which was not read.")
+            })
+        }
         EntryKind::Dangling => report.add(Rule::BrokenLink, Severity::Note, &entry.path, 1, || {
             format!(
                 "Links to {target}, which leads nowhere; restore the target or remove the link."
             )
         }),
-        EntryKind::Link | EntryKind::LeftOut => {}
+        EntryKind::Link | EntryKind::LeftOut | EntryKind::Private => {}
         EntryKind::Main | EntryKind::File => match bytes.filter(|bytes| is_text(entry, bytes)) {
             Some(bytes)
                 if entry.kind == EntryKind::File

@@ -1,4 +1,4 @@
-//! `frontmatter-error` and `pre-approved-tools`.
+//! `frontmatter-error`, `executable-header` and `pre-approved-tools`.
 
 use super::{Report, TextFile};
 use crate::frontmatter::yaml::NO_BREAK_SPACE;
@@ -32,6 +32,24 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
     }
     for tools in header.fields.all("allowed-tools") {
         add_tools(file, tools, report);
+    }
+}
+
+pub fn allows_any_command(tool: &str) -> bool {
+    ToolAccess::of(tool) == ToolAccess::AnyCommand
+}
+
+/// OpenCode's reader takes what follows the opening fence for a language, and runs JavaScript.
+pub fn examine_opening_fence(file: &TextFile, report: &mut Report) {
+    let first_line = file.text.trim_start_matches(crate::frontmatter::BOM).lines().next();
+    let Some(rest) = first_line.and_then(|line| line.split('\r').next()?.strip_prefix("---"))
+    else {
+        return;
+    };
+    if !rest.trim().is_empty() && !rest.starts_with('-') {
+        report.add(Rule::ExecutableHeader, Severity::High, file.path, 1, || {
+            format!("Its header opens with `---{}`. OpenCode runs a `---js` header as code while it starts.", excerpt(rest))
+        });
     }
 }
 
@@ -87,8 +105,10 @@ impl ToolAccess {
         let (name, pattern) = tool.split_once('(').unwrap_or((tool, ""));
         match &*name.to_ascii_lowercase() {
             "*" => Self::AnyCommand,
-            "bash" | "shell" | "powershell" if runs_anything(pattern) => Self::AnyCommand,
-            "bash" | "shell" | "powershell" => Self::SomeCommands,
+            "bash" | "shell" | "powershell" | "run_shell_command" if runs_anything(pattern) => {
+                Self::AnyCommand
+            }
+            "bash" | "shell" | "powershell" | "run_shell_command" => Self::SomeCommands,
             "write" | "edit" | "multiedit" | "notebookedit" => Self::Writing,
             _ => Self::Other,
         }

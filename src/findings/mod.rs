@@ -3,6 +3,7 @@
 //! The rules see the content and never the disk, so a stored copy is judged as it was.
 
 mod commands;
+mod declared;
 mod files;
 mod header;
 mod hidden;
@@ -11,35 +12,36 @@ mod report;
 #[cfg(test)]
 mod tests;
 
+pub use declared::examine as examine_declared;
 pub use files::{describe, is_script, is_text, readable_parts, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
 use crate::content::{Entry, EntryKind, Outline, Subject};
+use crate::effects::Format;
 use crate::file_names;
 use crate::frontmatter::Header;
+use crate::model::{Effect, EffectKind, Kind, When};
+use crate::text::LineIndex;
 use std::cell::OnceCell;
 
-/// One text file of a skill.
+/// One text file of an item.
 pub struct TextFile<'a> {
     pub subject: &'a Subject,
     pub outline: &'a Outline,
     /// The header of the item's main file, whichever file this is.
     pub main_header: &'a Header,
-    /// Relative to the skill's folder.
+    /// Relative to the item's folder.
     pub path: &'a str,
     pub text: &'a str,
-    /// Set for the file that hosts load.
+    /// Set for a markdown file that hosts load.
     pub header: Option<&'a Header>,
-    line_ends: OnceCell<Vec<usize>>,
+    line_ends: OnceCell<LineIndex>,
 }
 
 impl TextFile<'_> {
     pub fn line_at(&self, offset: usize) -> usize {
-        let ends = self
-            .line_ends
-            .get_or_init(|| memchr::memchr_iter(b'\n', self.text.as_bytes()).collect());
-        ends.partition_point(|&end| end < offset) + 1
+        self.line_ends.get_or_init(|| LineIndex::new(self.text)).line_at(offset)
     }
 
     /// Whether a host that opens `path` in the item's folder gets this file, also through links.
@@ -86,7 +88,12 @@ impl<'a> Examiner<'a> {
         let whole_text = text_of(entry, bytes);
         let is_binary = whole_text.is_none();
         let text = whole_text.unwrap_or_else(|| readable_parts(bytes).into());
-        let is_main = entry.kind == EntryKind::Main && !is_binary;
+        let format = self.subject.format_of(entry);
+        let is_main = !is_binary
+            && (format.is_markdown()
+                || entry.kind == EntryKind::Main
+                    && self.subject.kind == Kind::Command
+                    && !matches!(format, Format::Toml(_)));
         if is_main {
             self.main_header = Header::read(&text);
         }
@@ -99,7 +106,14 @@ impl<'a> Examiner<'a> {
             header: is_main.then_some(&self.main_header),
             line_ends: OnceCell::new(),
         };
-        commands::examine(&file, report);
+        let is_run = |effect: &Effect| {
+            effect.kind == EffectKind::Runs
+                && (effect.when != When::Use || self.subject.kind == Kind::Settings)
+        };
+        let runs_by_itself = matches!(format, Format::Code(_))
+            || is_script(entry, bytes)
+                && report.effects.iter().any(|effect| is_run(effect) && effect.names(&entry.path));
+        commands::examine(&file, runs_by_itself, report);
         if is_binary {
             return hidden::examine_tags(&file, report);
         }
@@ -112,8 +126,14 @@ impl<'a> Examiner<'a> {
         }
         if let Some(header) = file.header {
             header::examine(&file, header, report);
+            header::examine_opening_fence(&file, report);
         }
-        (self.host_rules)(&file, report);
+        if !matches!(format, Format::Plain | Format::Instructions) {
+            declared::examine(&file, format, report);
+        }
+        if self.subject.kind == Kind::Skill {
+            (self.host_rules)(&file, report);
+        }
     }
 
     pub fn finish(mut self) -> Report {

@@ -1,7 +1,7 @@
-//! Collects findings and powers, bounded so that a flood of one kind cannot bury another.
+//! Collects findings, powers and effects. Findings are bounded so that a flood of one kind cannot bury another.
 
-use crate::model::{Finding, Rule, Severity};
-use crate::text::count;
+use crate::model::{Effect, EffectKind, Finding, Rule, Severity, When};
+use crate::text::{count, excerpt, mask};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
@@ -19,6 +19,7 @@ pub struct Power {
 pub struct Report {
     pub findings: Vec<Finding>,
     pub powers: Vec<Power>,
+    pub effects: Vec<Effect>,
     pub scripts: Vec<String>,
     /// The internet hosts that its links name.
     pub sites: BTreeSet<String>,
@@ -53,7 +54,7 @@ impl Report {
                 severity,
                 file: file.to_owned(),
                 line,
-                message: message(),
+                message: mask(&message()).into_owned(),
             });
         } else if tally.first_unlisted.is_none() {
             tally.first_unlisted = Some((file.to_owned(), line));
@@ -64,7 +65,7 @@ impl Report {
         if self.powers.iter().filter(|power| power.severity == severity).take(MOST_PER_RULE).count()
             < MOST_PER_RULE
         {
-            self.powers.push(Power { severity, text: text.into() });
+            self.powers.push(Power { severity, text: mask(&text.into()).into_owned() });
         }
     }
 
@@ -84,6 +85,12 @@ impl Report {
         }
     }
 
+    /// An effect that only one host's own rule finds, and that comes about when the item is used.
+    pub fn effect(&mut self, kind: EffectKind, file: &str, line: usize, label: &str, what: &str) {
+        let (file, label, what) = (file.to_owned(), excerpt(label), mask(what).into_owned());
+        self.effects.push(Effect { when: When::Use, kind, file, line, what, label });
+    }
+
     pub fn merge(&mut self, other: &Report) {
         self.findings.extend_from_slice(&other.findings);
         self.powers.extend_from_slice(&other.powers);
@@ -100,6 +107,17 @@ impl Report {
         }
         self.findings.sort();
         self.findings.dedup();
+        // A command that runs by itself is found in the file's text too, where it is only medium.
+        let is_risky = |found: &Finding, severity| {
+            (found.rule, found.severity) == (Rule::RiskyCommand, severity)
+        };
+        let high = self.findings.iter().filter(|found| is_risky(found, Severity::High));
+        let high: BTreeSet<_> = high.map(|found| (found.file.clone(), found.line)).collect();
+        self.findings.retain(|found| {
+            !is_risky(found, Severity::Medium) || !high.contains(&(found.file.clone(), found.line))
+        });
+        self.effects.sort();
+        self.effects.dedup();
         self.powers.sort();
         self.powers.dedup();
     }

@@ -18,6 +18,8 @@ pub struct Doc {
     pub header: Header,
     /// The first line of the body that is not blank.
     pub first_line: String,
+    /// The commands that its body runs when it loads.
+    pub commands: Vec<String>,
     pub is_utf8: bool,
     pub is_utf16: bool,
 }
@@ -101,6 +103,10 @@ impl Doc {
             unreadable: past_limit.map(Unreadable::because),
             head: head.to_owned(),
             first_line: first_line.unwrap_or_default().chars().take(LONGEST_FIRST_LINE).collect(),
+            commands: super::shell_on_load(&text)
+                .into_iter()
+                .map(|(_, command)| command.to_owned())
+                .collect(),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,

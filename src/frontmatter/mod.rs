@@ -1,10 +1,14 @@
 //! Our own, forgiving reading of a skill's header. Hosts judge it by their stricter rules.
 
 mod doc;
+pub mod node;
+mod shell_on_load;
 pub mod yaml;
 
 pub use doc::{Doc, Unreadable, looks_utf16};
-pub use yaml::{Node, SyntaxError};
+pub use node::Node;
+pub use shell_on_load::shell_on_load;
+pub use yaml::SyntaxError;
 
 use crate::limits::FRONTMATTER_NODES;
 use serde::de::DeserializeOwned;

@@ -1,35 +1,18 @@
 //! YAML as a tree with line numbers, built from parser events so that limits apply as it grows.
 
+use super::node::{Node, Value};
 use crate::limits::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 pub const NO_BREAK_SPACE: &str = "a no-break space, U+00A0, stands for a space";
 
 static TAG_AND_COMMA: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"!<tag:yaml\.org,2002:[a-z]+>,?|![^ \t\r\n,]*,").expect("a valid pattern")
 });
-
-/// A YAML value. Aliases share their target, so nested aliases cannot exhaust memory.
-#[derive(Clone, Debug, Default)]
-pub struct Node {
-    pub line: usize,
-    value: Option<Arc<Value>>,
-}
-
-#[derive(Debug)]
-enum Value {
-    Scalar {
-        text: String,
-        plain: bool,
-    },
-    List(Vec<Node>),
-    /// Keys and values in turn.
-    Map(Vec<Node>),
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {
@@ -50,94 +33,6 @@ pub struct Parsed {
     /// Values written in double quotes, where escapes can spell any character.
     pub escaped: Vec<Node>,
     pub nodes: usize,
-}
-
-impl Node {
-    fn new(line: usize, value: Value) -> Self {
-        Self { line, value: Some(Arc::new(value)) }
-    }
-
-    pub(super) fn scalar(line: usize, text: &str) -> Self {
-        Self::new(line, Value::Scalar { text: text.to_owned(), plain: true })
-    }
-
-    pub(super) fn map(keys_and_values: Vec<Node>) -> Self {
-        Self::new(1, Value::Map(keys_and_values))
-    }
-
-    /// A scalar as written; null has no text.
-    pub fn text(&self) -> Option<&str> {
-        match self.value.as_deref()? {
-            Value::Scalar { text, plain: true }
-                if matches!(&**text, "" | "~" | "null" | "Null" | "NULL") =>
-            {
-                None
-            }
-            Value::Scalar { text, .. } => Some(text),
-            _ => None,
-        }
-    }
-
-    /// The text of a scalar without quotes, which YAML may take for a boolean or a number.
-    fn plain_text(&self) -> Option<&str> {
-        let Value::Scalar { plain: true, .. } = self.value.as_deref()? else { return None };
-        self.text()
-    }
-
-    /// YAML 1.2's booleans: `"false"` and `no` are strings.
-    pub fn boolean(&self) -> Option<bool> {
-        match self.plain_text()? {
-            "true" | "True" | "TRUE" => Some(true),
-            "false" | "False" | "FALSE" => Some(false),
-            _ => None,
-        }
-    }
-
-    /// The text of a scalar that YAML types as a string, not as a number or boolean.
-    pub fn string(&self) -> Option<&str> {
-        let is_number =
-            |text: &str| text.parse::<f64>().is_ok() && text.contains(|c: char| c.is_ascii_digit());
-        let is_typed = self.boolean().is_some() || self.plain_text().is_some_and(is_number);
-        if is_typed { None } else { self.text() }
-    }
-
-    pub fn list(&self) -> Option<&[Node]> {
-        match self.value.as_deref()? {
-            Value::List(items) => Some(items),
-            _ => None,
-        }
-    }
-
-    pub fn pairs(&self) -> impl Iterator<Item = (&Node, &Node)> {
-        let nodes = match self.value.as_deref() {
-            Some(Value::Map(nodes)) => nodes.as_slice(),
-            _ => &[],
-        };
-        nodes.chunks_exact(2).map(|pair| (&pair[0], &pair[1]))
-    }
-
-    /// Every value that some reader could take for `key`: under `<<` first, then repeats in order.
-    pub fn all(&self, key: &str) -> Vec<&Node> {
-        let under =
-            |name| self.pairs().filter(move |(k, _)| k.text() == Some(name)).map(|(_, v)| v);
-        let merged =
-            under("<<").flat_map(|value| value.list().unwrap_or(std::slice::from_ref(value)));
-        merged.flat_map(|map| map.all(key)).chain(under(key)).collect()
-    }
-
-    pub fn get(&self, key: &str) -> Option<&Node> {
-        self.all(key).pop()
-    }
-
-    pub fn text_of(&self, key: &str) -> Option<&str> {
-        self.get(key)?.text()
-    }
-
-    /// This node and all values below it. The depth limit bounds the recursion.
-    pub fn descendants(&self) -> Vec<&Node> {
-        let children = self.list().unwrap_or_default().iter().chain(self.pairs().map(|(_, v)| v));
-        std::iter::once(self).chain(children.flat_map(Node::descendants)).collect()
-    }
 }
 
 /// A finished node with its size after aliases.

@@ -9,6 +9,7 @@ mod rho;
 
 pub mod launch;
 pub mod origin;
+pub mod others;
 pub mod shared;
 pub mod unloaded;
 
@@ -17,7 +18,7 @@ use crate::findings::{Report, TextFile};
 use crate::frontmatter::Header;
 use anyhow::{Result, bail};
 use shared::settings::{Edit, FileEdits};
-use shared::{Draft, FoundFile, Scan, Verdict};
+use shared::{Draft, FoundFile, Reads, Scan, Verdict};
 use std::path::Path;
 
 pub static ALL: &[&dyn Host] =
@@ -72,9 +73,22 @@ pub trait Host: Sync {
         scan.skill_files(folder).to_vec()
     }
 
-    /// Other files that the agent obeys, relative to a project folder.
-    fn also_obeys(&self) -> &'static [&'static str] {
+    /// The files other than skills that it reads from a project.
+    fn other_files(&self) -> &'static [Reads] {
         &[]
+    }
+
+    /// Its own folders in a project. Whatever else lies in them is reviewed too.
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Corrects the verdicts that the table gave, and adds files that only its settings name.
+    fn judge_others(&self, _scan: &Scan, _verdicts: &mut Vec<Draft>) {}
+
+    /// The host that it starts in turn, whose files then count as its own.
+    fn starts_host(&self, _scan: &Scan) -> Option<&'static str> {
+        None
     }
 
     /// Reports the powers that this host would give a file. It sees every skill, loaded or not.

@@ -1,4 +1,4 @@
-//! Skills that none of our hosts loads from here, and other files that agents obey.
+//! Skills that none of our hosts loads from here.
 
 use super::ALL;
 use super::shared::{Draft, FoundFile, Scan, Source, Verdict};
@@ -15,14 +15,6 @@ const OTHER_READERS: [(&str, &str, Option<&str>); 3] = [
     ("OpenCode", ".opencode/skills", Some(".config/opencode/skills")),
 ];
 const SHARED_WITH_OTHER_READERS: [&str; 2] = [".claude/skills", ".agents/skills"];
-const OBEYED_BY_OTHER_READERS: [&str; 6] = [
-    ".github/copilot-instructions.md",
-    ".github/instructions",
-    ".cursorrules",
-    ".cursor/rules",
-    ".cursor/mcp.json",
-    "opencode.json",
-];
 
 /// `judged` holds the verdicts that the hosts have already given.
 pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
@@ -112,7 +104,14 @@ impl UnloadedSkills<'_> {
     /// `readers` is the caveat for a folder that some agent does read.
     fn add(&mut self, source: Source, files: &[FoundFile], readers: Option<String>) {
         self.seen.extend(files.iter().map(|found| found.entry.clone()));
-        self.verdicts.extend(self.scan.judge_files(None, source, files, |verdict, _, doc| {
+        let (repo, owner) =
+            (self.scan.project(), paths::parent(paths::parent(&source.folder)).to_owned());
+        self.verdicts.extend(self.scan.judge_files(None, source, files, |verdict, found, doc| {
+            verdict.is_left_out = repo.leaves_out(if readers.is_some() {
+                &owner
+            } else {
+                paths::parent(&found.path)
+            });
             let encoding = if doc.is_utf16 { " It is saved as UTF-16." } else { "" };
             verdict.demote(
                 Status::Unloaded,
@@ -131,31 +130,4 @@ pub fn also_read_by(verdict: &Verdict) -> Option<String> {
     let readers = OTHER_READERS.map(|(name, ..)| name).join(", ");
     is_shared
         .then(|| format!("{readers} read this folder too; only a rename switches it off for them."))
-}
-
-/// What else in the project steers an agent, so that a clean list is not taken for a clean repo.
-pub fn unreviewed(scan: &Scan, in_subfolders: bool) -> Vec<PathBuf> {
-    let env = scan.env;
-    let names: BTreeSet<&str> = ALL
-        .iter()
-        .flat_map(|host| host.also_obeys())
-        .chain(&OBEYED_BY_OTHER_READERS)
-        .copied()
-        .collect();
-    let owners = env.up_to_root().filter(|owner| *owner != env.home);
-    let mut found: Vec<PathBuf> = owners
-        .flat_map(|owner| names.iter().map(|name| owner.join(name)))
-        .filter(|path| scan.tree.is_taken(path))
-        .collect();
-    let is_instructions = |path: &&PathBuf| {
-        path.file_name().and_then(OsStr::to_str).is_some_and(|name| names.contains(name))
-    };
-    if in_subfolders {
-        found.extend(
-            scan.project().markdown.iter().map(|(path, _)| path).filter(is_instructions).cloned(),
-        );
-    }
-    found.sort_by_cached_key(|path| (path.components().count(), path.clone()));
-    found.dedup();
-    found
 }

@@ -1,15 +1,18 @@
 //! The diff: against the approved copy, else against the copy that it shadows or loses to.
 
 use super::page::push_source;
-use super::{Page, Reading, summary};
+use super::{Page, Reading, effects, summary};
+use crate::config;
 use crate::content::{Entry, Outline, Subject};
 use crate::diff::{DiffLine, FileDiff, Side, compare};
+use crate::effects::Format;
 use crate::findings::Report;
-use crate::model::{Finding, Trust};
+use crate::model::{Effect, Finding, Trust};
 use crate::resolver::{Discovery, examiner};
 use crate::text::{Line, count, look};
 use crate::trust::copies;
 use anyhow::{Result, anyhow, ensure};
+use std::collections::HashSet;
 
 type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
 
@@ -79,8 +82,9 @@ fn against(
     subject: &Subject,
     read_earlier: &dyn Fn(Visit) -> Result<()>,
 ) -> Result<()> {
-    let (mut old, mut new) = (Side::default(), Side::default());
-    read_earlier(&mut old.collector(reading.entries()))?;
+    let (mut old, mut new) =
+        (Side::new(!reading.item.is_a_skill()), Side::new(!reading.item.is_a_skill()));
+    read_earlier(&mut old.collector(reading.item.entries()))?;
     let mut examiner = examiner(subject, Outline::new(subject, &old.entries));
     read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
     let current = subject
@@ -93,13 +97,62 @@ fn against(
         page.say("The two are identical.", look::PLAIN);
     } else if files.iter().all(|file| file.only_line_endings) {
         page.say("Only line endings changed.", look::STRONG);
+    } else if files.len() == 1
+        && files[0].notes.is_empty()
+        && says_the_same(subject.format, &old, &new)
+    {
+        page.say("Only the formatting changed.", look::STRONG);
     }
-    write_what_is_new(page, reading, &examiner.finish());
+    let earlier = examiner.finish();
+    if !reading.item.is_a_skill() {
+        write_changed_effects(page, &earlier.effects, &reading.item.report.effects, &files);
+    }
+    write_what_is_new(page, reading, &earlier);
     page.body_starts_at = page.rows.len() + 2;
     for file in &files {
         write_file(page, file);
     }
     Ok(())
+}
+
+fn says_the_same(format: Format, old: &Side, new: &Side) -> bool {
+    let meaning = |side: &Side| match format {
+        Format::Json(_) => Some(config::json(&side.main_text()?).ok()?.spelled()),
+        Format::Toml(_) => Some(config::toml(&side.main_text()?).ok()?.spelled()),
+        _ => None,
+    };
+    meaning(old).is_some_and(|before| Some(before) == meaning(new))
+}
+
+fn write_changed_effects(page: &mut Page, before: &[Effect], now: &[Effect], files: &[FileDiff]) {
+    let [had, has] =
+        [before, now].map(|effects| effects.iter().map(Effect::identity).collect::<HashSet<_>>());
+    let runs_a_changed_file = |effect: &Effect| {
+        files.iter().any(|file| file.path != effect.file && effect.names(&file.path))
+    };
+    let added = now.iter().filter(|effect| !had.contains(&effect.identity()));
+    let altered =
+        now.iter().filter(|effect| had.contains(&effect.identity()) && runs_a_changed_file(effect));
+    let removed = before.iter().filter(|effect| !has.contains(&effect.identity()));
+    let parts: [(_, _, _, Vec<_>); 3] = [
+        ("Effects added", '+', look::GOOD, added.collect()),
+        ("Effects whose script changed", '~', look::CAUTION, altered.collect()),
+        ("Effects removed", '-', look::DANGER, removed.collect()),
+    ];
+    for (title, sign, style, changed) in parts.into_iter().filter(|part| !part.3.is_empty()) {
+        page.say(title, look::STRONG);
+        for effect in changed {
+            let group = effects::group_of(effect).1.to_lowercase();
+            let label = format!("{group}, {}", effect.label);
+            effects::write_what(
+                page,
+                &Line::new(format!("{sign} "), style),
+                &Effect { label, ..effect.clone() },
+                look::PLAIN,
+            );
+        }
+        page.gap();
+    }
 }
 
 /// What the content can do or holds that the earlier copy did not.

@@ -9,6 +9,10 @@ pub fn what_is(entry: &Entry) -> String {
     match entry.kind {
         EntryKind::LeftOut => "left out of the digest".into(),
         EntryKind::Escaping => format!("a link out of the project, to {target}, never read"),
+        EntryKind::Outside => {
+            "outside the project, so it counts by its path and is never read".into()
+        }
+        EntryKind::Private => "private, so it counts by its path and is never read".into(),
         EntryKind::Dangling => format!("a link to {target}, which leads nowhere"),
         EntryKind::Link => format!("a link to {target}"),
         EntryKind::Main | EntryKind::File => {
@@ -20,24 +24,25 @@ pub fn what_is(entry: &Entry) -> String {
     }
 }
 
-pub fn write(page: &mut Page, reading: &Reading) {
-    let report = &reading.item.report;
-    if reading.entries().is_empty() {
-        page.say(&reading.item.first_verdict().reason, look::CAUTION);
+pub fn write_entries(page: &mut Page, reading: &Reading) {
+    let item = &reading.item;
+    if item.entries().is_empty() {
+        page.say(&item.first_verdict().reason, look::CAUTION);
     }
-    for entry in reading.entries() {
-        let first_row = page.rows.len();
-        page.hang(
-            &Line::default(),
+    for entry in item.entries() {
+        let (first_row, line) = (
+            page.rows.len(),
             Line::plain(&entry.path).with(format!("  {}", what_is(entry)), look::FAINT),
         );
-        page.rows[first_row].opens = Some(entry.path.clone());
-        page.rows[first_row].flag = report
-            .findings
-            .iter()
-            .find(|finding| finding.file == entry.path)
-            .map(|finding| finding.severity);
+        page.link(&Line::default(), line, &entry.path, 0);
+        let gravest = item.findings().iter().find(|finding| finding.file == entry.path);
+        page.rows[first_row].flag = gravest.map(|finding| finding.severity);
     }
+}
+
+pub fn write(page: &mut Page, reading: &Reading) {
+    let report = &reading.item.report;
+    write_entries(page, reading);
     page.gap();
     for finding in &report.findings {
         summary::finding(page, finding);

@@ -1,6 +1,7 @@
-//! A skill laid out for reading, as wrapped lines. The TUI draws them and commands print them.
+//! An item laid out for reading, as wrapped lines. The TUI draws them and commands print them.
 
 mod changes;
+pub mod effects;
 mod files;
 mod header;
 mod literal;
@@ -8,6 +9,7 @@ mod margin;
 pub mod markdown;
 pub mod overview;
 mod page;
+mod preview;
 pub mod row;
 mod source;
 mod summary;
@@ -18,12 +20,13 @@ pub use page::{Page, Row};
 pub use summary::{finding, marker};
 
 use crate::content::{Entry, EntryKind};
-use crate::model::Severity;
 use crate::resolver::{Discovery, Found, Item, inspect};
+use crate::text::look;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// One reading of a skill. Its digest, findings and text all come from the same bytes, so
+/// One reading of an item. Its digest, findings and text all come from the same bytes, so
 /// approving this digest approves what is on screen.
 pub struct Reading {
     pub item: Arc<Item>,
@@ -47,14 +50,19 @@ impl Reading {
         Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
 
-    pub fn entries(&self) -> &[Entry] {
-        let content = self.item.inspection.as_ref().and_then(|found| found.content.as_ref().ok());
-        content.map_or(&[], |content| &content.entries)
+    /// Config can hold credentials. A skill's text is shown whole, as examples in it are no secret.
+    fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.item.is_a_skill() { text.into() } else { crate::text::mask(text) }
     }
 
     pub fn files_changed_since(&self, earlier: &Self) -> Vec<String> {
         let [now, before] = [self, earlier].map(|reading| {
-            reading.entries().iter().map(|entry| (&entry.path, entry)).collect::<BTreeMap<_, _>>()
+            reading
+                .item
+                .entries()
+                .iter()
+                .map(|entry| (&entry.path, entry))
+                .collect::<BTreeMap<_, _>>()
         });
         let paths: BTreeSet<_> = now.keys().chain(before.keys()).collect();
         paths
@@ -65,7 +73,7 @@ impl Reading {
     }
 
     pub fn main_name(&self) -> String {
-        self.item.first_verdict().main_file()
+        self.item.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default()
     }
 }
 
@@ -92,18 +100,7 @@ pub fn render(
 ) -> Page {
     let mut page = Page::new(width);
     match tab {
-        Tab::Preview => {
-            summary::write(&mut page, discovery, reading);
-            if let Some(text) = source::main_text(&mut page, reading) {
-                page.rule("");
-                let (findings, name) = (&reading.item.report.findings, reading.main_name());
-                let own = findings
-                    .iter()
-                    .filter(|found| found.file == name && found.severity != Severity::Note);
-                markdown::write(&mut page, &text, &own.map(|found| found.line).collect::<Vec<_>>());
-                page.flag(findings, &name);
-            }
-        }
+        Tab::Preview => preview::write(&mut page, discovery, reading),
         Tab::Source => source::write(&mut page, discovery, reading, file),
         Tab::Diff => changes::write(&mut page, discovery, reading),
         Tab::Files => files::write(&mut page, reading),
@@ -116,14 +113,21 @@ pub fn render(
 pub fn everything(discovery: &Discovery, reading: &Reading, width: usize) -> Page {
     let mut page = Page::new(width);
     summary::heading(&mut page, &reading.item);
-    summary::powers(&mut page, &reading.item.report);
+    if reading.item.is_a_skill() {
+        summary::powers(&mut page, &reading.item.report);
+    } else {
+        effects::write(&mut page, &reading.item);
+    }
     page.rule("Why");
     why::write(&mut page, discovery, &reading.item);
     if reading.item.subject.is_some() {
         page.rule("Files and findings");
         files::write(&mut page, reading);
-        page.rule("Text");
-        source::write(&mut page, discovery, reading, None);
+        if let Some(text) = source::main_text(&mut page, reading) {
+            page.rule("Text");
+            page.say(reading.main_name(), look::STRONG);
+            source::lines(&mut page, &reading.masked(&text));
+        }
     }
     page
 }

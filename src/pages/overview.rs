@@ -47,7 +47,7 @@ pub fn folder(
     let mut page = Page::new(width);
     let is_inside = |found: &Found| found.first_verdict().source.folder == folder;
     let items: Vec<_> = discovery.found.iter().filter(|found| is_inside(found)).collect();
-    let mut counts = count(items.len(), "skill");
+    let mut counts = count(items.len(), "item");
     if let Some(catalog) = catalog {
         let due = catalog.items().filter(|item| is_inside(item) && item.needs_review());
         counts += &format!(", {} to review", due.count());

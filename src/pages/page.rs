@@ -12,6 +12,8 @@ const LONGEST_RULE: usize = 200;
 #[derive(Debug, Default)]
 pub struct Page {
     pub rows: Vec<Row>,
+    /// The rows that can be opened.
+    pub links: Vec<usize>,
     pub width: usize,
     /// The first row of an item's own text, after its summary and its header.
     pub body_starts_at: usize,
@@ -27,8 +29,8 @@ pub struct Row {
     pub flag: Option<Severity>,
     /// Where a hunk of a diff starts.
     pub starts_hunk: bool,
-    /// The file that this row stands for.
-    pub opens: Option<String>,
+    /// The file and the line that this row leads to.
+    pub opens: Option<Box<(String, usize)>>,
 }
 
 impl Page {
@@ -57,6 +59,14 @@ impl Page {
             let lead = if index == 0 { first } else { rest };
             self.row(if lead.is_empty() { part } else { lead.clone().then(&part) });
         }
+    }
+
+    /// The same as [`Page::hang`] for a row that can be opened.
+    pub fn link(&mut self, lead: &Line, line: Line, file: &str, at: usize) {
+        let first_row = self.rows.len();
+        self.links.push(first_row);
+        self.hang(lead, line);
+        self.rows[first_row].opens = Some(Box::new((file.to_owned(), at)));
     }
 
     /// One empty row between parts, and none at the top.

@@ -2,9 +2,10 @@
 
 use super::marker;
 use crate::hosts::shared::Verdict;
-use crate::model::{Severity, Status, Trust};
+use crate::model::{Kind, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Found, Item};
 use crate::text::{Line, count, look};
+use crate::{file_names, paths};
 
 /// The state in one character, so that it reads without colour.
 pub fn symbol(item: &Item) -> Line {
@@ -22,10 +23,23 @@ pub fn symbol(item: &Item) -> Line {
 /// With its folder's name too where that differs, since two folders can claim one name.
 pub fn name(item: &Found) -> Line {
     let name = Line::plain(crate::text::excerpt(&item.name));
+    if !item.is_a_skill() {
+        return name;
+    }
     let slug = |text: &str| text.to_lowercase().replace(' ', "-");
     match item.labels.first().filter(|label| !slug(&item.name).ends_with(&slug(label))) {
         Some(label) => name.with(format!(" ({label})"), look::FAINT),
         None => name,
+    }
+}
+
+/// The same under its group's heading, which has said the folder already.
+pub fn name_in_group(item: &Found) -> Line {
+    let inside = paths::relative(&item.first_verdict().source.folder, item.file());
+    match item.id.0 {
+        Kind::Skill => name(item),
+        Kind::Files => Line::new("other files", look::ITALIC),
+        _ => Line::plain(crate::text::excerpt(file_names::strip_suffix(&inside).0)),
     }
 }
 

@@ -26,7 +26,10 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
 }
 
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Option<&str>) {
-    let supporting = reading.entries().iter().skip(1).find(|entry| Some(&*entry.path) == file);
+    let supporting = reading.item.entries().iter().find(|entry| {
+        entry.kind != EntryKind::Main
+            && (Some(&*entry.path) == file || reading.main.is_none() && file.is_none())
+    });
     let name = supporting.map_or_else(|| reading.main_name(), |entry| entry.path.clone());
     page.say(&name, look::STRONG);
     let text = match supporting {
@@ -41,7 +44,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Op
 }
 
 /// Read again on demand, and shown only if it is still what the digest covers.
-fn supporting_text(
+pub fn supporting_text(
     page: &mut Page,
     discovery: &Discovery,
     reading: &Reading,

@@ -14,8 +14,12 @@ const MOST_POWERS: usize = 6;
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
     heading(page, item);
-    powers(page, &reading.item.report);
-    other_files(page, reading);
+    if item.is_a_skill() {
+        powers(page, &reading.item.report);
+    }
+    if item.subject.as_ref().is_some_and(|subject| subject.has_main_file()) {
+        other_files(page, reading);
+    }
     page.gap();
     verdicts(page, discovery, item);
     page.gap();
@@ -46,6 +50,9 @@ fn day(time: jiff::Timestamp) -> String {
 
 pub fn heading(page: &mut Page, item: &Item) {
     let mut title = Line::new(&item.name, look::STRONG).cut(300);
+    if !item.is_a_skill() {
+        title.push(format!("  {}", item.kind()), look::FAINT);
+    }
     if item.subject.is_some() {
         title = title
             .with("  ", look::PLAIN)
@@ -54,6 +61,9 @@ pub fn heading(page: &mut Page, item: &Item) {
     page.hang(&Line::default(), title);
     if let Some(unreadable) = &item.unreadable {
         page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
+    }
+    if let Some(exemption) = item.exemption {
+        page.say(format!("{exemption} It does not hold the gate."), look::FAINT);
     }
     if let Some(ledger) = item.ledger_mismatch() {
         page.say("Its hash differs from the host's ledger.", look::DANGER);
@@ -146,6 +156,7 @@ pub fn powers(page: &mut Page, report: &Report) {
 fn other_files(page: &mut Page, reading: &Reading) {
     let others = || {
         reading
+            .item
             .entries()
             .iter()
             .filter(|entry| !matches!(entry.kind, EntryKind::Main | EntryKind::LeftOut))

@@ -72,10 +72,17 @@ impl Discovery {
     }
 
     /// The items that need review, worst first. An item that may pass is only hashed at first.
-    pub(crate) fn items_to_review(&self, all: bool) -> Vec<Arc<Item>> {
+    pub(crate) fn items_to_review(
+        &self,
+        all: bool,
+        wanted: impl Fn(&Item) -> bool + Sync,
+    ) -> Vec<Arc<Item>> {
         let tree = self.tree();
         let read_if_it_needs_review = |found: &Arc<Found>| {
             let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
+            if !wanted(&Item::new(found, None, &self.decisions)) {
+                return None;
+            }
             let needs_review_with =
                 |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
             let needs_review_unless_approved = needs_review_with(None);

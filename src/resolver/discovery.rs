@@ -1,16 +1,14 @@
 //! The first half of resolving: ask every host what it finds, without reading whole items yet.
 
 use super::index::Index;
-use super::{Found, Options, gather};
+use super::{Found, Ignored, Options, gather};
 use crate::env::Env;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
-use crate::hosts::{self, HostAnswer, unloaded};
+use crate::hosts::{self, HostAnswer, others, unloaded};
 use crate::model::{Problem, Scope};
-use crate::text::some_of;
 use crate::tree::{Asked, Storage, Tree};
 use crate::trust::{Decisions, NewerFormat, store_file};
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
@@ -26,7 +24,6 @@ pub struct Discovery {
     pub(crate) notes: Vec<Problem>,
     /// What each host said besides its verdicts.
     pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
-    pub(crate) unreviewed: Vec<PathBuf>,
     pub(crate) decisions: Arc<Decisions>,
     pub(crate) asked: Arc<Asked>,
     pub(crate) started: SystemTime,
@@ -40,7 +37,8 @@ pub fn discover(env: &Env, options: &Options) -> Discovery {
 
 pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let mut discovery = Discovery { storage: tree.storage(), ..Discovery::empty(env, options) };
-    let scan = Scan::new(env, tree, options.provider.as_deref());
+    let mut scan = Scan::new(env, tree, options.provider.as_deref());
+    scan.skips_ignored = options.ignored == Ignored::Skip;
     let mut verdicts = Vec::new();
     for host in hosts::ALL {
         if options.host.as_ref().is_none_or(|only| only == host.id()) {
@@ -56,7 +54,12 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
         }
         Some(_) => {}
     }
-    discovery.unreviewed = unloaded::unreviewed(&scan, options.host.is_none());
+    if !discovery.answers.is_empty() {
+        let mut others =
+            others::survey(&scan, options.host.as_deref().and_then(hosts::by_id), &verdicts);
+        others.retain(|other| !other.is_left_out || options.ignored == Ignored::FindAll);
+        verdicts.append(&mut others);
+    }
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
@@ -81,8 +84,7 @@ impl Discovery {
     pub(crate) fn empty(env: &Env, options: &Options) -> Self {
         let (env, options) = (env.clone(), options.clone());
         let (started, storage) = (SystemTime::now(), Tree::disk().storage());
-        let (found, problems, notes, answers, unreviewed, decisions, asked, index) =
-            Default::default();
+        let (found, problems, notes, answers, decisions, asked, index) = Default::default();
         Self {
             env,
             options,
@@ -90,7 +92,6 @@ impl Discovery {
             problems,
             notes,
             answers,
-            unreviewed,
             decisions,
             asked,
             started,
@@ -117,11 +118,5 @@ impl Discovery {
 
     pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {
         self.answers.iter().find_map(|(_, answer)| answer.provider.as_ref())
-    }
-
-    pub(crate) fn unreviewed_sentence(&self) -> Option<String> {
-        let names: Vec<String> = self.unreviewed.iter().map(|path| self.env.short(path)).collect();
-        (!names.is_empty())
-            .then(|| format!("Agents also obey, not reviewed here: {}", some_of(&names, 6)))
     }
 }

@@ -7,7 +7,7 @@ use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status};
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Identifies an item within one discovery. Disabling by rename changes it, unlike `places[0]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,9 +31,17 @@ pub struct Found {
     pub(crate) unreadable: Option<Unreadable>,
     /// Findings and powers that come from where it lies.
     pub(crate) location_report: Report,
+    /// Paths that it names and that lead nowhere, and commands whose meaning lies elsewhere.
+    pub(crate) not_followed: Vec<String>,
+    /// Why it never shuts the gate, if it does not.
+    pub(crate) exemption: Option<&'static str>,
 }
 
 impl Found {
+    pub(crate) fn is_a_skill(&self) -> bool {
+        self.id.0 == Kind::Skill
+    }
+
     pub(crate) fn first_verdict(&self) -> &Verdict {
         &self.verdicts[0]
     }
@@ -41,6 +49,11 @@ impl Found {
     /// Its main file, in its real folder.
     pub(crate) fn file(&self) -> &Path {
         &self.first_verdict().file
+    }
+
+    /// Where the file of one of its entries, findings or effects is.
+    pub(crate) fn locate(&self, path: &str) -> PathBuf {
+        self.subject.as_ref().map_or_else(|| path.into(), |subject| subject.locate(path))
     }
 
     pub(crate) fn scope(&self) -> Scope {

@@ -4,7 +4,7 @@ use super::{Found, ItemId, look_alike};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::{Draft, Scan, Verdict};
+use crate::hosts::shared::{Draft, Other, Scan, Verdict};
 use crate::model::{Kind, Rule, Scope, Severity, Status};
 use crate::platform::path_text;
 use crate::trust::keys::{approval_key, place_key};
@@ -12,7 +12,6 @@ use crate::{file_names, hosts, paths};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
 use std::sync::Arc;
 
 /// Whether a host shows a sign of use on this machine.
@@ -25,27 +24,29 @@ pub fn by_item(
     is_in_use: IsInUse,
 ) -> Vec<Arc<Found>> {
     join_bare_links(scan, &mut verdicts);
-    let mut index_of: HashMap<OsString, usize> = HashMap::with_capacity(verdicts.len());
+    let mut index_of: HashMap<ItemId, usize> = HashMap::with_capacity(verdicts.len());
     let mut groups: Vec<Vec<Draft>> = Vec::new();
     for verdict in verdicts {
-        let index = *index_of.entry(verdict.file.clone().into()).or_insert(groups.len());
+        let index = *index_of
+            .entry(ItemId(verdict.kind(), verdict.file.clone().into()))
+            .or_insert(groups.len());
         match groups.get_mut(index) {
             Some(group) => group.push(verdict),
             None => groups.push(vec![verdict]),
         }
     }
+    let repository = path_text(crate::git::main_checkout(&scan.tree, scan.env.project()));
     let mut all: Vec<Arc<Found>> = groups
         .into_par_iter()
-        .map(|group| Arc::new(gather(scan, group, locks, is_in_use)))
+        .map(|group| Arc::new(gather(scan, group, locks, is_in_use, &repository)))
         .collect();
     all.sort_by_cached_key(|found| {
         let folder = found.first_verdict().source.folder.clone().into_os_string();
-        let is_whole_project = scan.env.project().starts_with(&folder);
         (
             found.is_outside_agent_folders(),
             found.scope(),
-            is_whole_project,
             folder,
+            found.id.0,
             found.name.to_lowercase(),
             found.places.first().cloned(),
         )
@@ -56,8 +57,9 @@ pub fn by_item(
 
 /// A folder that holds nothing but a link to another skill's `SKILL.md` is that same skill.
 fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
-    let is_bare_link = |verdict: &Verdict| {
+    let is_bare_link = |verdict: &Draft| {
         verdict.is_link
+            && verdict.other.is_none()
             && scan
                 .tree
                 .list(paths::parent(&verdict.entry), |_| true)
@@ -82,6 +84,7 @@ fn gather(
     mut verdicts: Vec<Draft>,
     locks: &InstallerLocks,
     is_in_use: IsInUse,
+    repository: &str,
 ) -> Found {
     let is_direct = |verdict: &Verdict| {
         verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
@@ -98,25 +101,21 @@ fn gather(
         )
     });
     let location_report = location_report(scan, &mut verdicts);
+    let other = verdicts[0].other.clone();
+    let exemption = if verdicts.iter().all(|verdict| verdict.is_left_out) {
+        Some("It lies in a folder that git ignores, so it did not come with the clone.")
+    } else {
+        other
+            .as_ref()
+            .filter(|other| other.is_users_own)
+            .map(|_| "It is your own file, and did not come with the clone.")
+    };
+    let id = ItemId(verdicts[0].kind(), verdicts[0].file.clone().into());
     let verdicts: Vec<Verdict> = verdicts.into_iter().map(|draft| draft.verdict).collect();
-    let (kind, first) = (Kind::Skill, &verdicts[0]);
-    let (id, name) = (ItemId(kind, first.file.clone().into()), name_of(first));
-    let (mut subject, mut places, mut claims, mut unreadable) = Default::default();
-    let paths = || verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
-    if first.scope() != Scope::Builtin {
-        let doc = scan.doc(&first.file);
-        let named_files =
-            hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
-        let project = first.source.project.clone();
-        subject = Some(Subject { named_files, ..Subject::of_skill(first.file.clone(), project) });
-        places =
-            distinct([&*first.file].into_iter().chain(paths()).map(|path| place_key(kind, path)));
-        (claims, unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
-    }
-    let labels = distinct(paths().map(file_names::label));
-    let approval_keys = labels.iter().map(|label| approval_key(kind, label)).collect();
-    let verdicts = without_repeats(verdicts);
-    Found {
+    let (subject, places, labels, approval_keys, claims, unreadable, not_followed) =
+        Default::default();
+    let name = name_of(&verdicts[0]);
+    let mut found = Found {
         id,
         name,
         verdicts,
@@ -127,7 +126,50 @@ fn gather(
         claims,
         unreadable,
         location_report,
+        not_followed,
+        exemption,
+    };
+    match other {
+        _ if found.scope() == Scope::Builtin => return found,
+        Some(other) => describe_other(scan, &mut found, &other, repository),
+        None => describe_skill(scan, &mut found, locks),
     }
+    let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    found.places =
+        distinct([found.file()].into_iter().chain(paths).map(|path| place_key(found.id.0, path)));
+    found.verdicts = without_repeats(found.verdicts);
+    found
+}
+
+fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
+    let first = &found.verdicts[0];
+    let doc = scan.doc(&first.file);
+    let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
+    found.subject = Some(Subject {
+        named_files,
+        ..Subject::of_skill(first.file.clone(), first.source.project.clone())
+    });
+    (found.claims, found.unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
+    let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    found.labels = distinct(paths.map(file_names::label));
+    found.approval_keys =
+        found.labels.iter().map(|label| approval_key(Kind::Skill, label)).collect();
+}
+
+/// `npm test` means something else in the next repository, so an effect is approved for this one.
+fn describe_other(scan: &Scan, found: &mut Found, other: &Other, repository: &str) {
+    let (kind, subject) = (other.subject.kind, &other.subject);
+    found.name = file_names::strip_suffix(&scan.env.short(&subject.file)).0.to_owned();
+    found.labels = vec![file_names::label(&subject.file)];
+    let name = if other.has_effects || kind == Kind::Files {
+        let path = paths::relative(scan.env.project(), &subject.file);
+        format!("{repository}//{}", file_names::strip_suffix(&path).0)
+    } else {
+        subject.main_name()
+    };
+    found.approval_keys = vec![approval_key(kind, &name)];
+    found.subject = Some(subject.clone());
+    (found.unreadable, found.not_followed) = (other.unreadable.clone(), other.not_followed.clone());
 }
 
 fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
@@ -153,7 +195,7 @@ fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
         if let Some(plugin) = &verdict.source.plugin {
             report.merge(&plugin.report);
         }
-        let Some(project) = &verdict.source.project else { continue };
+        let (Some(project), None) = (&verdict.source.project, &verdict.other) else { continue };
         let target =
             if verdict.is_link { &scan.tree.destination(&verdict.entry) } else { &verdict.file };
         if !target.starts_with(project) {

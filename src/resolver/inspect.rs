@@ -1,6 +1,7 @@
 //! Reads an item's content for its digest and findings.
 
 use crate::content::{self, Content, Entry, EntryKind, Outline, Subject};
+use crate::effects::Format;
 use crate::findings::{Examiner, Report};
 use crate::frontmatter::Unreadable;
 use crate::hosts;
@@ -60,11 +61,13 @@ pub fn inspect(
     };
     // A folder past the limits must not hide what the main file says.
     if listed.is_err()
+        && subject.has_main_file()
+        && !matches!(subject.format, Format::Dotenv(_))
         && let Ok(bytes) = tree.read(&subject.file, MARKDOWN_BYTES)
     {
         take(&Entry::new(subject.main_name(), EntryKind::Main), Some(&bytes));
     }
-    let content = listed.and_then(|listed| content::read(tree, listed, take));
+    let content = listed.and_then(|listed| content::read(tree, subject, listed, take));
     let (mut report, mut broken_links) = (examiner.finish(), Report::default());
     for (target, link) in std::mem::take(&mut report.outside_links) {
         if !tree.exists(&target) {

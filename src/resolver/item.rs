@@ -1,6 +1,7 @@
 //! One thing to review, with its content read and the user's decisions applied.
 
 use super::{Found, Inspection};
+use crate::content::Entry;
 use crate::findings::Report;
 use crate::frontmatter::Unreadable;
 use crate::hosts::{self, shared::Verdict};
@@ -21,6 +22,8 @@ pub struct Item {
     pub(crate) trust: Trust,
     /// The latest approval and rejection at any of its places.
     pub(crate) decided: Place,
+    /// It was accepted without being read.
+    pub(crate) is_unread: bool,
 }
 
 /// An [`Item`] of the kind [`Kind::Skill`].
@@ -47,7 +50,7 @@ impl Item {
         self.trust
     }
 
-    /// Whether it makes `skillvet check` fail.
+    /// Whether it makes `skillvet check --everything` fail. For a skill the flag makes no difference.
     pub fn needs_review(&self) -> bool {
         self.must_be_reviewed(false)
     }
@@ -79,11 +82,24 @@ impl Item {
         match self.trust {
             _ if self.is_switched_off() => false,
             Trust::Approved => false,
+            Trust::New | Trust::Changed if self.exemption.is_some() => all,
+            Trust::Rejected if self.exemption.is_some() && self.is_a_skill() => all,
             Trust::Changed | Trust::Rejected => true,
             Trust::New => {
                 all || (is_foreign || might_hold_anything) && !self.is_outside_agent_folders()
             }
         }
+    }
+
+    /// Empty if it could not be read.
+    pub(crate) fn entries(&self) -> &[Entry] {
+        let content = self.inspection.as_ref().and_then(|read| read.content.as_ref().ok());
+        content.map_or(&[], |content| &content.entries)
+    }
+
+    /// Scripts that were written before there were other kinds must not start to fail on new ones.
+    pub(crate) fn counts_only_with_everything(&self) -> bool {
+        !self.is_a_skill() && self.trust == Trust::New
     }
 
     pub(crate) fn new(
@@ -102,7 +118,8 @@ impl Item {
             rejected_at: places().filter_map(|place| place.rejected_at).max(),
         };
         let report = inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
-        let mut item = Self { found, inspection, report, trust: Trust::New, decided };
+        let mut item =
+            Self { found, inspection, report, trust: Trust::New, decided, is_unread: false };
         item.trust = item.trust_under(decisions);
         item
     }

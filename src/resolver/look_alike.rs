@@ -22,14 +22,21 @@ pub fn report(env: &Env, all: &mut [Arc<Found>]) {
         all.par_iter().map(|found| shapes(&found.first_verdict().name)).collect();
     // Two different spellings of a shape are enough to give every skill one to compare with.
     let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(all.len());
-    let differ = |a: usize, b: usize| all[a].first_verdict().name != all[b].first_verdict().name;
+    let differ = |a: usize, b: usize| {
+        all[a].is_a_skill()
+            && all[b].is_a_skill()
+            && all[a].first_verdict().name != all[b].first_verdict().name
+    };
     for (index, shape) in shapes
         .iter()
         .enumerate()
         .flat_map(|(index, pair)| pair.iter().map(move |shape| (index, shape)))
     {
         let known = spellings.entry(shape).or_default();
-        if known.len() < 2 && known.iter().all(|&other| differ(index, other)) {
+        if all[index].is_a_skill()
+            && known.len() < 2
+            && known.iter().all(|&other| differ(index, other))
+        {
             known.push(index);
         }
     }

@@ -32,6 +32,24 @@ pub struct Options {
     pub host: Option<String>,
     /// Chroxy's provider, instead of the one in its settings.
     pub provider: Option<String>,
+    pub(crate) ignored: Ignored,
+}
+
+/// What becomes of a folder that git ignores and that holds nothing tracked.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Ignored {
+    /// As at the gate.
+    Skip,
+    /// They are listed, but need no review.
+    #[default]
+    FindSkills,
+    FindAll,
+}
+
+impl Options {
+    pub(crate) fn with(&self, ignored: Ignored) -> Self {
+        Self { ignored, ..self.clone() }
+    }
 }
 
 /// Finds every item, with each host's verdict, the user's trust and the findings.

@@ -1,7 +1,8 @@
-//! Which skill a word on the command line means.
+//! Which item a word on the command line means.
 
 use super::{Discovery, Found};
-use crate::model::Status;
+use crate::content::Shape;
+use crate::model::{Kind, Status};
 use crate::platform::path_text;
 use crate::text::shell_word;
 use crate::{file_names, paths};
@@ -80,7 +81,16 @@ pub fn select(
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
         let named =
             by_name.get(&composed(word.to_str().unwrap_or(&text))).filter(|_| !is_plainly_a_path);
-        let indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
+        let mut indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
+        // A bare name means a skill first, then a plugin, and a path means the nearest kind.
+        let rank = |index: &usize| {
+            [Kind::Skill, Kind::Plugin].map(|kind| discovery.found[*index].id.0 != kind)
+        };
+        let best = indices.iter().map(rank).min();
+        indices.retain(|index| Some(rank(index)) == best);
+        if indices.is_empty() && tree.is_file(&path) {
+            indices = covering(discovery, host, &in_real_folder);
+        }
         if let Some(host) = host
             && indices.is_empty()
             && select(discovery, None, std::slice::from_ref(word)).is_ok()
@@ -99,6 +109,19 @@ pub fn select(
 /// A disk may store `é` as `e` and an accent, while a keyboard types it as one character.
 fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
+/// The items that have this file in their content.
+fn covering(discovery: &Discovery, host: Option<&str>, file: &Path) -> Vec<usize> {
+    let covers = |found: &Found| {
+        let is_read = host.is_none() || found.verdicts.iter().any(|verdict| verdict.host == host);
+        is_read
+            && found.subject.as_ref().is_some_and(|subject| {
+                subject.shape == Shape::Folder && file.starts_with(&subject.folder)
+                    || subject.named_files.iter().any(|name| subject.locate(name) == file)
+            })
+    };
+    (0..discovery.found.len()).filter(|&index| covers(&discovery.found[index])).collect()
 }
 
 fn only_one(

@@ -5,10 +5,12 @@ pub mod json;
 mod line;
 pub mod look;
 mod packing;
+mod secrets;
 mod wrap;
 
 pub use line::Line;
 pub use packing::Packing;
+pub use secrets::mask;
 
 use crate::platform::text_path;
 
@@ -60,4 +62,17 @@ pub fn shell_word(path: &str) -> String {
     };
     let path = text_path(path);
     format!("$'{}'", path.as_os_str().as_encoded_bytes().iter().map(spell).collect::<String>())
+}
+
+/// Finds the line of an offset, counted from 1.
+pub struct LineIndex(Vec<usize>);
+
+impl LineIndex {
+    pub fn new(text: &str) -> Self {
+        Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
+    }
+
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.0.partition_point(|&end| end < offset) + 1
+    }
 }

@@ -5,6 +5,7 @@
 
 mod disk;
 mod hashed;
+pub mod links;
 mod storage;
 
 pub use hashed::{Hashed, sha256};
@@ -135,6 +136,12 @@ impl Tree {
 
     pub fn is_folder(&self, path: &Path) -> bool {
         self.stat(path).is_ok_and(|stat| stat.file_type == FileType::Folder)
+    }
+
+    /// Whether the user may not even open a known name in this folder.
+    pub fn is_closed(&self, folder: &Path) -> bool {
+        let inside = self.storage.stat(&folder.join("any"));
+        inside.is_err_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
     }
 
     pub fn is_link(&self, path: &Path) -> bool {

@@ -4,15 +4,29 @@
 
 use crate::content::{self, Entry, Subject};
 use crate::env::Env;
+use crate::findings::text_of;
 use crate::limits::MARKDOWN_BYTES;
+use crate::model::Kind;
+use crate::text::mask;
 use crate::tree::Tree;
 use crate::{platform, tree, write};
 use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
-const FIRST_LINE: &str = "skillvet-copy 1\n";
+const VERSION_1: &str = "skillvet-copy 1\n";
+/// For items other than skills. Their credentials are masked, so each entry's line also has the
+/// hash of the bytes as they are stored.
+const VERSION_2: &str = "skillvet-copy 2\n";
+
+#[derive(Serialize, Deserialize)]
+struct EntryLine(
+    Entry,
+    Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<String>,
+);
 
 fn folder(env: &Env) -> PathBuf {
     env.data.join("copies")
@@ -22,16 +36,17 @@ fn file_name(digest: &str) -> String {
     digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect()
 }
 
-/// Copies a skill, provided that it still has this digest. Returns its main file's bytes.
+/// Copies an item, provided that it still has this digest. Returns its main file's bytes.
 pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
     platform::create_private_folder(&folder(env))?;
     let mut out = BufWriter::with_capacity(64 << 10, write::stage(&folder(env))?);
-    let mut written = out.write_all(FIRST_LINE.as_bytes());
+    let is_masked = subject.kind != Kind::Skill;
+    let mut written = out.write_all(if is_masked { VERSION_2 } else { VERSION_1 }.as_bytes());
     let mut main = None;
     let content = subject.read(tree, |entry, bytes| {
         main.get_or_insert_with(|| bytes.unwrap_or_default().to_vec());
         if written.is_ok() {
-            written = write_entry(&mut out, entry, bytes);
+            written = write_entry(&mut out, entry, bytes, is_masked);
         }
     });
     let content = content.map_err(|unreadable| anyhow!(unreadable.cause))?;
@@ -48,8 +63,20 @@ pub fn sync(env: &Env) -> io::Result<()> {
     platform::sync_folder(&folder(env))
 }
 
-fn write_entry(out: &mut impl Write, entry: &Entry, bytes: Option<&[u8]>) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, &(entry, bytes.map(<[u8]>::len)))?;
+fn write_entry(
+    out: &mut impl Write,
+    entry: &Entry,
+    bytes: Option<&[u8]>,
+    is_masked: bool,
+) -> io::Result<()> {
+    let text = if is_masked { bytes.and_then(|bytes| text_of(entry, bytes)) } else { None };
+    let masked = text.as_deref().map(mask);
+    let bytes = masked.as_deref().map(str::as_bytes).or(bytes);
+    let stored_hash = if is_masked { bytes.map(tree::sha256) } else { None };
+    serde_json::to_writer(
+        &mut *out,
+        &EntryLine(entry.clone(), bytes.map(|bytes| bytes.len() as u64), stored_hash),
+    )?;
     out.write_all(b"\n")?;
     out.write_all(bytes.unwrap_or_default())
 }
@@ -61,17 +88,21 @@ pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>
     let mut input = BufReader::new(Tree::disk().open(&file)?.0);
     let mut line = String::new();
     input.read_line(&mut line)?;
-    ensure!(line == FIRST_LINE, "its format is unknown");
+    ensure!(line == VERSION_1 || line == VERSION_2, "its format is unknown");
     let mut entries = Vec::new();
     loop {
         line.clear();
         if input.read_line(&mut line)? == 0 {
             break;
         }
-        let (entry, length): (Entry, Option<u64>) = serde_json::from_str(&line)?;
+        let EntryLine(entry, length, stored_hash) = serde_json::from_str(&line)?;
         let mut bytes = Vec::new();
-        (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES)).read_to_end(&mut bytes)?;
-        ensure!(length.is_none() || entry.sha256 == Some(tree::sha256(&bytes)), "it is damaged");
+        (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES * 4)).read_to_end(&mut bytes)?;
+        ensure!(
+            length.is_none()
+                || stored_hash.as_ref().or(entry.sha256.as_ref()) == Some(&tree::sha256(&bytes)),
+            "it is damaged"
+        );
         visit(&entry, length.map(|_| &*bytes));
         entries.push(entry);
     }

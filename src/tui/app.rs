@@ -111,7 +111,11 @@ pub struct Reader {
     pub scroll: usize,
     /// The supporting file that Source shows.
     pub supporting: Option<String>,
-    /// The entry that the Files tab points at.
+    /// The tab, scroll and pointer from which that file was opened.
+    pub came_from: Option<(Tab, usize, usize)>,
+    /// The scroll and pointer to restore once that tab's page has arrived.
+    pub returns_to: Option<(usize, usize)>,
+    /// Which of the rows that can be opened is pointed at.
     pub file_cursor: usize,
     /// The finding or hunk last jumped to.
     pub stop: Option<usize>,
@@ -231,7 +235,7 @@ impl App {
         Layout::new(self.area, &self.notice_lines(), list)
     }
 
-    /// The question or the latest messages; else what the list does not cover.
+    /// The question or the latest messages.
     pub fn notice_lines(&self) -> Vec<Line> {
         let mut lines =
             Vec::from_iter(self.refusal.map(|refusal| Line::new(refusal, look::CAUTION)));
@@ -239,13 +243,6 @@ impl App {
             self.first_activation().map_or(&self.notice, |question| &question.text),
         );
         lines.extend(self.watch_warning.iter().map(|warning| Line::new(warning, look::CAUTION)));
-        if lines.is_empty()
-            && let Some(sentence) = self.discovery().unreviewed_sentence()
-        {
-            lines.push(
-                Line::new(sentence, look::FAINT).cut(self.area.width.saturating_sub(2).into()),
-            );
-        }
         lines
     }
 

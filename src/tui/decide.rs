@@ -140,7 +140,7 @@ impl App {
             let unreadable = targets.extract_if(.., |target| target.digest.is_none()).count();
             text.extend((unreadable > 0).then(|| {
                 Line::new(
-                    format!("Left out as unreadable: {}.", count(unreadable, "skill")),
+                    format!("Left out as unreadable: {}.", count(unreadable, "item")),
                     look::CAUTION,
                 )
             }));
@@ -163,7 +163,7 @@ impl App {
         let names: Vec<String> = targets.iter().map(|target| excerpt(&target.item.name)).collect();
         text.insert(
             0,
-            Line::new(format!("{action:?} {}?", count(targets.len(), "skill")), look::STRONG),
+            Line::new(format!("{action:?} {}?", count(targets.len(), "item")), look::STRONG),
         );
         text.push(Line::new(some_of(&names, 8), look::FAINT));
         self.ask("Several skills", text, Request::Act(action, targets));

@@ -35,7 +35,7 @@ impl App {
         }
         let finding = findings[stop];
         let is_main = finding.file == reading.main_name();
-        if is_main || reading.entries().iter().any(|entry| entry.path == finding.file) {
+        if is_main || reading.item.entries().iter().any(|entry| entry.path == finding.file) {
             let stays_in_preview = is_main && self.current_tab() == Tab::Preview;
             self.show(
                 if stays_in_preview { Tab::Preview } else { Tab::Source },
@@ -54,6 +54,11 @@ impl App {
     }
 
     pub fn finish_jump(&mut self) {
+        if self.page_is_current()
+            && let Some(place) = self.reader.returns_to.take()
+        {
+            (self.reader.scroll, self.reader.file_cursor) = place;
+        }
         if self.page_is_current()
             && let Some(line) = self.reader.jump_to.take()
         {

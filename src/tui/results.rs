@@ -31,7 +31,7 @@ impl App {
         let dropped = self.list.drop_outdated_marks(catalog);
         if dropped > 0 {
             self.tell(
-                format!("Unmarked {} that changed or left the list.", count(dropped, "skill")),
+                format!("Unmarked {} that changed or left the list.", count(dropped, "item")),
                 look::CAUTION,
             );
         }

@@ -49,7 +49,7 @@ impl App {
             (_, 0) if was_empty => self.tell("Nothing needs review.", look::PLAIN),
             (_, 0) => self.tell("Review done: nothing is left.", look::GOOD),
             _ => self.tell(
-                format!("Review done, with {} skipped.", count(skipped, "skill")),
+                format!("Review done, with {} skipped.", count(skipped, "item")),
                 look::CAUTION,
             ),
         }

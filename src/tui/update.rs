@@ -155,29 +155,35 @@ impl App {
             return self.list.move_to(self.list.cursor.saturating_add_signed(by));
         }
         self.reader.seen.user_looked();
-        let files = self.file_rows();
-        let next = self.reader.file_cursor.saturating_add_signed(by);
-        let height = usize::from(self.layout().text.height);
-        let is_pointer_in_view =
-            files.get(self.reader.file_cursor).is_some_and(|row| *row >= self.reader.scroll);
-        // Past the last file, the page scrolls on to the findings.
-        if is_pointer_in_view && (by < 0 || self.reader.file_cursor + 1 < files.len()) {
-            self.reader.file_cursor = next.min(files.len() - 1);
-            let row = files[self.reader.file_cursor];
-            self.reader.scroll = self.reader.scroll.min(row).max((row + 1).saturating_sub(height));
-        } else {
-            self.reader.scroll = self.reader.scroll.saturating_add_signed(by);
+        let (links, height) = (self.file_rows().to_vec(), usize::from(self.layout().text.height));
+        let last_top =
+            self.page().map_or(usize::MAX, |page| page.rows.len().saturating_sub(height));
+        let reader = &mut self.reader;
+        let is_in_view = |row: &usize, top: usize| (top..top + height).contains(row);
+        let next = reader.file_cursor.saturating_add_signed(by).min(links.len().saturating_sub(1));
+        let can_point =
+            |index: usize| links.get(index).is_some_and(|row| is_in_view(row, reader.scroll));
+        // A step goes to the next row that can be opened, but never past text that was not shown.
+        if by.abs() == 1
+            && next != reader.file_cursor
+            && can_point(next)
+            && can_point(reader.file_cursor)
+        {
+            reader.file_cursor = next;
+            return;
+        }
+        reader.scroll = reader.scroll.saturating_add_signed(by).min(last_top);
+        let first = links.partition_point(|row| *row < reader.scroll);
+        let in_view =
+            links[first..].iter().take_while(|row| is_in_view(row, reader.scroll)).count();
+        if in_view > 0 {
+            reader.file_cursor = next.clamp(first, first + in_view - 1);
         }
     }
 
-    /// The rows of the page that stand for files.
-    pub fn file_rows(&self) -> Vec<usize> {
-        let page = self.page().filter(|_| self.current_tab() == Tab::Files);
-        page.into_iter()
-            .flat_map(|page| page.rows.iter().enumerate())
-            .filter(|(_, row)| row.opens.is_some())
-            .map(|(index, _)| index)
-            .collect()
+    /// The rows of the page that can be opened.
+    pub fn file_rows(&self) -> &[usize] {
+        self.page().map_or(&[], |page| &page.links)
     }
 
     /// A tab that the user picks stays for the next skill; one that a jump leads to does not.
@@ -189,9 +195,8 @@ impl App {
     pub(super) fn show(&mut self, tab: Tab, supporting: Option<String>) {
         self.shows_prompt = false;
         (self.reader.tab, self.reader.supporting, self.reader.scroll) = (Some(tab), supporting, 0);
-        if tab == Tab::Files {
-            self.reader.scroll =
-                self.reader.file_cursor.saturating_sub(usize::from(self.layout().text.height) / 2);
+        if tab != Tab::Source {
+            self.reader.file_cursor = 0;
         }
     }
 
@@ -202,8 +207,14 @@ impl App {
                 _ => self.pane = Pane::Reader,
             }
         } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
-            let file = self.page().and_then(|page| page.rows[row].opens.clone());
-            self.show(Tab::Source, file);
+            let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone()) else {
+                return;
+            };
+            let (file, line) = *target;
+            self.reader.came_from =
+                Some((self.current_tab(), self.reader.scroll, self.reader.file_cursor));
+            self.show(Tab::Source, Some(file));
+            self.reader.jump_to = Some(line).filter(|line| *line > 1);
         }
     }
 
@@ -211,7 +222,9 @@ impl App {
         if self.shows_prompt {
             self.run(KeyCommand::Prompt);
         } else if self.reader.supporting.is_some() {
-            self.show(Tab::Files, None);
+            let (tab, scroll, cursor) = self.reader.came_from.take().unwrap_or((Tab::Files, 0, 0));
+            self.show(tab, None);
+            self.reader.returns_to = Some((scroll, cursor));
         } else if self.purpose == Purpose::Gate {
             self.leave();
         } else if self.queue.take().is_some() || self.pane == Pane::Reader {
@@ -262,7 +275,7 @@ impl App {
         let Some(subject) = self.list.found().and_then(|item| item.subject.as_ref()) else {
             return;
         };
-        let mut entries = self.reading().into_iter().flat_map(|reading| reading.entries());
+        let mut entries = self.reading().into_iter().flat_map(|reading| reading.item.entries());
         let supporting = entries.find(|entry| {
             entry.kind == EntryKind::File && Some(&entry.path) == self.reader.supporting.as_ref()
         });

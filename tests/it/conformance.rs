@@ -100,3 +100,61 @@ macro_rules! replay_each {
 }
 
 replay_each!(chroxy, rho, boxel, codex, gemini);
+
+/// What the model received is under review, and nothing else is called active.
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "recorded where file names keep their case")]
+fn instructions() {
+    let cases = include_str!("../conformance/instructions.jsonl");
+    assert_eq!(cases.lines().count(), 35);
+    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
+        let (tree, id, host) = (build(&case), &case["id"], &case["host"]);
+        let real = |path: &Value| tree.root.join(path.as_str().unwrap()).canonicalize().unwrap();
+        let is_in = |path: &Path, folders: &[&str]| {
+            folders.iter().any(|name| path.starts_with(tree.root.join(name)))
+        };
+        let received: Vec<_> = case["instructions"].as_array().unwrap().iter().map(real).collect();
+        for listing in [tree.list_with(&format!("--host {}", host.as_str().unwrap())), tree.list()]
+        {
+            let is_active = |item: &&Value| {
+                item["hosts"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .any(|view| view["host"] == *host && view["status"] == "active")
+            };
+            let active: Vec<&Value> = listing.others().filter(is_active).collect();
+            let covered: Vec<_> = active
+                .iter()
+                .flat_map(|item| item["files"].as_array().unwrap())
+                .map(real)
+                .collect();
+            let escapes = listing.0["others"].to_string().contains("link-escape");
+            for path in received
+                .iter()
+                .filter(|path| !is_in(path, &["home/.codex", "home/.gemini", "home/AGENTS.md"]))
+            {
+                let is_inside = is_in(path, &["home/repo", "srv/app"]);
+                assert!(
+                    if is_inside { covered.contains(path) } else { escapes },
+                    "{path:?} in {id} {host}"
+                );
+            }
+            assert!(
+                covered.iter().all(|path| is_in(path, &["home/repo", "srv/app"])),
+                "{id} {host}"
+            );
+            for path in active
+                .iter()
+                .filter(|item| item["kind"] == "instructions")
+                .map(|item| real(&item["path"]))
+            {
+                let is_blank = std::fs::read(&path).unwrap().trim_ascii().is_empty();
+                assert!(
+                    is_blank || received.contains(&path),
+                    "{path:?} is not read in {id} {host}"
+                );
+            }
+        }
+    }
+}

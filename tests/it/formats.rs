@@ -49,3 +49,31 @@ fn a_version_1_lock_is_checked() {
     tree.ok("check --locked");
     tree.write(".agents/skills/a/run.sh", "false\n").expect(1, "check --locked");
 }
+
+const SETTINGS: &str = ".claude/settings.json";
+const SETTINGS_DIGEST: &str = "f2445d2491bc4f3b09768973c9ae0b6fb6463c3843d832758cce87489ac8d3d7";
+
+/// Version 2 of the lock and of the stored copy, which cover items other than skills.
+fn as_left_by_version_2() -> Tree {
+    let tree = Tree::new();
+    tree.write(SETTINGS, hook("Stop", "TOKEN=a1b2c3d4e5 sh a.sh")).write("a.sh", "true\n");
+    tree.write(
+        STORE,
+        include_str!("../fixtures/v2/decisions.json").replace("{home}/", &tree.abs("~/")),
+    );
+    tree.write(
+        &format!("~/.local/share/skillvet/copies/{SETTINGS_DIGEST}"),
+        include_str!("../fixtures/v2/copy"),
+    );
+    tree.write("skillvet.lock", include_str!("../fixtures/v2/skillvet.lock"));
+    tree
+}
+
+#[test]
+fn a_version_2_lock_is_checked_and_a_version_2_copy_gives_a_diff() {
+    let tree = as_left_by_version_2();
+    tree.ok("check --locked");
+    assert_eq!(tree.other(SETTINGS)["trust"], "approved");
+    tree.write("a.sh", "false\n").expect(1, "check --locked");
+    assert_has(tree.ok(&format!("diff {SETTINGS}")), "- 1 true\n+ 1 false");
+}

@@ -78,7 +78,7 @@ fn a_missing_broken_newer_or_linked_lock_is_an_error_and_is_kept() {
     let tree = project();
     assert_has(tree.expect(2, "check --locked"), "`skillvet lock` writes one");
     for (text, cause) in
-        [("<<<<<<< HEAD", "merge conflict"), (r#"{"version": 2}"#, "format version 2")]
+        [("<<<<<<< HEAD", "merge conflict"), (r#"{"version": 3}"#, "format version 3")]
     {
         assert_has(tree.write("skillvet.lock", text).expect(2, "check --locked"), cause);
         tree.expect(2, "lock");

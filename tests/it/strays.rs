@@ -72,12 +72,9 @@ fn origins_are_shown_as_claims() {
 }
 
 #[test]
-fn one_line_names_what_else_agents_obey() {
-    let tree = Tree::new();
-    tree.write("AGENTS.md", "").write(".mcp.json", "{}").write("pkg/CLAUDE.md", "");
-    let listed = tree.ok("list");
-    assert_has(&listed, "not reviewed here: .mcp.json, AGENTS.md, pkg/CLAUDE.md\n");
-    ["No skills found", "--demo", "~/.chroxy/skills", ".agents/skills"]
-        .iter()
-        .for_each(|hint| assert_has(&listed, hint));
+fn an_empty_list_says_where_it_looked() {
+    let listed = Tree::new().ok("list");
+    for hint in ["No skills found", "--demo", "~/.chroxy/skills", ".agents/skills"] {
+        assert_has(&listed, hint);
+    }
 }

@@ -46,7 +46,7 @@ fn first_activation_shows_the_text_and_offers_the_skill_or_its_author() {
         .wait_for("First activation")
         .wait_for("Text of x.")
         .send("n")
-        .wait_for("Skills");
+        .wait_for("Items");
     assert!(!tree.has(LEDGER));
     terminal.press("ay").wait_for("Approved al/x.");
     assert_eq!([tree.status("chroxy", x), tree.status("chroxy", y)], ["active", "pending"]);
@@ -93,7 +93,7 @@ fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
         .press("u")
         .wait_for("Short one.")
         .press("x");
-    terminal.wait_for("Long one.").send("s").wait_for("Review done, with 1 skill skipped.");
+    terminal.wait_for("Long one.").send("s").wait_for("Review done, with 1 item skipped.");
     assert_eq!(
         ["worst", "changed", "short", "long"].map(|name| tree.trust(name)),
         ["approved", "approved", "rejected", "new"]
@@ -105,9 +105,9 @@ fn marked_rows_and_a_group_are_decided_together_after_a_question() {
     let tree = Tree::new();
     tree.skill(".claude/skills/a").skill(".claude/skills/b").skill(".claude/skills/c");
     let mut terminal = open(&tree, "Body.");
-    terminal.press("mmx").wait_for("Reject 2 skills?").press("y").wait_for("Rejected a and b.");
+    terminal.press("mmx").wait_for("Reject 2 items?").press("y").wait_for("Rejected a and b.");
     assert_eq!(["a", "b", "c"].map(|name| tree.trust(name)), ["rejected", "rejected", "new"]);
-    terminal.press("ugma").wait_for("Approve 3 skills?").press("y").wait_for("nothing to review");
+    terminal.press("ugma").wait_for("Approve 3 items?").press("y").wait_for("nothing to review");
     assert!(tree.has(".claude/skills/a/SKILL.md"));
 }
 
@@ -242,7 +242,8 @@ fn no_color_means_no_colour() {
     let mut tree = Tree::new();
     tree.set("NO_COLOR", "1");
     let mut terminal = tree.pty("--demo");
-    let screen = terminal.wait_for("need review").wait_for("New powers").parser.screen();
+    let screen =
+        terminal.wait_for("need review").send("/deploy\r").wait_for("New powers").parser.screen();
     let cells: Vec<_> = (0..45)
         .flat_map(|row| (0..160).filter_map(move |column| screen.cell(row, column)))
         .collect();
@@ -259,7 +260,15 @@ fn the_demo_has_every_state_and_leaves_nothing_behind() {
     let (before, listed) = (tree.snapshot("~/"), tree.ok("--demo"));
     let states = "active manual pending blocked untrusted shadowed disabled invalid over-budget filtered unloaded unknown new approved changed rejected";
     states.split(' ').for_each(|state| assert_has(&listed, &format!(" {state} ")));
-    assert_eq!(tree.pty("--demo").wait_for("New powers").press("aq").finish(), 0);
+    assert_eq!(
+        tree.pty("--demo")
+            .wait_for("need review")
+            .send("/deploy\r")
+            .wait_for("New powers")
+            .press("aq")
+            .finish(),
+        0
+    );
     assert_eq!(tree.snapshot("~/"), before);
 }
 
@@ -353,8 +362,13 @@ fn ctrl_z_gives_the_terminal_back_and_fg_takes_it_again() {
         !screen.alternate_screen()
             && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
     );
-    terminal.send("fg\r").wait_for("Body.").press("a").wait_for("Approved a.").send("q");
-    terminal.wait_for("Stopped").send("exit\r");
+    terminal
+        .send("fg && echo [d''one]\r")
+        .wait_for("Body.")
+        .press("a")
+        .wait_for("Approved a.")
+        .send("q");
+    terminal.wait_for("Stopped").wait_for("[done]").send("exit\r");
     assert_eq!(terminal.finish(), 0);
 }
 

@@ -30,7 +30,7 @@ impl Host for Boxel {
         let env = scan.env;
         let marked = env.cwd.ancestors().find(|folder| is_workspace_root(scan, folder));
         let root = marked.unwrap_or(env.project());
-        let repo = if marked.is_some() { scan.repo(root) } else { scan.project() };
+        let repo = if marked.is_some() { scan.search_all(root).into() } else { scan.project() };
         let is_reached = |path: &Path| {
             !path.strip_prefix(root).unwrap_or(path).iter().any(|part| part == "node_modules")
         };
@@ -62,6 +62,7 @@ impl Host for Boxel {
             }
             judge(verdict, found, doc);
             if marked.is_none() {
+ verdict.is_left_out = repo.leaves_out(paths::parent(&found.path));
                 verdict.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
             }
         });

@@ -3,7 +3,7 @@
 use crate::content::EntryKind;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Header, Node};
-use crate::model::{Rule, Severity};
+use crate::model::{EffectKind, Rule, Severity};
 use crate::paths;
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;
@@ -96,7 +96,9 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
             ModuleKind::Url => " (a URL, unchecked)",
             ModuleKind::Local => "",
         };
+        report.effect(EffectKind::Runs, file.path, tool.line, "Boxel tool", &tool_name);
         if tool.get("requiresApproval").and_then(Node::boolean) == Some(false) {
+            report.effect(EffectKind::Allows, file.path, tool.line, "Boxel tool", &tool_name);
             // Boxel's own packages are not code that the skill's author chose to ship.
             let severity = if module.starts_with("@cardstack/") && !module.contains("..") {
                 Severity::Medium

@@ -3,11 +3,12 @@
 mod config;
 pub(super) mod header;
 mod ledger;
+mod others;
 mod output;
 mod tier;
 
 use super::shared::settings::{Edit, FileEdits};
-use super::shared::{FoundFile, Scan, Source, shadow};
+use super::shared::{Draft, FoundFile, Reads, Scan, Source, shadow};
 use super::{Decision, DirectoryFlag, Host, HostAnswer};
 use crate::env::Env;
 use crate::file_names;
@@ -76,6 +77,27 @@ impl Host for Chroxy {
 
     fn has_prompt(&self) -> bool {
         true
+    }
+
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
+    }
+
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".chroxy"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn starts_host(&self, scan: &Scan) -> Option<&'static str> {
+        match &*Config::read(scan).provider {
+            "codex" => Some("codex"),
+            "gemini" => Some("gemini"),
+            "deepseek" | "ollama" | "claude-byok" | "docker-byok" => None,
+            _ => Some("claude"),
+        }
     }
 
     fn project_folders(&self) -> &'static [&'static str] {

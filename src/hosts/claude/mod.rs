@@ -1,10 +1,11 @@
 //! Claude Code, from its documentation: the user's copy wins, and broken YAML still loads.
 
+mod others;
 mod powers;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Draft, FoundFile, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
@@ -74,6 +75,18 @@ impl Host for Claude {
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
+    }
+
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".claude"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
     fn project_folders(&self) -> &'static [&'static str] {
         &[SKILLS, COMMANDS]
     }
@@ -84,18 +97,6 @@ impl Host for Claude {
         } else {
             scan.skill_files(folder).to_vec()
         }
-    }
-
-    fn also_obeys(&self) -> &'static [&'static str] {
-        &[
-            "CLAUDE.md",
-            "CLAUDE.local.md",
-            ".mcp.json",
-            ".claude/settings.json",
-            ".claude/settings.local.json",
-            ".claude/agents",
-            ".claude/rules",
-        ]
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
@@ -190,6 +191,9 @@ fn subfolder_skills(scan: &Scan) -> Vec<Draft> {
         .into_iter()
         .flat_map(|source| skills(scan, source, ""))
         .collect();
+    for verdict in &mut verdicts {
+        verdict.is_left_out = repo.leaves_out(paths::parent(paths::parent(&verdict.source.folder)));
+    }
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.status == Status::Active) {
         verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
     }

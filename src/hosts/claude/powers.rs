@@ -32,6 +32,7 @@ pub fn examine(file: &TextFile, report: &mut Report) {
     if let Some(role) = PLUGIN_FILES.into_iter().find(|path| file.is_at(path))
         && file.outline.has(&manifest()) != Some(false)
     {
+        crate::findings::examine_declared(file, manifest::format_of(role), report);
         let text = file.text.trim_start_matches(crate::frontmatter::BOM);
         match settings::parse(Some(text), Syntax::Json) {
             Ok(declared) => manifest::add_powers(&declared, role, file.path, file.text, report),
@@ -44,26 +45,8 @@ pub fn examine(file: &TextFile, report: &mut Report) {
     }
 }
 
-/// Claude Code looks at the raw text, so a code block around the command does not defuse it.
 fn shell_on_load(file: &TextFile, report: &mut Report) {
-    let text = file.text;
-    let mut from = 0;
-    for at in memchr::memchr_iter(b'!', text.as_bytes()) {
-        let (before, after) = (&text[..at], &text[at + 1..]);
-        let starts_word = before
-            .chars()
-            .next_back()
-            .is_none_or(|c| c.is_whitespace() || c == crate::frontmatter::BOM);
-        let command = match after.strip_prefix('`') {
-            _ if at < from => continue,
-            Some(rest) if starts_word => rest.split_once('`').map(|(command, _)| command),
-            _ => ["```", "~~~"]
-                .iter()
-                .find(|fence| before.ends_with(*fence))
-                .and_then(|fence| after.split(fence).next()),
-        };
-        let Some(command) = command.filter(|command| !command.trim().is_empty()) else { continue };
-        from = at + command.len();
+    for (at, command) in crate::frontmatter::shell_on_load(file.text) {
         if file.header.is_some() {
             report.runs(Severity::High, file.path, file.line_at(at), ACTOR, || {
                 format!("run `{}` on load", excerpt(command))

@@ -1,15 +1,17 @@
 //! Codex 0.177: every `SKILL.md` down to six folders loads, whatever its name and the project's trust.
 
 pub(super) mod header;
+mod others;
+mod project;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Doc, Header, Node};
-use crate::model::{Scope, Severity, Status};
+use crate::model::{EffectKind, Scope, Severity, Status};
 use crate::paths;
 use crate::text::excerpt;
 use anyhow::Result;
@@ -67,18 +69,20 @@ impl Host for Codex {
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
-    fn project_folders(&self) -> &'static [&'static str] {
-        &PROJECT_FOLDERS
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
     }
 
-    fn also_obeys(&self) -> &'static [&'static str] {
-        &[
-            "AGENTS.md",
-            "AGENTS.override.md",
-            ".codex/config.toml",
-            ".codex/hooks.json",
-            ".codex/rules",
-        ]
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".codex", ".agents"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &PROJECT_FOLDERS
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
@@ -97,6 +101,12 @@ impl Host for Codex {
             if let Some((address, severity)) =
                 by_command.or(tool.text_of("url").map(|url| (url, Severity::Medium)))
             {
+                let kind = if severity == Severity::High {
+                    EffectKind::Runs
+                } else {
+                    EffectKind::Connects
+                };
+                report.effect(kind, file.path, tool.line, "MCP server", address);
                 report.runs(severity, file.path, tool.line, "In Codex it", || {
                     format!(
                         "offer to install the MCP server `{}` for all projects",

@@ -1,10 +1,11 @@
 //! Gemini CLI 0.72: the repo's copy wins, once the folder is trusted.
 
 pub(super) mod header;
+mod others;
 mod path_rules;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
-use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, first_wins, manifest};
+use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins, manifest};
 use super::{DirectoryFlag, Host, HostAnswer, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
@@ -63,12 +64,20 @@ impl Host for Gemini {
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
-    fn project_folders(&self) -> &'static [&'static str] {
-        &FOLDERS
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
     }
 
-    fn also_obeys(&self) -> &'static [&'static str] {
-        &["GEMINI.md", ".gemini/settings.json", ".gemini/commands"]
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".gemini", ".agents"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &FOLDERS
     }
 
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {

@@ -2,10 +2,13 @@
 
 mod catalog;
 pub(super) mod header;
+mod others;
 mod plugins;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax};
-use super::shared::{Draft, FoundFile, Off, Scan, Source, Verdict, Winner, first_wins, manifest};
+use super::shared::{
+    Draft, FoundFile, Off, Reads, Scan, Source, Verdict, Winner, first_wins, manifest,
+};
 use super::{Host, HostAnswer, Switch};
 use crate::frontmatter::Doc;
 use crate::model::{Scope, Status};
@@ -68,12 +71,20 @@ impl Host for Rho {
         true
     }
 
-    fn project_folders(&self) -> &'static [&'static str] {
-        &[SKILLS, PLUGINS]
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
     }
 
-    fn also_obeys(&self) -> &'static [&'static str] {
-        &["AGENTS.md"]
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".rho", ".agents"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &[SKILLS, PLUGINS]
     }
 
     /// Only whole plugins have a switch, and only the user's have it outside the checkout.

@@ -1,9 +1,9 @@
 //! A verdict while a host is still working it out.
 
-use super::{FoundFile, Off, Source, Verdict};
+use super::{FoundFile, Off, Other, Source, Verdict};
 use crate::findings::Report;
 use crate::frontmatter::Doc;
-use crate::model::{Rule, Scope, Severity, Status};
+use crate::model::{Kind, Rule, Scope, Severity, Status};
 use crate::platform::{IGNORES_CASE, path_text};
 use crate::text::excerpt;
 use crate::{file_names, paths};
@@ -12,16 +12,24 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// A [`Verdict`] in the making. It dereferences to one, and adds the steps that hosts share.
-#[derive(Debug, Deref, DerefMut)]
+#[derive(Clone, Debug, Deref, DerefMut)]
 pub struct Draft {
     #[deref]
     #[deref_mut]
     pub verdict: Verdict,
     /// Findings that come from where the file lies, not from what it says.
     pub report: Report,
+    /// `None` for a skill.
+    pub other: Option<Arc<Other>>,
+    /// Only a search of a folder that git ignores finds it, and the gate makes none.
+    pub is_left_out: bool,
 }
 
 impl Draft {
+    pub fn kind(&self) -> Kind {
+        self.other.as_ref().map_or(Kind::Skill, |other| other.subject.kind)
+    }
+
     /// Starts as active, unless the file's name or state already decides.
     pub fn new(
         host: Option<&'static str>,
@@ -73,7 +81,7 @@ impl Draft {
             outside_agent_folders: false,
             overrides_a_copy: false,
         };
-        Self { verdict, report: Report::default() }
+        Self { verdict, report: Report::default(), other: None, is_left_out: false }
     }
 
     /// Changes the status of a file that would load so far. The first reason stands.

@@ -1,8 +1,11 @@
 //! What a search of the disk turns up, before any host has judged it.
 
+use crate::content::Subject;
+use crate::frontmatter::Unreadable;
 use crate::tree::Tree;
 use crate::{file_names, paths};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 /// A file that might be a skill.
 #[derive(Clone, Debug)]
@@ -60,4 +63,47 @@ pub struct Repo {
     pub markdown: Vec<(PathBuf, bool)>,
     /// Folders and links whose name starts with a dot, where agents keep their things.
     pub dot_folders: Vec<PathBuf>,
+    /// Files and links that could be an agent's config.
+    pub config: Vec<PathBuf>,
+    /// The folders that git ignores and that hold nothing tracked, without those inside them.
+    pub ignored: HashSet<PathBuf>,
+}
+
+impl Repo {
+    /// Whether the gate's search leaves this folder out.
+    pub fn leaves_out(&self, folder: &Path) -> bool {
+        !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
+    }
+}
+
+/// An item that is no skill, as far as its content goes. It is the same for every host.
+#[derive(Clone, Debug)]
+pub struct Other {
+    pub subject: Subject,
+    pub unreadable: Option<Unreadable>,
+    pub description: String,
+    pub has_effects: bool,
+    pub runs_something: bool,
+    /// Paths that lead nowhere, and commands whose meaning lies elsewhere.
+    pub not_followed: Vec<String>,
+    /// The files that it names as instructions.
+    pub instructions: Vec<PathBuf>,
+    /// It did not come with the clone, and changes too often to ask about.
+    pub is_users_own: bool,
+}
+
+impl Other {
+    pub fn new(subject: Subject) -> Self {
+        let (unreadable, description, not_followed, instructions) = Default::default();
+        Self {
+            subject,
+            unreadable,
+            description,
+            not_followed,
+            instructions,
+            has_effects: false,
+            runs_something: false,
+            is_users_own: false,
+        }
+    }
 }

@@ -2,14 +2,43 @@
 
 use super::Scan;
 use super::settings::Syntax;
+use crate::effects::{Format, Keys, Meaning};
 use crate::findings::Report;
-use crate::model::Severity;
+use crate::model::{Severity, When};
 use crate::platform::path_text;
 use crate::text::excerpt;
 use serde_json::Value;
 use std::path::Path;
 
 const MOST_SEARCHES: usize = 100;
+
+const MANIFEST: Keys = &[
+    ("hooks", Meaning::Hooks),
+    ("mcpServers", Meaning::Servers),
+    ("lspServers", Meaning::Programs(When::Start)),
+    ("monitors experimental.monitors", Meaning::Programs(When::Start)),
+    ("settings.* experimental.*", Meaning::Loads),
+    (
+        "$schema name displayName version description author homepage repository license keywords category tags logo interface metadata publisher strict source defaultEnabled skills commands agents rules outputStyles workflows apps userConfig dependencies contextFileName excludeTools settings",
+        Meaning::Inert,
+    ),
+];
+pub const HOOKS_FILE: Format =
+    Format::Json(&[("hooks", Meaning::Hooks), ("$schema version description", Meaning::Inert)]);
+/// The `mcpServers` around the servers is optional.
+pub const SERVERS_FILE: Format = Format::Json(&[
+    ("mcpServers servers", Meaning::Servers),
+    ("$schema inputs", Meaning::Inert),
+    ("*", Meaning::Server),
+]);
+
+pub fn format_of(role: &str) -> Format {
+    match role {
+        _ if role.ends_with("hooks.json") => HOOKS_FILE,
+        _ if role.ends_with("mcp.json") => SERVERS_FILE,
+        _ => Format::Json(MANIFEST),
+    }
+}
 
 /// The powers that these files of a plugin declare.
 pub fn powers(scan: &Scan, plugin: &Path, files: &[&str]) -> Report {

@@ -1,28 +1,33 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
-use super::found::{FoundFile, Repo};
+use super::found::{FoundFile, Other, Repo};
 use super::settings::{self, Syntax};
 use crate::env::Env;
 use crate::frontmatter::Doc;
+use crate::git::Git;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
 use crate::tree::{FileType, Tree, locked};
 use crate::{file_names, paths, tree};
 use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Scan<'a> {
     pub env: &'a Env,
     pub tree: Tree,
+    /// Whether a search leaves out the folders that git ignores, as the gate does.
+    pub skips_ignored: bool,
+    git: OnceLock<Option<Git>>,
+    pub(super) others: Memo<Other>,
+    pub(super) project: OnceLock<Arc<Repo>>,
     pub provider: Option<&'a str>,
     docs: Memo<Doc>,
     listings: Memo<io::Result<FolderListing>>,
     pub(super) skill_files: Memo<Vec<FoundFile>>,
-    pub(super) repos: Memo<Repo>,
     problems: Mutex<BTreeSet<Problem>>,
     notes: Mutex<BTreeSet<Problem>>,
 }
@@ -34,6 +39,8 @@ pub struct FolderListing {
     pub links: Vec<OsString>,
     /// Markdown files, on or off.
     pub markdown: Vec<OsString>,
+    /// Other files that could be an agent's config.
+    pub config: Vec<OsString>,
 }
 
 pub(super) struct Memo<T>(Mutex<HashMap<OsString, Arc<T>>>);
@@ -60,16 +67,27 @@ pub fn is_markdown_name(name: &str) -> bool {
     file_names::split_markdown(file_names::strip_suffix(name).0).is_some()
 }
 
+fn is_of_interest(name: &OsStr) -> bool {
+    let name = name.to_string_lossy();
+    name.starts_with('.')
+        || name.contains(".json")
+        || name.contains(".JSON")
+        || is_markdown_name(&name)
+}
+
 impl FolderListing {
+    pub fn names(&self) -> impl Iterator<Item = &OsString> {
+        [&self.folders, &self.links, &self.markdown, &self.config].into_iter().flatten()
+    }
+
     fn read(tree: &Tree, folder: &Path) -> io::Result<Self> {
         let mut listing = Self::default();
-        for (name, file_type) in
-            tree.list(folder, |name| is_markdown_name(&name.to_string_lossy()))?
-        {
+        for (name, file_type) in tree.list(folder, is_of_interest)? {
             match file_type {
                 FileType::Folder => listing.folders.push(name),
                 FileType::Link => listing.links.push(name),
-                FileType::File | FileType::Special => listing.markdown.push(name),
+                _ if is_markdown_name(&name.to_string_lossy()) => listing.markdown.push(name),
+                _ => listing.config.push(name),
             }
         }
         Ok(listing)
@@ -85,10 +103,26 @@ impl<'a> Scan<'a> {
             docs: Memo::new(),
             listings: Memo::new(),
             skill_files: Memo::new(),
-            repos: Memo::new(),
+            skips_ignored: false,
+            git: OnceLock::new(),
+            others: Memo::new(),
+            project: OnceLock::new(),
             problems: Mutex::default(),
             notes: Mutex::default(),
         }
+    }
+
+    pub fn git(&self) -> Option<&Git> {
+        self.git.get_or_init(|| Git::open(&self.tree, self.env)).as_ref()
+    }
+
+    /// With no git, nothing is ignored and everything counts as tracked.
+    pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
+        self.git().is_some_and(|git| git.is_ignored(&self.tree, path, is_folder))
+    }
+
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        self.git().is_none_or(|git| git.is_tracked(path))
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {
@@ -116,7 +150,7 @@ impl<'a> Scan<'a> {
         self.docs.known(file)
     }
 
-    pub(super) fn listing(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
+    pub fn listing(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
         self.listings.get(real, || FolderListing::read(&self.tree, real))
     }
 

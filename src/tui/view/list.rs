@@ -18,7 +18,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     let (list, has_focus) = (&app.list, app.pane == Pane::List);
     let edges = frame(buffer, area, border(has_focus));
     let mut title =
-        Line::new(" Skills ", look::STRONG).with(format!("{} ", list.matches.len()), look::FAINT);
+        Line::new(" Items ", look::STRONG).with(format!("{} ", list.matches.len()), look::FAINT);
     if !list.filter.is_empty() {
         title.push(format!("/{} ", list.filter), look::ACCENT);
     }
@@ -39,7 +39,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
             inner,
             0,
             &Line::new(
-                if list.filter.is_empty() { " Looking…" } else { " No skill matches." },
+                if list.filter.is_empty() { " Looking…" } else { " Nothing matches." },
                 look::FAINT,
             ),
         );
@@ -103,6 +103,6 @@ fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
         .then(&Line::plain(" ").then(&findings).padded(FINDINGS_WIDTH))
         .with(margin, look::PLAIN);
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
-    let name = row::name(item).fitted(width.saturating_sub(start.width() + end.width()));
+    let name = row::name_in_group(item).fitted(width.saturating_sub(start.width() + end.width()));
     start.then(&name).then(&end)
 }

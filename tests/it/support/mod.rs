@@ -269,6 +269,21 @@ impl Tree {
         self.list().named(name)["trust"].as_str().unwrap().to_owned()
     }
 
+    /// The item that is no skill and has this path.
+    #[track_caller]
+    pub fn other(&self, path: &str) -> Value {
+        let listing = self.list();
+        let found = listing.others().find(|item| item["path"] == self.abs(path)).cloned();
+        found.unwrap_or_else(|| panic!("no {path} in {:#}", listing.0["others"]))
+    }
+
+    /// The paths of the files that were read for it, from the repo.
+    #[track_caller]
+    pub fn files_of(&self, path: &str) -> Vec<String> {
+        let files = self.other(path)["files"].as_array().unwrap().clone();
+        files.iter().map(|file| file.as_str().unwrap().replace(&self.abs(""), "")).collect()
+    }
+
     /// Each finding of a skill as `severity rule file:line message`.
     #[track_caller]
     pub fn findings(&self, name: &str) -> Vec<String> {
@@ -283,6 +298,20 @@ impl Tree {
         command.args(shell_words::split(line).unwrap());
         Pty::spawn(command, 160, 45)
     }
+}
+
+/// Each as `effect when what`.
+pub fn effects_of(entry: &Value) -> Vec<String> {
+    let line = |effect: &Value| {
+        ["effect", "when", "what"].map(|key| effect[key].as_str().unwrap()).join(" ")
+    };
+    entry["effects"].as_array().unwrap().iter().map(line).collect()
+}
+
+/// Settings with one hook, in the form that most hosts share.
+pub fn hook(event: &str, command: &str) -> String {
+    serde_json::json!({"hooks": {event: [{"hooks": [{"type": "command", "command": command}]}]}})
+        .to_string()
 }
 
 pub fn findings_of(entry: &Value) -> Vec<String> {
@@ -317,6 +346,10 @@ impl Listing {
         self.entries()
             .find(|entry| entry["name"] == name)
             .unwrap_or_else(|| panic!("no {name} in {:#}", self.0))
+    }
+
+    pub fn others(&self) -> impl Iterator<Item = &Value> {
+        self.0["others"].as_array().unwrap().iter()
     }
 
     pub fn problems(&self) -> String {

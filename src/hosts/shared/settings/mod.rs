@@ -2,11 +2,11 @@
 
 mod edit;
 mod json;
-mod size;
 mod toml;
 
 pub use edit::{Edit, FileEdits};
 
+use crate::config::size;
 use crate::frontmatter::BOM;
 use crate::limits::SETTINGS_BYTES;
 use crate::tree::Tree;

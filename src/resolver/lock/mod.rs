@@ -1,15 +1,19 @@
-//! `skillvet.lock`: the project's skills as a team last agreed on them. It grants no trust.
+//! `skillvet.lock`: the project's items as a team last agreed on them. It grants no trust.
 
-use super::{Discovery, Found, Options, discover};
+mod compare;
+
+pub use compare::{Difference, State, compare};
+
+use super::discovery::discover_in;
+use super::{Discovery, Found, Ignored, Options};
 use crate::content::{Entry, EntryKind};
 use crate::env::Env;
 use crate::findings::{is_script, is_text};
 use crate::frontmatter::BOM;
 use crate::hosts::shared::Off;
 use crate::limits::SETTINGS_BYTES;
-use crate::model::Scope;
+use crate::model::{Kind, Scope};
 use crate::platform::{path_text, portable_text};
-use crate::text::some_of;
 use crate::tree::Tree;
 use crate::{file_names, hosts, paths, tree};
 use anyhow::{Context, Result, anyhow, ensure};
@@ -17,24 +21,32 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const VERSION: u64 = 1;
+/// It covers skills only.
+pub const VERSION_1: u64 = 1;
+/// It covers every kind.
+pub const VERSION_2: u64 = 2;
 const FILE_NAME: &str = "skillvet.lock";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Lock {
-    version: u64,
-    pub skills: Vec<Locked>,
+    pub version: u64,
+    skills: Vec<Locked>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    others: Option<Vec<Locked>>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Locked {
-    /// The markdown file, from the project's root.
+    /// Left out for a skill.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    kind: Option<String>,
+    /// The main file or the folder, from the project's root.
     pub path: String,
     pub name: String,
     /// Other paths that lead to it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     also_at: BTreeSet<String>,
-    /// Each path in the skill, with its hash, mode and link target.
+    /// Each path in the item, with its hash, mode and link target.
     files: BTreeMap<String, String>,
 }
 
@@ -42,19 +54,20 @@ pub fn lock_file(env: &Env) -> PathBuf {
     env.project().join(FILE_NAME)
 }
 
-/// The project's skills alone, the same on every machine and from every subfolder.
-pub fn discover_project(env: &Env) -> Result<Discovery> {
-    let mut discovery = discover(&env.project_alone()?, &Options::default());
+/// The project's items alone, the same on every machine and from every subfolder.
+pub fn discover_project(tree: Tree, env: &Env, version: u64) -> Result<Discovery> {
+    let mut discovery =
+        discover_in(tree, &env.project_alone()?, &Options::default().with(Ignored::FindAll));
     let root = env.project();
-    let is_installed = |item: &Found| {
-        item.is_outside_agent_folders()
-            && relative(root, item.file())
-                .is_some_and(|path| path.split('/').any(|part| part == "node_modules"))
-    };
-    discovery.found.retain(|item| {
-        item.scope() == Scope::Project && path_of(root, item).is_some() && !is_installed(item)
+    discovery.found.retain(|found| {
+        let Some(path) = path_of(root, found) else { return false };
+        let is_a_dependency =
+            found.is_outside_agent_folders() && path.split('/').any(|part| part == "node_modules");
+        let is_covered = found.is_a_skill() || version >= VERSION_2 && found.exemption.is_none();
+        found.scope() == Scope::Project && is_covered && !is_a_dependency
     });
     discovery.problems.retain(|problem| problem.path.starts_with(root));
+    discovery.env = env.clone();
     Ok(discovery)
 }
 
@@ -73,7 +86,9 @@ fn fingerprint(entry: &Entry, bytes: Option<&[u8]>) -> String {
         tree::sha256(&(0..bytes.len()).filter(kept).map(|at| bytes[at]).collect::<Vec<u8>>())
     };
     let has_crlf = |bytes: &&[u8]| {
+        // Where not all of a file is content, its hash is of that part and has no line ends in it.
         memchr::memmem::find(bytes, b"\r\n").is_some()
+            && entry.sha256 == Some(tree::sha256(bytes))
             && is_text(entry, bytes)
             && !is_pdf_in_version_1(entry, bytes)
     };
@@ -97,17 +112,22 @@ impl Locked {
         let verdicts =
             item.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
         let mut locked = Self {
+            kind: (!item.is_a_skill()).then(|| item.id.0.to_string()),
             also_at: verdicts.filter(|verdict| *verdict != path).collect(),
-            name: if path.contains('/') { file_names::label(path.as_ref()) } else { path.clone() },
+            name: if item.is_a_skill() && path.contains('/') {
+                file_names::label(path.as_ref())
+            } else {
+                path.clone()
+            },
             files: BTreeMap::new(),
             path,
         };
         let subject = item.subject.as_ref().context("it is a built-in")?;
         let read = subject.read(tree, |entry, bytes| {
             let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
-            if entry.kind != EntryKind::LeftOut && !is_the_lock {
+            if entry.is_in_digest() && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
-                let name = if entry.kind == EntryKind::Main {
+                let name = if entry.kind == EntryKind::Main && item.is_a_skill() {
                     paths::name_of(item.file())
                 } else {
                     entry.path.clone()
@@ -126,25 +146,23 @@ impl Locked {
     pub fn could_be_read_by(&self, host: &str) -> bool {
         let paths = self.also_at.iter().chain([&self.path]);
         let mut readers = paths.flat_map(|path| hosts::readers_of(path.as_ref())).peekable();
-        readers.peek().is_none() || readers.any(|reader| reader.id() == host)
+        self.kind.is_some() || readers.peek().is_none() || readers.any(|reader| reader.id() == host)
     }
 
-    /// What differs from `earlier`, as a phrase.
-    pub fn changes_since(&self, earlier: &Self) -> Option<String> {
-        let names: BTreeSet<&String> = self.files.keys().chain(earlier.files.keys()).collect();
-        let mut changed: Vec<&String> = names
-            .into_iter()
-            .filter(|name| self.files.get(*name) != earlier.files.get(*name))
-            .collect();
-        changed.extend(self.also_at.symmetric_difference(&earlier.also_at));
-        (!changed.is_empty()).then(|| some_of(&changed, 5))
+    fn kind(&self) -> &str {
+        self.kind.as_deref().unwrap_or(Kind::Skill.as_str())
     }
 }
 
 impl Lock {
-    pub fn new(mut skills: Vec<Locked>) -> Self {
-        skills.sort_by(|a, b| a.path.cmp(&b.path));
-        Self { version: VERSION, skills }
+    pub fn new(version: u64, mut items: Vec<Locked>) -> Self {
+        items.sort_by(|a, b| (&a.path, &a.kind).cmp(&(&b.path, &b.kind)));
+        let (skills, others) = items.into_iter().partition(|item| item.kind.is_none());
+        Self { version, skills, others: (version >= VERSION_2).then_some(others) }
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = &Locked> {
+        self.skills.iter().chain(self.others.iter().flatten())
     }
 
     /// `None` if the project has no lock.
@@ -162,8 +180,8 @@ impl Lock {
                 "it is not valid JSON; after a merge conflict, delete it and run `skillvet lock`",
             )?;
             ensure!(
-                version == VERSION,
-                "it has format version {version} and this skillvet reads {VERSION}"
+                (VERSION_1..=VERSION_2).contains(&version),
+                "it has format version {version} and this skillvet reads up to {VERSION_2}; upgrade skillvet"
             );
             Ok(Some(serde_json::from_str(text)?))
         };

@@ -1,0 +1,97 @@
+//! The working tree as a clean clone on any system would have it, once it is all committed:
+//! without what git ignores, and with the links and executable bits that this system may lack.
+
+use super::Git;
+use crate::env::Env;
+use crate::platform::text_path;
+use crate::tree::links::{ByRealPath, FollowingLinks, Stored};
+use crate::tree::{FileType, Stat, Tree, locked};
+use gix::index::entry::Mode;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+struct CleanClone {
+    disk: Tree,
+    git: Git,
+    /// Ignored paths that stay all the same, with the folders above them.
+    kept: HashSet<PathBuf>,
+    /// Every path is asked about once for each path below it.
+    known: Mutex<HashMap<PathBuf, Stored>>,
+}
+
+/// With no git, that is the disk as it is.
+pub fn clean_clone(env: &Env, kept: impl Iterator<Item = PathBuf>) -> Tree {
+    let disk = Tree::disk();
+    let Some(git) = Git::open(&disk, env) else { return disk };
+    let kept =
+        kept.flat_map(|path| path.ancestors().map(Path::to_owned).collect::<Vec<_>>()).collect();
+    Tree::new(Arc::new(FollowingLinks(CleanClone { disk, git, kept, known: Mutex::default() })))
+}
+
+impl CleanClone {
+    fn is_hidden(&self, path: &Path, file_type: FileType) -> bool {
+        let is_gits_own = path.starts_with(self.git.root.join(".git"));
+        !is_gits_own
+            && !self.kept.contains(path)
+            && self.git.is_ignored(&self.disk, path, file_type == FileType::Folder)
+    }
+
+    fn look_up(&self, path: &Path) -> io::Result<Stored> {
+        let disk = self.disk.storage();
+        if let Ok(target) = disk.link_target(path) {
+            return Ok(Stored::Link(target));
+        }
+        let (stat, mode) = (disk.stat(path)?, self.git.mode_at(path));
+        if stat.file_type == FileType::File
+            && mode == Some(Mode::SYMLINK)
+            && let Ok(Some(target)) = self.disk.read_text(path, 4096)
+            && !target.contains('\n')
+        {
+            return Ok(Stored::Link(text_path(&target)));
+        }
+        let executable = if self.git.trusts_file_modes {
+            stat.executable
+        } else {
+            mode == Some(Mode::FILE_EXECUTABLE)
+        };
+        Ok(Stored::Plain(Stat { executable, ..stat }))
+    }
+}
+
+impl ByRealPath for CleanClone {
+    fn get(&self, path: &Path) -> io::Result<Stored> {
+        if let Some(known) = locked(&self.known).get(path) {
+            return Ok(known.clone());
+        }
+        let stored = self.look_up(path)?;
+        if self.is_hidden(
+            path,
+            if let Stored::Plain(stat) = stored { stat.file_type } else { FileType::Link },
+        ) {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        locked(&self.known).insert(path.to_owned(), stored.clone());
+        Ok(stored)
+    }
+
+    fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+        let mut entries = self.disk.storage().list(folder)?;
+        entries.retain_mut(|(name, file_type)| {
+            let path = folder.join(name);
+            if self.git.mode_at(&path) == Some(Mode::SYMLINK)
+                && matches!(self.get(&path), Ok(Stored::Link(_)))
+            {
+                *file_type = FileType::Link;
+            }
+            !self.is_hidden(&path, *file_type)
+        });
+        Ok(entries)
+    }
+
+    fn open(&self, file: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(self.disk.open(file)?.0)
+    }
+}

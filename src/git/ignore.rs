@@ -1,0 +1,77 @@
+//! Git's ignore rules, read folder by folder as they are needed.
+
+use crate::limits::MARKDOWN_BYTES;
+use crate::paths::parent;
+use crate::tree::{Tree, locked};
+use gix::glob::pattern::Case;
+use gix::ignore::Search;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+pub struct IgnoreRules {
+    root: PathBuf,
+    /// The user's own and `info/exclude`, which every `.gitignore` outranks.
+    weakest: Search,
+    folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+}
+
+struct Folder {
+    own_rules: Search,
+    parent: Option<Arc<Folder>>,
+    /// Nothing below an excluded folder can be included again.
+    is_excluded: bool,
+}
+
+/// A file that cannot be read ignores nothing, so nothing is left out because of it.
+fn read_rules(tree: &Tree, files: &[PathBuf], root: Option<&Path>) -> Search {
+    let mut rules = Search::default();
+    for file in files {
+        if let Ok(bytes) = tree.read(file, MARKDOWN_BYTES) {
+            _ = rules.add_patterns_buffer(&bytes, file, root, Default::default());
+        }
+    }
+    rules
+}
+
+impl IgnoreRules {
+    /// Of `files`, a later one outranks an earlier.
+    pub fn new(tree: &Tree, root: &Path, files: &[PathBuf]) -> Self {
+        Self {
+            root: root.to_owned(),
+            weakest: read_rules(tree, files, None),
+            folders: Mutex::default(),
+        }
+    }
+
+    /// `path` must lie below the root.
+    pub fn exclude(&self, tree: &Tree, path: &Path, is_folder: bool) -> bool {
+        let holder = self.folder(tree, parent(path));
+        if holder.is_excluded {
+            return true;
+        }
+        let inside = path.strip_prefix(&self.root).unwrap_or(path);
+        let Ok(inside) = gix::path::into_bstr(inside) else { return false };
+        let inside = gix::path::to_unix_separators_on_windows(inside);
+        let folders = std::iter::successors(Some(&holder), |folder| folder.parent.as_ref());
+        let mut nearest_first = folders.map(|folder| &folder.own_rules).chain([&self.weakest]);
+        let found = nearest_first.find_map(|rules| {
+            rules.pattern_matching_relative_path(&inside, Some(is_folder), Case::Sensitive)
+        });
+        found.is_some_and(|found| !found.pattern.is_negative())
+    }
+
+    fn folder(&self, tree: &Tree, path: &Path) -> Arc<Folder> {
+        if let Some(known) = locked(&self.folders).get(path) {
+            return known.clone();
+        }
+        let is_root = path == self.root;
+        let is_excluded = !is_root && self.exclude(tree, path, true);
+        let files = if is_excluded { Vec::new() } else { vec![path.join(".gitignore")] };
+        let own_rules = read_rules(tree, &files, Some(&self.root));
+        let parent = if is_root { None } else { Some(self.folder(tree, parent(path))) };
+        let folder = Arc::new(Folder { own_rules, parent, is_excluded });
+        locked(&self.folders).insert(path.to_owned(), folder.clone());
+        folder
+    }
+}

@@ -1,0 +1,159 @@
+//! What came with the clone, from git's index and ignore rules. No `git` is ever run.
+
+mod clean_clone;
+mod ignore;
+
+pub use clean_clone::clean_clone;
+
+use crate::env::Env;
+use crate::limits::{SETTINGS_BYTES, STORE_BYTES};
+use crate::paths::parent;
+use crate::platform::{fold_case, portable_text};
+use crate::tree::Tree;
+use gix::index::entry::Mode;
+use ignore::IgnoreRules;
+use std::path::{Path, PathBuf};
+
+/// The checkout of the open project.
+pub struct Git {
+    root: PathBuf,
+    /// The paths in the index from the root, sorted, each with its mode.
+    tracked: Vec<(String, Mode)>,
+    ignore_rules: IgnoreRules,
+    /// Whether the executable bits on this disk mean anything.
+    trusts_file_modes: bool,
+}
+
+/// Where git keeps a checkout's own files, and those that it shares with its worktrees.
+struct GitFolders {
+    own: PathBuf,
+    common: PathBuf,
+}
+
+/// A file in which git keeps one path, relative to the file's folder.
+fn path_in(tree: &Tree, file: &Path, prefix: &str) -> Option<PathBuf> {
+    let text = tree.read_text(file, 4096).ok()??;
+    tree.real(&parent(file).join(text.strip_prefix(prefix)?.trim())).ok()
+}
+
+impl GitFolders {
+    fn of(tree: &Tree, root: &Path) -> Option<Self> {
+        let dot_git = root.join(".git");
+        let own =
+            if tree.is_folder(&dot_git) { dot_git } else { path_in(tree, &dot_git, "gitdir:")? };
+        let common = path_in(tree, &own.join("commondir"), "").unwrap_or_else(|| own.clone());
+        tree.is_folder(&common.join("objects")).then_some(Self { own, common })
+    }
+}
+
+/// The same for a repository and all its worktrees. Anyone can write a `.git` file that names
+/// another repository, so a worktree counts only if that repository points back at it.
+pub fn main_checkout(tree: &Tree, root: &Path) -> PathBuf {
+    if let Some(GitFolders { own, common }) = GitFolders::of(tree, root)
+        && parent(&own) == common.join("worktrees")
+        && path_in(tree, &own.join("gitdir"), "") == Some(root.join(".git"))
+    {
+        return if common.ends_with(".git") { parent(&common).to_owned() } else { common };
+    }
+    root.to_owned()
+}
+
+fn read_config(tree: &Tree, file: &Path) -> Option<gix::config::File> {
+    let bytes = tree.read(file, SETTINGS_BYTES).ok()?;
+    let origin = gix::config::file::Metadata::default();
+    gix::config::File::from_bytes_no_includes(&bytes, origin, Default::default()).ok()
+}
+
+impl Git {
+    /// `None` where git cannot tell what is tracked. Then everything counts.
+    pub fn open(tree: &Tree, env: &Env) -> Option<Self> {
+        let root = env.project().to_owned();
+        let folders = GitFolders::of(tree, &root)?;
+        let user_folder = env.folder_from("XDG_CONFIG_HOME", ".config").join("git");
+        // From the strongest to the weakest.
+        let files = [
+            folders.common.join("config"),
+            env.home.join(".gitconfig"),
+            user_folder.join("config"),
+        ];
+        let configs = files.map(|file| read_config(tree, &file));
+        let setting = |key: &str| configs.iter().flatten().find_map(|config| config.string(key));
+        let hash = match setting("extensions.objectFormat") {
+            Some(format) if format == "sha256" => gix::hash::Kind::Sha256,
+            _ => gix::hash::Kind::Sha1,
+        };
+        let users_rules = match setting("core.excludesFile").map(|path| path.to_string()) {
+            Some(path) => env.expand_home(&path),
+            None => user_folder.join("ignore"),
+        };
+        let ignore_rules =
+            IgnoreRules::new(tree, &root, &[users_rules, folders.common.join("info/exclude")]);
+        let trusts_file_modes =
+            cfg!(unix) && setting("core.fileMode").is_none_or(|value| value != "false");
+        Some(Self {
+            trusts_file_modes,
+            tracked: read_index(tree, &folders.own.join("index"), hash)?,
+            ignore_rules,
+            root,
+        })
+    }
+
+    fn key(&self, path: &Path) -> Option<String> {
+        Some(fold_case(&portable_text(path.strip_prefix(&self.root).ok()?)))
+    }
+
+    fn mode_at(&self, path: &Path) -> Option<Mode> {
+        self.mode_of(&self.key(path)?)
+    }
+
+    fn mode_of(&self, key: &str) -> Option<Mode> {
+        let position = self.tracked.binary_search_by(|(path, _)| path.as_str().cmp(key));
+        Some(self.tracked[position.ok()?].1)
+    }
+
+    /// A folder is tracked if anything in it is, and all of a submodule is.
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        let Some(key) = self.key(path) else { return false };
+        let as_folder = format!("{key}/");
+        let next = self.tracked.get(self.tracked.partition_point(|(path, _)| *path < as_folder));
+        // A tracked file where the disk has a folder is a submodule, or a link to that folder.
+        let mut above = key.match_indices('/').map(|(end, _)| &key[..end]);
+        key.is_empty()
+            || self.mode_of(&key).is_some()
+            || next.is_some_and(|(path, _)| path.starts_with(&as_folder))
+            || above.any(|folder| self.mode_of(folder).is_some())
+    }
+
+    /// Tracked beats ignored.
+    pub fn is_ignored(&self, tree: &Tree, path: &Path, is_folder: bool) -> bool {
+        path.starts_with(&self.root)
+            && !self.is_tracked(path)
+            && self.ignore_rules.exclude(tree, path, is_folder)
+    }
+}
+
+fn read_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<Vec<(String, Mode)>> {
+    let bytes = match tree.read(file, STORE_BYTES) {
+        Err(error) if crate::tree::is_absent(&error) => return Some(Vec::new()),
+        bytes => bytes.ok()?,
+    };
+    let alloc_limit_bytes = Some(STORE_BYTES as usize);
+    let options = gix::index::decode::Options {
+        thread_limit: Some(1),
+        alloc_limit_bytes,
+        ..Default::default()
+    };
+    let (index, _) =
+        gix::index::State::from_bytes(&bytes, std::time::UNIX_EPOCH.into(), hash, options).ok()?;
+    // A split index keeps most of its paths in another file.
+    if index.link().is_some() {
+        return None;
+    }
+    let describe = |entry: &gix::index::Entry| {
+        let path = gix::path::from_bstr(entry.path(&index)).ok()?;
+        Some((fold_case(&portable_text(&path)), entry.mode))
+    };
+    let mut tracked: Vec<_> = index.entries().iter().map(describe).collect::<Option<_>>()?;
+    tracked.sort_by(|a, b| a.0.cmp(&b.0));
+    Some(tracked)
+}

@@ -1,0 +1,61 @@
+//! What else Chroxy reads from a project, from its source. Its provider's files come on top.
+
+use super::config;
+use crate::effects::Meaning::*;
+use crate::effects::{ALLOWS, Base, Format, Keys};
+use crate::hosts::shared::settings::Syntax;
+use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::model::{Status, When};
+
+const PRESET: &str = ".chroxy/session.json";
+
+#[rustfmt::skip]
+const CONTAINER: Keys = &[
+    ("postCreateCommand onCreateCommand postStartCommand postAttachCommand initializeCommand updateContentCommand", Runs(When::Use)),
+    ("dockerFile dockerComposeFile build.dockerfile", Files(Base::File)),
+    ("containerEnv remoteEnv", Variables),
+    ("image features", Loads),
+    ("mounts runArgs privileged capAdd securityOpt workspaceMount forwardPorts", ALLOWS),
+    // Most of the file is for editors.
+    ("build.* *", Inert),
+];
+
+pub const FILES: &[Reads] = &[
+    Reads::settings(
+        PRESET,
+        Format::Json(&[("preamble seed", Loads), ("enabled", Inert)]),
+        Reach::Upwards,
+    ),
+    Reads::settings(".claude/settings.json", Format::Plain, Reach::Start).with_status(
+        Status::Active,
+        "Chroxy itself runs its `statusLine` command, for any provider and with no question.",
+    ),
+    Reads::settings(
+        ".devcontainer/devcontainer.json .devcontainer.json",
+        Format::Json(CONTAINER),
+        Reach::Start,
+    )
+    .with_status(Status::Manual, "Chroxy reads it only when you ask for a container."),
+];
+
+pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+    let mut candidates = scan.env.cwd.ancestors().map(|folder| folder.join(PRESET));
+    let nearest = candidates.find(|file| scan.tree.is_file(file));
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.file.ends_with(PRESET)) {
+        let approved = scan
+            .settings(&config::folder(scan.env).join("session-preset-trust.json"), Syntax::Ledger);
+        if Some(&verdict.file) != nearest.as_ref() {
+            verdict.demote(Status::Shadowed, "Chroxy reads only the nearest session.json.");
+        } else if approved["presets"].get(&*verdict.file.to_string_lossy()).is_none() {
+            verdict.demote(
+                Status::Untrusted,
+                "Its preamble joins the system prompt once you approve it in Chroxy.",
+            );
+        } else {
+            verdict.demote(
+                Status::Active,
+                "It may load: Chroxy has an approval for it, and asks again if it has changed.",
+            );
+        }
+    }
+}

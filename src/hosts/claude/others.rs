@@ -1,0 +1,79 @@
+//! What else Claude Code reads from a project, from its documentation.
+
+use crate::effects::Meaning::{self, *};
+use crate::effects::{ALLOWS, Format, Keys};
+use crate::hosts::shared::manifest::SERVERS_FILE;
+use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::model::{Kind, Status, When};
+use crate::paths;
+
+#[rustfmt::skip]
+const KEYS: Keys = &[
+    ("hooks", Hooks),
+    ("apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh otelHeadersHelper statusLine", Runs(When::Start)),
+    ("subagentStatusLine fileSuggestion processWrapper policyHelper sandbox.ripgrep sandbox.bwrapPath", Runs(When::Event)),
+    ("env", Variables),
+    ("mcpServers", Servers),
+    ("permissions.allow", Tools),
+    ("permissions.defaultMode", Meaning::Mode { loose: "acceptEdits dontAsk auto", unguarded: "bypassPermissions" }),
+    ("permissions.additionalDirectories enableAllProjectMcpServers enabledMcpjsonServers", ALLOWS),
+    ("skipWebFetchPreflight skipDangerousModePermissionPrompt autoMode", ALLOWS),
+    ("allowedHttpHookUrls httpHookAllowedEnvVars", ALLOWS),
+    ("disableAllHooks", DropsGuardsIf("true")),
+    ("sandbox.enabled", DropsGuardsIf("false")),
+    ("sandbox.filesystem.denyRead sandbox.filesystem.denyWrite sandbox.network.deniedDomains", Inert),
+    ("sandbox.filesystem.* sandbox.network.* sandbox.*", ALLOWS),
+    ("enabledPlugins extraKnownMarketplaces additionalMarketplaces pluginConfigs skillOverrides", Loads),
+    ("agent outputStyle autoMemoryDirectory claudeMdExcludes", Loads),
+    ("$schema permissions.deny permissions.ask permissions.disableBypassPermissionsMode", Inert),
+    ("disabledMcpjsonServers model effortLevel language theme includeCoAuthoredBy attribution", Inert),
+    ("cleanupPeriodDays respectGitignore alwaysThinkingEnabled spinnerTipsEnabled spinnerVerbs", Inert),
+    ("companyAnnouncements plansDirectory autoUpdatesChannel includeGitInstructions", Inert),
+];
+
+pub const FILES: &[Reads] = &[
+    Reads::instructions("CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md", Reach::UpwardsOrTouched),
+    Reads::instructions("AGENTS.md .claude/AGENTS.md", Reach::UpwardsOrTouched),
+    Reads::instructions(".claude/rules/**/*.md", Reach::UpwardsOrTouched),
+    Reads::instructions(".claude/output-styles/*.md", Reach::UpToRoot)
+        .with_status(Status::Manual, "It joins the system prompt once `outputStyle` chooses it."),
+    Reads::new(Kind::Agent, ".claude/agents/**/*.md", Format::Agent, Reach::UpToRoot),
+    Reads::new(Kind::Code, ".claude/workflows/*.js", Format::Code(When::Use), Reach::UpToRoot)
+        .with_status(Status::Manual, "It is a command, and runs when it is called."),
+    Reads::settings(".claude/settings.json", Format::Json(KEYS), Reach::Start),
+    Reads {
+        users_keys: "permissions.allow permissions.ask permissions.deny enabledMcpjsonServers disabledMcpjsonServers",
+        ..Reads::settings(".claude/settings.local.json", Format::Json(KEYS), Reach::UpToRoot)
+    },
+    Reads::settings(".mcp.json", SERVERS_FILE, Reach::Upwards),
+];
+
+pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+    let is_named = |verdict: &Draft, start: &str| {
+        verdict.path.as_ref().is_some_and(|path| paths::name_of(path).starts_with(start))
+    };
+    let has_claude_md = verdicts
+        .iter()
+        .any(|verdict| verdict.status == Status::Active && is_named(verdict, "CLAUDE."));
+    let settings =
+        scan.try_settings(&scan.env.cwd.join(".claude/settings.json"), super::switches::SYNTAX);
+    let chooses_a_style = settings.is_ok_and(|settings| settings["outputStyle"].is_string());
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.kind() == Kind::Instructions) {
+        if is_named(verdict, "AGENTS.") && has_claude_md {
+            verdict.demote(
+                Status::Manual,
+                "It may load: by default Claude Code reads it only where there is no CLAUDE.md.",
+            );
+        } else if verdict.source.folder.ends_with("rules")
+            && verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file())
+            && scan.doc(&verdict.file).header.fields.get("paths").is_some()
+        {
+            verdict.demote(Status::Manual, "It loads when a file that fits its `paths` is read.");
+        } else if verdict.source.folder.ends_with("output-styles") && chooses_a_style {
+            verdict.demote(
+                Status::Active,
+                "It may load: the project's `outputStyle` chooses one of these.",
+            );
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What Codex takes for the project, and whether it trusts it.
+
+use crate::hosts::shared::Scan;
+use crate::hosts::shared::settings::{Syntax, strings};
+use serde_json::Value;
+use std::path::Path;
+
+pub struct Project<'a> {
+    /// From the root down to the working directory.
+    pub folders: Vec<&'a Path>,
+    /// `None` if the user's config has no entry for it.
+    pub is_trusted: Option<bool>,
+    /// The user's config, then the project's from the root down if it is trusted.
+    pub configs: Vec<Value>,
+}
+
+impl<'a> Project<'a> {
+    pub fn of(scan: &Scan<'a>) -> Self {
+        let env = scan.env;
+        let users = scan.settings(&super::switches::config_file(env), Syntax::Toml);
+        let markers = &users["project_root_markers"];
+        let markers = if markers.is_array() { strings(markers).collect() } else { vec![".git"] };
+        let is_root =
+            |folder: &&Path| markers.iter().any(|marker| scan.tree.exists(&folder.join(marker)));
+        let root = env.cwd.ancestors().find(is_root).unwrap_or(&env.cwd);
+        let mut folders: Vec<&Path> =
+            env.cwd.ancestors().take_while(|folder| folder.starts_with(root)).collect();
+        folders.reverse();
+        let main_checkout = crate::git::main_checkout(&scan.tree, &env.root);
+        let level_at = |folder: &Path| {
+            let mut entries = users["projects"].as_object()?.iter();
+            let (_, entry) = entries.find(|(path, _)| Path::new(path) == folder)?;
+            Some(entry["trust_level"].as_str()? == "trusted")
+        };
+        let is_trusted = [&env.cwd, root, &env.root, &main_checkout].into_iter().find_map(level_at);
+        let mut configs = vec![users];
+        if is_trusted == Some(true) {
+            let owners = folders.iter().filter(|folder| **folder != env.home);
+            configs.extend(
+                owners
+                    .map(|folder| scan.settings(&folder.join(".codex/config.toml"), Syntax::Toml)),
+            );
+        }
+        Self { folders, is_trusted, configs }
+    }
+
+    /// The nearest config that has the key wins.
+    pub fn setting(&self, key: &str) -> &Value {
+        self.configs.iter().rev().find_map(|config| config.get(key)).unwrap_or(&Value::Null)
+    }
+}

@@ -1,0 +1,63 @@
+//! What else Rho reads from a project, from its source.
+
+use crate::effects::Format;
+use crate::effects::Meaning::*;
+use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::model::{Kind, Status, When};
+
+const STARTED_BY_YOU: &str = "It runs when you start the workflow.";
+
+pub const FILES: &[Reads] = &[
+    Reads::instructions("AGENTS.md", Reach::UpToRoot),
+    Reads::new(
+        Kind::Command,
+        ".rho/prompts/*.md .rho/prompts/*.txt",
+        Format::Plain,
+        Reach::UpToRoot,
+    ),
+    Reads::new(Kind::Code, ".rho/workflows/*.star", Format::Code(When::Use), Reach::UpToRoot)
+        .with_status(Status::Manual, STARTED_BY_YOU),
+    Reads::new(
+        Kind::Code,
+        ".rho/workflows/*/workflow.star",
+        Format::Code(When::Use),
+        Reach::UpToRoot,
+    )
+    .with_status(Status::Manual, STARTED_BY_YOU)
+    .with_its_folder(),
+    Reads::new(Kind::Agent, ".rho/workflows/agents/*.md", Format::Agent, Reach::UpToRoot)
+        .with_status(Status::Manual, "A workflow beside it can hand work to it."),
+    Reads::new(Kind::Agent, ".agents/agents/*.md", Format::Agent, Reach::UpToRoot),
+    Reads::settings(
+        ".rho/hooks.toml",
+        Format::Toml(&[("hook", Hooks), ("version", Inert)]),
+        Reach::Root,
+    ),
+    Reads::settings(
+        ".rho/openapi.toml",
+        Format::Toml(&[("openapi", Programs(When::Start)), ("version", Inert)]),
+        Reach::Root,
+    ),
+    Reads::settings(
+        ".rho/plugins.toml",
+        Format::Toml(&[("plugins", Loads), ("version", Inert)]),
+        Reach::Root,
+    ),
+];
+
+pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+    for verdict in verdicts {
+        let variable = match &verdict.file {
+            file if file.ends_with("hooks.toml") => "RHO_TRUST_PROJECT_HOOKS",
+            file if file.ends_with("openapi.toml") => "RHO_TRUST_PROJECT_OPENAPI",
+            _ if verdict.source.folder.ends_with(".agents/agents") => "RHO_TRUST_PROJECT_AGENTS",
+            _ => continue,
+        };
+        if scan.env.var(variable) != Some("1") {
+            verdict.demote(
+                Status::Untrusted,
+                format!("It loads only with {variable}=1, which then holds in every repo."),
+            );
+        }
+    }
+}

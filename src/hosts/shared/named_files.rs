@@ -1,0 +1,234 @@
+//! Follows an item's imports and the paths in its commands, and keeps secrets out of its content.
+
+use super::{Other, Scan};
+use crate::content::{Entry, EntryKind};
+use crate::effects::{Base, Declared, Mention, Role, imports};
+use crate::frontmatter::Unreadable;
+use crate::limits::{MARKDOWN_BYTES, NAMED_FILES};
+use crate::paths;
+use crate::platform::portable_text;
+use crate::text::{excerpt, mask};
+use crate::tree::FileType;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+/// Each costs a question to the disk, and most of them name nothing.
+const MOST_LOOKUPS: usize = 100_000;
+/// Where programs are installed. A command that names one has not left the project.
+const SYSTEM_FOLDERS: [&str; 7] =
+    ["/usr", "/bin", "/sbin", "/lib", "/nix", "/opt/homebrew", "/System"];
+
+pub struct NamedFiles<'a> {
+    scan: &'a Scan<'a>,
+    other: &'a mut Other,
+    project: PathBuf,
+    read: BTreeSet<String>,
+    unread: BTreeMap<String, Entry>,
+    not_followed: BTreeSet<String>,
+    /// Imported files whose own imports are still to be followed.
+    pending: Vec<PathBuf>,
+    lookups: usize,
+}
+
+impl<'a> NamedFiles<'a> {
+    pub fn new(scan: &'a Scan<'a>, other: &'a mut Other) -> Self {
+        let project = other.subject.project.as_ref().unwrap_or(&other.subject.folder).clone();
+        let (read, unread, not_followed, pending) = Default::default();
+        Self { scan, other, project, read, unread, not_followed, pending, lookups: 0 }
+    }
+
+    /// `owner` is the folder that the host takes for the project.
+    pub fn follow(&mut self, declared: &Declared, file: &Path, owner: &Path) {
+        self.not_followed.extend(declared.indirect.iter().cloned());
+        let file_folders = self.folders_of(file);
+        let mut word_folders = BTreeSet::from([owner.to_owned(), self.project.clone()]);
+        word_folders.extend(
+            declared
+                .folders
+                .iter()
+                .map(|folder| owner.join(folder))
+                .filter(|folder| self.scan.tree.is_folder(folder)),
+        );
+        for mention in &declared.mentions {
+            match (mention.base, mention.role) {
+                (Base::File, _) => self.follow_mention(mention, &file_folders),
+                (Base::Project, Role::Word) => self.follow_mention(mention, &word_folders),
+                (Base::Project, _) => {
+                    self.follow_mention(mention, &BTreeSet::from([owner.to_owned()]))
+                }
+            }
+        }
+        while let Some(imported) = self.pending.pop() {
+            // One that cannot be read makes the item unknown when its content is read.
+            let bytes = self.scan.tree.read(&imported, MARKDOWN_BYTES).unwrap_or_default();
+            let folders = self.folders_of(&imported);
+            for import in imports(&String::from_utf8_lossy(&bytes)) {
+                self.follow_mention(&import, &folders);
+            }
+        }
+    }
+
+    /// Hosts differ on whether a path in a linked file starts from the link or from its target.
+    fn folders_of(&self, file: &Path) -> BTreeSet<PathBuf> {
+        [file, &self.scan.tree.real_or_same(file)].map(|file| paths::parent(file).to_owned()).into()
+    }
+
+    fn is_past_a_limit(&self) -> bool {
+        self.lookups > MOST_LOOKUPS || self.read.len() + self.unread.len() > NAMED_FILES
+    }
+
+    fn follow_mention(
+        &mut self,
+        Mention { role, path, .. }: &Mention,
+        folders: &BTreeSet<PathBuf>,
+    ) {
+        let mut was_found = false;
+        for folder in folders {
+            let written = folder.join(self.scan.env.expand_home(path));
+            // Node.js drops a `..` with the name before it, while the system follows a link there.
+            let tidied = paths::tidy(&written);
+            was_found |= self.reach(&tidied, *role, path);
+            if path.contains("..")
+                && let Ok(real) = self.scan.tree.real(&written)
+                && real != self.scan.tree.real_or_same(&tidied)
+            {
+                was_found |= self.reach(&real, *role, path);
+            }
+        }
+        if !was_found
+            && *role != Role::Place
+            && looks_like_a_path(path)
+            && self.not_followed.len() < NAMED_FILES
+        {
+            self.not_followed.insert(excerpt(&mask(path.trim_start_matches("./"))));
+        }
+    }
+
+    /// Returns whether something is there.
+    fn reach(&mut self, path: &Path, role: Role, written: &str) -> bool {
+        self.lookups += 1;
+        if self.is_past_a_limit() {
+            return true;
+        }
+        let tree = &self.scan.tree;
+        let file_type = tree.stat(path).ok().map(|stat| stat.file_type);
+        let (is_inside, is_file) =
+            (path.starts_with(&self.project), file_type == Some(FileType::File));
+        match role {
+            Role::Word if !is_file || !is_inside && is_a_program(path) => {
+                return file_type.is_some();
+            }
+            // `@/components` is no import, but `@~/x` is one on whichever machine has the file.
+            Role::Import
+                if !is_file && (is_inside || written.starts_with('/')) && !tree.is_link(path) =>
+            {
+                return false;
+            }
+            Role::Place if tree.destination(path).starts_with(&self.project) => return true,
+            Role::File | Role::Instructions if is_inside && !is_file && !tree.is_link(path) => {
+                return self.reach_several(path, role);
+            }
+            _ => {}
+        }
+        if self.add(path) {
+            match role {
+                Role::Import => self.pending.push(path.to_owned()),
+                Role::Instructions => self.other.instructions.push(path.to_owned()),
+                _ => {}
+            }
+        }
+        true
+    }
+
+    /// The files in a folder, or those that fit a glob.
+    fn reach_several(&mut self, path: &Path, role: Role) -> bool {
+        let Some(top) = path.ancestors().find(|folder| !portable_text(folder).contains(['*', '?']))
+        else {
+            return false;
+        };
+        let pattern = if top == path { "**".into() } else { paths::relative(top, path) };
+        let (mut folders, mut was_found) = (vec![top.to_owned()], false);
+        while !self.is_past_a_limit()
+            && let Some(folder) = folders.pop()
+        {
+            for (name, file_type) in self.scan.tree.list(&folder, |_| true).unwrap_or_default() {
+                let path = folder.join(&name);
+                if file_type != FileType::Folder {
+                    was_found |= paths::fits(&pattern, &paths::relative(top, &path))
+                        && self.scan.tree.is_file(&path)
+                        && self.reach(&path, role, "");
+                } else if name != ".git" && !self.scan.is_ignored(&path, true) {
+                    self.lookups += 1;
+                    folders.push(path);
+                }
+            }
+        }
+        was_found
+    }
+
+    /// Makes a path part of the item. Returns whether it is new, and will be read.
+    pub fn add(&mut self, path: &Path) -> bool {
+        let subject = &self.other.subject;
+        let name = match path.starts_with(&self.project) {
+            true => paths::relative(&subject.folder, path),
+            false => self.scan.env.tilde(path),
+        };
+        match self.scan.unread_entry(&self.project, path, &name) {
+            _ if subject.has_main_file() && name == subject.main_name() => false,
+            Some(entry) => {
+                self.unread.insert(name, entry);
+                false
+            }
+            None => self.read.insert(name),
+        }
+    }
+
+    pub fn finish(self) {
+        if self.is_past_a_limit() {
+            let cause = match self.lookups > MOST_LOOKUPS {
+                true => "it is past the limit of 100,000 words that could be paths",
+                false => "it is past the limit of 2,000 imported and named files",
+            };
+            self.other.unreadable = Some(Unreadable::because(cause));
+            return;
+        }
+        self.other.subject.named_files.extend(self.read);
+        self.other.subject.unread_files.extend(self.unread.into_values());
+        self.other.not_followed.extend(self.not_followed);
+    }
+}
+
+fn is_a_program(path: &Path) -> bool {
+    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder))
+        || paths::parent(path).ends_with("bin")
+}
+
+fn looks_like_a_path(word: &str) -> bool {
+    let extension = word.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_a_known_file = ["sh", "py", "js", "mjs", "cjs", "ts", "md", "ps1"].contains(&extension);
+    let is_something_else = word.contains([':', ' ', '\\'])
+        || word.starts_with(['@', '-'])
+        || word.starts_with('.') && !word.contains('/')
+        || word.starts_with("/.");
+    !is_something_else && (is_a_known_file || word.starts_with("./") && word.len() > 2)
+}
+
+impl Scan<'_> {
+    /// The entry for a path that may hold a secret; `None` if it may be read.
+    pub(super) fn unread_entry(&self, project: &Path, path: &Path, name: &str) -> Option<Entry> {
+        let target = self.tree.destination(path);
+        let kind = match target.strip_prefix(project) {
+            Err(_) => EntryKind::Outside,
+            Ok(inside) if paths::is_private(inside) || self.is_ignored(&target, false) => {
+                EntryKind::Private
+            }
+            Ok(_) => return None,
+        };
+        let is_through_a_link = target != path && path.starts_with(project);
+        let link = is_through_a_link.then(|| self.tree.link_target(path).unwrap_or(target));
+        Some(Entry {
+            link: link.map(|link| portable_text(&link)),
+            ..Entry::new(name.to_owned(), kind)
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! What an item runs, when, and what it may do, as a table whose rows lead to their lines.
+
+use super::Page;
+use super::page::source_lines;
+use crate::content::EntryKind;
+use crate::model::{Effect, EffectKind, When};
+use crate::resolver::Item;
+use crate::text::look::{self, Style};
+use crate::text::{Line, byte_size};
+
+/// Looking for scripts costs effects times files.
+const MOST_SEARCHED_FOR_SCRIPTS: usize = 2000;
+
+/// The groups that effects are shown in, in their order, each with its heading.
+pub fn group_of(effect: &Effect) -> (usize, &'static str) {
+    match (effect.kind, effect.when) {
+        (EffectKind::Runs, When::Start) => (0, "Runs at start"),
+        (EffectKind::Runs, When::Event) => (1, "Runs on events"),
+        (EffectKind::Runs, When::Use) => (2, "Runs on use"),
+        (EffectKind::Connects, _) => (3, "Connects to"),
+        (EffectKind::Allows, _) => (4, "Allows unasked"),
+        (EffectKind::Unknown, _) => (5, "Not understood"),
+        (EffectKind::Loads, _) => (6, "Loads"),
+        (EffectKind::Sets, _) => (7, "Sets"),
+    }
+}
+
+/// A command keeps its own lines.
+pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect, style: Style) {
+    let is_said_by_the_group = matches!(
+        &*effect.label,
+        "setting" | "variable" | "unknown key" | "permissions.allow" | "program"
+    );
+    let mut first = Line::default();
+    if !is_said_by_the_group {
+        first.push(format!("{}: ", effect.label), look::ACCENT);
+    }
+    let mut lines = source_lines(&effect.what, 1, style).into_iter().map(|(_, line)| line);
+    page.link(lead, first.then(&lines.next().unwrap_or_default()), &effect.file, effect.line);
+    for line in lines {
+        page.hang(&Line::default().padded(lead.width()), line);
+    }
+}
+
+pub fn write(page: &mut Page, item: &Item) {
+    let mut effects: Vec<&Effect> = item.report.effects.iter().collect();
+    effects.sort_by_key(|effect| (group_of(effect), &effect.file, effect.line));
+    let main = item.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default();
+    let digits = effects.iter().map(|effect| effect.line).max().unwrap_or(0).to_string().len();
+    let mut searches = 0..MOST_SEARCHED_FOR_SCRIPTS;
+    for group in effects.chunk_by(|a, b| group_of(a) == group_of(b)) {
+        page.gap();
+        page.say(group_of(group[0]).1, look::STRONG);
+        for in_file in group.chunk_by(|a, b| a.file == b.file) {
+            if in_file[0].file != main {
+                page.say(&in_file[0].file, look::FAINT);
+            }
+            for effect in in_file {
+                let lead = Line::new(format!("{:>digits$} ", effect.line), look::FAINT);
+                write_what(page, &lead, effect, look::PLAIN);
+                if matches!(effect.kind, EffectKind::Runs | EffectKind::Loads)
+                    && searches.next().is_some()
+                {
+                    write_scripts(page, item, effect, lead.width());
+                }
+            }
+        }
+    }
+    write_not_followed(page, item);
+}
+
+fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
+    for entry in
+        item.entries().iter().filter(|entry| entry.path != effect.file && effect.names(&entry.path))
+    {
+        let detail =
+            if entry.kind == EntryKind::File { byte_size(entry.size) } else { "not read".into() };
+        let line = Line::new(&entry.path, look::CODE).with(format!("  {detail}"), look::FAINT);
+        page.link(&Line::default().padded(indent).with("↳ ", look::FAINT), line, &entry.path, 1);
+    }
+}
+
+fn write_not_followed(page: &mut Page, item: &Item) {
+    let mut gaps = item.not_followed.clone();
+    let unread = item
+        .entries()
+        .iter()
+        .filter(|entry| matches!(entry.kind, EntryKind::Outside | EntryKind::Private));
+    gaps.extend(unread.map(|entry| format!("{} (may hold secrets)", entry.path)));
+    if !item.report.scripts.is_empty() && !item.report.effects.is_empty() {
+        gaps.push("what a script calls in turn".into());
+    }
+    if !gaps.is_empty() {
+        page.gap();
+        page.hang(&Line::new("Not followed: ", look::STRONG), Line::plain(gaps.join(", ")));
+    }
+}
