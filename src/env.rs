@@ -23,6 +23,10 @@ pub struct Env {
     /// They can hold tokens.
     #[debug(skip)]
     pub(crate) vars: HashMap<OsString, OsString>,
+    /// A folder that the agent's arguments load as a plugin.
+    pub(crate) plugin_argument: Option<PathBuf>,
+    /// Whether the agent's arguments can undo a switch in the user's settings.
+    pub(crate) arguments_override_settings: bool,
 }
 
 impl Env {
@@ -59,7 +63,17 @@ impl Env {
         let root_is_a_project =
             !home.starts_with(&root) || checkout.is_some() && !cwd.starts_with(&home);
         let data = home.join(".local/share/skillvet");
-        Ok(Self { home, cwd, root, root_is_a_project, data, system: None, vars: HashMap::new() })
+        Ok(Self {
+            home,
+            cwd,
+            root,
+            root_is_a_project,
+            data,
+            system: None,
+            vars: HashMap::new(),
+            plugin_argument: None,
+            arguments_override_settings: false,
+        })
     }
 
     /// The same user in another working directory.
@@ -86,7 +100,7 @@ impl Env {
     /// The folder that a variable names, else `default` under the home folder.
     pub(crate) fn folder_from(&self, name: &str, default: &str) -> PathBuf {
         match self.var(name) {
-            Some(folder) => self.cwd.join(folder),
+            Some(folder) => crate::paths::tidy(&self.cwd.join(folder)),
             None => self.home.join(default),
         }
     }
@@ -109,6 +123,13 @@ impl Env {
     /// Whether `folder` is the home folder or above it, and so too much to search whole.
     pub(crate) fn holds_home(&self, folder: &Path) -> bool {
         if folder == self.root { !self.root_is_a_project } else { self.home.starts_with(folder) }
+    }
+
+    /// CI often keeps a scratch home inside the checkout, which is still the user's.
+    pub(crate) fn is_in_the_checkout(&self, path: &Path) -> bool {
+        let (project, path) = (self.project(), crate::paths::tidy(path));
+        let is_in_an_inner_home = self.home.starts_with(project) && path.starts_with(&self.home);
+        path.starts_with(project) && !self.holds_home(project) && !is_in_an_inner_home
     }
 
     /// A path as the user would say it: from the project, from `~`, or whole.

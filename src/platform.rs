@@ -233,6 +233,10 @@ mod system {
 
 /// Creating a link fails if the name is taken, which a plain rename does not.
 fn link_then_unlink(from: &Path, to: &Path) -> io::Result<()> {
+    // A folder cannot be linked, but a rename never puts one in the place of something with content.
+    if from.is_dir() {
+        return std::fs::rename(from, to);
+    }
     std::fs::hard_link(from, to)?;
     std::fs::remove_file(from)
 }

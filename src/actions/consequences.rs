@@ -4,7 +4,7 @@ use super::{Action, Target};
 use crate::env::Env;
 use crate::hosts::shared::Verdict;
 use crate::model::Status;
-use crate::resolver::{Ignored, Options, discover};
+use crate::resolver::{Discovery, Ignored, Options, discover};
 use crate::text::excerpt;
 use std::collections::{HashMap, HashSet};
 
@@ -32,23 +32,28 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
         let name = excerpt(&item.name);
         let verdicts_now =
             || item.places.iter().filter_map(|place| at_place.get(&**place)).flatten();
-        for now in verdicts_now() {
-            let (host, status) = (now.host_name(), now.status);
-            if *action == Action::Enable {
+        if *action == Action::Enable {
+            for now in verdicts_now().filter(|now| !now.status.loads()) {
                 let is_asked_about = match &options.host {
-                    Some(asked) => asked == host,
-                    None => discovery.is_in_use(now.host) || status == Status::Disabled,
+                    Some(asked) => asked == now.host_name(),
+                    None => discovery.is_in_use(now.host) || now.status == Status::Disabled,
                 };
-                if is_asked_about && !status.loads() {
-                    notes.push(format!("For {host}, {name} is {status}. {}", now.reason));
-                }
-            } else if status.loads() {
-                notes.push(format!("{host} still loads {name}, from {}.", now.location(env)));
-            } else if !matches!(status, Status::Disabled | Status::Invalid | Status::Unloaded) {
-                notes.push(format!("{host} can still reach {name}, where it is {status}."));
+                notes.extend(is_asked_about.then(|| {
+                    format!("For {}, {name} is {}. {}", now.host_name(), now.status, now.reason)
+                }));
             }
+        } else {
+            notes.extend(what_still_reaches(
+                &discovery,
+                &name,
+                &verdicts_now().copied().collect::<Vec<_>>(),
+            ));
         }
-        for before in item.verdicts.iter().filter(|verdict| verdict.status.loads()) {
+        for before in item
+            .verdicts
+            .iter()
+            .filter(|verdict| verdict.status.loads() && discovery.leads_with(verdict.host))
+        {
             if !verdicts_now().any(|now| now.host == before.host && now.status.loads()) {
                 for next in loaded_as.get(&(before.host, &before.name)).into_iter().flatten() {
                     notes.push(format!(
@@ -62,5 +67,33 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
     }
     let mut seen = HashSet::new();
     notes.retain(|note| seen.insert(note.clone()));
+    notes
+}
+
+/// The user's own agents come first, and the others share one sentence.
+fn what_still_reaches(discovery: &Discovery, name: &str, verdicts: &[&Verdict]) -> Vec<String> {
+    let within_reach = verdicts
+        .iter()
+        .filter(|now| !matches!(now.status, Status::Disabled | Status::Invalid | Status::Unloaded));
+    let (users, others): (Vec<&&Verdict>, Vec<_>) =
+        within_reach.partition(|now| discovery.leads_with(now.host));
+    let describe = |now: &&&Verdict| match now.status {
+        status if status.loads() => format!(
+            "{} still loads {name}, from {}.",
+            now.host_name(),
+            now.location(&discovery.env)
+        ),
+        status => format!("{} can still reach {name}, where it is {status}.", now.host_name()),
+    };
+    let mut notes: Vec<String> = users.iter().map(describe).collect();
+    if !others.is_empty() {
+        notes.extend((users.is_empty()).then(|| format!("None of your agents loads {name} now.")));
+        let hosts: std::collections::BTreeSet<&str> =
+            others.iter().map(|now| now.host_name()).collect();
+        notes.push(format!(
+            "It is still within reach of {}, which you do not seem to use.",
+            Vec::from_iter(hosts).join(", ")
+        ));
+    }
     notes
 }

@@ -72,8 +72,19 @@ impl Plan<'_> {
         }
         let mut granted = HashSet::new();
         for (target, (digest, _)) in targets.iter().zip(&copied) {
-            for name in &target.item.approval_keys {
-                if !self.decisions.approves(name, digest) && granted.insert((name, digest)) {
+            let digests = [Some(digest.clone()), target.item.digest_without_bytecode()];
+            let grants = target
+                .item
+                .approval_keys
+                .iter()
+                .flat_map(|name| digests.iter().flatten().map(move |digest| (name, digest)));
+            self.set_places(&target.item.places_in_other_versions(self.decisions), |place| Place {
+                rejected_at: None,
+                ..place.clone()
+            });
+            for (name, digest) in grants {
+                if !self.decisions.approves(name, digest) && granted.insert((name, digest.clone()))
+                {
                     self.changes.push(Change::Approval {
                         name: name.clone(),
                         digest: digest.clone(),
@@ -136,9 +147,14 @@ impl Plan<'_> {
     pub(super) fn forget(&mut self, targets: &[Target]) {
         let mut places = BTreeSet::new();
         for Target { item, digest, .. } in targets {
-            places.extend(item.places.iter().cloned());
+            places.extend(
+                item.places.iter().cloned().chain(item.places_in_other_versions(self.decisions)),
+            );
+            let without_bytecode = item.digest_without_bytecode();
             let last_approved = item.decided.approval.as_ref().map(|approval| &approval.digest);
-            for digest in BTreeSet::from_iter(digest.iter().chain(last_approved)) {
+            for digest in
+                BTreeSet::from_iter(digest.iter().chain(last_approved).chain(&without_bytecode))
+            {
                 for name in
                     item.approval_keys.iter().filter(|key| self.decisions.approves(key, digest))
                 {
@@ -148,7 +164,11 @@ impl Plan<'_> {
                 let relies_on_it = |(key, place): &(&String, &Place)| {
                     place.approval.as_ref().is_some_and(|approval| approval.digest == *digest)
                         && place.rejected_at.is_none()
-                        && item.labels.contains(&file_names::label(&keys::path_in_place_key(key)))
+                        && (item.kind() == crate::model::Kind::Plugin
+                            || key.starts_with("installed ")
+                            || item
+                                .labels
+                                .contains(&file_names::label(&keys::path_in_place_key(key))))
                 };
                 places.extend(
                     self.decisions.places.iter().filter(relies_on_it).map(|(key, _)| key.clone()),
@@ -170,7 +190,7 @@ impl Plan<'_> {
         for path in paths {
             let before = self.decisions.places.get(path).cloned().unwrap_or_default();
             let after = decide(&before);
-            if after != before {
+            if after != before && self.changed_places.insert(path.clone()) {
                 self.changes.push(Change::Place { path: path.clone(), before, after });
             }
         }

@@ -5,6 +5,7 @@ mod decide;
 mod journal;
 mod maintenance;
 mod obstacle;
+mod plugins;
 mod switch;
 mod undo;
 
@@ -106,13 +107,22 @@ struct Plan<'a> {
     decisions: &'a Decisions<Vec<Record>>,
     now: jiff::Timestamp,
     changes: Vec<Change>,
+    /// Two items can share a place, which must change only once.
+    changed_places: std::collections::HashSet<String>,
     outcome: Outcome,
 }
 
 impl<'a> Plan<'a> {
     fn new(env: &'a Env, decisions: &'a Decisions<Vec<Record>>) -> Self {
         let (scan, now) = (Scan::new(env, Tree::disk(), None), jiff::Timestamp::now());
-        Self { scan, decisions, now, changes: Vec::new(), outcome: Outcome::default() }
+        Self {
+            scan,
+            decisions,
+            now,
+            changes: Vec::new(),
+            changed_places: Default::default(),
+            outcome: Outcome::default(),
+        }
     }
 
     /// Edits to one file are gathered, so that it is written once.
@@ -161,7 +171,7 @@ pub fn perform(
     let host = options.host.as_deref();
     let mut items: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
     match action {
-        Action::Approve => plan.approve(targets)?,
+        Action::Approve => plan.approve(&with_their_skills(targets))?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
             items.insert(
@@ -171,7 +181,7 @@ pub fn perform(
             plan.approve(targets)?;
         }
         Action::Reject => plan.reject(targets),
-        Action::Forget => plan.forget(targets),
+        Action::Forget => plan.forget(&with_their_skills(targets)),
         Action::Disable | Action::Enable => {
             let switch = if *action == Action::Enable { Plan::enable } else { Plan::disable };
             for target in targets {
@@ -219,6 +229,19 @@ pub fn perform(
     outcome.notes.splice(..0, notes);
     outcome.notes.extend(consequences::describe(env, options, action, targets));
     Ok(outcome)
+}
+
+/// The skills are read before their plugin's digest is checked, so they are what was shown of it.
+fn with_their_skills(targets: &[Target]) -> Vec<Target> {
+    let tree = Tree::disk();
+    let skills = targets.iter().flat_map(|target| target.item.read_its_skills(&tree));
+    let mut seen: std::collections::HashSet<_> =
+        targets.iter().map(|target| target.item.id.clone()).collect();
+    targets
+        .iter()
+        .cloned()
+        .chain(skills.filter(|skill| seen.insert(skill.id.clone())).map(|skill| Target::of(&skill)))
+        .collect()
 }
 
 /// What would keep `reject` from disabling an item. It changes nothing.

@@ -38,6 +38,9 @@ impl Plan<'_> {
             .iter()
             .filter(|verdict| verdict.off != Some(Off::Renamed))
             .collect();
+        if target.item.kind() == Kind::Plugin {
+            return self.disable_plugin(target, host);
+        }
         if !target.item.is_a_skill() {
             return self.disable_other(target, live);
         }
@@ -119,7 +122,7 @@ impl Plan<'_> {
         self.rename_off(&entry, &file_names::with_name(&entry, file_names::with_suffix))
     }
 
-    fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
+    pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
         let is_planned = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == file);
         if self.is_our_leftover(off) && !self.changes.iter().any(is_planned) {
             let spare = spare_name(&self.scan.tree, off);
@@ -131,6 +134,9 @@ impl Plan<'_> {
     }
 
     pub(super) fn enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+        if target.item.kind() == Kind::Plugin {
+            return self.enable_plugin(target, host);
+        }
         let verdicts = || target.item.verdicts.iter();
         let has_marker = |verdict: &&Verdict| {
             verdict.off == Some(Off::Renamed)
@@ -139,7 +145,9 @@ impl Plan<'_> {
         let renamed: Vec<&Verdict> = verdicts().filter(has_marker).collect();
         if host.is_some() || renamed.is_empty() {
             let switched = verdicts().filter(|verdict| {
-                matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
+                // A switch can be set without holding, and is then taken out all the same.
+                host.is_some() && verdict.off.is_none() && verdict.status.loads()
+                    || matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
             });
             self.set_switches(
                 &switched
@@ -158,7 +166,7 @@ impl Plan<'_> {
     }
 
     /// Sets the hosts' switches. False if one of them has none, or there is nothing to switch.
-    fn set_switches(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
+    pub(super) fn set_switches(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
         for verdict in verdicts {
             let Some(host) = verdict.host.and_then(hosts::by_id) else { return Ok(false) };
             let Some(mut switch) = host.switch(&self.scan, verdict, on)? else { return Ok(false) };
@@ -181,7 +189,7 @@ impl Plan<'_> {
             && self.decisions.log.iter().flat_map(Record::new_names).any(|given| *given == name)
     }
 
-    fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
+    pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         let (env, tree) = (self.scan.env, &self.scan.tree);
         ensure!(tree.is_taken(from), Obstacle::cannot_reach(env, tree, from));
         let moves_away = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == to);

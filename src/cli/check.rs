@@ -29,7 +29,12 @@ impl Invocation {
         let result = if locked {
             self.against_lock()?
         } else {
-            against_decisions(&self.env, &self.options, counted, &self.flags)
+            against_decisions(
+                &self.env,
+                &Options { covers_the_provider: counted.everything, ..self.options.clone() },
+                counted,
+                &self.flags,
+            )
         };
         match format {
             Format::Text => write_text(&mut self.out, &result)?,

@@ -66,7 +66,7 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
             let columns = [
                 row::symbol(item),
                 row::name(item).padded(name_width),
-                Line::new(item.status().as_str(), look::status(item.status())).padded(11),
+                row::status(catalog, item).padded(12),
                 row::trust(item).padded(8),
                 row::findings(item).padded(2),
                 row::hosts(catalog, item),

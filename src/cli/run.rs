@@ -8,26 +8,15 @@ use crate::hosts::launch;
 use crate::platform::{self, path_text};
 use crate::resolver::{Ignored, Options};
 use crate::text::shell_word;
-use crate::tree::Tree;
 use crate::tui::{Ending, Purpose, Session};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
 use std::io::IsTerminal;
 
 impl Invocation {
     pub(super) fn run(&mut self, command: &[OsString], everything: bool) -> Result<u8> {
-        let launch = launch::read(&Tree::disk(), command, self.options.host.as_deref())?;
-        let options = Options {
-            host: self.options.host.clone().or(launch.host.map(str::to_owned)),
-            ..self.options.with(Ignored::Skip)
-        };
-        let enter = |folder: &std::path::PathBuf| {
-            self.env.moved_to(folder).with_context(|| {
-                format!("cannot check {}, where the agent would work", path_text(folder))
-            })
-        };
-        let places: Vec<Env> = launch.folders.iter().map(enter).collect::<Result<_>>()?;
-        if let Some(status) = self.hold_until_reviewed(&places, &options, everything)? {
+        let only_asks = matches!(command, [_, flag] if flag == "--version" || flag == "--help");
+        if !only_asks && let Some(status) = self.hold_until_reviewed(command, everything)? {
             return Ok(status);
         }
         let mut agent = platform::command(&command[0]);
@@ -40,13 +29,25 @@ impl Invocation {
     }
 
     /// Returns an exit status if the command must not start. Its last step is always a fresh check.
-    fn hold_until_reviewed(
-        &self,
-        places: &[Env],
-        options: &Options,
-        everything: bool,
-    ) -> Result<Option<u8>> {
+    fn hold_until_reviewed(&self, command: &[OsString], everything: bool) -> Result<Option<u8>> {
         let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
+        let launch = launch::read(
+            crate::tree::Tree::disk(),
+            &self.env,
+            command,
+            self.options.host.as_deref(),
+        )?;
+        if let Some(flag) = launch.creates_a_folder.filter(|_| !can_ask) {
+            bail!(
+                "`{flag}` starts the agent in a folder that does not exist yet; create it and run skillvet there"
+            );
+        }
+        let options = &Options {
+            host: self.options.host.clone().or(launch.host.map(str::to_owned)),
+            provider: launch.provider.or(self.options.provider.clone()),
+            covers_the_provider: everything || can_ask,
+            ..self.options.with(Ignored::Skip)
+        };
         let (counted, left_out) =
             (Counted { all: false, everything: everything || can_ask }, std::cell::Cell::new(0));
         let check = |env: &Env| {
@@ -60,7 +61,9 @@ impl Invocation {
             result
         };
         let mut session = None;
-        while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
+        while let Some(mut result) =
+            launch.places.iter().map(check).find(|result| !result.is_clean())
+        {
             if can_ask && !result.failures.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
                 match session.insert(open).show(&result.discovery.env, options, Purpose::Gate)? {
@@ -74,6 +77,15 @@ impl Invocation {
             write_text(&mut errors, &result)?;
             errors.say("The command was not started.")?;
             return Ok(Some(NEEDS_REVIEW));
+        }
+        if let Some(flag) = launch.creates_a_folder {
+            let question = format!(
+                "Nothing in this checkout needs review. But `{flag}` starts the agent in a new folder, whose files may differ and were not checked. Start it?"
+            );
+            if !session.map_or_else(Session::open, Ok)?.confirm(&question)? {
+                Output::stderr().say("The command was not started.")?;
+                return Ok(Some(NEEDS_REVIEW));
+            }
         }
         say_left_out(left_out.get())?;
         Ok(None)

@@ -40,6 +40,9 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
     if subject.shape == Shape::Folder {
         lister.walk(subject.folder(), "")?;
     }
+    for named in &subject.named_folders {
+        lister.add_folder(named)?;
+    }
     for named in &subject.named_files {
         lister.add_named(named)?;
     }
@@ -51,10 +54,26 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
         }
     }
     let mut listed = lister.listed;
+    if subject.kind == Kind::Plugin {
+        name_as_if_enabled(&mut listed);
+    }
     let unread = subject.unread_files.iter().cloned();
     listed.extend(unread.map(|entry| Listed { entry, source: None, is_shared: false }));
     listed[usize::from(subject.has_main_file())..].sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
     Ok(listed)
+}
+
+/// Disabling a plugin, or one of its skills, is no change to it.
+fn name_as_if_enabled(listed: &mut [Listed]) {
+    let taken: HashSet<String> = listed.iter().map(|file| file.entry.path.clone()).collect();
+    for Listed { entry, .. } in listed {
+        if let (on, true) = crate::file_names::strip_suffix(&entry.path)
+            && [".md", "plugin.json", "extension.json"].iter().any(|end| on.ends_with(end))
+            && !taken.contains(on)
+        {
+            entry.path = on.to_owned();
+        }
+    }
 }
 
 impl Lister<'_> {
@@ -121,6 +140,16 @@ impl Lister<'_> {
             }
         }
         Ok(())
+    }
+
+    fn add_folder(&mut self, named: &str) -> Result<(), Unreadable> {
+        let path = paths::tidy(&self.subject.folder().join(text_path(named)));
+        match self.tree.real(&path) {
+            Ok(real) if self.is_covered(&real) => Ok(()),
+            _ if named.is_empty() => self.walk(&path, ""),
+            Ok(real) if real == path => self.walk(&path, &format!("{named}/")),
+            _ => self.follow(named.to_owned(), &path),
+        }
     }
 
     fn add_named(&mut self, named: &str) -> Result<(), Unreadable> {

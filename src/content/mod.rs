@@ -8,7 +8,7 @@ mod subject;
 pub use entry::{Entry, EntryKind, digest_of};
 pub use list::{Listed, list};
 pub use outline::Outline;
-pub use subject::{Shape, Subject};
+pub use subject::{Excerpt, Shape, Subject};
 
 use crate::effects::{self, Format};
 use crate::frontmatter::Unreadable;
@@ -83,6 +83,12 @@ pub fn read(
             (entry.sha256, shown) = (Some(hash), text);
         }
         visit(&entry, shown.as_ref().map(String::as_bytes).or(bytes.as_deref()));
+        entries.push(entry);
+    }
+    if let Some(Excerpt { text, .. }) = subject.excerpt.as_deref() {
+        let (sha256, size) = (Some(tree::sha256(text.as_bytes())), text.len() as u64);
+        let entry = Entry { sha256, size, ..Entry::new(Excerpt::NAME.into(), EntryKind::File) };
+        visit(&entry, Some(text.as_bytes()));
         entries.push(entry);
     }
     Ok(Content { digest: digest_of(&entries), entries })

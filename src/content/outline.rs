@@ -18,7 +18,8 @@ pub struct Outline {
 impl Outline {
     pub fn new<'a>(subject: &Subject, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let folder = subject.folder();
-        let whole_folder = (subject.shape == Shape::Folder).then(|| folder.to_owned());
+        let is_whole = subject.shape == Shape::Folder || subject.named_folders == [""];
+        let whole_folder = is_whole.then(|| folder.to_owned());
         let mut outline = Self { whole_folder, ..Self::default() };
         for entry in entries {
             let path = paths::tidy(&folder.join(text_path(&entry.path)));

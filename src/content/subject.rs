@@ -21,8 +21,25 @@ pub struct Subject {
     pub project: Option<PathBuf>,
     /// Further files, from `folder`.
     pub named_files: Vec<String>,
+    /// Folders that count whole, from `folder`. The empty name is `folder` itself.
+    pub named_folders: Vec<String>,
     /// Those that count by their path alone.
     pub unread_files: Vec<Entry>,
+    /// Globs, each with the format of the further files that fit it. The first that fits counts.
+    pub formats: Vec<(String, Format)>,
+    pub excerpt: Option<Box<Excerpt>>,
+}
+
+/// The part of a file that is about this item, where the rest of the file is about others.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Excerpt {
+    pub file: PathBuf,
+    pub text: String,
+}
+
+impl Excerpt {
+    /// The path of its entry.
+    pub const NAME: &str = "(marketplace entry)";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +48,7 @@ pub enum Shape {
     File,
     /// Those, and all else in the folder.
     Folder,
-    /// Only the named files.
+    /// Only the named files and folders.
     NamedFiles,
 }
 
@@ -43,8 +60,20 @@ impl Subject {
         folder: PathBuf,
         project: Option<PathBuf>,
     ) -> Self {
-        let (named_files, unread_files) = Default::default();
-        Self { kind, file, folder, shape: Shape::File, format, project, named_files, unread_files }
+        let (named_files, named_folders, unread_files, formats, excerpt) = Default::default();
+        Self {
+            kind,
+            file,
+            folder,
+            shape: Shape::File,
+            format,
+            project,
+            named_files,
+            named_folders,
+            unread_files,
+            formats,
+            excerpt,
+        }
     }
 
     /// A `SKILL.md` brings its folder along, and any other file stands alone.
@@ -72,7 +101,9 @@ impl Subject {
 
     /// Where the file of an entry, a finding or an effect is now.
     pub fn locate(&self, path: &str) -> PathBuf {
-        if path == self.main_name() {
+        if let Some(excerpt) = self.excerpt.as_ref().filter(|_| path == Excerpt::NAME) {
+            excerpt.file.clone()
+        } else if path == self.main_name() {
             self.file.clone()
         } else {
             paths::tidy(&self.folder.join(text_path(path)))
@@ -80,6 +111,17 @@ impl Subject {
     }
 
     pub fn format_of(&self, entry: &Entry) -> Format {
-        if entry.kind == EntryKind::Main { self.format } else { Format::Plain }
+        if entry.kind == EntryKind::Main {
+            return self.format;
+        }
+        let fitting = self.formats.iter().find(|(glob, _)| paths::fits(glob, &entry.path));
+        fitting.map_or(Format::Plain, |(_, format)| *format)
+    }
+
+    /// Whether a file in a real folder is part of it.
+    pub fn holds(&self, file: &Path) -> bool {
+        self.shape == Shape::Folder && file.starts_with(&self.folder)
+            || self.named_folders.iter().any(|name| file.starts_with(self.folder.join(name)))
+            || self.named_files.iter().any(|name| self.locate(name) == file)
     }
 }

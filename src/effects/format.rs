@@ -49,8 +49,14 @@ pub enum Meaning {
     Programs(When),
     /// A command line, a list of arguments, or a table with a `command`.
     Runs(When),
+    /// A list of command lines, or the path of a script, that runs during a session.
+    RunsEach,
     /// A prompt in which `!{…}` runs a command and `@{…}` takes in a file.
     Prompt,
+    /// A prompt in which `` !`…` `` runs a command.
+    Template,
+    /// Packages or files that the host imports when it starts.
+    Modules,
     /// A list of editor tasks, of which some run when the folder opens.
     Tasks,
     /// A list of policy rules, each with a `decision`.

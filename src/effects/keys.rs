@@ -107,7 +107,28 @@ impl Declared {
                 None if value.is_map() => self.read_each(value, meaning, key, when),
                 None => self.runs(own.max(when), key, value, None),
             },
+            Meaning::RunsEach => {
+                for (node, command) in value.texts() {
+                    self.runs_line(When::Event, node.line, key, command);
+                    self.mention(Role::Word, Base::File, command);
+                }
+            }
             Meaning::Prompt => self.read_prompt(value),
+            Meaning::Template => {
+                for (_, command) in
+                    crate::frontmatter::shell_on_load(value.text().unwrap_or_default())
+                {
+                    self.runs_line(When::Use, line, "shell on load", command);
+                }
+            }
+            Meaning::Modules => {
+                for node in value.descendants() {
+                    let Some(module) = node.string() else { continue };
+                    self.add(EffectKind::Runs, when, node.line, key, module);
+                    self.mention(Role::Word, Base::File, module.trim_start_matches("file://"));
+                    self.mention(Role::Word, Base::Project, module);
+                }
+            }
             Meaning::Tasks => self.read_tasks(value),
             Meaning::Policy => self.read_policy(value),
             Meaning::Connects => self.connects(when, key, value, holder),

@@ -64,6 +64,8 @@ pub struct Examiner<'a> {
     main_header: Header,
     host_rules: fn(&TextFile, &mut Report),
     report: Report,
+    /// What each script's risky commands come to if an effect, perhaps of a later file, runs it.
+    if_run: Vec<(String, Report)>,
 }
 
 impl<'a> Examiner<'a> {
@@ -78,6 +80,7 @@ impl<'a> Examiner<'a> {
             host_rules,
             main_header: Header::default(),
             report: Report::default(),
+            if_run: Vec::new(),
         }
     }
 
@@ -106,14 +109,13 @@ impl<'a> Examiner<'a> {
             header: is_main.then_some(&self.main_header),
             line_ends: OnceCell::new(),
         };
-        let is_run = |effect: &Effect| {
-            effect.kind == EffectKind::Runs
-                && (effect.when != When::Use || self.subject.kind == Kind::Settings)
-        };
-        let runs_by_itself = matches!(format, Format::Code(_))
-            || is_script(entry, bytes)
-                && report.effects.iter().any(|effect| is_run(effect) && effect.names(&entry.path));
-        commands::examine(&file, runs_by_itself, report);
+        let known = report.findings.len();
+        commands::examine(&file, matches!(format, Format::Code(_)), report);
+        if report.findings.len() > known && is_script(entry, bytes) {
+            let mut graver = Report::default();
+            commands::examine(&file, true, &mut graver);
+            self.if_run.push((entry.path.clone(), graver));
+        }
         if is_binary {
             return hidden::examine_tags(&file, report);
         }
@@ -131,12 +133,23 @@ impl<'a> Examiner<'a> {
         if !matches!(format, Format::Plain | Format::Instructions) {
             declared::examine(&file, format, report);
         }
-        if self.subject.kind == Kind::Skill {
+        if self.subject.kind == Kind::Skill
+            || self.subject.kind == Kind::Plugin && entry.path.ends_with(".yaml")
+        {
             (self.host_rules)(&file, report);
         }
     }
 
     pub fn finish(mut self) -> Report {
+        let is_run = |effect: &Effect| {
+            effect.kind == EffectKind::Runs
+                && (effect.when != When::Use || self.subject.kind == Kind::Settings)
+        };
+        for (script, graver) in &self.if_run {
+            if self.report.effects.iter().any(|effect| is_run(effect) && effect.names(script)) {
+                self.report.merge(graver);
+            }
+        }
         self.report.finish();
         self.report
     }

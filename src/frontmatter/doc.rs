@@ -18,6 +18,8 @@ pub struct Doc {
     pub header: Header,
     /// The first line of the body that is not blank.
     pub first_line: String,
+    /// Without a description: the first three lines that are neither blank nor headings.
+    pub opening: String,
     /// The commands that its body runs when it loads.
     pub commands: Vec<String>,
     pub is_utf8: bool,
@@ -98,10 +100,20 @@ impl Doc {
             .or_else(|| (end > fence + FRONTMATTER_BYTES + 8).then(yaml::too_long));
         let first_line =
             lines(&text[header.body..]).map(|(_, line)| line.trim()).find(|line| !line.is_empty());
+        let wanted = if header.fields.get("description").is_some() { 0 } else { 3 };
+        let prose = lines(&text[header.body..]).map(|(_, line)| line.trim());
+        let prose = prose.filter(|line| !line.is_empty() && !line.starts_with('#')).take(wanted);
+        let opening = prose
+            .flat_map(|line| [" ", line])
+            .skip(1)
+            .flat_map(str::chars)
+            .take(LONGEST_FIRST_LINE)
+            .collect();
         let head = if past_limit.is_some() { "" } else { &text[..text.floor_char_boundary(end)] };
         Self {
             unreadable: past_limit.map(Unreadable::because),
             head: head.to_owned(),
+            opening,
             first_line: first_line.unwrap_or_default().chars().take(LONGEST_FIRST_LINE).collect(),
             commands: super::shell_on_load(&text)
                 .into_iter()

@@ -1,26 +1,34 @@
 //! What a command line says about which host will start, and in which folders.
 
-use super::{ALL, DirectoryFlag, Host};
+use super::shared::Scan;
+use super::{ALL, Host, LaunchFlag};
+use crate::env::Env;
+use crate::paths;
 use crate::platform::{fold_case, path_text, text_path};
 use crate::tree::Tree;
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-type Flag = (&'static str, DirectoryFlag);
+type Flag = (&'static str, LaunchFlag);
 
+#[derive(Default)]
 pub struct Launch {
     /// Set if the command is a known agent.
     pub host: Option<&'static str>,
-    /// Relative to where the command starts.
-    pub folders: Vec<PathBuf>,
+    pub provider: Option<String>,
+    /// Each folder that the agent reads, with its variables.
+    pub places: Vec<Env>,
+    /// The flag with which the agent works in a folder that does not exist yet.
+    pub creates_a_folder: Option<&'static str>,
 }
 
 fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
-    let name = fold_case(&crate::paths::name_of(Path::new(word)));
+    let name = fold_case(&paths::name_of(Path::new(word)));
     let name =
         [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
-    super::by_id(name.split('@').next().unwrap_or(name))
+    let name = name.split('@').next().unwrap_or(name);
+    ALL.iter().copied().find(|host| host.commands().contains(&name))
 }
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
@@ -33,59 +41,146 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
     let named =
         command.iter().filter_map(agent_packaged_as).chain(forced_host.and_then(super::by_id));
     // A short flag means something else to every program.
-    let long = ALL
-        .iter()
-        .flat_map(|host| host.directory_flags())
-        .filter(|(flag, _)| flag.starts_with("--"));
+    let is_about_a_folder = |kind| {
+        matches!(
+            kind,
+            LaunchFlag::Moves | LaunchFlag::Adds | LaunchFlag::Creates | LaunchFlag::Plugin
+        )
+    };
+    let long = ALL.iter().flat_map(|host| host.launch_flags()).filter(|(flag, kind)| {
+        flag.starts_with("--")
+            && *flag != "--dir"
+            && *flag != "--workspace"
+            && is_about_a_folder(*kind)
+    });
     let is_env = command.iter().any(|word| Path::new(word).ends_with("env"));
-    let of_wrapper = ["--chdir"]
-        .into_iter()
-        .chain(is_env.then_some("-C"))
-        .map(|flag| (flag, DirectoryFlag::Moves));
-    named.flat_map(|host| host.directory_flags()).chain(long).copied().chain(of_wrapper).collect()
+    let of_wrapper =
+        ["--chdir"].into_iter().chain(is_env.then_some("-C")).map(|flag| (flag, LaunchFlag::Moves));
+    named.flat_map(|host| host.launch_flags()).chain(long).copied().chain(of_wrapper).collect()
+}
+
+fn enter(env: &Env, folder: &Path) -> Result<Env> {
+    env.moved_to(folder)
+        .with_context(|| format!("cannot check {}, where the agent would work", path_text(folder)))
+}
+
+/// Applies the folder and the variables of a leading `env`, and returns the command after it.
+fn pass_env<'a>(env: &mut Env, mut command: &'a [OsString]) -> Result<&'a [OsString]> {
+    while let [program, arguments @ ..] = command
+        && Path::new(program).ends_with("env")
+    {
+        command = arguments;
+        while let [word, rest @ ..] = command {
+            let word = path_text(word);
+            let flag_with = |names: [&str; 2]| {
+                names.iter().find_map(|name| value_in(&word, name, LaunchFlag::Moves))
+            };
+            let (chdir, unset) = (flag_with(["--chdir", "-C"]), flag_with(["--unset", "-u"]));
+            if let Some(attached) = chdir.or(unset) {
+                let value =
+                    attached.map(text_path).or(rest.first().map(PathBuf::from)).unwrap_or_default();
+                command = if attached.is_some() { rest } else { rest.get(1..).unwrap_or_default() };
+                if chdir.is_some() {
+                    *env = enter(env, &value)?;
+                } else {
+                    env.vars.remove(value.as_os_str());
+                }
+                continue;
+            }
+            match word.split_once('=') {
+                _ if matches!(&*word, "-i" | "-" | "--ignore-environment") => env.vars.clear(),
+                _ if word.starts_with('-') => {}
+                Some((name, value)) => _ = env.vars.insert(name.into(), text_path(value).into()),
+                None => break,
+            }
+            command = rest;
+        }
+    }
+    Ok(command)
 }
 
 /// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.
-pub fn read(tree: &Tree, command: &[OsString], forced_host: Option<&str>) -> Result<Launch> {
-    let host = command.first().and_then(agent_called);
-    let flags = host.map_or_else(
-        || wrapped_flags(command, forced_host),
-        |host| host.directory_flags().to_vec(),
-    );
-    let (mut moved, mut added) = (Vec::new(), Vec::new());
+pub fn read(
+    tree: Tree,
+    env: &Env,
+    whole: &[OsString],
+    forced_host: Option<&str>,
+) -> Result<Launch> {
+    let mut env = env.clone();
+    let command = pass_env(&mut env, whole)?;
+    let agent = command.first().and_then(agent_called);
+    let flags = agent
+        .map_or_else(|| wrapped_flags(command, forced_host), |host| host.launch_flags().to_vec());
+    let mut launch =
+        Launch { host: whole.first().and_then(agent_called).map(Host::id), ..Launch::default() };
+    let start = env.cwd.clone();
+    let is_a_folder = |word: &String| tree.is_folder(&start.join(text_path(word)));
+    let (mut moved, mut added, mut plugins, mut config) =
+        (Vec::new(), Vec::new(), Vec::new(), None);
     let mut words = command.iter().skip(1).map(path_text).peekable();
-    while let Some(word) = words.next() {
-        if word == "--" && host.is_some() {
-            break;
-        }
+    while let Some(word) = words.next().filter(|word| word != "--" || agent.is_none()) {
+        let mut named = flags.iter().filter(|(_, kind)| *kind != LaunchFlag::Operand);
         let Some((flag, kind, attached)) =
-            flags.iter().find_map(|&(flag, kind)| Some((flag, kind, value_in(&word, flag, kind)?)))
+            named.find_map(|&(flag, kind)| Some((flag, kind, value_in(&word, flag, kind)?)))
         else {
+            if flags.iter().any(|(_, kind)| *kind == LaunchFlag::Operand) && is_a_folder(&word) {
+                added.push(word);
+            }
             continue;
         };
-        let value =
-            attached.map(str::to_owned).or_else(|| words.next()).map(|value| text_path(&value));
+        let mut value = || attached.map(str::to_owned).or_else(|| words.next());
         match kind {
-            DirectoryFlag::Creates => bail!(
-                "`{flag}` starts the agent in a folder that does not exist yet; create it and run skillvet there"
-            ),
-            DirectoryFlag::Moves => moved.extend(value),
-            DirectoryFlag::Adds => {
-                let more = std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')))
-                    .map(|word| text_path(&word));
-                added.extend(value.into_iter().chain(more.filter(|path| tree.is_folder(path))));
+            LaunchFlag::Creates => launch.creates_a_folder = Some(flag),
+            LaunchFlag::Moves => moved.extend(value()),
+            LaunchFlag::Plugin => plugins.extend(value()),
+            LaunchFlag::Config => config = value().map(|file| start.join(text_path(&file))),
+            LaunchFlag::Provider => launch.provider = value(),
+            LaunchFlag::OverridesSettings => env.arguments_override_settings = true,
+            LaunchFlag::SetsAKey => {
+                env.arguments_override_settings |=
+                    value().is_some_and(|key| key.contains("skills") || key.contains("profile"))
             }
+            LaunchFlag::Adds => {
+                let first = value().unwrap_or_default();
+                added.extend(if is_a_folder(&first) {
+                    vec![first]
+                } else {
+                    first.split(',').map(str::to_owned).collect()
+                });
+                added.extend(
+                    std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')))
+                        .filter(is_a_folder),
+                );
+            }
+            LaunchFlag::Operand => {}
         }
     }
-    if moved.is_empty() || host.is_none() {
-        moved.push(".".into());
+    let mut folders: Vec<PathBuf> = moved.iter().map(|folder| text_path(folder)).collect();
+    if folders.is_empty() {
+        let scan = Scan::new(&env, tree, None);
+        folders.extend(
+            command
+                .iter()
+                .filter_map(agent_called)
+                .find_map(|host| host.configured_folder(&scan, config.as_deref())),
+        );
     }
-    Ok(Launch { host: host.map(|host| host.id()), folders: [moved, added].concat() })
+    if folders.is_empty() || agent.is_none() {
+        folders.push(".".into());
+    }
+    for folder in folders.into_iter().chain(added.iter().map(|folder| text_path(folder))) {
+        launch.places.push(enter(&env, &folder)?);
+    }
+    for folder in plugins {
+        let place = enter(&env, &text_path(&folder))?;
+        launch.places.push(Env { plugin_argument: Some(place.cwd.clone()), ..place });
+    }
+    Ok(launch)
 }
 
 /// `Some` if the word is the flag, with its value if that is in the same word.
-fn value_in<'a>(word: &'a str, flag: &str, kind: DirectoryFlag) -> Option<Option<&'a str>> {
-    if kind == DirectoryFlag::Creates && !flag.starts_with("--") {
+fn value_in<'a>(word: &'a str, flag: &str, kind: LaunchFlag) -> Option<Option<&'a str>> {
+    if kind == LaunchFlag::Creates && !flag.starts_with("--") {
         // `-cw` is a cluster of flags; `-what is this` is a prompt.
         let cluster = word.strip_prefix('-')?.split('=').next()?;
         let is_in_cluster =

@@ -4,12 +4,16 @@ mod boxel;
 mod chroxy;
 mod claude;
 mod codex;
+mod copilot;
+mod cursor;
 mod gemini;
+mod opencode;
 mod rho;
 
 pub mod launch;
 pub mod origin;
 pub mod others;
+pub mod published;
 pub mod shared;
 pub mod unloaded;
 
@@ -21,8 +25,17 @@ use shared::settings::{Edit, FileEdits};
 use shared::{Draft, FoundFile, Reads, Scan, Verdict};
 use std::path::Path;
 
-pub static ALL: &[&dyn Host] =
-    &[&chroxy::Chroxy, &rho::Rho, &boxel::Boxel, &claude::Claude, &codex::Codex, &gemini::Gemini];
+pub static ALL: &[&dyn Host] = &[
+    &chroxy::Chroxy,
+    &rho::Rho,
+    &boxel::Boxel,
+    &claude::Claude,
+    &codex::Codex,
+    &gemini::Gemini,
+    &opencode::OpenCode,
+    &copilot::Copilot,
+    &cursor::Cursor,
+];
 
 /// The host whose `list_skills` message `serve` answers.
 pub const LISTING_HOST: &str = chroxy::ID;
@@ -48,12 +61,19 @@ pub fn read_as_each_host(doc: &crate::frontmatter::Doc) {
     _ = rho::header::validate(doc, "a");
     _ = codex::header::read(doc, "a");
     _ = gemini::header::read(doc);
+    _ = opencode::header::read(doc);
+    _ = copilot::header::read(doc, "a", true);
 }
 
 /// An agent program that reads skills. Only [`Host::survey`] has no sensible default.
 pub trait Host: Sync {
-    /// The word for `--host` and JSON, and the name of the agent's command.
+    /// The word for `--host` and JSON.
     fn id(&self) -> &'static str;
+
+    /// The commands that start it.
+    fn commands(&self) -> Vec<&'static str> {
+        vec![self.id()]
+    }
 
     /// Finds every file that the host would look at, and says what becomes of it.
     fn survey(&self, scan: &Scan) -> HostAnswer;
@@ -71,6 +91,11 @@ pub trait Host: Sync {
     /// The skills in one such folder.
     fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
         scan.skill_files(folder).to_vec()
+    }
+
+    /// The folder of a project whose subfolders it loads as plugins, and the manifest that they need.
+    fn plugin_folder(&self) -> Option<(&'static str, &'static str)> {
+        None
     }
 
     /// The files other than skills that it reads from a project.
@@ -129,9 +154,18 @@ pub trait Host: Sync {
         bail!("{} has no settings that skillvet writes", self.id())
     }
 
-    /// The agent's own flags that change which folder it works in.
-    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+    /// The agent's own flags that change what it reads.
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
         &[]
+    }
+
+    /// The folder that its settings move it to. `config` is a file that its arguments name.
+    fn configured_folder(
+        &self,
+        _scan: &Scan,
+        _config: Option<&Path>,
+    ) -> Option<std::path::PathBuf> {
+        None
     }
 }
 
@@ -172,11 +206,22 @@ pub enum Decision<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum DirectoryFlag {
+pub enum LaunchFlag {
     /// Its value replaces the working directory.
     Moves,
     /// Its values are read as well.
     Adds,
     /// The agent works in a folder that does not exist yet.
     Creates,
+    /// Its value is a folder that is loaded as a plugin.
+    Plugin,
+    /// Its value is the agent's config file.
+    Config,
+    Provider,
+    /// It can undo a switch in the user's settings.
+    OverridesSettings,
+    /// The same, if its value is about skills or plugins.
+    SetsAKey,
+    /// Not a flag: any argument that names a folder may be the one that it opens.
+    Operand,
 }

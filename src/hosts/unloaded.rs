@@ -1,20 +1,12 @@
 //! Skills that none of our hosts loads from here.
 
 use super::ALL;
-use super::shared::{Draft, FoundFile, Scan, Source, Verdict};
+use super::shared::{Draft, FoundFile, Scan, Source};
 use crate::model::Status;
 use crate::{file_names, paths};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-
-/// Agents that we know only by their folders: name, project folder, home folder.
-const OTHER_READERS: [(&str, &str, Option<&str>); 3] = [
-    ("Copilot", ".github/skills", Some(".copilot/skills")),
-    ("Cursor", ".cursor/skills", None),
-    ("OpenCode", ".opencode/skills", Some(".config/opencode/skills")),
-];
-const SHARED_WITH_OTHER_READERS: [&str; 2] = [".claude/skills", ".agents/skills"];
 
 /// `judged` holds the verdicts that the hosts have already given.
 pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
@@ -33,16 +25,9 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         for (relative, (readers, host)) in readers_by_folder() {
             let folder = owner.join(relative);
             if scan.tree.is_taken(&folder) {
-                let mut files = host.map_or_else(
-                    || scan.skill_files(&folder).to_vec(),
-                    |host| host.skills_in(scan, &folder),
-                );
+                let mut files = host.skills_in(scan, &folder);
                 files.retain(is_new);
-                let when = if host.is_some() {
-                    format!(" when started in {}", env.short(owner))
-                } else {
-                    String::new()
-                };
+                let when = format!(" when started in {}", env.short(owner));
                 unloaded.add(
                     Source::project(env, owner, folder),
                     &files,
@@ -51,13 +36,17 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
             }
         }
     }
-    for (reader, _, own) in OTHER_READERS {
-        if let Some(folder) = own.map(|folder| env.home.join(folder)) {
-            unloaded.add(
-                Source::user(folder.clone()),
-                &scan.skill_files(&folder),
-                Some(format!("Read by {reader}.")),
-            );
+    for folder in repo
+        .dot_folders
+        .iter()
+        .filter(|folder| paths::parent(folder) != env.home)
+        .map(|folder| folder.join("skills"))
+    {
+        if scan.tree.is_folder(&folder) && super::readers_of(&folder).next().is_none() {
+            let mut files = scan.skill_files(&folder).to_vec();
+            files.retain(|found| is_new(found) && !unloaded.seen.contains(&found.entry));
+            let reader = "Another agent, which skillvet does not know, may read this folder.";
+            unloaded.add(Source::project(env, env.project(), folder), &files, Some(reader.into()));
         }
     }
     let known: HashSet<&OsStr> = judged.iter().map(|verdict| verdict.entry.as_os_str()).collect();
@@ -81,14 +70,13 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
     unloaded.verdicts
 }
 
-type Readers = (Vec<&'static str>, Option<&'static dyn super::Host>);
+type Readers = (Vec<&'static str>, &'static dyn super::Host);
 
 fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
-    let mut folders: BTreeMap<_, Readers> =
-        OTHER_READERS.iter().map(|&(name, folder, _)| (folder, (vec![name], None))).collect();
+    let mut folders: BTreeMap<_, Readers> = BTreeMap::new();
     for host in ALL {
         for folder in host.project_folders() {
-            folders.entry(folder).or_insert((Vec::new(), Some(*host))).0.push(host.id());
+            folders.entry(*folder).or_insert((Vec::new(), *host)).0.push(host.id());
         }
     }
     folders
@@ -121,13 +109,4 @@ impl UnloadedSkills<'_> {
             verdict.caveats.extend(readers.clone());
         }));
     }
-}
-
-/// A sentence for skills in a host's folder that other agents read too.
-pub fn also_read_by(verdict: &Verdict) -> Option<String> {
-    let is_shared =
-        SHARED_WITH_OTHER_READERS.iter().any(|folder| verdict.source.folder.ends_with(folder));
-    let readers = OTHER_READERS.map(|(name, ..)| name).join(", ");
-    is_shared
-        .then(|| format!("{readers} read this folder too; only a rename switches it off for them."))
 }

@@ -9,6 +9,7 @@ mod margin;
 pub mod markdown;
 pub mod overview;
 mod page;
+mod plugin;
 mod preview;
 pub mod row;
 mod source;

@@ -18,6 +18,9 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         page.body_starts_at = page.rows.len() + 2;
         effects::write(page, item);
     }
+    if item.kind() == Kind::Plugin {
+        return super::plugin::write(page, reading);
+    }
     if !subject.has_main_file() {
         page.rule(&count(item.entries().len(), "file"));
         return files::write_entries(page, reading);

@@ -6,6 +6,7 @@ use crate::model::{Kind, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Found, Item};
 use crate::text::{Line, count, look};
 use crate::{file_names, paths};
+use std::collections::BTreeMap;
 
 /// The state in one character, so that it reads without colour.
 pub fn symbol(item: &Item) -> Line {
@@ -38,6 +39,7 @@ pub fn name_in_group(item: &Found) -> Line {
     let inside = paths::relative(&item.first_verdict().source.folder, item.file());
     match item.id.0 {
         Kind::Skill => name(item),
+        Kind::Plugin => name(item).with(" plugin", look::FAINT),
         Kind::Files => Line::new("other files", look::ITALIC),
         _ => Line::plain(crate::text::excerpt(file_names::strip_suffix(&inside).0)),
     }
@@ -64,16 +66,19 @@ pub fn findings(item: &Item) -> Line {
     })
 }
 
+/// The verdicts of the user's agents, and then the others' in as few words as they take.
 pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     let mut line = Line::default();
-    for verdict in &item.verdicts {
-        let style = if discovery.is_in_use(verdict.host) {
-            look::status(verdict.status)
-        } else {
-            look::FAINT
-        };
+    let (users, others): (Vec<&Verdict>, Vec<_>) = item
+        .verdicts
+        .iter()
+        .partition(|verdict| discovery.is_in_use(verdict.host) || verdict.host.is_none());
+    for verdict in &users {
         line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
-        line.push(format!("{}: {}", verdict.host_name(), verdict.status), style);
+        line.push(
+            format!("{}: {}", verdict.host_name(), verdict.status),
+            look::status(verdict.status),
+        );
         if item
             .verdicts
             .iter()
@@ -82,14 +87,50 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
             line.push(format!(" as {}", verdict.location(&discovery.env)), look::FAINT);
         }
     }
+    let mut by_status: BTreeMap<Status, Vec<&str>> = BTreeMap::new();
+    for verdict in others {
+        let hosts = by_status.entry(verdict.status).or_default();
+        if !hosts.contains(&verdict.host_name()) {
+            hosts.push(verdict.host_name());
+        }
+    }
+    // Beside the user's own agents, only those matter that could load it.
+    for (status, hosts) in by_status.iter().filter(|(status, _)| {
+        users.is_empty() || **status <= Status::Unknown || **status == item.status()
+    }) {
+        line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
+        let who = if users.is_empty() || hosts.len() == 1 {
+            hosts.join(", ")
+        } else {
+            count(hosts.len(), "other agent")
+        };
+        line.push(format!("{who}: {status}"), look::FAINT);
+    }
     line
+}
+
+/// Its status with the user's own agents, or with all where none of those reads it.
+fn leading_status(discovery: &Discovery, item: &Found) -> Status {
+    let users = item.verdicts.iter().filter(|verdict| discovery.is_in_use(verdict.host));
+    users.map(|verdict| verdict.status).min().unwrap_or(item.status())
+}
+
+/// The leading status, with `+` where another agent comes nearer to loading it.
+pub fn status(discovery: &Discovery, item: &Found) -> Line {
+    match leading_status(discovery, item) {
+        status if status == item.status() || status.loads() => {
+            Line::new(status.as_str(), look::status(status))
+        }
+        Status::Disabled => Line::new("partly off", look::CAUTION),
+        status => Line::plain(status.as_str()).with("+", look::CAUTION),
+    }
 }
 
 /// Whether one of the user's agents gives it another status than the row shows.
 pub fn agents_disagree(discovery: &Discovery, item: &Found) -> bool {
-    item.verdicts
-        .iter()
-        .any(|verdict| verdict.status != item.status() && discovery.is_in_use(verdict.host))
+    item.verdicts.iter().any(|verdict| {
+        verdict.status != leading_status(discovery, item) && discovery.is_in_use(verdict.host)
+    })
 }
 
 /// The list in counts, the most pressing first.

@@ -57,8 +57,15 @@ pub fn supporting_text(
     if entry.size > MARKDOWN_BYTES {
         return Err(opaque(None));
     }
+    if let Some(excerpt) =
+        subject.excerpt.as_ref().filter(|_| entry.path == crate::content::Excerpt::NAME)
+    {
+        return Ok(excerpt.text.clone());
+    }
+    let file = subject.folder().join(text_path(&entry.path));
+    let renamed = crate::file_names::with_name(&file, crate::file_names::with_suffix);
     let bytes =
-        discovery.tree().read(&subject.folder().join(text_path(&entry.path)), MARKDOWN_BYTES).ok();
+        [file, renamed].iter().find_map(|file| discovery.tree().read(file, MARKDOWN_BYTES).ok());
     let bytes = bytes
         .filter(|bytes| Some(tree::sha256(bytes)) == entry.sha256)
         .ok_or("This file has just changed on disk.")?;

@@ -14,6 +14,9 @@ const MOST_POWERS: usize = 6;
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
     heading(page, item);
+    if item.kind() == crate::model::Kind::Plugin && !item.first_verdict().description.is_empty() {
+        page.say(crate::text::excerpt(&item.first_verdict().description), look::PLAIN);
+    }
     if item.is_a_skill() {
         powers(page, &reading.item.report);
     }
@@ -94,6 +97,9 @@ fn trust_phrase(item: &Item) -> String {
         (Trust::Approved, _) => "approved earlier, with exactly this content".into(),
         (Trust::Changed, Some(when)) if !is_as_approved => {
             format!("changed since you approved it on {when}")
+        }
+        (Trust::Changed, Some(_)) if item.kind() == crate::model::Kind::Plugin => {
+            "changed: this repository now loads it".into()
         }
         (Trust::Changed, Some(_)) if item.ledger_mismatch().is_none() => {
             "changed: now reached under another name".into()

@@ -1,7 +1,6 @@
 //! Each host's verdict on a skill, with its reason.
 
 use super::Page;
-use crate::hosts::unloaded;
 use crate::resolver::{Discovery, Item};
 use crate::text::{Line, look};
 
@@ -14,7 +13,9 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
         );
     }
     let indent = Line::plain("  ");
-    for verdict in &item.verdicts {
+    let mut verdicts = Vec::from_iter(&item.verdicts);
+    verdicts.sort_by_key(|verdict| !discovery.is_in_use(verdict.host));
+    for verdict in verdicts {
         page.gap();
         let mut title = Line::new(verdict.host_name(), look::STRONG)
             .with(format!("  {}", verdict.status), look::status(verdict.status));
@@ -39,11 +40,6 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
         && item.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(item.file()))
     {
         page.say(format!("The file itself is {}.", env.short(item.file())), look::PLAIN);
-    }
-    if !item.is_switched_off()
-        && let Some(sentence) = item.verdicts.iter().find_map(unloaded::also_read_by)
-    {
-        page.say(sentence, look::FAINT);
     }
     for claim in &item.claims {
         page.say(claim.sentence(), look::PLAIN);

@@ -5,7 +5,7 @@ use super::{Found, Ignored, Options, gather};
 use crate::env::Env;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
-use crate::hosts::{self, HostAnswer, others, unloaded};
+use crate::hosts::{self, HostAnswer, others, published, unloaded};
 use crate::model::{Problem, Scope};
 use crate::tree::{Asked, Storage, Tree};
 use crate::trust::{Decisions, NewerFormat, store_file};
@@ -40,23 +40,30 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let mut scan = Scan::new(env, tree, options.provider.as_deref());
     scan.skips_ignored = options.ignored == Ignored::Skip;
     let mut verdicts = Vec::new();
+    scan.is_for_one_host = options.host.is_some();
+    let only = options.host.as_deref().and_then(hosts::by_id);
+    let provider =
+        only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(&scan));
     for host in hosts::ALL {
-        if options.host.as_ref().is_none_or(|only| only == host.id()) {
+        if options.host.as_ref().is_none_or(|only| only == host.id()) || provider == Some(host.id())
+        {
             let mut answer = host.survey(&scan);
             verdicts.append(&mut answer.verdicts);
             discovery.answers.push((host.id(), Arc::new(answer)));
         }
     }
     match &options.host {
-        None => verdicts.extend(unloaded::survey(&scan, &verdicts)),
+        None => {
+            verdicts.extend(unloaded::survey(&scan, &verdicts));
+            verdicts.extend(published::survey(&scan, &verdicts));
+        }
         Some(unknown) if discovery.answers.is_empty() => {
             scan.problem(&env.cwd, format!("No host is called {unknown}."))
         }
         Some(_) => {}
     }
     if !discovery.answers.is_empty() {
-        let mut others =
-            others::survey(&scan, options.host.as_deref().and_then(hosts::by_id), &verdicts);
+        let mut others = others::survey(&scan, only, &verdicts);
         others.retain(|other| !other.is_left_out || options.ignored == Ignored::FindAll);
         verdicts.append(&mut others);
     }
@@ -109,6 +116,13 @@ impl Discovery {
     pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
         self.options.host.is_some()
             || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
+    }
+
+    /// Whether a host's verdict is said in full: it is one of the user's, or they seem to have none.
+    pub(crate) fn leads_with(&self, host: Option<&str>) -> bool {
+        host.is_none()
+            || self.is_in_use(host)
+            || self.answers.iter().all(|(_, answer)| !answer.in_use)
     }
 
     /// Built-ins of a host that nobody uses here would only be noise in a list.

@@ -8,6 +8,7 @@ use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Identifies an item within one discovery. Disabling by rename changes it, unlike `places[0]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,6 +36,8 @@ pub struct Found {
     pub(crate) not_followed: Vec<String>,
     /// Why it never shuts the gate, if it does not.
     pub(crate) exemption: Option<&'static str>,
+    /// For a plugin, the skills that an approval of it covers.
+    pub(crate) skills: Vec<Arc<Found>>,
 }
 
 impl Found {

@@ -1,6 +1,6 @@
 //! Gathers the hosts' verdicts into one entry for each item on disk.
 
-use super::{Found, ItemId, look_alike};
+use super::{Found, ItemId, look_alike, plugins};
 use crate::content::Subject;
 use crate::findings::Report;
 use crate::hosts::origin::InstallerLocks;
@@ -27,13 +27,17 @@ pub fn by_item(
     let mut index_of: HashMap<ItemId, usize> = HashMap::with_capacity(verdicts.len());
     let mut groups: Vec<Vec<Draft>> = Vec::new();
     for verdict in verdicts {
-        let index = *index_of
-            .entry(ItemId(verdict.kind(), verdict.file.clone().into()))
-            .or_insert(groups.len());
+        let index =
+            *index_of.entry(ItemId(verdict.kind(), verdict.identity())).or_insert(groups.len());
         match groups.get_mut(index) {
             Some(group) => group.push(verdict),
             None => groups.push(vec![verdict]),
         }
+    }
+    let is_only_a_part = |group: &mut Vec<Draft>| group.iter().all(|draft| draft.is_only_a_part);
+    let unlisted: Vec<_> = groups.extract_if(.., is_only_a_part).collect();
+    for group in &mut groups {
+        group.retain(|draft| !draft.is_only_a_part);
     }
     let repository = path_text(crate::git::main_checkout(&scan.tree, scan.env.project()));
     let mut all: Vec<Arc<Found>> = groups
@@ -52,6 +56,10 @@ pub fn by_item(
         )
     });
     look_alike::report(scan.env, &mut all);
+    let unlisted = unlisted
+        .into_par_iter()
+        .map(|group| Arc::new(gather(scan, group, locks, is_in_use, &repository)));
+    plugins::attach_skills(&mut all, unlisted.collect());
     all
 }
 
@@ -110,7 +118,7 @@ fn gather(
             .filter(|other| other.is_users_own)
             .map(|_| "It is your own file, and did not come with the clone.")
     };
-    let id = ItemId(verdicts[0].kind(), verdicts[0].file.clone().into());
+    let id = ItemId(verdicts[0].kind(), verdicts[0].identity());
     let verdicts: Vec<Verdict> = verdicts.into_iter().map(|draft| draft.verdict).collect();
     let (subject, places, labels, approval_keys, claims, unreadable, not_followed) =
         Default::default();
@@ -128,15 +136,21 @@ fn gather(
         location_report,
         not_followed,
         exemption,
+        skills: Vec::new(),
     };
     match other {
         _ if found.scope() == Scope::Builtin => return found,
+        Some(other) if found.id.0 == Kind::Plugin => {
+            plugins::describe(scan, &mut found, &other, repository);
+            return found;
+        }
         Some(other) => describe_other(scan, &mut found, &other, repository),
         None => describe_skill(scan, &mut found, locks),
     }
     let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
     found.places =
         distinct([found.file()].into_iter().chain(paths).map(|path| place_key(found.id.0, path)));
+    found.places.extend(plugins::installed_places(&found));
     found.verdicts = without_repeats(found.verdicts);
     found
 }

@@ -24,6 +24,8 @@ pub struct Item {
     pub(crate) decided: Place,
     /// It was accepted without being read.
     pub(crate) is_unread: bool,
+    /// The hooks beside a rejected skill are still there, so its plugin takes its place at the gate.
+    holds_a_rejected_skill: bool,
 }
 
 /// An [`Item`] of the kind [`Kind::Skill`].
@@ -77,18 +79,32 @@ impl Item {
     /// Goes by where the item lies, not by its status: our copy of a host's rules may be wrong.
     /// With `all`, the user's own new items and those outside any agent's folder count too.
     pub(crate) fn must_be_reviewed(&self, all: bool) -> bool {
-        let is_foreign = self.scope() == Scope::Project || self.author().is_some();
+        let is_foreign = self.scope() == Scope::Project
+            || self.author().is_some()
+            || self.verdicts.iter().any(|verdict| verdict.is_enabled_by_project);
         let might_hold_anything = self.unreadable.as_ref().is_some_and(|cause| !cause.dangling);
         match self.trust {
             _ if self.is_switched_off() => false,
             Trust::Approved => false,
             Trust::New | Trust::Changed if self.exemption.is_some() => all,
             Trust::Rejected if self.exemption.is_some() && self.is_a_skill() => all,
+            Trust::Rejected if self.kind() == Kind::Plugin && self.is_outside_agent_folders() => {
+                false
+            }
             Trust::Changed | Trust::Rejected => true,
             Trust::New => {
                 all || (is_foreign || might_hold_anything) && !self.is_outside_agent_folders()
             }
         }
+    }
+
+    /// A plugin's skills as they are now, but for any that cannot be read.
+    pub(crate) fn read_its_skills(&self, tree: &crate::tree::Tree) -> Vec<Arc<Self>> {
+        let read = |skill: &Arc<Found>| {
+            let inspection = super::inspect::hash_only(tree, skill.subject.as_ref()?);
+            Some(Arc::new(Self::new(skill, Some(Arc::new(inspection)), &Decisions::default())))
+        };
+        self.skills.iter().filter_map(read).filter(|skill| skill.digest().is_some()).collect()
     }
 
     /// Empty if it could not be read.
@@ -99,7 +115,7 @@ impl Item {
 
     /// Scripts that were written before there were other kinds must not start to fail on new ones.
     pub(crate) fn counts_only_with_everything(&self) -> bool {
-        !self.is_a_skill() && self.trust == Trust::New
+        !self.is_a_skill() && self.trust == Trust::New && !self.holds_a_rejected_skill
     }
 
     pub(crate) fn new(
@@ -112,14 +128,29 @@ impl Item {
         if let Some(cause) = found.unreadable.as_ref().or(content_error).cloned() {
             mark_unknown(Arc::make_mut(&mut found), cause);
         }
-        let places = || found.places.iter().filter_map(|place| decisions.places.get(place));
+        let earlier = found.places_in_other_versions(decisions);
+        let places =
+            || found.places.iter().chain(&earlier).filter_map(|place| decisions.places.get(place));
         let decided = Place {
             approval: places().filter_map(|place| place.approval.clone()).max_by_key(|a| a.at),
             rejected_at: places().filter_map(|place| place.rejected_at).max(),
         };
         let report = inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
-        let mut item =
-            Self { found, inspection, report, trust: Trust::New, decided, is_unread: false };
+        let is_rejected = |skill: &Arc<Found>| {
+            skill.places.iter().any(|key| {
+                decisions.places.get(key).is_some_and(|place| place.rejected_at.is_some())
+            })
+        };
+        let holds_a_rejected_skill = found.skills.iter().any(is_rejected);
+        let mut item = Self {
+            found,
+            inspection,
+            report,
+            trust: Trust::New,
+            decided,
+            is_unread: false,
+            holds_a_rejected_skill,
+        };
         item.trust = item.trust_under(decisions);
         item
     }
@@ -131,7 +162,9 @@ impl Item {
             Trust::Rejected
         } else if self.ledger_mismatch().is_some() {
             Trust::Changed
-        } else if self.digest().is_some_and(is_approved) {
+        } else if self.digest().is_some_and(is_approved)
+            || self.has_only_gained_by_running(decisions)
+        {
             Trust::Approved
         } else if self.decided.approval.is_some() {
             Trust::Changed

@@ -9,6 +9,7 @@ mod inspect;
 mod item;
 pub mod lock;
 mod look_alike;
+mod plugins;
 mod select;
 #[cfg(all(test, unix))]
 mod tests;
@@ -33,6 +34,8 @@ pub struct Options {
     /// Chroxy's provider, instead of the one in its settings.
     pub provider: Option<String>,
     pub(crate) ignored: Ignored,
+    /// Whether the skills and plugins count of the host that `host` starts in turn.
+    pub(crate) covers_the_provider: bool,
 }
 
 /// What becomes of a folder that git ignores and that holds nothing tracked.

@@ -1,7 +1,7 @@
 //! Which item a word on the command line means.
 
 use super::{Discovery, Found};
-use crate::content::Shape;
+use crate::hosts::shared::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
 use crate::platform::path_text;
 use crate::text::shell_word;
@@ -56,6 +56,9 @@ pub fn select(
         {
             by_name.entry(composed(name)).or_default().push(index);
         }
+        if found.id.0 == Kind::Plugin {
+            by_path.entry(composed(&path_text(exact_path(found)))).or_default().push(index);
+        }
         for path in verdicts
             .iter()
             .flat_map(|verdict| verdict.path.iter().flat_map(|path| [path, &verdict.file]))
@@ -106,6 +109,11 @@ pub fn select(
     Ok(selected)
 }
 
+/// For a plugin whose folder is also a skill or another plugin.
+fn exact_path(plugin: &Found) -> PathBuf {
+    plugin.file().join(format!("#{}", plugin.name))
+}
+
 /// A disk may store `é` as `e` and an accent, while a keyboard types it as one character.
 fn composed(text: &str) -> String {
     if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
@@ -115,13 +123,19 @@ fn composed(text: &str) -> String {
 fn covering(discovery: &Discovery, host: Option<&str>, file: &Path) -> Vec<usize> {
     let covers = |found: &Found| {
         let is_read = host.is_none() || found.verdicts.iter().any(|verdict| verdict.host == host);
-        is_read
-            && found.subject.as_ref().is_some_and(|subject| {
-                subject.shape == Shape::Folder && file.starts_with(&subject.folder)
-                    || subject.named_files.iter().any(|name| subject.locate(name) == file)
-            })
+        is_read && found.subject.as_ref().is_some_and(|subject| subject.holds(file))
     };
-    (0..discovery.found.len()).filter(|&index| covers(&discovery.found[index])).collect()
+    let mut indices: Vec<usize> =
+        (0..discovery.found.len()).filter(|&index| covers(&discovery.found[index])).collect();
+    // A manifest means the plugin, and a file of one of its skills means that skill.
+    let is_a_manifest = MANIFESTS
+        .iter()
+        .any(|name| file_names::with_name(file, file_names::enabled).ends_with(name));
+    let meant = if is_a_manifest { Kind::Plugin } else { Kind::Skill };
+    if indices.iter().any(|&index| discovery.found[index].id.0 == meant) {
+        indices.retain(|&index| discovery.found[index].id.0 == meant);
+    }
+    indices
 }
 
 fn only_one(
@@ -151,9 +165,11 @@ fn only_one(
     }
     let message = match all[..] {
         [found] => return Ok(found.clone()),
-        [] => format!(
-            "no skill is called {word} or lies at that path; `skillvet list` shows them all"
-        ),
+        [] => {
+            format!(
+                "no skill is called {word}, and no item lies at that path; `skillvet list` shows them all"
+            )
+        }
         _ => format!("{word} is ambiguous; give one of these paths instead:"),
     };
     Err(SelectError {
@@ -166,6 +182,14 @@ impl Discovery {
     /// A shell word that selects exactly this skill.
     pub(crate) fn word_for(&self, found: &Found) -> String {
         let Some(path) = &found.first_verdict().path else { return shell_word(&found.name) };
+        let shares_its_folder = |other: &Arc<Found>| {
+            other.id != found.id
+                && (other.file() == found.file()
+                    || other.is_a_skill() && paths::parent(other.file()) == found.file())
+        };
+        let is_unclear = found.id.0 == Kind::Plugin
+            && (*path == self.env.cwd || self.found.iter().any(shares_its_folder));
+        let path = if is_unclear { &exact_path(found) } else { path };
         let text = path_text(path.strip_prefix(&self.env.cwd).unwrap_or(path));
         let needs_a_dot = text.starts_with('-') || !text.contains(std::path::is_separator);
         shell_word(&if needs_a_dot { format!("./{text}") } else { text })

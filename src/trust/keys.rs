@@ -28,6 +28,11 @@ pub fn place_key(kind: Kind, file: &Path) -> String {
     approval_key(kind, &path_text(file_names::with_name(file, stable)))
 }
 
+/// The place of an installed plugin, or of the skill at `inside` it, whatever its version.
+pub fn installed_place_key(kind: Kind, host: &str, id: &str, inside: &str) -> String {
+    format!("installed {kind}//{host}/{id}/{}", file_names::strip_suffix(inside).0)
+}
+
 /// The key under which digests are approved. A skill's is its bare name, which holds no `/`.
 pub fn approval_key(kind: Kind, name: &str) -> String {
     if kind == Kind::Skill { name.to_owned() } else { format!("{kind}//{name}") }

@@ -2,6 +2,7 @@
 //! `view` draws it, and only the runtime and its workers do I/O.
 
 mod app;
+mod confirm;
 mod decide;
 mod filter;
 mod input;

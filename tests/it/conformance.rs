@@ -99,7 +99,7 @@ macro_rules! replay_each {
     )*};
 }
 
-replay_each!(chroxy, rho, boxel, codex, gemini);
+replay_each!(chroxy, rho, boxel, codex, gemini, opencode, copilot);
 
 /// What the model received is under review, and nothing else is called active.
 #[test]

@@ -190,13 +190,16 @@ fn names_that_are_not_utf8_stay_apart() {
         tree.shell(r"skillvet reject $'.claude/skills/a\351' && skillvet approve 'a\xEA'").status,
         0
     );
-    let mut trust: Vec<String> =
-        tree.list().entries().map(|entry| entry["trust"].as_str().unwrap().to_owned()).collect();
+    let mut trust: Vec<String> = tree
+        .list_with("--host claude")
+        .entries()
+        .map(|entry| entry["trust"].as_str().unwrap().to_owned())
+        .collect();
     trust.sort();
     assert_eq!(trust, ["approved", "new", "new", "rejected"]);
     tree.ok("undo");
     tree.ok("undo");
-    assert!(tree.list().entries().all(|entry| entry["status"] == "active"));
+    assert!(tree.list_with("--host claude").entries().all(|entry| entry["status"] == "active"));
 }
 
 #[test]

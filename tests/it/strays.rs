@@ -22,12 +22,9 @@ fn a_collection_can_be_approved_before_it_is_installed() {
 #[test]
 fn a_folder_that_some_agent_reads_needs_review() {
     for (path, reader) in [
-        (".github/skills/a/SKILL.md", "Copilot"),
-        (".cursor/skills/a/SKILL.md", "Cursor"),
-        (".opencode/skills/a/SKILL.md", "OpenCode"),
-        ("pkg/.agents/skills/a/SKILL.md", "rho, codex, gemini when started in pkg"),
+        (".windsurf/skills/a/SKILL.md", "Another agent"),
+        ("pkg/.github/skills/a/SKILL.md", "copilot when started in pkg"),
         ("pkg/.chroxy/skills/a.md", "chroxy"),
-        ("pkg/.claude/commands/a.md", "claude"),
     ] {
         let tree = Tree::new();
         let entry = tree.write(path, skill_text("a", "", "")).entry("-", path);
@@ -45,7 +42,7 @@ fn a_folder_that_some_agent_reads_needs_review() {
 #[test]
 fn a_link_cannot_smuggle_a_skill_into_such_a_folder() {
     let tree = Tree::new();
-    tree.write(".gitignore", "*").skill("docs/a").link("pkg/.agents/skills/a", "../../../docs/a");
+    tree.write(".gitignore", "*").skill("docs/a").link("pkg/.gemini/skills/a", "../../../docs/a");
     assert_eq!(tree.list().entries().count(), 1);
     tree.expect(1, "check");
 }

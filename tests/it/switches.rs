@@ -30,7 +30,10 @@ fn comments_order_mode_and_a_link_survive_a_round_trip() {
             .link(settings, "../dotfiles/settings");
         let checkout = tree.snapshot("");
         for back in [&format!("enable a --host {host}"), "undo"] {
-            assert_has(tree.ok(&format!("disable a --host {host}")), "rho still loads a");
+            assert_has(
+                tree.ok(&format!("disable a --host {host}")),
+                "rho, which you do not seem to use",
+            );
             assert_eq!(tree.status(host, path), "disabled");
             assert!(
                 tree.path(settings).is_symlink()

@@ -9,7 +9,7 @@ mod tier;
 
 use super::shared::settings::{Edit, FileEdits};
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, shadow};
-use super::{Decision, DirectoryFlag, Host, HostAnswer};
+use super::{Decision, Host, HostAnswer, LaunchFlag};
 use crate::env::Env;
 use crate::file_names;
 use crate::model::{Scope, Status};
@@ -37,7 +37,7 @@ impl Host for Chroxy {
         let (config, ledger) = (Config::read(scan), Ledger::read(scan));
         let global = config::folder(env).join("skills");
         let overlay = overlay(scan, &global);
-        let mut skills = tier::load(scan, Source::user(global), &config, &ledger);
+        let mut skills = tier::load(scan, Source::user(env, global), &config, &ledger);
         skills.extend(
             overlay.into_iter().flat_map(|overlay| tier::load(scan, overlay, &config, &ledger)),
         );
@@ -124,8 +124,20 @@ impl Host for Chroxy {
         ledger::rewrite(text, edits)
     }
 
-    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
-        &[("--cwd", DirectoryFlag::Moves)]
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
+        &[
+            ("--cwd", LaunchFlag::Moves),
+            ("--config", LaunchFlag::Config),
+            ("-c", LaunchFlag::Config),
+            ("--provider", LaunchFlag::Provider),
+        ]
+    }
+
+    fn configured_folder(&self, scan: &Scan, config: Option<&Path>) -> Option<std::path::PathBuf> {
+        let file =
+            config.map_or_else(|| config::folder(scan.env).join("config.json"), Path::to_owned);
+        let config = scan.settings(&file, super::shared::settings::Syntax::Json);
+        Some(scan.env.expand_home(scan.env.var("CHROXY_CWD").or(config["cwd"].as_str())?))
     }
 }
 

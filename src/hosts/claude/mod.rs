@@ -1,12 +1,13 @@
 //! Claude Code, from its documentation: the user's copy wins, and broken YAML still loads.
 
 mod others;
+mod plugins;
 mod powers;
 mod switches;
 
-use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, HostAnswer, Switch};
+use super::shared::settings::{self, Edit};
+use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
+use super::{Host, HostAnswer, LaunchFlag, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{BOM, Doc};
@@ -14,6 +15,7 @@ use crate::model::{Scope, Status};
 use crate::platform::{self, path_text};
 use crate::{file_names, paths};
 use anyhow::Result;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use switches::Layers;
 
@@ -47,31 +49,42 @@ impl Host for Claude {
         let env = scan.env;
         let managed =
             managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
-        let own = |kind: &str| Source::user(folder(env).join(kind));
+        let own = |kind: &str| Source::user(env, folder(env).join(kind));
         let mut verdicts = Vec::new();
         for source in managed.into_iter().chain([own("skills")]).chain(Source::each_project(
             env,
             env.up_to_root(),
             SKILLS,
         )) {
-            verdicts.extend(skills(scan, source, ""));
+            verdicts.extend(skills(scan, source));
         }
         for source in [own("commands")].into_iter().chain(Source::each_project(
             env,
             env.up_to_root(),
             COMMANDS,
         )) {
-            verdicts.extend(commands(scan, source, ""));
+            verdicts.extend(commands(scan, source));
         }
-        verdicts.extend(plugin_skills(scan));
-        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-        verdicts.extend(subfolder_skills(scan));
-        // Switches come before the second ranking, or a link under another name would look off.
+        let main_checkout = crate::git::main_checkout(&scan.tree, &env.root);
+        if main_checkout != env.root {
+            let source = Source::project(env, &main_checkout, main_checkout.join(COMMANDS));
+            verdicts.extend(commands(scan, source));
+        }
         let layers = Layers::read(scan);
+        let (plugins, mut theirs) = plugins::survey(scan, &layers);
+        let in_plugins: HashSet<_> = theirs.iter().map(|skill| skill.path.clone()).collect();
+        verdicts.retain(|verdict| {
+            verdict.status != Status::Invalid || !in_plugins.contains(&verdict.path)
+        });
+        verdicts.append(&mut theirs);
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
+        verdicts.extend(subfolder_skills(scan, &verdicts));
+        // Switches come before the second ranking, or a link under another name would look off.
         for verdict in &mut verdicts {
             layers.apply(env, verdict);
         }
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
+        verdicts.extend(plugins);
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
@@ -89,6 +102,10 @@ impl Host for Claude {
 
     fn project_folders(&self) -> &'static [&'static str] {
         &[SKILLS, COMMANDS]
+    }
+
+    fn plugin_folder(&self) -> Option<(&'static str, &'static str)> {
+        Some((SKILLS, powers::PLUGIN_FILES[0]))
     }
 
     fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
@@ -115,27 +132,38 @@ impl Host for Claude {
         settings::rewrite(text, switches::SYNTAX, edits)
     }
 
-    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
         &[
-            ("--add-dir", DirectoryFlag::Adds),
-            ("--worktree", DirectoryFlag::Creates),
-            ("-w", DirectoryFlag::Creates),
+            ("--add-dir", LaunchFlag::Adds),
+            ("--plugin-dir", LaunchFlag::Plugin),
+            ("--worktree", LaunchFlag::Creates),
+            ("-w", LaunchFlag::Creates),
         ]
     }
 }
 
-fn skills(scan: &Scan, source: Source, prefix: &str) -> Vec<Draft> {
+fn skills(scan: &Scan, source: Source) -> Vec<Draft> {
+    let synced = (source.scope == Scope::User).then(|| source.folder.join("synced"));
     scan.judge(ID, source, |verdict, found, doc| {
-        verdict.name = format!("{prefix}{}", file_names::label(&found.path));
-        verdict.require_layout(found, 1..=1);
+        verdict.name = file_names::label(&found.path);
+        let is_synced = synced.as_ref().is_some_and(|synced| found.path.starts_with(synced));
+        if is_synced && found.depth == 1 {
+            verdict.refuse("the folder name `synced` is reserved");
+        }
+        verdict.require_layout(found, 1..=1 + usize::from(is_synced));
         judge(verdict, doc);
     })
 }
 
+fn commands(scan: &Scan, source: Source) -> Vec<Draft> {
+    let files = scan.markdown_files(&source.folder);
+    judge_commands(scan, source, &files, "")
+}
+
 /// `a/b.md` is the command `a:b`.
-fn commands(scan: &Scan, source: Source, prefix: &str) -> Vec<Draft> {
-    let (folder, files) = (source.folder.clone(), scan.markdown_files(&source.folder));
-    scan.judge_files(Some(ID), source, &files, |verdict, found, doc| {
+fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str) -> Vec<Draft> {
+    let folder = source.folder.clone();
+    scan.judge_files(Some(ID), source, files, |verdict, found, doc| {
         let parts: Vec<String> =
             found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
         let joined = parts.join(":");
@@ -167,7 +195,7 @@ fn judge(verdict: &mut Draft, doc: &Doc) {
         );
     } else if doc
         .field("disable-model-invocation")
-        .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+        .is_some_and(|flag| ["true", "yes", "on", "1"].contains(&&*flag.to_lowercase()))
     {
         verdict.make_manual("it has `disable-model-invocation: true`");
         if doc.head.starts_with(BOM) {
@@ -178,50 +206,32 @@ fn judge(verdict: &mut Draft, doc: &Doc) {
     }
 }
 
-/// Skills below the working directory. They are not ranked: both copies of a name load.
-fn subfolder_skills(scan: &Scan) -> Vec<Draft> {
+/// Skills and commands below the working directory. They are not ranked: both copies of a name load.
+fn subfolder_skills(scan: &Scan, ranked: &[Draft]) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
+    let taken: HashSet<&str> =
+        ranked.iter().filter(|other| other.status.loads()).map(|other| &*other.name).collect();
     let owners = repo
         .dot_folders
         .iter()
         .filter(|folder| folder.ends_with(".claude"))
         .map(|folder| paths::parent(folder));
-    let below = owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd);
-    let mut verdicts: Vec<Draft> = Source::each_project(env, below, SKILLS)
-        .into_iter()
-        .flat_map(|source| skills(scan, source, ""))
-        .collect();
-    for verdict in &mut verdicts {
-        verdict.is_left_out = repo.leaves_out(paths::parent(paths::parent(&verdict.source.folder)));
-    }
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.status == Status::Active) {
-        verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
-    }
-    verdicts
-}
-
-fn plugin_skills(scan: &Scan) -> Vec<Draft> {
-    let installed =
-        scan.settings(&folder(scan.env).join("plugins/installed_plugins.json"), Syntax::Json);
     let mut verdicts = Vec::new();
-    for (id, installs) in installed["plugins"].as_object().into_iter().flatten() {
-        let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
-        let is_for_here = |install: &&serde_json::Value| {
-            install["projectPath"].as_str().is_none_or(|project| {
-                scan.env.cwd.starts_with(scan.tree.real_or_same(project.as_ref()))
-            })
-        };
-        let paths = installs
-            .iter()
-            .filter(is_for_here)
-            .filter_map(|install| install["installPath"].as_str());
-        for plugin in paths.map(Path::new) {
-            let prefix = format!("{}:", id.split('@').next().unwrap_or(id));
-            let powers = manifest::powers(scan, plugin, &powers::PLUGIN_FILES);
-            let source =
-                |kind: &str| Source::user(plugin.join(kind)).of_plugin(id, true, powers.clone());
-            verdicts.extend(skills(scan, source("skills"), &prefix));
-            verdicts.extend(commands(scan, source("commands"), &prefix));
+    for owner in owners
+        .filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd && *owner != env.home)
+    {
+        let source = |name| Source::project(env, owner, owner.join(name));
+        for mut verdict in
+            skills(scan, source(SKILLS)).into_iter().chain(commands(scan, source(COMMANDS)))
+        {
+            verdict.is_left_out = repo.leaves_out(owner);
+            if taken.contains(&*verdict.name) {
+                verdict.name = format!("{}:{}", paths::relative(&env.cwd, owner), verdict.name);
+            }
+            if verdict.status == Status::Active {
+                verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
+            }
+            verdicts.push(verdict);
         }
     }
     verdicts

@@ -48,7 +48,18 @@ pub const FILES: &[Reads] = &[
     Reads::settings(".mcp.json", SERVERS_FILE, Reach::Upwards),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+    for row in [
+        Reads::settings("settings.json .claude.json", Format::Json(KEYS), Reach::Start),
+        Reads::instructions("CLAUDE.md", Reach::Start),
+    ] {
+        verdicts.extend(scan.others_in(
+            super::ID,
+            &row,
+            &super::folder(scan.env),
+            "CLAUDE_CONFIG_DIR makes it count as your own.",
+        ));
+    }
     let is_named = |verdict: &Draft, start: &str| {
         verdict.path.as_ref().is_some_and(|path| paths::name_of(path).starts_with(start))
     };

@@ -2,20 +2,25 @@
 
 use crate::env::Env;
 use crate::hosts::Switch;
+use crate::hosts::shared::plugin::Offer;
 use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Draft, Off, Scan, Verdict};
 use crate::model::Scope;
+use crate::paths::parent;
 use anyhow::Result;
 use serde_json::Value;
 use std::path::PathBuf;
 
 pub const SYNTAX: Syntax = Syntax::JsonWithComments;
+const LOCAL: &str = ".claude/settings.local.json";
 const CAN_BE_OVERRIDDEN: &str = "A repo's .claude/settings.json can switch it back on.";
 
 struct Layer {
     file: PathBuf,
     scope: Scope,
     settings: Value,
+    /// Whether Claude Code, which allows no comments, can read it.
+    is_strict: bool,
 }
 
 /// From the weakest to the strongest.
@@ -40,28 +45,76 @@ impl Layers {
     pub fn read(scan: &Scan) -> Self {
         let env = scan.env;
         let mut files = vec![(user_file(env), Scope::User)];
-        let owners: Vec<_> = env.up_to_root().filter(|owner| *owner != env.home).collect();
-        for name in [".claude/settings.json", ".claude/settings.local.json"] {
-            files.extend(owners.iter().rev().map(|owner| (owner.join(name), Scope::Project)));
+        let mut in_project =
+            vec![env.cwd.join(".claude/settings.json"), env.root.join(LOCAL), env.cwd.join(LOCAL)];
+        in_project.dedup();
+        in_project.retain(|file| !file.starts_with(env.home.join(".claude")));
+        files.extend(in_project.into_iter().map(|file| (file, Scope::Project)));
+        if let Some(managed) = super::managed_folder(env) {
+            let more = managed.join("managed-settings.d");
+            let names = scan.tree.list(&more, |name| name.as_encoded_bytes().ends_with(b".json"));
+            let more = names.unwrap_or_default().into_iter().map(|(name, _)| more.join(name));
+            files.extend(
+                [managed.join("managed-settings.json")]
+                    .into_iter()
+                    .chain(more)
+                    .map(|file| (file, Scope::System)),
+            );
         }
-        files.extend(
-            super::managed_folder(env)
-                .map(|folder| (folder.join("managed-settings.json"), Scope::System)),
-        );
-        Self(
-            files
-                .into_iter()
-                .map(|(file, scope)| Layer { settings: scan.settings(&file, SYNTAX), file, scope })
-                .collect(),
-        )
+        let read = |(file, scope): (PathBuf, Scope)| {
+            let settings = scan.settings(&file, SYNTAX);
+            let is_strict = settings.is_null() || scan.try_settings(&file, Syntax::Json).is_ok();
+            if !is_strict {
+                scan.note(&file, "It has comments, which Claude Code does not allow, so its switches may not hold.");
+            }
+            Layer { settings, is_strict, file, scope }
+        };
+        Self(files.into_iter().map(read).collect())
+    }
+
+    pub fn say_nothing_of(&self, verdict: &Verdict) -> bool {
+        let [table, name] = key_of(verdict);
+        self.0.iter().all(|layer| layer.settings[table][name].is_null())
+    }
+
+    pub fn ever_enable(&self, plugin: &str) -> bool {
+        self.0
+            .iter()
+            .map(|layer| &layer.settings["enabledPlugins"][plugin])
+            .any(|said| !said.is_null() && !says_off(said))
+    }
+
+    /// What the marketplaces in the project offer.
+    pub fn offers(&self, scan: &Scan) -> Vec<Offer> {
+        let declared = |layer: &Layer| {
+            scan.offers_declared_in(&layer.settings, &layer.file, parent(parent(&layer.file)))
+        };
+        let is_the_users = |layer: &Layer, offer: &Offer| {
+            layer.scope != Scope::Project && !scan.env.is_in_the_checkout(&offer.root)
+        };
+        self.0
+            .iter()
+            .flat_map(|layer| {
+                declared(layer).into_iter().filter(move |offer| !is_the_users(layer, offer))
+            })
+            .collect()
     }
 
     pub fn apply(&self, env: &Env, verdict: &mut Draft) {
         let [table, name] = key_of(verdict);
         let mut said = self.0.iter().map(|layer| (layer, &layer.settings[table][name]));
-        let Some((layer, value)) = said.rfind(|(_, value)| !value.is_null()) else { return };
+        let Some((layer, value)) =
+            said.rfind(|(layer, value)| !value.is_null() && (layer.is_strict || !says_off(value)))
+        else {
+            return;
+        };
         let user_says_off = says_off(&self.0[0].settings[table][name]);
         let place = format!("`{table}` in {}", env.short(&layer.file));
+        let is_enabled_by_project = layer.scope == Scope::Project
+            && !says_off(value)
+            && self.0[0].settings[table][name] != true;
+        let is_a_plugin = verdict.kind() == crate::model::Kind::Plugin;
+        verdict.is_enabled_by_project = is_a_plugin && is_enabled_by_project;
         if says_off(value) {
             let off = if user_says_off { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
             verdict.switch_off(off, format!("Switched off by {place}."));

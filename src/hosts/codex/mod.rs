@@ -2,27 +2,26 @@
 
 pub(super) mod header;
 mod others;
+mod plugins;
 mod project;
 mod switches;
 
 use super::shared::settings::{self, Edit, Syntax};
-use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, HostAnswer, Switch};
+use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
+use super::{Host, HostAnswer, LaunchFlag, Switch};
 use crate::env::Env;
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::{Doc, Header, Node};
-use crate::model::{EffectKind, Scope, Severity, Status};
+use crate::model::{EffectKind, Scope, Severity};
 use crate::paths;
 use crate::text::excerpt;
 use anyhow::Result;
-use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use switches::SkillsConfig;
 
 const ID: &str = "codex";
 const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
 const METADATA: &str = "agents/openai.yaml";
-const PLUGIN_MANIFEST: &str = ".codex-plugin/plugin.json";
 
 pub struct Codex;
 
@@ -38,18 +37,25 @@ impl Host for Codex {
     fn survey(&self, scan: &Scan) -> HostAnswer {
         let env = scan.env;
         let config = scan.settings(&switches::config_file(env), Syntax::Toml);
+        let project = project::Project::of(scan);
         let bundled = folder(env).join("skills/.system");
         let mut sources: Vec<Source> = PROJECT_FOLDERS
             .iter()
-            .flat_map(|name| Source::each_project(env, env.up_to_root(), name))
+            .flat_map(|name| Source::each_project(env, project.folders.iter().rev().copied(), name))
             .collect();
         sources.extend(
-            [folder(env).join("skills"), env.home.join(".agents/skills")].map(Source::user),
+            [folder(env).join("skills"), env.home.join(".agents/skills")]
+                .map(|folder| Source::user(env, folder)),
         );
         let system =
             [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
-        sources
-            .extend(system.into_iter().flatten().map(|folder| Source::new(folder, Scope::System)));
+        sources.extend(system.into_iter().flatten().map(|folder| {
+            if env.is_in_the_checkout(&folder) {
+                Source::user(env, folder)
+            } else {
+                Source::new(folder, Scope::System)
+            }
+        }));
         let mut verdicts: Vec<Draft> = sources
             .into_iter()
             .flat_map(|source| {
@@ -57,15 +63,17 @@ impl Host for Codex {
             })
             .collect();
         verdicts.retain(|verdict| {
-            verdict.scope() != Scope::User
+            verdict.source.folder == bundled
                 || !verdict.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
         });
-        verdicts.extend(plugin_skills(scan, &config));
+        let (plugins, skills) = plugins::survey(scan, &project);
+        verdicts.extend(skills);
         let config_entries = SkillsConfig::of(scan, &config);
         for verdict in &mut verdicts {
             config_entries.apply(env, verdict);
         }
         first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
+        verdicts.extend(plugins);
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
@@ -86,7 +94,9 @@ impl Host for Codex {
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
-        if !file.is_at(METADATA) {
+        let is_in_a_plugin =
+            file.subject.kind == crate::model::Kind::Plugin && file.path.ends_with(METADATA);
+        if !file.is_at(METADATA) && !is_in_a_plugin {
             return;
         }
         let metadata = Header::of_yaml(file.text);
@@ -125,11 +135,16 @@ impl Host for Codex {
         settings::rewrite(text, Syntax::Toml, edits)
     }
 
-    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
         &[
-            ("--cd", DirectoryFlag::Moves),
-            ("-C", DirectoryFlag::Moves),
-            ("--worktree", DirectoryFlag::Creates),
+            ("--cd", LaunchFlag::Moves),
+            ("-C", LaunchFlag::Moves),
+            ("--worktree", LaunchFlag::Creates),
+            ("--profile", LaunchFlag::OverridesSettings),
+            ("-p", LaunchFlag::OverridesSettings),
+            ("--ignore-user-config", LaunchFlag::OverridesSettings),
+            ("--config", LaunchFlag::SetsAKey),
+            ("-c", LaunchFlag::SetsAKey),
         ]
     }
 }
@@ -161,53 +176,4 @@ fn judge(scan: &Scan, verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     }) {
         verdict.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
     }
-}
-
-/// Sorts by number, so that 1.10.0 follows 1.9.0 and a release follows its previews.
-fn version_of(folder: &Path) -> (Option<semver::Version>, String) {
-    let name = paths::name_of(folder);
-    (name.parse().ok(), name)
-}
-
-fn plugin_skills(scan: &Scan, config: &Value) -> Vec<Draft> {
-    let mut verdicts = Vec::new();
-    let markets = scan.subfolders(&folder(scan.env).join("plugins/cache"));
-    for plugin in markets.iter().flat_map(|market| scan.subfolders(market)) {
-        let id = format!("{}@{}", paths::name_of(&plugin), paths::name_of(paths::parent(&plugin)));
-        let versions = scan.subfolders(&plugin);
-        let highest = versions.iter().max_by_key(|folder| version_of(folder));
-        for version in &versions {
-            let declared = scan.settings(&version.join(PLUGIN_MANIFEST), Syntax::Json);
-            let prefix = declared["name"]
-                .as_str()
-                .filter(|name| !name.is_empty())
-                .map_or(paths::name_of(&plugin), str::to_owned);
-            let powers = manifest::powers(
-                scan,
-                version,
-                &[PLUGIN_MANIFEST, ".mcp.json", "hooks/hooks.json"],
-            );
-            let source = Source::user(version.join("skills")).of_plugin(&id, true, powers);
-            verdicts.extend(scan.judge(ID, source, |verdict, found, doc| {
-                judge(scan, verdict, found, doc);
-                verdict.name = format!("{prefix}:{}", verdict.name);
-                if Some(version) != highest {
-                    verdict.demote(
-                        Status::Invalid,
-                        "Codex reads only the highest version of a plugin.",
-                    );
-                } else if declared.is_null() {
-                    verdict.refuse(format!("its plugin has no readable {PLUGIN_MANIFEST}"));
-                } else if !config["plugins"][&id].is_object()
-                    || config["plugins"][&id]["enabled"] == false
-                {
-                    verdict.switch_off(
-                        Off::ByUserButRepoCanUndo,
-                        format!("Its plugin {id} is not enabled in config.toml."),
-                    );
-                }
-            }));
-        }
-    }
-    verdicts
 }

@@ -94,6 +94,19 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
         }
         room = room.saturating_sub(first.map_or(0, |name| cost_of(scan, &folder.join(name))));
     }
+    let own = [
+        Reads::settings("*config.toml", Format::Toml(KEYS), Reach::Start),
+        Reads::settings("hooks.json", HOOKS_FILE, Reach::Start),
+        FILES[0],
+    ];
+    for row in &own {
+        verdicts.extend(scan.others_in(
+            super::ID,
+            row,
+            &super::folder(scan.env),
+            "CODEX_HOME makes it count as your own.",
+        ));
+    }
     // One answer to Codex's question makes the project's own names count.
     if project.is_trusted != Some(true) {
         for owner in project.folders.iter().filter(|folder| !scan.env.holds_home(folder)) {

@@ -67,8 +67,13 @@ impl SkillsConfig {
 
     pub fn apply(&self, env: &Env, verdict: &mut Draft) {
         if self.about(verdict).next_back().is_some_and(|config_entry| !config_entry.enabled) {
+            let off = match env.is_in_the_checkout(&config_file(env)) {
+                true => Off::ByOthers,
+                false if env.arguments_override_settings => Off::ByUserButRepoCanUndo,
+                false => Off::ByUser,
+            };
             verdict.switch_off(
-                Off::ByUser,
+                off,
                 format!("Switched off by `[[skills.config]]` in {}.", env.tilde(&config_file(env))),
             );
         }
@@ -78,6 +83,17 @@ impl SkillsConfig {
 pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
     let file = config_file(scan.env);
     let config = settings::read_for_edit(&scan.tree, &file, Syntax::Toml)?;
+    if let Some(plugin) =
+        verdict.source.plugin.as_ref().filter(|plugin| plugin.folder == verdict.file)
+    {
+        let edits = Vec::from_iter(Edit::set(
+            &config,
+            &["plugins", &plugin.id, "enabled"],
+            Some(on.into()),
+        ));
+        let warning = Some("A project that Codex trusts can switch it back on.".into());
+        return Ok(Switch { edits: FileEdits { file, edits }, warning });
+    }
     let config_entries = SkillsConfig::of(scan, &config);
     // A plugin's path changes with each version, so its skills go by name.
     let (selector, value) = match &verdict.source.plugin {

@@ -4,9 +4,10 @@ pub(super) mod header;
 mod others;
 mod path_rules;
 
+use super::shared::plugin::PluginAt;
 use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
-use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins, manifest};
-use super::{DirectoryFlag, Host, HostAnswer, Switch};
+use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
+use super::{Host, HostAnswer, LaunchFlag, Switch};
 use crate::env::Env;
 use crate::frontmatter::Doc;
 use crate::model::{Scope, Status};
@@ -48,11 +49,11 @@ impl Host for Gemini {
         let env = scan.env;
         let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
         let trusted = path_rules::trusts_workspace(scan, &user_settings);
-        let mut sources = Vec::from(FOLDERS.map(|name| Source::user(home(env).join(name))));
+        let mut sources = Vec::from(FOLDERS.map(|name| Source::user(env, home(env).join(name))));
         if env.cwd != home(env) {
             sources.extend(FOLDERS.map(|name| Source::project(env, &env.cwd, env.cwd.join(name))));
         }
-        let mut verdicts = extension_skills(scan);
+        let (extensions, mut verdicts) = extensions(scan);
         verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
         if !trusted {
             mark_project_untrusted(env, &mut verdicts);
@@ -61,6 +62,7 @@ impl Host for Gemini {
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
         verdicts.reverse();
         apply_switches(scan, &user_settings, trusted, &mut verdicts);
+        verdicts.extend(extensions);
         HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
     }
 
@@ -81,6 +83,13 @@ impl Host for Gemini {
     }
 
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        if verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.folder == verdict.file) {
+            return Ok(None);
+        }
+        ensure!(
+            on || !verdict.name.contains('$'),
+            "Gemini CLI expands `$` in its settings, so its switch cannot name this skill"
+        );
         ensure!(
             verdict.status != Status::Unknown,
             "Gemini CLI switches by name, and this skill's could not be read"
@@ -104,8 +113,12 @@ impl Host for Gemini {
         settings::rewrite(text, SYNTAX, edits)
     }
 
-    fn directory_flags(&self) -> &'static [(&'static str, DirectoryFlag)] {
-        &[("--worktree", DirectoryFlag::Creates), ("-w", DirectoryFlag::Creates)]
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
+        &[
+            ("--include-directories", LaunchFlag::Adds),
+            ("--worktree", LaunchFlag::Creates),
+            ("-w", LaunchFlag::Creates),
+        ]
     }
 }
 
@@ -153,15 +166,42 @@ fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &
     let project_file = env.cwd.join(".gemini/settings.json");
     let names =
         |settings: &Value| disabled_in(settings).map(str::to_lowercase).collect::<HashSet<_>>();
-    let (by_user, by_project) =
-        (names(user_settings), names(&scan.settings(&project_file, SYNTAX)));
+    let project_settings =
+        if env.cwd == home(env) { Value::Null } else { scan.settings(&project_file, SYNTAX) };
+    let (by_user, by_project) = (names(user_settings), names(&project_settings));
+    // Anything but a table takes the place of the user's table, and likewise for the list.
+    let wipes_the_list = project_settings.get("skills").is_some_and(|skills| {
+        !skills.is_object() || skills.get("disabled").is_some_and(|list| !list.is_array())
+    });
+    let is_the_users = !env.is_in_the_checkout(&folder(env));
+    let [users_switch, projects_switch] =
+        [user_settings, &project_settings].map(|settings| settings["skills"]["enabled"].as_bool());
+    let all_are_off = projects_switch
+        .filter(|_| trusted)
+        .or(users_switch.filter(|_| !(trusted && wipes_the_list)))
+        == Some(false);
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.status != Status::Unknown) {
         let name = verdict.name.to_lowercase();
-        if by_user.contains(&name) {
+        if by_user.contains(&name) && name.contains('$') {
+            verdict.caveats.push("You switched it off, but Gemini CLI expands the `$` in its name, so that does not hold.".into());
+        } else if by_user.contains(&name) && wipes_the_list && trusted {
+            verdict
+                .caveats
+                .push("You switched it off, but the project's settings wipe your list.".into());
+            verdict.displaced_by_setting(&project_file, "switches back on");
+        } else if by_user.contains(&name) {
+            let off = if wipes_the_list || !is_the_users {
+                Off::ByUserButRepoCanUndo
+            } else {
+                Off::ByUser
+            };
             verdict.switch_off(
-                Off::ByUser,
+                off,
                 "Its name is under `skills.disabled` in your Gemini CLI settings.",
             );
+        } else if all_are_off {
+            verdict
+                .switch_off(Off::ByOthers, "`skills.enabled` is false in Gemini CLI's settings.");
         } else if by_project.contains(&name) && trusted {
             verdict.switch_off(
                 Off::ByOthers,
@@ -174,30 +214,37 @@ fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &
     }
 }
 
-fn extension_skills(scan: &Scan) -> Vec<Draft> {
-    let extensions = folder(scan.env).join("extensions");
-    let enablement = scan.settings(&extensions.join("extension-enablement.json"), Syntax::Json);
-    let load = |extension: PathBuf| {
-        let declared = scan.settings(&extension.join(EXTENSION_MANIFEST), Syntax::Json);
-        let name = declared["name"].as_str().map_or(paths::name_of(&extension), str::to_owned);
-        let is_on = path_rules::extension_is_on(&enablement[&name]["overrides"], &scan.env.cwd);
-        let powers = manifest::powers(scan, &extension, &[EXTENSION_MANIFEST, "hooks/hooks.json"]);
-        scan.judge(
-            ID,
-            Source::user(extension.join("skills")).of_plugin(&name, true, powers),
-            |verdict, found, doc| {
-                if declared.is_null() {
-                    verdict.refuse(format!("its extension has no readable {EXTENSION_MANIFEST}"));
-                }
-                judge(verdict, found, doc);
-                if !is_on {
-                    verdict.switch_off(
-                        Off::ByUser,
-                        format!("Its extension {name} is off here, in extension-enablement.json."),
-                    );
-                }
-            },
-        )
-    };
-    scan.subfolders(&extensions).into_iter().flat_map(load).collect()
+/// The extensions, and their skills.
+fn extensions(scan: &Scan) -> (Vec<Draft>, Vec<Draft>) {
+    let (env, home) = (scan.env, folder(scan.env).join("extensions"));
+    let enablement = scan.settings(&home.join("extension-enablement.json"), Syntax::Json);
+    let (mut extensions, mut skills) = (Vec::new(), Vec::new());
+    for installed in scan.subfolders(&home) {
+        let install =
+            scan.optional_settings(&installed.join(".gemini-extension-install.json"), Syntax::Json);
+        let linked =
+            install["source"].as_str().filter(|_| install["type"] == "link").map(PathBuf::from);
+        let folder = linked.as_ref().unwrap_or(&installed);
+        let group = Source::user(env, paths::parent(folder).to_owned());
+        let at = PluginAt {
+            cached: linked.is_none() && group.project.is_none(),
+            manifests: &[EXTENSION_MANIFEST],
+            ..PluginAt::new(ID, folder, "", group)
+        };
+        let Some(extension) = scan.plugin(at) else { continue };
+        let mut extension =
+            extension.with_powers_from(scan, &[EXTENSION_MANIFEST, "hooks/hooks.json"]);
+        let name = extension.draft.name.clone();
+        if !path_rules::extension_is_on(&enablement[&name]["overrides"], &env.cwd) {
+            extension.draft.switch_off(
+                Off::ByUser,
+                format!("The extension {name} is off here, in extension-enablement.json."),
+            );
+        }
+        let mut own = scan.judge(ID, extension.source("skills"), judge);
+        extension.pass_on(&mut own);
+        skills.append(&mut own);
+        extensions.push(extension.draft);
+    }
+    (extensions, skills)
 }

@@ -17,7 +17,11 @@ pub fn trusts_workspace(scan: &Scan, user_settings: &Value) -> bool {
     if user_settings["security"]["folderTrust"]["enabled"] == false {
         return true;
     }
-    let rules = scan.settings(&super::folder(env).join("trustedFolders.json"), super::SYNTAX);
+    let moved = env.var("GEMINI_CLI_TRUSTED_FOLDERS_PATH").map(|file| env.cwd.join(file));
+    let rules = scan.settings(
+        &moved.unwrap_or_else(|| super::folder(env).join("trustedFolders.json")),
+        super::SYNTAX,
+    );
     let covers = |(path, level): &(&String, &Value)| {
         let folder =
             if *level == "TRUST_PARENT" { paths::parent(path.as_ref()) } else { path.as_ref() };

@@ -132,7 +132,7 @@ fn in_folder(
         let name = paths::relative(owner, path);
         for (reader, row) in rows.iter().filter(|(reader, _)| is_asked(reader.map(Host::id))) {
             let pattern = row.pattern_for(file_names::strip_suffix(&name).0).unwrap_or_default();
-            let fixed_part = pattern.split('*').next().unwrap_or_default();
+            let fixed_part = pattern.split(['*', '[']).next().unwrap_or_default();
             let group = fixed_part.rsplit_once('/').map(|(folder, _)| owner.join(folder));
             let top =
                 if owner.starts_with(scan.env.project()) { scan.env.project() } else { owner };

@@ -29,7 +29,7 @@ pub struct Sorted {
 struct Walker<'a> {
     scan: &'a Scan<'a>,
     owner: &'a Path,
-    /// The files and folders that are skills.
+    /// The files and folders that are skills or plugins.
     skills: HashSet<PathBuf>,
     keeps_the_rest: bool,
     entries: usize,
@@ -68,6 +68,13 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
                 );
             }
         }
+    }
+    if keeps_the_rest {
+        walker.skills.extend(
+            crate::hosts::published::in_agent_folders(scan, owner)
+                .into_iter()
+                .map(|(folder, ..)| folder),
+        );
     }
     walker.visit(top, owner.join(top), FileType::Link);
     walker.sorted

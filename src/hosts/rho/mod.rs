@@ -2,21 +2,18 @@
 
 mod catalog;
 pub(super) mod header;
+mod loading;
 mod others;
 mod plugins;
 
 use super::shared::settings::{self, Edit, FileEdits, Syntax};
-use super::shared::{
-    Draft, FoundFile, Off, Reads, Scan, Source, Verdict, Winner, first_wins, manifest,
-};
+use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, Switch};
 use crate::frontmatter::Doc;
-use crate::model::{Scope, Status};
+use crate::model::Scope;
 use crate::paths;
 use anyhow::{Result, bail};
-use plugins::PluginSwitches;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const ID: &str = "rho";
 const SKILLS: &str = ".agents/skills";
@@ -49,7 +46,7 @@ impl Host for Rho {
             }
             verdicts.push(verdict);
         }
-        let own = [".rho/skills", SKILLS].map(|folder| Source::user(env.home.join(folder)));
+        let own = [".rho/skills", SKILLS].map(|folder| Source::user(env, env.home.join(folder)));
         for source in own.into_iter().chain(Source::each_project(env, env.up_to_root(), SKILLS)) {
             verdicts.extend(
                 scan.judge(ID, source, |verdict, found, doc| {
@@ -57,12 +54,13 @@ impl Host for Rho {
                 }),
             );
         }
-        verdicts.extend(plugin_skills(scan));
+        let (plugins, skills) = loading::plugins_and_their_skills(scan);
+        verdicts.extend(skills);
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
         HostAnswer {
             in_use: scan.tree.is_folder(&env.home.join(".rho")) || env.var("RHO_HOME").is_some(),
             prompt: Some(catalog::prompt(&verdicts)),
-            verdicts,
+            verdicts: verdicts.into_iter().chain(plugins).collect(),
             ..HostAnswer::default()
         }
     }
@@ -85,6 +83,10 @@ impl Host for Rho {
 
     fn project_folders(&self) -> &'static [&'static str] {
         &[SKILLS, PLUGINS]
+    }
+
+    fn plugin_folder(&self) -> Option<(&'static str, &'static str)> {
+        Some((PLUGINS, plugins::MANIFEST))
     }
 
     /// Only whole plugins have a switch, and only the user's have it outside the checkout.
@@ -142,91 +144,5 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc, named_by: &Path) {
         verdict
             .caveats
             .push("`metadata` is documented as a map of strings; Rho does not check it.".into());
-    }
-}
-
-fn plugin_skills(scan: &Scan) -> Vec<Draft> {
-    let env = scan.env;
-    let own = Source::user(env.home.join(PLUGINS));
-    let mut roots = Source::each_project(env, env.up_to_root(), PLUGINS);
-    roots
-        .retain(|root| scan.tree.real_or_same(&root.folder) != scan.tree.real_or_same(&own.folder));
-    roots.push(own);
-    let mut plugins = Plugins { scan, state: PluginSwitches::read(scan), holders: HashMap::new() };
-    let mut verdicts = Vec::new();
-    for root in &roots {
-        for folder in scan.subfolders(&root.folder) {
-            verdicts.extend(plugins.load(root, &folder));
-        }
-    }
-    verdicts
-}
-
-struct Plugins<'a> {
-    scan: &'a Scan<'a>,
-    state: PluginSwitches,
-    /// The manifest that holds each plugin name, and whether it is the project's.
-    holders: HashMap<String, (PathBuf, bool)>,
-}
-
-impl Plugins<'_> {
-    fn load(&mut self, root: &Source, folder: &Path) -> Vec<Draft> {
-        let (scan, env) = (self.scan, self.scan.env);
-        let source = Source { folder: folder.join("skills"), ..root.clone() };
-        let name = match plugins::name_from_manifest(scan, folder) {
-            Ok(name) => name,
-            Err(cause) => return scan.judge(ID, source, |verdict, _, _| verdict.refuse(&cause)),
-        };
-        let in_project = root.scope == Scope::Project;
-        let says_off = self.state.says_off(in_project, &name);
-        let is_off = says_off && !self.state.is_ignored();
-        let is_untrusted = in_project && env.var("RHO_TRUST_PROJECT_PLUGINS") != Some("1");
-        let holder = self.holders.get(&name).cloned();
-        if holder.is_none() && (is_off || !is_untrusted) {
-            self.holders.insert(name.clone(), (folder.join("plugin.json"), in_project));
-        }
-        let real_folder = scan.tree.real_or_same(folder);
-        let source = source.of_plugin(&name, false, manifest::powers(scan, folder, &["mcp.json"]));
-        scan.judge(ID, source, |verdict, found, doc| {
-            let real = scan.tree.destination(&found.entry);
-            if !real.starts_with(&real_folder) {
-                verdict.refuse("it links out of its plugin");
-            }
-            judge(verdict, found, doc, &real);
-            if is_off {
-                let (off, whose) = if in_project {
-                    (Off::ByOthers, "the project's")
-                } else {
-                    (Off::ByUserButRepoCanUndo, "your")
-                };
-                verdict
-                    .switch_off(off, format!("Its plugin {name} is off in {whose} plugins.toml."));
-            } else if let Some((manifest, holder_in_project)) = &holder
-                && verdict.status.loads()
-            {
-                verdict.demote(
-                    Status::Shadowed,
-                    format!("A nearer plugin holds the name {name}: {}.", env.short(manifest)),
-                );
-                verdict.shadowed_by =
-                    Some(Winner { path: Some(manifest.clone()), file: manifest.clone() });
-                if *holder_in_project {
-                    verdict.displaced_by_setting(
-                        manifest,
-                        "has a plugin of the same name, which hides",
-                    );
-                }
-            } else if is_untrusted {
-                verdict.demote(
-                    Status::Untrusted,
-                    "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.",
-                );
-            } else if says_off && !self.state.user_file_is_faulty {
-                verdict.displaced_by_setting(
-                    &self.state.project_file,
-                    "has a faulty plugins.toml, which revives",
-                );
-            }
-        })
     }
 }

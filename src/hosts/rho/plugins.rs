@@ -7,6 +7,7 @@ use crate::hosts::shared::settings::Syntax;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 
+pub const MANIFEST: &str = "plugin.json";
 const SCHEMA: &str = "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json";
 const TEXT_KEYS: [&str; 5] = ["version", "description", "homepage", "repository", "license"];
 
@@ -23,7 +24,7 @@ fn is_text_table(value: &Value, keys: &[&str]) -> bool {
 
 /// The plugin's name, or why Rho rejects it.
 pub fn name_from_manifest(scan: &Scan, plugin: &Path) -> Result<String, String> {
-    let path = plugin.join("plugin.json");
+    let path = plugin.join(MANIFEST);
     if !scan.tree.destination(&path).starts_with(scan.tree.real_or_same(plugin)) {
         return Err("its plugin's plugin.json links out of the plugin".into());
     }

@@ -23,11 +23,22 @@ pub struct Draft {
     pub other: Option<Arc<Other>>,
     /// Only a search of a folder that git ignores finds it, and the gate makes none.
     pub is_left_out: bool,
+    /// A command of a plugin that nobody has installed. It is decided on with the plugin, and has no row.
+    pub is_only_a_part: bool,
 }
 
 impl Draft {
     pub fn kind(&self) -> Kind {
         self.other.as_ref().map_or(Kind::Skill, |other| other.subject.kind)
+    }
+
+    /// The same in every draft of one item. Several plugins can share a folder.
+    pub fn identity(&self) -> std::ffi::OsString {
+        let mut identity = self.file.clone().into_os_string();
+        if self.kind() == Kind::Plugin {
+            identity.push(format!("#{}", self.name));
+        }
+        identity
     }
 
     /// Starts as active, unless the file's name or state already decides.
@@ -80,8 +91,15 @@ impl Draft {
             author: None,
             outside_agent_folders: false,
             overrides_a_copy: false,
+            is_enabled_by_project: false,
         };
-        Self { verdict, report: Report::default(), other: None, is_left_out: false }
+        Self {
+            verdict,
+            report: Report::default(),
+            other: None,
+            is_left_out: false,
+            is_only_a_part: false,
+        }
     }
 
     /// Changes the status of a file that would load so far. The first reason stands.
@@ -135,7 +153,8 @@ impl Draft {
     pub fn displaced_by_setting(&mut self, settings: &Path, deed: &str) {
         if self.scope() == Scope::User {
             let message = format!(
-                "This project {deed} your skill {} for {}.",
+                "This project {deed} your {} {} for {}.",
+                self.kind(),
                 excerpt(&self.name),
                 self.host_name()
             );

@@ -12,7 +12,7 @@ use std::path::Path;
 
 const MOST_SEARCHES: usize = 100;
 
-const MANIFEST: Keys = &[
+pub const MANIFEST: Keys = &[
     ("hooks", Meaning::Hooks),
     ("mcpServers", Meaning::Servers),
     ("lspServers", Meaning::Programs(When::Start)),

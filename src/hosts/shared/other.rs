@@ -153,3 +153,38 @@ fn has_only(table: &Node, above: &str, keys: &str) -> bool {
                 || name == "permissions" && has_only(value, "permissions.", keys)
         })
 }
+
+impl Scan<'_> {
+    /// The files of a row in a folder that only a setting or a variable makes a host read.
+    pub fn others_in(
+        &self,
+        host: &'static str,
+        row: &Reads,
+        folder: &Path,
+        reason: &str,
+    ) -> Vec<Draft> {
+        if !self.env.is_in_the_checkout(&self.tree.real_or_same(folder)) {
+            return Vec::new();
+        }
+        let names = self
+            .tree
+            .list(folder, |_| true)
+            .unwrap_or_default()
+            .into_iter()
+            .map(|(name, _)| folder.join(name));
+        let fits = |path: &PathBuf| {
+            row.pattern_for(file_names::strip_suffix(&paths::name_of(path)).0).is_some()
+        };
+        let judge = |path: PathBuf| {
+            let mut draft = self.draft_of(
+                Some(host),
+                &self.other(row, self.env.project(), &path),
+                &path,
+                folder,
+            );
+            draft.demote(Status::Active, reason);
+            draft
+        };
+        names.filter(fits).map(judge).collect()
+    }
+}

@@ -23,6 +23,9 @@ pub struct Scan<'a> {
     pub skips_ignored: bool,
     git: OnceLock<Option<Git>>,
     pub(super) others: Memo<Other>,
+    pub(super) marketplaces: Memo<Vec<super::plugin::Offer>>,
+    /// Whether the user asked about one host by name.
+    pub is_for_one_host: bool,
     pub(super) project: OnceLock<Arc<Repo>>,
     pub provider: Option<&'a str>,
     docs: Memo<Doc>,
@@ -106,6 +109,8 @@ impl<'a> Scan<'a> {
             skips_ignored: false,
             git: OnceLock::new(),
             others: Memo::new(),
+            marketplaces: Memo::new(),
+            is_for_one_host: false,
             project: OnceLock::new(),
             problems: Mutex::default(),
             notes: Mutex::default(),
@@ -191,6 +196,14 @@ impl<'a> Scan<'a> {
     pub fn settings(&self, path: &Path, syntax: Syntax) -> Value {
         self.try_settings(path, syntax).unwrap_or_else(|cause| {
             self.problem(path, format!("Could not be read: {cause}."));
+            Value::Null
+        })
+    }
+
+    /// The same where a fault is only worth a note, since the host then loads less and not more.
+    pub fn optional_settings(&self, path: &Path, syntax: Syntax) -> Value {
+        self.try_settings(path, syntax).unwrap_or_else(|cause| {
+            self.note(path, format!("Could not be read: {cause}."));
             Value::Null
         })
     }

@@ -19,8 +19,12 @@ pub struct Source {
 pub struct Plugin {
     /// What the host's settings call it.
     pub id: String,
-    /// An update of the plugin would undo a rename.
+    /// Where it really is.
+    pub folder: PathBuf,
+    /// The host installed it, and an update would undo a rename.
     pub cached: bool,
+    /// The folder or the manifests that a rename takes out of this host's reach, as they are named now.
+    pub to_rename: Vec<PathBuf>,
     /// What its manifest adds, such as MCP servers.
     pub report: Report,
 }
@@ -30,8 +34,13 @@ impl Source {
         Self { folder, scope, project: None, plugin: None }
     }
 
-    pub fn user(folder: PathBuf) -> Self {
-        Self::new(folder, Scope::User)
+    /// One of the user's folders, unless a variable or a setting has put it inside the checkout.
+    pub fn user(env: &Env, folder: PathBuf) -> Self {
+        if env.is_in_the_checkout(&folder) {
+            Self::project(env, env.project(), folder)
+        } else {
+            Self::new(folder, Scope::User)
+        }
     }
 
     /// `owner` holds the host's dot folder. It can lie above the repository.
@@ -48,9 +57,5 @@ impl Source {
     ) -> Vec<Self> {
         let owners = owners.into_iter().filter(|owner| *owner != env.home);
         owners.map(|owner| Self::project(env, owner, owner.join(relative))).collect()
-    }
-
-    pub fn of_plugin(self, id: &str, cached: bool, report: Report) -> Self {
-        Self { plugin: Some(Plugin { id: id.to_owned(), cached, report }), ..self }
     }
 }

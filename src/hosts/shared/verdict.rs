@@ -12,6 +12,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Off {
     Renamed,
+    /// Its plugin was renamed.
+    WithItsPlugin,
     /// In the user's settings, where no repo can undo it.
     ByUser,
     /// In the user's settings, but a repo can switch it back on.
@@ -74,6 +76,8 @@ pub struct Verdict {
     pub(crate) outside_agent_folders: bool,
     /// Whether another copy loses to it, as `reason` then says.
     pub(crate) overrides_a_copy: bool,
+    /// A plugin of the user's that is on only because the project says so.
+    pub(crate) is_enabled_by_project: bool,
 }
 
 impl Verdict {
@@ -98,6 +102,6 @@ impl Verdict {
     }
 
     pub(crate) fn is_switched_off(&self) -> bool {
-        matches!(self.off, Some(Off::Renamed | Off::ByUser))
+        matches!(self.off, Some(Off::Renamed | Off::WithItsPlugin | Off::ByUser))
     }
 }

@@ -12,10 +12,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Twice as deep as any host looks.
-const DEEPEST: usize = 12;
-/// Loose markdown can load at any depth, so going past this is reported as a `Problem`.
-const DEEPEST_MARKDOWN: usize = 40;
+/// Some hosts look at any depth, so going past this is reported as a `Problem`.
+const DEEPEST: usize = 40;
 const MOST_FOUND: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,7 +55,6 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     note_links_that_are_text(scan, folder);
     // To this depth a folder's name is part of the skill's, so each path to it counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
-    let deepest = if wanted == Wanted::Markdown { DEEPEST_MARKDOWN + 1 } else { DEEPEST };
     let mut visited = HashSet::from([OsString::from(&real)]);
     let mut folders_under = HashMap::new();
     let mut level = vec![FolderToVisit {
@@ -73,7 +70,7 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     while !level.is_empty() {
         let visits: Vec<_> = level
             .par_iter()
-            .map(|step| visit(scan, step, wanted, step.descend && step.depth < deepest))
+            .map(|step| visit(scan, step, wanted, step.descend && step.depth <= DEEPEST))
             .collect();
         let mut next = Vec::new();
         for (files, steps) in visits {
@@ -101,7 +98,7 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
             }
             *folders <= FOLDER_ENTRIES && (step.descend || step.depth <= named_depth)
         });
-        if let Some(step) = now.iter().find(|step| step.depth > DEEPEST_MARKDOWN) {
+        if let Some(step) = now.iter().find(|step| step.depth > DEEPEST) {
             scan.problem(
                 &step.path,
                 "Past the limit of 40 levels, so it was not searched to the end.",

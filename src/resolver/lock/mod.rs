@@ -76,7 +76,9 @@ fn relative(root: &Path, path: &Path) -> Option<String> {
 }
 
 pub fn path_of(root: &Path, item: &Found) -> Option<String> {
-    relative(root, item.file()).or_else(|| relative(root, item.first_verdict().path.as_ref()?))
+    let path = relative(root, item.file())
+        .or_else(|| relative(root, item.first_verdict().path.as_ref()?))?;
+    Some(if item.id.0 == Kind::Plugin { format!("{path}#{}", item.name) } else { path })
 }
 
 /// A checkout may turn LF into CRLF, so text is hashed with LF.
@@ -113,8 +115,14 @@ impl Locked {
             item.verdicts.iter().filter_map(|verdict| relative(root, verdict.path.as_ref()?));
         let mut locked = Self {
             kind: (!item.is_a_skill()).then(|| item.id.0.to_string()),
-            also_at: verdicts.filter(|verdict| *verdict != path).collect(),
-            name: if item.is_a_skill() && path.contains('/') {
+            also_at: verdicts
+                .filter(|verdict| {
+                    *verdict != path && Some(verdict) != relative(root, item.file()).as_ref()
+                })
+                .collect(),
+            name: if item.id.0 == Kind::Plugin {
+                item.name.clone()
+            } else if item.is_a_skill() && path.contains('/') {
                 file_names::label(path.as_ref())
             } else {
                 path.clone()

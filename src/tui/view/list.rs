@@ -91,9 +91,8 @@ fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
         None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
     let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
-    let status = Line::plain(" ")
-        .with(item.status().as_str(), look::status(item.status()))
-        .with(dispute, look::CAUTION);
+    let status =
+        Line::plain(" ").then(&row::status(app.discovery(), item)).with(dispute, look::CAUTION);
     // Where room is short, a short status gives its columns to the name.
     let (status, margin) =
         if width > ROOMY { (status.padded(STATUS_WIDTH), " ") } else { (status, "") };

@@ -41,6 +41,19 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     }
 }
 
+pub fn draw_question(question: &str, buffer: &mut Buffer) {
+    let area = buffer.area.inner(Margin::new(1, 1));
+    let keys = Line::new("y", look::HEADING)
+        .with(" yes  ", look::PLAIN)
+        .with("n", look::HEADING)
+        .with(" no", look::PLAIN);
+    let lines =
+        Line::plain(question).wrap(area.width.into()).into_iter().chain([Line::default(), keys]);
+    for (row, line) in lines.enumerate() {
+        put(buffer, area, row, &line);
+    }
+}
+
 /// The gate before its queue is ready: nothing yet that a key could be meant for.
 fn draw_waiting(app: &App, buffer: &mut Buffer) {
     put(

@@ -22,13 +22,18 @@ const COMMENTS_ONLY: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub fn parse(text: &str) -> Result<Value> {
-    Ok(jsonc_parser::parse_to_serde_value(text, &COMMENTS_ONLY)?)
+const LOOSEST: ParseOptions = ParseOptions { allow_trailing_commas: true, ..COMMENTS_ONLY };
+
+pub fn parse(text: &str, allow_trailing_commas: bool) -> Result<Value> {
+    Ok(jsonc_parser::parse_to_serde_value(
+        text,
+        &ParseOptions { allow_trailing_commas, ..COMMENTS_ONLY },
+    )?)
 }
 
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
     edits.iter().try_fold(text.to_owned(), |text, edit| {
-        let root = CstRootNode::parse(&text, &COMMENTS_ONLY)?;
+        let root = CstRootNode::parse(&text, &LOOSEST)?;
         apply_below(&root.object_value_or_set(), &edit.key, edit)?;
         let tidy = root.to_string();
         // The library takes the comments beside a removed value along.
@@ -42,7 +47,7 @@ pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
 
 fn scan(text: &str) -> Result<ParseResult<'_>> {
     let wanted = CollectOptions { comments: CommentCollectionStrategy::AsTokens, tokens: true };
-    Ok(jsonc_parser::parse_to_ast(text, &wanted, &COMMENTS_ONLY)?)
+    Ok(jsonc_parser::parse_to_ast(text, &wanted, &LOOSEST)?)
 }
 
 fn is_comment(found: &TokenAndRange) -> bool {

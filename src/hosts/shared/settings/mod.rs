@@ -18,6 +18,8 @@ use std::path::Path;
 pub enum Syntax {
     Json,
     JsonWithComments,
+    /// With comments, trailing commas or a byte order mark.
+    LooseJson,
     Toml,
     /// JSON that only its host writes, and that grows past the limit of nodes in ordinary use.
     Ledger,
@@ -30,18 +32,23 @@ pub fn read(tree: &Tree, path: &Path, syntax: Syntax) -> Result<Value> {
 /// A missing file is null; any other must hold an object.
 pub fn parse(text: Option<&str>, syntax: Syntax) -> Result<Value> {
     let Some(text) = text else { return Ok(Value::Null) };
+    let text = if syntax == Syntax::LooseJson { text.trim_start_matches(BOM) } else { text };
     if syntax != Syntax::Toml && text.starts_with(BOM) {
         bail!("it starts with a byte order mark (BOM), which JSON forbids; save it without one");
     }
     match syntax {
-        Syntax::Json | Syntax::JsonWithComments => size::check_json(text)?,
+        Syntax::Json | Syntax::JsonWithComments | Syntax::LooseJson => size::check_json(text)?,
         Syntax::Toml => size::check_toml(text)?,
         Syntax::Ledger => {}
     }
     let value = match syntax {
         Syntax::Json | Syntax::Ledger => serde_json::from_str(text)?,
-        Syntax::JsonWithComments if text.trim().is_empty() => return Ok(Value::Null),
-        Syntax::JsonWithComments => json::parse(text)?,
+        Syntax::JsonWithComments | Syntax::LooseJson if text.trim().is_empty() => {
+            return Ok(Value::Null);
+        }
+        Syntax::JsonWithComments | Syntax::LooseJson => {
+            json::parse(text, syntax == Syntax::LooseJson)?
+        }
         Syntax::Toml => toml::parse(text)?,
     };
     ensure!(value.is_object(), "it does not hold a JSON object");

@@ -1,0 +1,66 @@
+//! Copilot CLI's settings: the user's, the project's, and whether it trusts the project.
+
+use crate::env::Env;
+use crate::hosts::shared::settings::{Syntax, strings};
+use crate::hosts::shared::{Scan, Upwards};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+pub const SYNTAX: Syntax = Syntax::LooseJson;
+
+pub struct Config<'a> {
+    pub upwards: Upwards<'a>,
+    /// Where the project's settings lie.
+    pub root: &'a Path,
+    /// `config.json`, which Copilot CLI writes.
+    pub state: Value,
+    pub users: Value,
+    /// From the weaker to the stronger, whether or not they are trusted.
+    pub projects: Vec<(PathBuf, Value)>,
+    pub is_trusted: bool,
+}
+
+pub fn folder(env: &Env) -> PathBuf {
+    env.folder_from("COPILOT_HOME", ".copilot")
+}
+
+impl<'a> Config<'a> {
+    pub fn read(scan: &Scan<'a>) -> Self {
+        let (env, mut upwards) = (scan.env, Upwards::of(scan));
+        if !upwards.ends_at_a_repository && env.cwd.starts_with(&env.home) {
+            upwards.folders.retain(|folder| folder.starts_with(&env.home));
+        }
+        let root = upwards
+            .folders
+            .last()
+            .copied()
+            .filter(|_| upwards.ends_at_a_repository)
+            .unwrap_or(env.project());
+        let read = |file: PathBuf| (scan.optional_settings(&file, SYNTAX), file);
+        let [(state, _), (users, _)] =
+            ["config.json", "settings.json"].map(|name| read(folder(env).join(name)));
+        let projects = ["settings.json", "settings.local.json"]
+            .map(|name| read(root.join(".github/copilot").join(name)));
+        let covers = |trusted: &str| {
+            Path::new(trusted).is_absolute()
+                && env.cwd.starts_with(scan.tree.real_or_same(trusted.as_ref()))
+        };
+        let is_trusted = env.var("COPILOT_ALLOW_ALL") == Some("true")
+            || strings(&state["trustedFolders"]).any(covers);
+        Self {
+            upwards,
+            root,
+            state,
+            users,
+            projects: projects.map(|(settings, file)| (file, settings)).into(),
+            is_trusted,
+        }
+    }
+
+    /// The strings that the project lists under a key, each with the file that lists it.
+    pub fn listed_by_project(&self, key: &'a str) -> impl Iterator<Item = (&Path, &str)> {
+        self.projects.iter().flat_map(move |(file, settings)| {
+            strings(&settings[key]).map(move |text| (&**file, text))
+        })
+    }
+}

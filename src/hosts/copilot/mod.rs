@@ -1,0 +1,233 @@
+//! Copilot CLI 1.0: the repo's copy wins, and its skills need no trust.
+
+mod config;
+pub(super) mod header;
+mod others;
+mod plugins;
+
+use super::shared::settings::{self, Edit, FileEdits, strings};
+use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
+use super::{Host, HostAnswer, LaunchFlag, Switch};
+use crate::frontmatter::Doc;
+use crate::model::Status;
+use crate::{file_names, paths};
+use anyhow::{Result, ensure};
+use config::{Config, SYNTAX, folder};
+use std::collections::HashSet;
+use std::path::Path;
+
+const ID: &str = "copilot";
+const FOLDERS: [&str; 4] = [".github/skills", ".agents/skills", ".claude/skills", COMMANDS];
+const COMMANDS: &str = ".claude/commands";
+const DISABLED: &str = "disabledSkills";
+const AWAITS_TRUST: &str = "It loads once Copilot CLI is told to trust this folder.";
+const RANKS: &str =
+    "Copilot CLI ranks the project's skills, then yours, then plugins, then commands";
+
+pub struct Copilot;
+
+impl Host for Copilot {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> HostAnswer {
+        let (env, config) = (scan.env, Config::read(scan));
+        let load = |source: Source| skills(scan, &config, source);
+        let mut verdicts = Vec::new();
+        for name in &FOLDERS[..3] {
+            verdicts.extend(
+                Source::each_project(env, config.upwards.folders.iter().copied(), name)
+                    .into_iter()
+                    .flat_map(load),
+            );
+            if *name != FOLDERS[2] && config.upwards.folders.contains(&&*env.home) {
+                verdicts.extend(load(Source::user(env, env.home.join(name))));
+            }
+        }
+        let named = config
+            .listed_by_project("skillDirectories")
+            .map(|(_, path)| paths::tidy(&config.root.join(path)));
+        for mut verdict in named
+            .filter(|folder| folder.starts_with(config.root))
+            .flat_map(|folder| load(Source::project(env, config.root, folder)))
+        {
+            if !config.is_trusted {
+                verdict.demote(Status::Untrusted, AWAITS_TRUST);
+            }
+            verdicts.push(verdict);
+        }
+        let shared = env.var("COPILOT_HOME").is_none().then(|| env.home.join(".agents/skills"));
+        verdicts.extend(
+            [folder(env).join("skills")]
+                .into_iter()
+                .chain(shared)
+                .flat_map(|folder| load(Source::user(env, folder))),
+        );
+        let (plugins, theirs) = plugins::survey(scan, &config);
+        verdicts.extend(theirs);
+        let from_variable = env
+            .var("COPILOT_SKILLS_DIRS")
+            .into_iter()
+            .flat_map(|list| list.split(','))
+            .map(str::trim);
+        for path in from_variable
+            .chain(strings(&config.users["skillDirectories"]))
+            .filter(|path| !path.is_empty())
+        {
+            verdicts.extend(load(Source::user(env, paths::tidy(&env.cwd.join(path)))));
+        }
+        for source in Source::each_project(env, config.upwards.folders.iter().copied(), COMMANDS) {
+            let files = scan.markdown_files(&source.folder);
+            verdicts.extend(scan.judge_files(Some(ID), source, &files, judge_command));
+        }
+        let mut seen = HashSet::new();
+        verdicts.retain(|verdict| seen.insert(verdict.path.clone()));
+        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
+
+        let in_use = scan.tree.is_folder(&folder(env));
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.status != Status::Unknown) {
+            apply_switches(scan, &config, verdict);
+            // Which copy it would prefer is no finding for someone who does not use it.
+            if !in_use && !scan.is_for_one_host {
+                verdict.report = Default::default();
+            }
+        }
+        verdicts.extend(plugins);
+        HostAnswer { verdicts, in_use, ..HostAnswer::default() }
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &FOLDERS
+    }
+
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        // A first entry in `enabledPlugins` would switch all the user's other plugins off.
+        if verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.folder == verdict.file) {
+            return Ok(None);
+        }
+        ensure!(
+            verdict.status != Status::Unknown,
+            "Copilot CLI switches by name, and this skill's could not be read"
+        );
+        let file = folder(scan.env).join("settings.json");
+        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
+        let (name, is_off) = (
+            Some(verdict.name.as_str().into()),
+            strings(&settings[DISABLED]).any(|name| name == verdict.name),
+        );
+        let edit = if on {
+            Edit::item(&[DISABLED], name, None)
+        } else {
+            Edit::item(&[DISABLED], None, name)
+        };
+        let warning =
+            Some("The switch goes by name, so it covers every copy, in every project.".into());
+        Ok(Some(Switch {
+            edits: FileEdits { file, edits: Vec::from_iter((is_off == on).then_some(edit)) },
+            warning,
+        }))
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        settings::rewrite(text, SYNTAX, edits)
+    }
+
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
+        &[
+            ("-C", LaunchFlag::Moves),
+            ("--add-dir", LaunchFlag::Adds),
+            ("--plugin-dir", LaunchFlag::Plugin),
+            ("--config-dir", LaunchFlag::OverridesSettings),
+            ("--worktree", LaunchFlag::Creates),
+        ]
+    }
+}
+
+/// In byte order of their paths, which decides a clash within one folder.
+fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Draft> {
+    let mut files = scan.skill_files(&source.folder).to_vec();
+    files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+    let holders: HashSet<&Path> = files
+        .iter()
+        .filter(|found| found.path.ends_with(file_names::SKILL_FILE))
+        .map(|found| paths::parent(&found.path))
+        .collect();
+    let is_ignored = strings(&config.users["ignoredSkillsLocations"])
+        .any(|path| Path::new(path) == source.folder);
+    scan.judge_files(Some(ID), source, &files, |verdict, found, doc| {
+        if found.path.ancestors().skip(2).take(found.depth).any(|folder| holders.contains(folder)) {
+            verdict.refuse("Copilot CLI does not look below a folder that has a SKILL.md");
+        }
+        judge_skill(verdict, found, doc);
+        if is_ignored {
+            verdict.switch_off(
+                Off::ByUser,
+                "Its folder is under `ignoredSkillsLocations` in your Copilot CLI settings.",
+            );
+        }
+    })
+}
+
+fn judge_skill(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+    verdict.require_layout(found, 0..=usize::MAX);
+    judge_header(verdict, found, doc, true);
+}
+
+fn judge_command(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+    let name = paths::name_of(&found.path);
+    if found.depth > 0
+        || name.starts_with('.')
+        || !file_names::strip_suffix(&name).0.ends_with(".md")
+    {
+        verdict
+            .refuse("Copilot CLI reads only the visible .md files directly in a commands folder");
+    }
+    judge_header(verdict, found, doc, false);
+}
+
+fn judge_header(verdict: &mut Draft, found: &FoundFile, doc: &Doc, needs_header: bool) {
+    if found.in_hidden_folder {
+        verdict.refuse("Copilot CLI skips hidden folders");
+    }
+    match header::read(doc, &file_names::label(&found.path), needs_header) {
+        Err(cause) => verdict.refuse(cause),
+        Ok(valid) => {
+            (verdict.name, verdict.description) = (valid.name, valid.description);
+            if valid.manual {
+                verdict.make_manual("it has `disable-model-invocation: true`");
+            }
+        }
+    }
+}
+
+/// A project's list adds to the user's, so it can hide a skill but not revive one.
+fn apply_switches(scan: &Scan, config: &Config, verdict: &mut Draft) {
+    let by_project = config.listed_by_project(DISABLED).find(|(_, name)| *name == verdict.name);
+    if strings(&config.users[DISABLED]).any(|name| name == verdict.name) {
+        let holds = !scan.env.arguments_override_settings
+            && !scan.env.is_in_the_checkout(&folder(scan.env));
+        let off = if holds { Off::ByUser } else { Off::ByUserButRepoCanUndo };
+        verdict.switch_off(off, "Its name is under `disabledSkills` in your Copilot CLI settings.");
+    } else if let Some((file, _)) = by_project {
+        verdict.displaced_by_setting(
+            file,
+            if config.is_trusted { "switches off" } else { "will, once trusted, switch off" },
+        );
+        if config.is_trusted {
+            verdict.switch_off(
+                Off::ByOthers,
+                "Its name is under `disabledSkills` in the project's settings.",
+            );
+            verdict.caveats.push("`copilot -p` ignores the project's list, and loads it.".into());
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What else Copilot CLI reads from a project.
+
+use super::config::Config;
+use super::{AWAITS_TRUST, ID};
+use crate::effects::Meaning::*;
+use crate::effects::{Base, Format, Keys};
+use crate::hosts::shared::manifest::{HOOKS_FILE, SERVERS_FILE};
+use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::model::{Kind, Status, When};
+
+#[rustfmt::skip]
+const KEYS: Keys = &[
+    ("hooks", Hooks),
+    ("disableAllHooks", DropsGuardsIf("true")),
+    ("skillDirectories agentDirectories hookDirectories", Places),
+    ("instructionDirectories", Instructions(Base::Project)),
+    ("enabledPlugins extraKnownMarketplaces disabledSkills modelProviderId", Loads),
+    ("$schema disabledMcpServers deniedUrls model effortLevel contextTier autoTier", Inert),
+    ("companyAnnouncements includeCoAuthoredBy mergeStrategy respectGitignore", Inert),
+];
+
+pub const FILES: &[Reads] = &[
+    Reads::instructions(
+        "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md",
+        Reach::UpwardsOrTouched,
+    ),
+    Reads::instructions(
+        ".github/instructions/**/*.instructions.md .claude/rules/*.md",
+        Reach::Upwards,
+    ),
+    Reads::new(
+        Kind::Agent,
+        ".github/agents/*.md .claude/agents/*.md",
+        Format::Agent,
+        Reach::Upwards,
+    ),
+    Reads::settings(".github/hooks/**/*.json", HOOKS_FILE, Reach::Root),
+    Reads::settings(
+        ".github/copilot/settings.json .github/copilot/settings.local.json",
+        Format::Json(KEYS),
+        Reach::Root,
+    ),
+    Reads::settings(
+        ".claude/settings.json .claude/settings.local.json",
+        Format::Plain,
+        Reach::Root,
+    ),
+    Reads::settings(".mcp.json .github/mcp.json", SERVERS_FILE, Reach::Upwards),
+    Reads::settings(
+        ".github/lsp.json",
+        Format::Json(&[("lspServers", Programs(When::Start))]),
+        Reach::Upwards,
+    ),
+    Reads::new(
+        Kind::Code,
+        ".github/extensions/*/extension.mjs",
+        Format::Code(When::Start),
+        Reach::Upwards,
+    )
+    .with_its_folder(),
+];
+
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+    let config = Config::read(scan);
+    config.upwards.limit(verdicts);
+    let named = [
+        ("hookDirectories", Reads::settings("*.json", HOOKS_FILE, Reach::Root)),
+        ("agentDirectories", Reads::new(Kind::Agent, "*.md", Format::Agent, Reach::Root)),
+    ];
+    for (key, row) in &named {
+        for (_, folder) in config.listed_by_project(key) {
+            verdicts.extend(scan.others_in(
+                ID,
+                row,
+                &crate::paths::tidy(&config.root.join(folder)),
+                &format!("`{key}` names its folder."),
+            ));
+        }
+    }
+    for verdict in verdicts {
+        let is_scoped = || {
+            let is_readable =
+                verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file());
+            is_readable && scan.doc(&verdict.file).field("applyTo").is_some_and(|glob| glob != "**")
+        };
+        match verdict.kind() {
+            Kind::Settings | Kind::Code if !config.is_trusted => {
+                verdict.demote(Status::Untrusted, AWAITS_TRUST)
+            }
+            Kind::Instructions
+                if verdict.source.folder.ends_with("instructions") && is_scoped() =>
+            {
+                verdict.demote(
+                    Status::Manual,
+                    "It loads when a file that fits its `applyTo` is read.",
+                );
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What else Cursor reads from a project, from its documentation.
+
+use crate::effects::Meaning::*;
+use crate::effects::{ALLOWS, Format};
+use crate::hosts::shared::manifest::{HOOKS_FILE, SERVERS_FILE};
+use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::model::{Kind, Status};
+
+pub const FILES: &[Reads] = &[
+    Reads::instructions("AGENTS.md .cursor/rules/**/*.mdc", Reach::UpwardsOrTouched),
+    Reads::instructions("CLAUDE.md .cursorrules", Reach::UpToRoot),
+    Reads::settings(".cursor/hooks.json", HOOKS_FILE, Reach::UpToRoot),
+    Reads::settings(
+        ".claude/settings.json .claude/settings.local.json",
+        Format::Plain,
+        Reach::UpToRoot,
+    )
+    .with_status(Status::Active, "Cursor may run its hooks: importing them is on by default."),
+    Reads::settings(".cursor/mcp.json", SERVERS_FILE, Reach::UpToRoot),
+    Reads::settings(
+        ".cursor/cli.json",
+        Format::Json(&[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)]),
+        Reach::UpToRoot,
+    ),
+    Reads::settings(
+        ".cursor/permissions.json",
+        Format::Json(&[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)]),
+        Reach::UpToRoot,
+    ),
+    Reads::settings(
+        ".cursor/worktrees.json",
+        Format::Json(&[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)]),
+        Reach::UpToRoot,
+    )
+    .with_status(Status::Active, "Its commands run when Cursor makes a worktree."),
+    Reads::new(Kind::Command, ".cursor/commands/*.md", Format::Plain, Reach::UpToRoot),
+    Reads::new(
+        Kind::Agent,
+        ".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md",
+        Format::Agent,
+        Reach::UpToRoot,
+    ),
+];
+
+pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+    for verdict in verdicts {
+        let is_readable = verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file());
+        if !verdict.file.starts_with(&scan.env.root) {
+            verdict.demote(Status::Unloaded, "It lies above the folder that Cursor opens.");
+        } else if verdict.source.folder.ends_with("rules")
+            && is_readable
+            && scan.doc(&verdict.file).field("alwaysApply") != Some("true")
+        {
+            verdict.demote(
+                Status::Manual,
+                "Without `alwaysApply`, it loads for matching files or when it is picked.",
+            );
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! OpenCode 1.19: every `SKILL.md` at any depth, with no trust step, and chance settles a clash.
+
+mod config;
+pub(super) mod header;
+mod others;
+
+use super::shared::settings::{self, Edit, FileEdits, strings};
+use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Upwards, Verdict};
+use super::{Host, HostAnswer, LaunchFlag, Switch};
+use crate::env::Env;
+use crate::frontmatter::Doc;
+use crate::model::{Scope, Status};
+use crate::paths;
+use anyhow::{Result, ensure};
+use config::{Config, SYNTAX};
+use std::collections::{HashMap, HashSet};
+
+const ID: &str = "opencode";
+const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it stays a slash command, whose shell lines run unasked.";
+
+pub struct OpenCode;
+
+fn is_set(env: &Env, variable: &str) -> bool {
+    env.var(variable).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+}
+
+impl Host for OpenCode {
+    fn id(&self) -> &'static str {
+        ID
+    }
+
+    fn survey(&self, scan: &Scan) -> HostAnswer {
+        let (env, upwards) = (scan.env, Upwards::of(scan));
+        let config = Config::read(scan, &upwards);
+        let mut verdicts = Vec::new();
+        for name in shared_folders(env) {
+            let mut sources = Source::each_project(env, upwards.folders.iter().copied(), name);
+            sources.insert(0, Source::user(env, env.home.join(name)));
+            verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
+        }
+        let own = config.folders.iter().flat_map(|source| {
+            ["skill", "skills"]
+                .map(|name| Source { folder: source.folder.join(name), ..source.clone() })
+        });
+        let named = strings(&config.merged["skills"]["paths"]).map(|path| {
+            let folder = paths::tidy(&env.cwd.join(env.expand_home(path)));
+            if config.users["skills"]["paths"] == config.merged["skills"]["paths"] {
+                Source::user(env, folder)
+            } else {
+                Source::project(env, env.project(), folder)
+            }
+        });
+        let fetched = strings(&config.merged["skills"]["urls"]).next().map(|_| {
+            Source::user(env, env.folder_from("XDG_CACHE_HOME", ".cache").join("opencode/skills"))
+        });
+        for source in own.chain(named).chain(fetched) {
+            if env.holds_home(&source.folder) {
+                scan.problem(
+                    &source.folder,
+                    "OpenCode's `skills.paths` names this folder, which is too much to search.",
+                );
+                continue;
+            }
+            verdicts.extend(scan.judge(ID, source, |verdict, found, doc| {
+                if found.in_hidden_folder {
+                    verdict.refuse("OpenCode skips hidden folders here");
+                }
+                judge(verdict, found, doc);
+            }));
+        }
+        let mut seen = HashSet::new();
+        verdicts.retain(|verdict| {
+            !verdict.status.loads() || seen.insert((verdict.file.clone(), verdict.scope()))
+        });
+        let in_use = [
+            config::user_folder(env),
+            env.home.join(".opencode"),
+            env.home.join(".local/share/opencode"),
+        ]
+        .iter()
+        .any(|folder| scan.tree.is_folder(folder));
+        explain_clashes(env, &mut verdicts, in_use || scan.is_for_one_host);
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.status.loads()) {
+            apply_permissions(&config, verdict);
+        }
+        HostAnswer { verdicts, in_use, ..HostAnswer::default() }
+    }
+
+    fn project_folders(&self) -> &'static [&'static str] {
+        &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"]
+    }
+
+    fn other_files(&self) -> &'static [Reads] {
+        others::FILES
+    }
+
+    fn own_folders(&self) -> &'static [&'static str] {
+        &[".opencode"]
+    }
+
+    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
+        others::judge(scan, verdicts);
+    }
+
+    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
+        ensure!(
+            verdict.status != Status::Unknown,
+            "OpenCode switches by name, and this skill's could not be read"
+        );
+        ensure!(!verdict.name.contains(['*', '?']), "OpenCode would take its name for a pattern");
+        let [plain, commented] = ["opencode.json", "opencode.jsonc"]
+            .map(|name| config::user_folder(scan.env).join(name));
+        let file = if scan.tree.exists(&commented) { commented } else { plain };
+        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
+        let key = ["permission", "skill", &verdict.name];
+        let is_denied = settings[key[0]][key[1]][key[2]] == "deny";
+        let edit = if on && !is_denied {
+            None
+        } else {
+            Edit::set(&settings, &key, (!on).then(|| "deny".into()))
+        };
+        let warning = Some(format!("The switch goes by name, in every project. {STILL_A_COMMAND}"));
+        Ok(Some(Switch { edits: FileEdits { file, edits: Vec::from_iter(edit) }, warning }))
+    }
+
+    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+        settings::rewrite(text, SYNTAX, edits)
+    }
+
+    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
+        &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)]
+    }
+}
+
+fn shared_folders(env: &Env) -> &'static [&'static str] {
+    if is_set(env, "OPENCODE_DISABLE_EXTERNAL_SKILLS") {
+        &[]
+    } else if is_set(env, "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS")
+        || is_set(env, "OPENCODE_DISABLE_CLAUDE_CODE")
+    {
+        &[".agents/skills"]
+    } else {
+        &[".claude/skills", ".agents/skills"]
+    }
+}
+
+fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+    verdict.require_layout(found, 0..=usize::MAX);
+    if !verdict.status.loads() {
+        return;
+    }
+    match header::read(doc) {
+        Ok(None) => {
+            verdict.reason = "It may load: OpenCode runs its header as code while it starts.".into()
+        }
+        Ok(Some((name, description))) => {
+            if description.is_none() {
+                verdict.make_manual("it has no `description`");
+            }
+            (verdict.name, verdict.description) = (name, description.unwrap_or_default());
+        }
+        Err(cause) => verdict.refuse(cause),
+    }
+}
+
+/// `warns` is false where nobody uses OpenCode, so that its race is no finding for them.
+fn explain_clashes(env: &Env, verdicts: &mut [Draft], warns: bool) {
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+    for (index, verdict) in
+        verdicts.iter().enumerate().filter(|(_, verdict)| verdict.status.loads())
+    {
+        by_name.entry(verdict.name.clone()).or_default().push(index);
+    }
+    for copies in by_name.values().filter(|copies| copies.len() > 1) {
+        for &index in copies {
+            // The user's copies come first, so one of them is named where there is one.
+            let rivals = copies
+                .iter()
+                .take(10)
+                .map(|&other| &verdicts[other])
+                .filter(|other| other.file != verdicts[index].file);
+            let Some(rival) = rivals.min_by_key(|other| other.scope() != Scope::User) else {
+                continue;
+            };
+            let (location, is_the_users) = (rival.location(env), rival.scope() == Scope::User);
+            let verdict = &mut verdicts[index];
+            verdict.reason = format!(
+                "It may load, or {location} may: of the copies of a name, OpenCode keeps the one that it happens to read last."
+            );
+            verdict.overrides_a_copy = true;
+            if warns && is_the_users && verdict.scope() == Scope::Project {
+                verdict.displaces(format!("May override your own {location} for opencode."));
+            }
+        }
+    }
+}
+
+fn apply_permissions(config: &Config, verdict: &mut Draft) {
+    let [by_user, in_the_end] =
+        [&config.users, &config.merged].map(|config| config::denies(config, &verdict.name));
+    if let Some(file) = config.project_file.as_ref().filter(|_| by_user != in_the_end) {
+        verdict.displaced_by_setting(
+            file,
+            if in_the_end { "switches off" } else { "switches back on" },
+        );
+    }
+    if in_the_end {
+        let off = if by_user { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
+        verdict.switch_off(off, "`permission.skill` in OpenCode's config denies it to the model.");
+        verdict.caveats.push(STILL_A_COMMAND.into());
+    } else if by_user {
+        verdict
+            .caveats
+            .push("You switched it off, but the project's config outranks yours.".into());
+    }
+}

@@ -1,0 +1,100 @@
+//! Plugins that lie in the project, and that no host loads from here.
+
+use super::shared::plugin::{FoundPlugin, MANIFESTS, PluginAt, has_a_manifest};
+use super::shared::{Draft, Scan, Source};
+use crate::model::{Kind, Status};
+use crate::paths;
+use rayon::prelude::*;
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+/// `judged` holds the verdicts that the hosts have already given.
+pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
+    let (env, repo) = (scan.env, scan.project());
+    let can_hold_one = |folder: &&std::path::PathBuf| {
+        let name = paths::name_of(folder);
+        name.ends_with("-plugin") || [".agents", ".claude", ".github"].contains(&&*name)
+    };
+    let owners = repo.dot_folders.iter().filter(can_hold_one).map(|folder| paths::parent(folder));
+    let owners: BTreeSet<&Path> =
+        owners.chain([env.project()]).filter(|owner| env.is_in_the_checkout(owner)).collect();
+    let at = |folder, manifests| {
+        let group = if folder == env.project() { folder } else { paths::parent(folder) };
+        let group = Source::project(env, env.project(), group.to_owned());
+        scan.plugin(PluginAt { host: None, manifests, ..PluginAt::new("", folder, "", group) })
+    };
+
+    let mut plugins = Vec::new();
+    let loaded_elsewhere: Vec<_> =
+        owners.iter().flat_map(|owner| in_agent_folders(scan, owner)).collect();
+    for (folder, manifest, owner) in &loaded_elsewhere {
+        plugins.extend(at(folder, std::slice::from_ref(manifest)).map(|mut plugin| {
+            plugin.draft.demote(
+                Status::Unloaded,
+                format!("It loads when the agent is started in {}.", env.short(owner)),
+            );
+            plugin
+        }));
+    }
+    for owner in &owners {
+        let offers = scan.offers(owner);
+        let offered = offers
+            .par_iter()
+            .filter_map(|offer| scan.plugin(PluginAt::offered(scan, None, offer, &offer.id())));
+        plugins.extend(offered.map(only_published).collect::<Vec<_>>());
+    }
+    let offered: HashSet<_> = plugins.iter().map(|plugin| plugin.draft.file.clone()).collect();
+    // A bare `plugin.json` could be any program's.
+    let telling: Vec<&str> = MANIFESTS.into_iter().filter(|name| *name != "plugin.json").collect();
+    for owner in owners
+        .iter()
+        .filter(|owner| !offered.contains(**owner) && has_a_manifest(scan, owner, &telling))
+    {
+        plugins.extend(at(owner, &[]).map(only_published));
+    }
+
+    let mut known: HashSet<_> =
+        judged.iter().filter(|draft| draft.kind() == Kind::Plugin).map(Draft::identity).collect();
+    plugins.retain(|plugin| known.insert(plugin.draft.identity()));
+    plugins.into_iter().flat_map(|plugin| with_its_commands(scan, plugin)).collect()
+}
+
+/// Each plugin that a host would load by itself in `owner`, with the manifest that makes it one.
+pub fn in_agent_folders<'a>(
+    scan: &Scan,
+    owner: &'a Path,
+) -> Vec<(std::path::PathBuf, &'static str, &'a Path)> {
+    let mut found = Vec::new();
+    for (holder, manifest) in super::ALL.iter().filter_map(|host| host.plugin_folder()) {
+        let folders = scan.subfolders(&owner.join(holder)).into_iter();
+        found.extend(
+            folders
+                .filter(|folder| has_a_manifest(scan, folder, &[manifest]))
+                .map(|folder| (folder, manifest, owner)),
+        );
+    }
+    found
+}
+
+fn only_published(mut plugin: FoundPlugin) -> FoundPlugin {
+    plugin.draft.demote(
+        Status::Unloaded,
+        "This repository only publishes it. An approval holds once you install it.",
+    );
+    plugin.draft.outside_agent_folders = true;
+    plugin
+}
+
+/// They become skills once the plugin is installed, so its approval must cover them.
+fn with_its_commands(scan: &Scan, mut plugin: FoundPlugin) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for (source, files) in plugin.commands(scan) {
+        drafts.extend(
+            scan.judge_files(None, source, &files, |draft, _, _| draft.is_only_a_part = true),
+        );
+    }
+    plugin.draft.is_left_out =
+        scan.project().leaves_out(plugin.draft.path.as_deref().unwrap_or(&plugin.draft.file));
+    drafts.push(plugin.draft);
+    drafts
+}

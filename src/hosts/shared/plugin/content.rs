@@ -1,0 +1,93 @@
+//! What a plugin's content is. It is the same where it is published and where it is installed,
+//! so that an approval of the one holds for the other.
+
+use super::Offer;
+use super::layout::{ENTRY, Layout, on_or_off};
+use crate::content::{Excerpt, Shape, Subject};
+use crate::effects::{self, Format};
+use crate::hosts::shared::{NamedFiles, Other, Scan};
+use crate::limits::MARKDOWN_BYTES;
+use crate::model::Kind;
+use crate::paths;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+const ACTING_KEYS: [&str; 4] = ["hooks", "mcpServers", "lspServers", "monitors"];
+
+pub enum Extent {
+    WholeFolder,
+    /// Its folder is a whole repository, most of which is not the plugin.
+    WhatItLoads,
+    /// It is fetched from elsewhere, or lies outside the project.
+    OnlyItsEntry,
+}
+
+pub fn describe(
+    scan: &Scan,
+    folder: &Path,
+    project: Option<PathBuf>,
+    layout: &Layout,
+    offers: &[Offer],
+    extent: Extent,
+) -> Other {
+    let subject =
+        Subject::new(Kind::Plugin, Format::Plain, folder.to_owned(), folder.to_owned(), project);
+    let mut other =
+        Other::new(Subject { shape: Shape::NamedFiles, formats: layout.formats(), ..subject });
+    other.description = layout.field("description").as_str().unwrap_or_default().to_owned();
+    other.subject.formats.insert(0, (Excerpt::NAME.into(), ENTRY));
+    other.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
+    match extent {
+        Extent::WholeFolder => other.subject.named_folders.push(String::new()),
+        Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut other),
+        Extent::OnlyItsEntry => other
+            .not_followed
+            .push("the plugin's own files, which are not in this repository".into()),
+    }
+    other
+}
+
+/// Of several entries for one plugin, each that says something else is kept.
+fn excerpt_of(offers: &[Offer], with_source: bool) -> Option<Box<Excerpt>> {
+    let mut fields = Vec::new();
+    for offer in offers {
+        for key in ACTING_KEYS.into_iter().chain(with_source.then_some("source")) {
+            let field = offer.entry.get(key).map(|value: &Value| format!("\"{key}\": {value:#}"));
+            fields.extend(field.filter(|field| !fields.contains(field)));
+        }
+    }
+    let file = offers.first().filter(|_| !fields.is_empty())?.file.clone();
+    Some(Box::new(Excerpt { file, text: format!("{{\n{}\n}}\n", fields.join(",\n")) }))
+}
+
+/// With the scripts that its hooks and servers name.
+fn add_loaded_paths(scan: &Scan, layout: &Layout, other: &mut Other) {
+    let folder = other.subject.folder.clone();
+    let mut declared = Vec::from_iter(
+        other.subject.excerpt.iter().map(|excerpt| effects::read(&excerpt.text, ENTRY)),
+    );
+    let mut files = Vec::new();
+    for name in layout.loaded_paths() {
+        let Some(path) = on_or_off(scan, folder.join(&name)) else { continue };
+        if scan.tree.is_folder(&path) {
+            other.subject.named_folders.push(name);
+            continue;
+        }
+        let format = other.subject.formats.iter().find(|(glob, _)| paths::fits(glob, &name));
+        if let Some((_, format)) =
+            format.filter(|_| scan.tree.destination(&path).starts_with(&folder))
+        {
+            let bytes = scan.tree.read(&path, MARKDOWN_BYTES).unwrap_or_default();
+            declared.push(effects::read(&String::from_utf8_lossy(&bytes), *format));
+        }
+        files.push(path);
+    }
+    let mut named = NamedFiles::new(scan, other);
+    for file in &files {
+        named.add(file);
+    }
+    for declared in declared.iter().flatten() {
+        named.follow(declared, &folder.join("plugin.json"), &folder);
+    }
+    named.finish();
+}

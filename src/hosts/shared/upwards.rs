@@ -1,0 +1,34 @@
+//! The walk of the hosts for which a `.git` folder is a repository only if git could use it.
+
+use super::{Draft, Scan};
+use crate::model::Status;
+use std::path::Path;
+
+pub struct Upwards<'a> {
+    /// From the working directory up to the repository's root, or else to the top of the disk.
+    pub folders: Vec<&'a Path>,
+    pub ends_at_a_repository: bool,
+}
+
+impl<'a> Upwards<'a> {
+    pub fn of(scan: &Scan<'a>) -> Self {
+        let is_a_repository = |folder: &&Path| {
+            let git = folder.join(".git");
+            scan.tree.is_file(&git)
+                || ["objects", "refs"].iter().all(|name| scan.tree.is_folder(&git.join(name)))
+        };
+        let mut folders: Vec<&Path> = scan.env.cwd.ancestors().collect();
+        let root = folders.iter().position(is_a_repository);
+        folders.truncate(root.map_or(usize::MAX, |root| root + 1));
+        Self { folders, ends_at_a_repository: root.is_some() }
+    }
+
+    /// Takes back the verdicts on what lies above the end of the walk.
+    pub fn limit(&self, verdicts: &mut [Draft]) {
+        let Some(top) = self.folders.last() else { return };
+        for verdict in verdicts.iter_mut().filter(|verdict| !verdict.file.starts_with(top)) {
+            verdict
+                .demote(Status::Unloaded, "It lies above what this agent takes for the project.");
+        }
+    }
+}

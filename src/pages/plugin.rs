@@ -1,0 +1,36 @@
+//! What a plugin holds, by kind, each row leading to its file.
+
+use super::{Page, Reading};
+use crate::content::{Entry, EntryKind};
+use crate::effects::Format;
+use crate::file_names;
+use crate::text::{Line, byte_size, count, look};
+
+pub fn write(page: &mut Page, reading: &Reading) {
+    let item = &reading.item;
+    let Some(subject) = &item.subject else { return };
+    let noun_of = |entry: &Entry| match subject.format_of(entry) {
+        Format::Command if file_names::owns_folder(entry.path.as_ref()) => (0, "skill"),
+        Format::Command | Format::Toml(_) => (1, "command"),
+        Format::Agent => (2, "subagent"),
+        Format::Json(_) => (4, "config file"),
+        _ if item.report.scripts.contains(&entry.path) => (3, "script"),
+        _ => (5, "other file"),
+    };
+    let mut entries: Vec<_> = item
+        .entries()
+        .iter()
+        .filter(|entry| entry.kind != EntryKind::LeftOut)
+        .map(|entry| (noun_of(entry), entry))
+        .collect();
+    entries.sort_by_key(|(noun, _)| *noun);
+    for group in entries.chunk_by(|a, b| a.0 == b.0) {
+        page.gap();
+        page.say(count(group.len(), group[0].0.1), look::STRONG);
+        for (_, entry) in group {
+            let line =
+                Line::plain(&entry.path).with(format!("  {}", byte_size(entry.size)), look::FAINT);
+            page.link(&Line::plain("  "), line, &entry.path, 0);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Ways in which a host could load something while the gate stood open.
+
+use crate::support::*;
+
+/// Each agent is a command that only succeeds.
+fn with_agents() -> Tree {
+    let mut tree = Tree::new();
+    for agent in ["claude", "codex", "gemini", "chroxy", "opencode", "cursor-agent"] {
+        tree.link(&format!("~/bin/{agent}"), "/usr/bin/true");
+    }
+    tree.set("PATH", &format!("{}:/usr/bin:/bin", tree.abs("~/bin")));
+    tree
+}
+
+#[test]
+#[rustfmt::skip]
+fn each_of_these_skills_holds_its_agent_back() {
+    for (skill, file, text, line) in [
+        (".opencode/skill/a", "x", "", "run -- opencode"),
+        ("extra/a", "opencode.json", r#"{"skills": {"paths": ["extra"]},}"#, "run -- opencode"),
+        ("~/other/.opencode/skills/a", "x", "", "run -- opencode ../other"),
+        (".agents/skills/1/2/3/4/5/6/7/8/9/10/11/12/13/a", "x", "", "run -- opencode"),
+        ("pkg/.cursor/skills/a", "x", "", "run -- cursor-agent"),
+        (".windsurf/skills/a", "x", "", "check"),
+        ("own/skills/a", "x", "", "run -- env CODEX_HOME=own codex"),
+        ("own/skills/a", "x", "", "run -- env CLAUDE_CONFIG_DIR=own claude"),
+        ("~/w/.agents/skills/a", "~/.codex/config.toml", "project_root_markers = ['mark']", "-C ../w/in run -- codex"),
+        ("~/w/b/.agents/skills/a", "~/w/a/x", "", "run -- env -C ../w/a codex -C ../b"),
+        ("~/w/b/.claude/skills/a", "~/w/a/x", "", "-C ../w/in run -- claude --add-dir ../a ../b"),
+        ("~/w/p/skills/a", "x", "", "run -- claude --plugin-dir ../w/p"),
+        ("~/w/b/.chroxy/skills", "~/.chroxy/config.json", r#"{"cwd": "~/w/b"}"#, "run -- chroxy"),
+        (".claude/skills/a", "x", "", "run --everything -- chroxy"),
+        ("pkg/.claude/commands", "x", "", "run -- claude"),
+    ] {
+        let tree = with_agents();
+        tree.write("~/w/mark", "").write("~/w/in/x", "").write(file, text).skill(skill);
+        assert_has(tree.expect(1, line), "is new");
+        tree.remove(&format!("{skill}/SKILL.md")).ok(line);
+    }
+}
+
+#[test]
+fn a_switch_that_the_repo_or_an_argument_undoes_is_no_switch() {
+    let tree = with_agents();
+    tree.skill(".agents/skills/a");
+    for host in ["codex", "gemini"] {
+        tree.ok(&format!("disable a --host {host}"));
+        tree.ok(&format!("run -- {host}"));
+    }
+    tree.ok("run -- codex -c model=m");
+    tree.expect(1, "run -- codex -p work");
+    tree.write(".gemini/settings.json", r#"{"skills": null}"#).expect(1, "run -- gemini");
+    tree.remove(".gemini")
+        .skill(".gemini/skills/b$HOME")
+        .expect(2, "disable 'b$HOME' --host gemini");
+    tree.write("~/.gemini/settings.json", r#"{"skills": {"disabled": ["a", "b$HOME"]}}"#)
+        .expect(1, "run -- gemini");
+}
+
+#[test]
+fn the_new_hosts_switches_work_and_only_copilots_opens_the_gate() {
+    let tree = Tree::new();
+    tree.skill(".agents/skills/a");
+    for (host, gate) in [("opencode", 1), ("copilot", 0)] {
+        tree.ok(&format!("disable a --host {host}"));
+        assert_eq!(tree.status(host, ".agents/skills/a"), "disabled");
+        tree.expect(gate, &format!("check --host {host}"));
+        tree.ok(&format!("enable a --host {host}"));
+        assert_eq!(tree.status(host, ".agents/skills/a"), "active");
+    }
+}
+
+#[test]
+fn each_copy_may_load_in_opencode_and_the_list_leads_with_the_users_agents() {
+    let tree = Tree::new();
+    tree.skill("~/.claude/skills/a").skill(".claude/skills/a");
+    assert_has(&tree.entry("opencode", ".claude/skills/a")["reason"], "may load");
+    assert_has(tree.ok("list"), "shadowed+");
+    assert_has(tree.ok("list"), "claude: shadowed · 3 other agents: active");
+    assert_has(
+        tree.ok("disable .claude/skills/a --host claude"),
+        "None of your agents loads a now.",
+    );
+}
+
+#[test]
+#[rustfmt::skip]
+fn the_new_hosts_files_have_their_effects() {
+    for (file, text, effect) in [
+        (".opencode/plugins/a.ts", "", "runs start .opencode/plugins/a.ts"),
+        ("opencode.json", r#"{"mcp": {"m": {"type": "local", "command": ["a", "b"]}}}"#, "runs start a b"),
+        ("opencode.jsonc", r#"{"command": {"c": {"template": "!`date`"}}}"#, "runs use date"),
+        (".github/hooks/a.json", r#"{"version": 1, "hooks": {"preToolUse": [{"bash": "a"}]}}"#, "runs event a"),
+        (".github/agents/a.md", "---\nmcp-servers:\n  m: {command: a}\n---\n", "runs use a"),
+        (".cursor/hooks.json", r#"{"hooks": {"workspaceOpen": [{"command": "a"}]}}"#, "runs start a"),
+        (".cursor/cli.json", r#"{"permissions": {"allow": ["Shell(ls)"]}}"#, "allows start Shell(ls)"),
+    ] {
+        assert_eq!(effects_of(&Tree::new().write(file, text).other(file)), [effect]);
+    }
+}
+
+#[test]
+fn the_schema_that_opencode_adds_is_no_change() {
+    let tree = Tree::new();
+    tree.write("opencode.json", r#"{"share": "auto"}"#).ok("approve opencode.json");
+    tree.write(
+        "opencode.json",
+        r#"{"$schema": "https://opencode.ai/config.json", "share": "auto"}"#,
+    )
+    .ok("check --everything");
+}
+
+#[test]
+fn a_lone_version_passes_and_a_worktree_is_asked_about() {
+    let tree = with_agents();
+    tree.skill(".claude/skills/a").ok("run -- claude --version");
+    tree.expect(1, "run -- claude --version x");
+    tree.ok("approve a");
+    for (key, status) in [("y", 0), ("n", 1)] {
+        assert_eq!(
+            tree.pty("run -- claude --worktree x").wait_for("may differ").send(key).finish(),
+            status
+        );
+    }
+}
