@@ -86,6 +86,11 @@ vocabulary! {
 }
 
 impl Status {
+    /// `untrusted` is the agent's view of the folder, but would read as our verdict on the item.
+    pub(crate) fn on_screen(self) -> &'static str {
+        if self == Self::Untrusted { "dormant" } else { self.as_str() }
+    }
+
     pub(crate) fn loads(self) -> bool {
         matches!(self, Self::Active | Self::Manual)
     }

@@ -9,7 +9,10 @@ use crate::text::excerpt;
 use std::collections::{HashMap, HashSet};
 
 pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target]) -> Vec<String> {
-    if matches!(action, Action::Approve | Action::ApproveAuthor(_) | Action::Forget) {
+    if matches!(
+        action,
+        Action::Approve | Action::ApproveAuthor(_) | Action::AcceptUnread | Action::Forget
+    ) {
         let disabled = targets.iter().filter(|target| target.item.status() == Status::Disabled);
         let names = disabled.map(|target| excerpt(&target.item.name));
         return names.map(|name| format!("{name} stays disabled until you enable it.")).collect();

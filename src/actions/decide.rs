@@ -40,9 +40,10 @@ impl Target {
 }
 
 impl Plan<'_> {
-    pub(super) fn approve(&mut self, targets: &[Target]) -> Result<()> {
+    /// Returns each digest, with the main file's bytes where a host keeps a hash of them.
+    fn keep_copies(&self, targets: &[Target]) -> Result<Vec<(String, Vec<u8>)>> {
         if targets.is_empty() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let (env, tree) = (self.scan.env, &self.scan.tree);
         let copy = |target: &Target| {
@@ -64,6 +65,33 @@ impl Plan<'_> {
         };
         let copied: Vec<(String, Vec<u8>)> = targets.par_iter().map(copy).collect::<Result<_>>()?;
         copies::sync(env)?;
+        Ok(copied)
+    }
+
+    pub(super) fn accept_unread(&mut self, targets: &[Target]) -> Result<()> {
+        let mut granted = HashSet::new();
+        for (target, (digest, _)) in targets.iter().zip(self.keep_copies(targets)?) {
+            for name in &target.item.unread_keys {
+                if !self.decisions.approves(name, &digest) && granted.insert((name, digest.clone()))
+                {
+                    self.changes.push(Change::Approval {
+                        name: name.clone(),
+                        digest: digest.clone(),
+                        granted: true,
+                    });
+                }
+            }
+            let approval = Some(Approval { digest, at: self.now });
+            self.set_places(&target.item.places, |place| Place {
+                approval: approval.clone(),
+                ..place.clone()
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn approve(&mut self, targets: &[Target]) -> Result<()> {
+        let copied = self.keep_copies(targets)?;
         for &host in hosts::ALL {
             let approved = targets.iter().zip(&copied).flat_map(|(target, (_, main))| {
                 verdicts(target, host).map(|verdict| (verdict, &main[..]))
@@ -155,8 +183,11 @@ impl Plan<'_> {
             for digest in
                 BTreeSet::from_iter(digest.iter().chain(last_approved).chain(&without_bytecode))
             {
-                for name in
-                    item.approval_keys.iter().filter(|key| self.decisions.approves(key, digest))
+                for name in item
+                    .approval_keys
+                    .iter()
+                    .chain(&item.unread_keys)
+                    .filter(|key| self.decisions.approves(key, digest))
                 {
                     let (name, digest) = (name.clone(), digest.clone());
                     self.changes.push(Change::Approval { name, digest, granted: false });

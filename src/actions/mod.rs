@@ -35,6 +35,8 @@ pub enum Action {
     Approve,
     /// Grants the author, and approves the targets too.
     ApproveAuthor(String),
+    /// Approves for this repository only, and tells no host.
+    AcceptUnread,
     Reject,
     Disable,
     Enable,
@@ -47,6 +49,7 @@ impl Action {
     fn words(&self) -> [&'static str; 3] {
         match self {
             Self::Approve | Self::ApproveAuthor(_) => ["approve", "Approving", "Approved"],
+            Self::AcceptUnread => ["accept unread", "Accepting unread", "Accepted unread:"],
             Self::Reject => ["reject", "Rejecting", "Rejected"],
             Self::Disable => ["disable", "Disabling", "Disabled"],
             Self::Enable => ["enable", "Enabling", "Enabled"],
@@ -180,6 +183,7 @@ pub fn perform(
             );
             plan.approve(targets)?;
         }
+        Action::AcceptUnread => plan.accept_unread(targets)?,
         Action::Reject => plan.reject(targets),
         Action::Forget => plan.forget(&with_their_skills(targets)),
         Action::Disable | Action::Enable => {
@@ -242,6 +246,21 @@ fn with_their_skills(targets: &[Target]) -> Vec<Target> {
         .cloned()
         .chain(skills.filter(|skill| seen.insert(skill.id.clone())).map(|skill| Target::of(&skill)))
         .collect()
+}
+
+/// Records that an agent was started with these items undecided.
+pub fn log_start(env: &Env, undecided: &[Arc<Item>]) -> Result<()> {
+    let mut store = Store::open(env)?;
+    let items = undecided.iter().map(|item| logged_item(&Target::of(item))).collect();
+    let (at, project) = (jiff::Timestamp::now(), Some(path_text(env.project())));
+    store.decisions.log.push(Record {
+        at,
+        action: "start once".into(),
+        items,
+        project,
+        ..Record::default()
+    });
+    store.save()
 }
 
 /// What would keep `reject` from disabling an item. It changes nothing.

@@ -42,6 +42,8 @@ pub struct Items {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Say on one screen what runs by itself, what loads and what is hidden
+    Status,
     /// List every item with its status and trust
     List {
         /// One JSON entry for each host that sees a skill
@@ -63,7 +65,7 @@ pub enum Command {
     /// Approve items as they are now, or a Chroxy community author
     Approve {
         /// Names or paths
-        #[arg(value_name = "ITEM", required_unless_present = "author")]
+        #[arg(value_name = "ITEM", required_unless_present_any = ["author", "rest"])]
         items: Vec<PathBuf>,
         /// Approve only if the content still has this digest
         #[arg(long, value_name = "D")]
@@ -71,6 +73,9 @@ pub enum Command {
         /// Grant every skill under community/NAME, now and later, in any repo
         #[arg(long, value_name = "NAME", conflicts_with_all = ["items", "digest"])]
         author: Option<String>,
+        /// Accept unread, for this repository, the new items that do nothing by themselves
+        #[arg(long, conflicts_with_all = ["items", "digest", "author"])]
+        rest: bool,
     },
     /// Disable items and record the refusal
     Reject(Items),

@@ -50,6 +50,29 @@ impl Invocation {
         self.report(outcome)
     }
 
+    pub(super) fn accept_the_rest(&mut self) -> Result<u8> {
+        let due =
+            discover(&self.env, &self.options.with(Ignored::Skip)).items_to_review(false, |_| true);
+        let rest: Vec<Target> =
+            due.iter().filter(|item| item.can_be_accepted_unread()).map(Target::of).collect();
+        self.say_if_waiting()?;
+        let mut outcome = match rest.len() {
+            0 => Outcome {
+                notes: vec!["Nothing can be accepted unread.".into()],
+                ..Outcome::default()
+            },
+            _ => actions::perform(&self.env, &self.options, &Action::AcceptUnread, &rest)?,
+        };
+        if due.len() > rest.len() {
+            let left = crate::text::count(due.len() - rest.len(), "item");
+            outcome.notes.push(format!(
+                "{left} must still be read; `skillvet status{}` says why.",
+                self.flags
+            ));
+        }
+        self.report(outcome)
+    }
+
     pub(super) fn approve_author(&mut self, author: String) -> Result<u8> {
         self.out.say(actions::author_warning(&author))?;
         self.out.flush()?;

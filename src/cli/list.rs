@@ -3,7 +3,7 @@
 use super::json_forms::{self, OtherJson, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, Output};
 use crate::model::Trust;
-use crate::pages::{overview, row};
+use crate::pages::{catalog as catalog_pages, row};
 use crate::platform::path_text;
 use crate::resolver::{Catalog, Item, resolve};
 use crate::text::{Line, look};
@@ -23,6 +23,23 @@ struct ListJson<'a> {
 }
 
 impl Invocation {
+    pub(super) fn status(&mut self) -> Result<u8> {
+        const ROWS: usize = 20;
+        let catalog = resolve(&self.env, &self.options);
+        let width = if self.out.is_terminal { self.out.width() } else { 80 };
+        let mut page = crate::pages::overview::page(&catalog, width, ROWS);
+        page.gap();
+        let choices = crate::pages::overview::Backlog::of(&catalog).choices();
+        for (choice, command) in choices.iter().zip(["", " approve --rest"]) {
+            if let Some(choice) = choice {
+                let line = Line::new(format!("skillvet{}{command}", self.flags), look::ACCENT);
+                page.hang(&Line::plain(format!("To {choice}: ")), line);
+            }
+        }
+        self.out.page(&page)?;
+        Ok(FINE)
+    }
+
     pub(super) fn list(&mut self, json: bool) -> Result<u8> {
         let catalog = resolve(&self.env, &self.options);
         if json {
@@ -50,7 +67,7 @@ impl Invocation {
 fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
     let skills: Vec<&Item> = catalog.items().filter(|item| catalog.is_listed(item)).collect();
     if skills.is_empty() {
-        out.page(&overview::nothing_found(catalog, out.width()))?;
+        out.page(&catalog_pages::nothing_found(catalog, out.width()))?;
     }
     let name_width =
         skills.iter().map(|item| row::name(item).width()).max().unwrap_or(0).min(WIDEST_NAME);

@@ -143,7 +143,11 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let env = match &example {
         Some(example) => example.env.clone(),
         None => Env::capture(&directory).with_context(|| {
-            format!("cannot open {}", path_text(crate::paths::tidy(&directory)))
+            format!(
+                "cannot open {}{}",
+                path_text(crate::paths::tidy(&directory)),
+                args.open.as_deref().and_then(suggestion).unwrap_or_default()
+            )
         })?,
     };
     let flags = args
@@ -166,10 +170,19 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     status
 }
 
+/// A mistyped command is taken for a folder.
+fn suggestion(word: &Path) -> Option<String> {
+    let (word, commands) = (word.to_str()?, Args::command());
+    let names = commands.get_subcommands().map(|command| command.get_name());
+    let (distance, name) =
+        names.map(|name| (strsim::damerau_levenshtein(word, name), name)).min()?;
+    (distance <= 2).then(|| format!(" (did you mean `skillvet {name}`?)"))
+}
+
 fn browse(call: &Invocation) -> Result<u8> {
     Ok(match Session::open()?.show(&call.env, &call.options, Purpose::Browse)? {
         Ending::Signal(number) => killed_by(number),
-        Ending::Quit | Ending::Cleared => FINE,
+        Ending::Quit | Ending::Cleared | Ending::StartOnce => FINE,
     })
 }
 
@@ -180,6 +193,8 @@ fn killed_by(signal: i32) -> u8 {
 impl Invocation {
     fn command(&mut self, command: Command) -> Result<u8> {
         match command {
+            Command::Status => self.status(),
+            Command::Approve { rest: true, .. } => self.accept_the_rest(),
             Command::List { json } => self.list(json),
             Command::Show { item } => self.show(item),
             Command::Diff { item } => self.diff(item),

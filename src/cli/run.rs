@@ -60,14 +60,23 @@ impl Invocation {
             left_out.set(left_out.get() + result.left_out);
             result
         };
-        let mut session = None;
-        while let Some(mut result) =
-            launch.places.iter().map(check).find(|result| !result.is_clean())
-        {
+        let (mut session, mut places) = (None, launch.places);
+        while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
             if can_ask && !result.failures.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
                 match session.insert(open).show(&result.discovery.env, options, Purpose::Gate)? {
                     Ending::Cleared => continue,
+                    Ending::StartOnce => {
+                        let env = &result.discovery.env;
+                        let undecided: Vec<_> = check(env)
+                            .failures
+                            .into_iter()
+                            .filter_map(|failure| failure.item)
+                            .collect();
+                        crate::actions::log_start(env, &undecided)?;
+                        places.retain(|place| place.cwd != env.cwd);
+                        continue;
+                    }
                     Ending::Signal(number) => return Ok(Some(killed_by(number))),
                     Ending::Quit => result = check(&result.discovery.env),
                 }

@@ -15,7 +15,17 @@ use std::path::PathBuf;
 
 impl Invocation {
     pub(super) fn show(&mut self, word: PathBuf) -> Result<u8> {
-        self.print_page(word, pages::everything)
+        let named = self.env.cwd.join(&word);
+        self.print_page(word, |discovery, reading, width| {
+            let named = discovery.tree().real_or_same(&named);
+            let mut supporting = reading
+                .item
+                .entries()
+                .iter()
+                .filter(|entry| entry.kind == crate::content::EntryKind::File);
+            let file = supporting.find(|entry| reading.item.locate(&entry.path) == named);
+            pages::everything(discovery, reading, file, width)
+        })
     }
 
     pub(super) fn diff(&mut self, word: PathBuf) -> Result<u8> {

@@ -100,11 +100,27 @@ pub fn examine(file: &TextFile, runs_by_itself: bool, report: &mut Report) {
     find_risks(file.text, |at, what, command| {
         // Guard scripts list the credential files that they protect, and others print advice.
         let is_run = runs_by_itself && what != READS_CREDENTIALS && !is_only_said(file.text, at);
-        let severity = if is_run { Severity::High } else { Severity::Medium };
+        let severity = match is_run {
+            true => Severity::High,
+            false if what == READS_CREDENTIALS && is_said_to_be_denied(file.text, at) => {
+                Severity::Note
+            }
+            false => Severity::Medium,
+        };
         report.add(Rule::RiskyCommand, severity, file.path, file.line_at(at), || {
             message(what, command)
         });
     });
+}
+
+fn is_said_to_be_denied(text: &str, at: usize) -> bool {
+    let at = text.floor_char_boundary(at);
+    let line = text[at..text.floor_char_boundary(at + 600)].lines().next().unwrap_or_default();
+    ["is", "are"].iter().any(|verb| {
+        ["denied", "blocked", "forbidden"]
+            .iter()
+            .any(|word| line.contains(&format!(" {verb} {word}")))
+    }) && !line.contains(['|', '@'])
 }
 
 fn is_only_said(script: &str, at: usize) -> bool {

@@ -96,7 +96,17 @@ fn add(
             file.is_markdown() && run.text.contains(['\u{1B}', '\u{8}', '\u{9B}']),
         ),
     };
-    let severity = if is_payload { Severity::High } else { Severity::Medium };
+    // Authors put one before a fence to show it inside another.
+    let escapes_a_fence = run.text == "\u{200B}"
+        && spelling.is_empty()
+        && file.text[run.range.end..].starts_with("```");
+    let severity = if is_payload {
+        Severity::High
+    } else if escapes_a_fence {
+        Severity::Note
+    } else {
+        Severity::Medium
+    };
     report.add(Rule::HiddenText, severity, file.path, line, || match run.message() {
         Some(message) => format!("{what} hide the text \"{}\"{spelling}.", excerpt(&message)),
         None => format!("{what} are here{spelling}: {}.", excerpt(&code_points(run.text))),

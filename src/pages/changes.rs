@@ -34,7 +34,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         let known = if approval.is_some() {
             "It is as you approved it here, but"
         } else {
-            "Only the host's hash is known:"
+            "Only the agent's hash is known:"
         };
         page.gap();
         page.say(

@@ -44,8 +44,8 @@ pub fn write(page: &mut Page, reading: &Reading) {
     let report = &reading.item.report;
     write_entries(page, reading);
     page.gap();
-    for finding in &report.findings {
-        summary::finding(page, finding);
+    for same in summary::alike(report.findings.iter()) {
+        summary::repeated_finding(page, &same);
     }
     page.gap();
     for power in &report.powers {

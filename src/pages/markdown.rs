@@ -22,7 +22,7 @@ pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
     let (head, body) = text.split_at(header.body);
     let Some(events) = parse_markdown(body) else {
         page.say("It has too much markup to render. This is its source.", look::CAUTION);
-        return super::source::lines(page, text);
+        return super::source::lines(page, "", text);
     };
     super::header::write(page, head.strip_prefix(BOM).unwrap_or(head));
     page.body_starts_at = page.rows.len() + usize::from(header.yaml.is_some());
@@ -41,6 +41,7 @@ pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
         pending: (String::new(), look::PLAIN),
         table: None,
         hidden_until: None,
+        language: String::new(),
         flagged,
     };
     for (event, range) in events {
@@ -82,6 +83,8 @@ struct Renderer<'a> {
     /// blocks were open around it.
     hidden_until: Option<(String, usize)>,
     flagged: &'a [usize],
+    /// Of the code block that is open.
+    language: String,
 }
 
 impl Renderer<'_> {
@@ -185,7 +188,8 @@ impl Renderer<'_> {
             }
             Tag::CodeBlock(kind) => {
                 self.end_block();
-                if matches!(kind, CodeBlockKind::Fenced(_)) {
+                if let CodeBlockKind::Fenced(info) = kind {
+                    self.language = info.split([' ', ',']).next().unwrap_or_default().to_owned();
                     let fence = source.lines().next().unwrap_or_default();
                     self.push(fence.trim_ascii().trim_start_matches(['`', '~']), look::FAINT);
                     self.covered = range.start + fence.len();
@@ -370,7 +374,11 @@ impl Renderer<'_> {
         let Some(bar) = self.verbatim() else { return self.lay_out("") };
         let (text, style) = (std::mem::take(&mut self.pending.0), self.pending.1);
         let first = self.line_start.map_or(self.line_number, |start| self.line_of(start));
-        for (number, text) in source_lines(&text, first, style) {
+        let mut lines = source_lines(&text, first, style);
+        if style == look::CODE {
+            self.page.painter.paint(&std::mem::take(&mut self.language), &text, first, &mut lines);
+        }
+        for (number, text) in lines {
             let line = self.take_line().then(&text);
             self.page.source_line = number;
             self.emit(bar, line);

@@ -1,6 +1,8 @@
 //! An item laid out for reading, as wrapped lines. The TUI draws them and commands print them.
 
+pub mod catalog;
 mod changes;
+mod colour;
 pub mod effects;
 mod files;
 mod header;
@@ -12,6 +14,7 @@ mod page;
 mod plugin;
 mod preview;
 pub mod row;
+pub mod search;
 mod source;
 mod summary;
 mod table;
@@ -110,8 +113,13 @@ pub fn render(
     page
 }
 
-/// Verdicts, powers, findings and text in one page.
-pub fn everything(discovery: &Discovery, reading: &Reading, width: usize) -> Page {
+/// Verdicts, powers, findings and text in one page. `file` is shown in place of the main file.
+pub fn everything(
+    discovery: &Discovery,
+    reading: &Reading,
+    file: Option<&Entry>,
+    width: usize,
+) -> Page {
     let mut page = Page::new(width);
     summary::heading(&mut page, &reading.item);
     if reading.item.is_a_skill() {
@@ -124,10 +132,16 @@ pub fn everything(discovery: &Discovery, reading: &Reading, width: usize) -> Pag
     if reading.item.subject.is_some() {
         page.rule("Files and findings");
         files::write(&mut page, reading);
-        if let Some(text) = source::main_text(&mut page, reading) {
+        if let Some(file) = file {
+            page.rule(&file.path);
+            match source::supporting_text(&mut page, discovery, reading, file) {
+                Ok(text) => source::lines(&mut page, &file.path, &reading.masked(&text)),
+                Err(why) => page.say(why, look::CAUTION),
+            }
+        } else if let Some(text) = source::main_text(&mut page, reading) {
             page.rule("Text");
             page.say(reading.main_name(), look::STRONG);
-            source::lines(&mut page, &reading.masked(&text));
+            source::lines(&mut page, &reading.main_name(), &reading.masked(&text));
         }
     }
     page

@@ -1,118 +1,344 @@
-//! Pages about the catalog rather than one skill.
+//! What a repository does to an agent, on one screen. Each line leads to its item.
 
-use super::Page;
-use super::page::source_lines;
-use crate::hosts::Prompt;
-use crate::model::Problem;
-use crate::resolver::{Catalog, Discovery, Found};
-use crate::text::{Line, count, look};
-use std::path::Path;
+use super::effects::group_of;
+use super::{Page, marker};
+use crate::model::{Effect, EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
+use crate::resolver::{Catalog, Item};
+use crate::text::look::{self, Style};
+use crate::text::{Line, count, one_line};
+use std::collections::BTreeMap;
 
-pub fn nothing_found(discovery: &Discovery, width: usize) -> Page {
-    let mut page = Page::new(width);
-    let others = discovery
-        .options
-        .host
-        .as_ref()
-        .map_or(String::new(), |host| format!(" for {host}; other hosts may have some"));
-    page.say(format!("No skills found{others}. `skillvet --demo` opens an example."), look::STRONG);
-    page.gap();
-    let holds_skills = |path: &&std::path::PathBuf| {
-        ["skills", "commands", "plugins", "cache", "extensions"]
-            .iter()
-            .any(|name| path.ends_with(name))
+const LABEL_WIDTH: usize = 16;
+
+#[derive(Clone)]
+struct Fact {
+    /// The position of its item in the catalog.
+    item: usize,
+    what: String,
+    place: String,
+    /// What several of its kind are called.
+    noun: &'static str,
+}
+
+struct Section {
+    label: Line,
+    style: Style,
+    facts: Vec<Fact>,
+    /// How many rows it may take.
+    room: usize,
+}
+
+/// How the items that need review divide.
+#[derive(Clone, Copy, Default)]
+pub struct Backlog {
+    /// Those that must be read.
+    pub first: usize,
+    /// Those that can be accepted unread.
+    pub rest: usize,
+}
+
+impl Backlog {
+    pub fn of(catalog: &Catalog) -> Self {
+        let rest = catalog.items().filter(|item| item.can_be_accepted_unread()).count();
+        Self { first: catalog.items().filter(|item| item.needs_review()).count() - rest, rest }
+    }
+
+    /// What the keys `r` and `B` would do, if anything.
+    pub fn choices(self) -> [Option<String>; 2] {
+        match (self.first, self.rest) {
+            (0, 0) => [None, None],
+            (first, 0) => [Some(format!("review {first}")), None],
+            (0, rest) => [Some(format!("review {rest}")), Some(format!("accept {rest} unread"))],
+            (first, rest) => [
+                Some(format!("review the {first} first")),
+                Some(format!("accept the other {rest} unread")),
+            ],
+        }
+    }
+}
+
+/// It fits `height` rows, by folding long lists into counts, the gravest last.
+pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
+    let mut page = Page::new(width.min(160));
+    let indices = |wanted: &dyn Fn(&Item) -> bool| {
+        (0..catalog.items.len()).filter(|&index| wanted(&catalog.items[index])).collect::<Vec<_>>()
     };
-    let folders: Vec<String> = discovery
-        .asked
-        .paths
-        .iter()
-        .filter(holds_skills)
-        .map(|path| discovery.env.short(path))
-        .collect();
-    let root = discovery.env.project();
-    let was_searched = discovery.asked.listed.iter().any(|(folder, _)| folder == root);
-    let searched = was_searched.then(|| format!("all of {}", discovery.env.tilde(root)));
-    let places: Vec<String> = searched.into_iter().chain(folders).collect();
-    page.say(format!("Looked in: {}", places.join(", ")), look::PLAIN);
-    page
-}
-
-/// How many need review is known only with a `catalog`.
-pub fn folder(
-    discovery: &Discovery,
-    catalog: Option<&Catalog>,
-    folder: &Path,
-    width: usize,
-) -> Page {
-    let mut page = Page::new(width);
-    let is_inside = |found: &Found| found.first_verdict().source.folder == folder;
-    let items: Vec<_> = discovery.found.iter().filter(|found| is_inside(found)).collect();
-    let mut counts = count(items.len(), "item");
-    if let Some(catalog) = catalog {
-        let due = catalog.items().filter(|item| is_inside(item) && item.needs_review());
-        counts += &format!(", {} to review", due.count());
+    let mut shown = indices(&Item::needs_review);
+    let acts = |index: &&usize| !catalog.items[**index].report.effects.is_empty();
+    let place = Line::plain(catalog.env.tilde(catalog.env.project())).cut_start(page.width / 3);
+    let headline = match (shown.len(), shown.iter().filter(acts).count()) {
+        (0, _) if !catalog.problems.is_empty() => "it could not all be checked.".to_owned(),
+        (0, _) => "nothing to review.".to_owned(),
+        (due, 0) => format!("{due} to review. None acts by itself."),
+        (due, 1) => format!("{due} to review. 1 of them acts by itself."),
+        (due, acting) => format!("{due} to review. {acting} of them act by themselves."),
+    };
+    page.hang(&Line::default(), place.with(": ", look::PLAIN).with(headline, look::STRONG));
+    let approved = indices(&|item| {
+        item.trust == Trust::Approved && item.scope() == Scope::Project && !item.is_switched_off()
+    });
+    let footnotes = footnotes(catalog, &approved);
+    if shown.is_empty() {
+        shown = approved;
     }
-    page.say(discovery.env.short(folder), look::STRONG);
-    page.say(counts, look::FAINT);
-    for item in items.iter().take(500) {
-        page.gap();
-        page.say(crate::text::excerpt(&item.name), look::ACCENT);
-        page.say(crate::text::excerpt(&item.first_verdict().description), look::PLAIN);
-    }
-    page
-}
-
-pub fn problem(discovery: &Discovery, problem: &Problem, width: usize) -> Page {
-    let mut page = Page::new(width);
-    page.say(discovery.env.short(&problem.path), look::STRONG);
-    page.say(&problem.message, look::DANGER);
     page.gap();
-    page.say("The list may be wrong because of it, so `check` and `run` fail.", look::PLAIN);
-    page.say(format!("Next: {}.", problem.advice), look::PLAIN);
-    page
-}
-
-impl Prompt {
-    /// The channel, and how much of the budget is used.
-    pub fn caption(&self) -> String {
-        let budget = self.budget.map_or_else(
-            || format!("{} bytes, with no cap", self.text.len()),
-            |(used, cap)| format!("{used} of {cap} bytes of the budget used"),
-        );
-        [&[format!("Channel: {}. {budget}.", self.channel)], &self.caveats[..]].concat().join(" ")
+    let mut sections = sections(catalog, &shown);
+    share_out(
+        &mut sections,
+        height
+            .saturating_sub(page.rows.len() + footnotes.len() + usize::from(!footnotes.is_empty())),
+    );
+    sections.sort_by_key(|(position, _)| *position);
+    for (_, section) in &sections {
+        section.write(&mut page, catalog);
     }
-
-    pub fn write(&self, page: &mut Page) {
-        for (_, line) in source_lines(&self.text, 1, look::PLAIN) {
-            page.hang(&Line::default(), line);
-        }
-    }
-}
-
-/// What the model receives, from each host whose text we can reproduce.
-pub fn prompts(discovery: &Discovery, width: usize) -> Page {
-    let mut page = Page::new(width);
-    let mut prompts: Vec<_> = discovery
-        .answers
-        .iter()
-        .filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?)))
-        .collect();
-    prompts
-        .sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !discovery.is_in_use(Some(host))));
-    if prompts.is_empty() {
-        page.say(
-            "This host's prompt is not reproduced; its active skills are in the list.",
-            look::PLAIN,
-        );
-    }
-    for (host, prompt) in prompts {
-        page.rule(host);
-        page.say(prompt.caption(), look::ACCENT);
+    if !footnotes.is_empty() {
         page.gap();
-        if prompt.text.is_empty() {
-            page.say("Nothing.", look::FAINT);
-        }
-        prompt.write(&mut page);
+    }
+    for footnote in footnotes {
+        page.row(footnote.cut(page.width));
     }
     page
+}
+
+fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    if let Some(first) = catalog.problems.first() {
+        let text = format!(
+            "{}. {}: {}",
+            count(catalog.problems.len(), "problem"),
+            catalog.env.short(&first.path),
+            first.message
+        );
+        lines.push(Line::new(text, look::DANGER));
+    }
+    let unread = approved.iter().filter(|&&index| catalog.items[index].is_unread).count();
+    let mut counts = Vec::from_iter(
+        (!approved.is_empty())
+            .then(|| format!("{} approved, {unread} of them unread.", approved.len())),
+    );
+    let published = catalog
+        .items()
+        .filter(|item| item.kind() == Kind::Plugin && item.is_outside_agent_folders())
+        .count();
+    counts.extend((published > 0).then(|| {
+        format!("{} published here, which no agent loads from here.", count(published, "plugin"))
+    }));
+    lines.extend(counts.into_iter().map(|text| Line::new(text, look::FAINT)));
+    lines
+}
+
+fn fact_of(index: usize, item: &Item, effect: &Effect) -> Fact {
+    let is_unpinned = item.findings().iter().any(|found| {
+        (found.rule, &found.file, found.line) == (Rule::UnpinnedPackage, &effect.file, effect.line)
+    });
+    let noun = match effect.kind {
+        EffectKind::Runs if effect.label.contains("hook") => "hook",
+        EffectKind::Runs if effect.label.starts_with("MCP") => "server",
+        _ => "",
+    };
+    // Nearly every command starts with it, and it would leave no room for the rest.
+    let what = one_line(&effect.what.chars().take(400).collect::<String>());
+    let what = ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"]
+        .iter()
+        .fold(what, |what, root| what.replace(root, "./"));
+    Fact {
+        item: index,
+        what: what + if is_unpinned { " (unpinned)" } else { "" },
+        place: place_of(item),
+        noun,
+    }
+}
+
+fn place_of(item: &Item) -> String {
+    match item.kind() {
+        Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.name),
+        _ => item.name.clone(),
+    }
+}
+
+/// From the gravest down, each with its position on the page.
+fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
+    /// The gravity of each group of effects, the gravest lowest.
+    const GRAVITY: [usize; 8] = [1, 4, 6, 3, 5, 7, 8, 9];
+    let mut by_gravity: BTreeMap<(usize, usize, String), Section> = BTreeMap::new();
+    let mut add = |gravity, position, label: Line, style, fact| {
+        let section = by_gravity.entry((gravity, position, label.to_string()));
+        section.or_insert(Section { label, style, facts: Vec::new(), room: 1 }).facts.push(fact);
+    };
+    let heading = |text| Line::new(text, look::STRONG);
+    let mut texts: [Vec<usize>; 3] = Default::default();
+    for &index in shown {
+        let item = &catalog.items[index];
+        let about = |what: String| Fact { item: index, what, place: place_of(item), noun: "" };
+        match (&item.unreadable, item.trust) {
+            (Some(unreadable), _) => {
+                add(2, 1, heading("Not checked"), look::DANGER, about(unreadable.cause.clone()))
+            }
+            (_, Trust::Changed) => add(
+                2,
+                0,
+                heading("Changed"),
+                look::CAUTION,
+                about(format!("{} to read", count(item.lines_to_read, "line"))),
+            ),
+            (_, Trust::Rejected) => add(
+                2,
+                0,
+                heading("Rejected"),
+                look::DANGER,
+                about("but an agent can still reach it".into()),
+            ),
+            _ => {}
+        }
+        for effect in &item.report.effects {
+            let (group, label) = group_of(effect);
+            add(
+                GRAVITY[group],
+                2 + group,
+                heading(label),
+                look::PLAIN,
+                fact_of(index, item, effect),
+            );
+        }
+        // What runs by itself is among the effects already.
+        for found in item
+            .findings()
+            .iter()
+            .filter(|found| found.severity == Severity::High && found.rule != Rule::RunsByItself)
+        {
+            let what = found
+                .message
+                .split_once(" hide the text ")
+                .map_or(&*found.message, |(_, text)| text.trim_end_matches('.'));
+            let is_imported =
+                item.kind() == Kind::Instructions && item.locate(&found.file) != item.file();
+            let place = if is_imported {
+                format!("{}, in {}", found.file, item.name)
+            } else {
+                place_of(item)
+            };
+            let label = if found.rule == Rule::HiddenText { "Hidden text" } else { "High finding" };
+            add(
+                0,
+                10,
+                marker(Severity::High).with(label, look::STRONG),
+                look::DANGER,
+                Fact { place, ..about(what.into()) },
+            );
+        }
+        match item.kind() {
+            Kind::Instructions if item.status() == Status::Active => texts[0].push(index),
+            Kind::Instructions | Kind::Skill | Kind::Agent | Kind::Command => texts[1].push(index),
+            Kind::Files => texts[2].push(index),
+            _ => {}
+        }
+    }
+    for (offset, (label, items)) in
+        ["Always read", "Read on demand", "Other files"].into_iter().zip(texts).enumerate()
+    {
+        let Some(&first) = items.first() else { continue };
+        let all = || items.iter().map(|&index| &catalog.items[index]);
+        let amount = if offset == 1 {
+            count(items.len(), "item")
+        } else {
+            count(all().map(|item| item.entries().len()).sum(), "file")
+        };
+        let what =
+            format!("{amount}, {}", count(all().map(|item| item.report.lines).sum(), "line"));
+        let place = if items.len() == 1 { place_of(&catalog.items[first]) } else { String::new() };
+        add(
+            10,
+            11 + offset,
+            heading(label),
+            look::PLAIN,
+            Fact { item: first, what, place, noun: "" },
+        );
+    }
+    by_gravity.into_iter().map(|((_, position, _), section)| (position, section)).collect()
+}
+
+/// Every section has a row. Then each gets a few, and what is left goes to the gravest.
+fn share_out(sections: &mut [(usize, Section)], height: usize) {
+    let mut spare = height.saturating_sub(sections.len());
+    for most in [3, usize::MAX] {
+        for (_, section) in sections.iter_mut() {
+            let wanted =
+                if most == 3 { section.by_item().len().min(most) } else { section.facts.len() };
+            // Part of one item's list says less than its count does.
+            let is_worth_it =
+                wanted <= section.room + spare || section.by_item().len() > section.room;
+            let more = if is_worth_it { wanted.saturating_sub(section.room).min(spare) } else { 0 };
+            section.room += more;
+            spare -= more;
+        }
+    }
+}
+
+impl Section {
+    fn by_item(&self) -> Vec<Fact> {
+        let fold = |facts: &[Fact]| match facts {
+            [only] => only.clone(),
+            [first, ..]
+                if !first.noun.is_empty() && facts.iter().all(|fact| fact.noun == first.noun) =>
+            {
+                Fact {
+                    what: format!("{}: {}, …", count(facts.len(), first.noun), first.what),
+                    ..first.clone()
+                }
+            }
+            _ => Fact {
+                what: format!(
+                    "{} and {} more",
+                    Line::plain(&facts[0].what).cut(24),
+                    facts.len() - 1
+                ),
+                ..facts[0].clone()
+            },
+        };
+        self.facts.chunk_by(|a, b| a.item == b.item).map(fold).collect()
+    }
+
+    fn rows(&self) -> Vec<Fact> {
+        if self.facts.len() <= self.room {
+            return self.facts.clone();
+        }
+        let mut rows = self.by_item();
+        if rows.len() > self.room {
+            let folded = rows.split_off(self.room - 1);
+            let facts = self.facts.iter().filter(|fact| fact.item >= folded[0].item).count();
+            let what = format!(
+                "{facts}{} in {}",
+                if rows.is_empty() { "" } else { " more" },
+                count(folded.len(), "item")
+            );
+            rows.push(Fact { what, place: String::new(), ..folded[0].clone() });
+        }
+        rows
+    }
+
+    fn write(&self, page: &mut Page, catalog: &Catalog) {
+        let agents_width = if page.width >= 100 { 22 } else { 0 };
+        let place_width = (page.width - agents_width).saturating_sub(40).clamp(8, 70) * 3 / 5;
+        let what_width = page.width.saturating_sub(LABEL_WIDTH + place_width + agents_width + 1);
+        for (index, fact) in self.rows().into_iter().enumerate() {
+            let label = if index == 0 { self.label.clone() } else { Line::default() };
+            let verdicts = catalog.items[fact.item]
+                .verdicts
+                .iter()
+                .filter(|verdict| catalog.leads_with(verdict.host) && !fact.place.is_empty());
+            let mut agents: Vec<&str> = verdicts.filter_map(|verdict| verdict.host).collect();
+            agents.dedup();
+            let line = (label.fitted(LABEL_WIDTH))
+                .then(&Line::new(&fact.what, self.style).fitted(what_width))
+                .with(" ", look::PLAIN)
+                .then(
+                    &Line::new(&fact.place, look::FAINT).cut_start(place_width).padded(place_width),
+                )
+                .then(&Line::new(format!(" {}", agents.join(" ")), look::FAINT).cut(agents_width));
+            page.links.push(page.rows.len());
+            page.row(line.cut(page.width).trimmed());
+            page.leads_to_items.push(fact.item);
+        }
+    }
 }

@@ -14,11 +14,14 @@ pub struct Page {
     pub rows: Vec<Row>,
     /// The rows that can be opened.
     pub links: Vec<usize>,
+    /// On the overview: for each link, the position of its item in the catalog.
+    pub leads_to_items: Vec<usize>,
     pub width: usize,
     /// The first row of an item's own text, after its summary and its header.
     pub body_starts_at: usize,
     /// The line of the file that new rows come from, or 0.
     pub(super) source_line: usize,
+    pub(super) painter: super::colour::Painter,
 }
 
 #[derive(Debug, Default)]

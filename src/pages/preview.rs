@@ -46,7 +46,7 @@ fn write_text(page: &mut Page, reading: &Reading, name: &str, text: &str, is_mar
             .filter(|found| found.file == name && found.severity != Severity::Note);
         markdown::write(page, &text, &own.map(|found| found.line).collect::<Vec<_>>());
     } else {
-        source::lines(page, &text);
+        source::lines(page, name, &text);
     }
 }
 

@@ -15,6 +15,7 @@ pub fn symbol(item: &Item) -> Line {
         (_, true) => "!",
         (Trust::Rejected, _) => "✗",
         _ if item.status() == Status::Disabled => "-",
+        _ if item.is_unread => "~",
         (Trust::Approved, _) => "✓",
         _ => " ",
     };
@@ -46,7 +47,11 @@ pub fn name_in_group(item: &Found) -> Line {
 }
 
 pub fn trust(item: &Item) -> Line {
-    let word = if item.subject.is_some() { item.trust.as_str() } else { "" };
+    let word = match item.subject {
+        None => "",
+        Some(_) if item.is_unread => "unread",
+        Some(_) => item.trust.as_str(),
+    };
     Line::new(word, look::trust(item.trust, item.needs_review()))
 }
 
@@ -76,7 +81,7 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     for verdict in &users {
         line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
         line.push(
-            format!("{}: {}", verdict.host_name(), verdict.status),
+            format!("{}: {}", verdict.host_name(), verdict.status.on_screen()),
             look::status(verdict.status),
         );
         if item
@@ -104,32 +109,26 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
         } else {
             count(hosts.len(), "other agent")
         };
-        line.push(format!("{who}: {status}"), look::FAINT);
+        line.push(format!("{who}: {}", status.on_screen()), look::FAINT);
     }
     line
 }
 
-/// Its status with the user's own agents, or with all where none of those reads it.
-fn leading_status(discovery: &Discovery, item: &Found) -> Status {
-    let users = item.verdicts.iter().filter(|verdict| discovery.is_in_use(verdict.host));
-    users.map(|verdict| verdict.status).min().unwrap_or(item.status())
-}
-
 /// The leading status, with `+` where another agent comes nearer to loading it.
 pub fn status(discovery: &Discovery, item: &Found) -> Line {
-    match leading_status(discovery, item) {
+    match discovery.leading_status(item) {
         status if status == item.status() || status.loads() => {
-            Line::new(status.as_str(), look::status(status))
+            Line::new(status.on_screen(), look::status(status))
         }
         Status::Disabled => Line::new("partly off", look::CAUTION),
-        status => Line::plain(status.as_str()).with("+", look::CAUTION),
+        status => Line::plain(status.on_screen()).with("+", look::CAUTION),
     }
 }
 
 /// Whether one of the user's agents gives it another status than the row shows.
 pub fn agents_disagree(discovery: &Discovery, item: &Found) -> bool {
     item.verdicts.iter().any(|verdict| {
-        verdict.status != leading_status(discovery, item) && discovery.is_in_use(verdict.host)
+        verdict.status != discovery.leading_status(item) && discovery.is_in_use(verdict.host)
     })
 }
 
@@ -137,6 +136,9 @@ pub fn agents_disagree(discovery: &Discovery, item: &Found) -> bool {
 #[derive(Default)]
 pub struct Totals {
     pub to_review: usize,
+    /// Those that count only with `--all`.
+    pub optional: usize,
+    pub backlog: super::overview::Backlog,
     parts: Vec<Line>,
 }
 
@@ -166,7 +168,8 @@ impl Totals {
             parts
                 .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));
         }
-        Self { to_review, parts }
+        let optional = how_many(&|item| item.must_be_reviewed(true)) - to_review;
+        Self { to_review, optional, backlog: super::overview::Backlog::of(catalog), parts }
     }
 
     /// As many whole counts as fit, and always the first.

@@ -18,7 +18,7 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
     if looks_utf16(bytes) {
         page.gap();
         page.say(
-            "Saved as UTF-16. This is how it reads to a host, which takes it for UTF-8.",
+            "Saved as UTF-16. This is how it reads to an agent, which takes it for UTF-8.",
             look::CAUTION,
         );
     }
@@ -37,7 +37,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Op
         None => main_text(page, reading).ok_or_else(|| reading.item.first_verdict().reason.clone()),
     };
     match text {
-        Ok(text) => lines(page, &text),
+        Ok(text) => lines(page, &name, &text),
         Err(why) => page.say(why, look::CAUTION),
     }
     page.flag(&reading.item.report.findings, &name);
@@ -80,10 +80,18 @@ pub fn supporting_text(
     Ok(parts)
 }
 
-pub fn lines(page: &mut Page, text: &str) {
+/// `name` is the file's, for its language.
+pub fn lines(page: &mut Page, name: &str, text: &str) {
     let text = text.strip_prefix(BOM).unwrap_or(text);
     let digits = (text.matches('\n').count() + 1).to_string().len();
-    for (number, line) in source_lines(text, 1, look::PLAIN) {
+    let mut lines = source_lines(text, 1, look::PLAIN);
+    page.painter.paint(
+        name.rsplit_once('.').map_or("", |(_, extension)| extension),
+        text,
+        1,
+        &mut lines,
+    );
+    for (number, line) in lines {
         page.source_line = number;
         page.hang(&Line::new(format!("{number:>digits$} "), look::FAINT), line);
     }

@@ -31,10 +31,11 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         |found: &&Finding| (found.rule, found.severity) == (Rule::PreApprovedTools, Severity::Note);
     let findings: Vec<_> =
         reading.item.report.findings.iter().filter(|found| !repeats(found)).collect();
-    let listed =
-        reading.item.report.count_of(Severity::High).max(MOST_FINDINGS).min(findings.len());
-    for found in findings[..listed].iter() {
-        finding(page, found);
+    let findings = alike(findings.into_iter());
+    let grave = findings.iter().filter(|same| same[0].severity == Severity::High).count();
+    let listed = grave.max(MOST_FINDINGS).min(findings.len());
+    for same in &findings[..listed] {
+        repeated_finding(page, same);
     }
     if listed < findings.len() {
         page.say(
@@ -69,7 +70,7 @@ pub fn heading(page: &mut Page, item: &Item) {
         page.say(format!("{exemption} It does not hold the gate."), look::FAINT);
     }
     if let Some(ledger) = item.ledger_mismatch() {
-        page.say("Its hash differs from the host's ledger.", look::DANGER);
+        page.say("Its hash differs from the agent's ledger.", look::DANGER);
         page.hang(
             &Line::new("recorded ", look::FAINT),
             Line::plain(ledger.recorded.as_deref().unwrap_or_default()),
@@ -86,13 +87,14 @@ fn trust_phrase(item: &Item) -> String {
             let when = item.decided.rejected_at.map(day).unwrap_or_default();
             let again = match item.status() {
                 status if status.loads() => ", but it is loading again",
-                _ if item.needs_review() => ", but a host can still reach it",
+                _ if item.needs_review() => ", but an agent can still reach it",
                 _ => "",
             };
             let changed =
                 if item.has_changed() { "; changed since your earlier approval" } else { "" };
             format!("rejected on {when}{again}{changed}")
         }
+        (Trust::Approved, _) if item.is_unread => "accepted unread, for this repository".into(),
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
         (Trust::Approved, _) => "approved earlier, with exactly this content".into(),
         (Trust::Changed, Some(when)) if !is_as_approved => {
@@ -217,10 +219,27 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
     }
 }
 
+/// Gathers the findings that differ only in where they are.
+pub fn alike<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
+    let (mut groups, mut positions) = (Vec::<Vec<_>>::new(), std::collections::HashMap::new());
+    for found in findings {
+        let position =
+            *positions.entry((found.severity, found.rule, &found.message)).or_insert(groups.len());
+        groups.resize_with(groups.len().max(position + 1), Vec::new);
+        groups[position].push(found);
+    }
+    groups
+}
+
 pub fn finding(page: &mut Page, finding: &Finding) {
-    let Finding { rule, severity, file, line, message } = finding;
+    repeated_finding(page, &[finding]);
+}
+
+pub fn repeated_finding(page: &mut Page, same: &[&Finding]) {
+    let Finding { rule, severity, file, line, message } = same[0];
+    let times = if same.len() > 1 { format!("×{} ", same.len()) } else { String::new() };
     let text = Line::new(rule.as_str(), look::severity(*severity))
-        .with(format!(" {file}:{line} "), look::FAINT)
+        .with(format!(" {file}:{line} {times}"), look::FAINT)
         .with(message, look::PLAIN);
     page.hang(&marker(*severity), text);
 }

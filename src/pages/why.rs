@@ -8,7 +8,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     let env = &discovery.env;
     if item.verdicts.iter().any(|verdict| verdict.status != item.first_verdict().status) {
         page.say(
-            "The verdicts differ, because each host has its own folders and rules.",
+            "The verdicts differ, because each agent has its own folders and rules.",
             look::FAINT,
         );
     }
@@ -18,7 +18,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     for verdict in verdicts {
         page.gap();
         let mut title = Line::new(verdict.host_name(), look::STRONG)
-            .with(format!("  {}", verdict.status), look::status(verdict.status));
+            .with(format!(" {}", verdict.status.on_screen()), look::status(verdict.status));
         if verdict.name != item.name {
             title.push(format!("  as {}", crate::text::excerpt(&verdict.name)), look::FAINT);
         }

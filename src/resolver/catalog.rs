@@ -3,8 +3,11 @@
 use super::inspect::{hash_only, inspect};
 use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
 use crate::content::Subject;
+use crate::diff::{Side, compare};
+use crate::model::Status;
 use crate::model::{Kind, Problem, Severity, Trust};
 use crate::tree::Tree;
+use crate::trust::copies;
 use derive_more::Deref;
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -43,7 +46,10 @@ impl Catalog {
         let tree = discovery.tree();
         let finish = |found: &Arc<Found>| {
             let inspection = found.subject.as_ref().map(|subject| read(&tree, subject));
-            Arc::new(Item::new(found, inspection, &discovery.decisions))
+            let mut item = Item::new(found, inspection, &discovery.decisions);
+            item.lines_to_read =
+                changed_lines(&discovery, &tree, &item).unwrap_or(item.lines_to_read);
+            Arc::new(item)
         };
         let items: Vec<Arc<Item>> = discovery.found.par_iter().map(finish).collect();
         // Reading an item can turn its status to unknown.
@@ -60,8 +66,12 @@ impl Catalog {
         self.item(id).is_some_and(|item| item.digest() == digest)
     }
 
-    pub(crate) fn review_queue(&self) -> Vec<Arc<Item>> {
-        worst_first(self.items.iter().filter(|item| item.needs_review()).cloned().collect())
+    /// With `all`, also the items that no agent reads here, and the user's own.
+    pub(crate) fn review_queue(&self, all: bool) -> Vec<Arc<Item>> {
+        worst_first(
+            self,
+            self.items.iter().filter(|item| item.must_be_reviewed(all)).cloned().collect(),
+        )
     }
 }
 
@@ -89,23 +99,51 @@ impl Discovery {
             if !needs_review_unless_approved && found.is_outside_agent_folders() {
                 return None;
             }
-            let could_be_approved =
-                found.approval_keys.iter().all(|key| self.decisions.approved.contains_key(key));
+            let could_be_approved = [&found.approval_keys, &found.unread_keys]
+                .iter()
+                .any(|keys| keys.iter().all(|key| self.decisions.approved.contains_key(key)));
             let could_pass = could_be_approved || !needs_review_unless_approved;
             if could_pass && !needs_review_with(Some(Arc::new(hash_only(&tree, subject)))) {
                 return None;
             }
             Some(self.read_item(&tree, found)).filter(|item| item.must_be_reviewed(all))
         };
-        worst_first(self.found.par_iter().filter_map(read_if_it_needs_review).collect())
+        worst_first(self, self.found.par_iter().filter_map(read_if_it_needs_review).collect())
     }
 }
 
-/// Among equals, the shortest read comes first.
-fn worst_first(mut items: Vec<Arc<Item>>) -> Vec<Arc<Item>> {
+/// `None` unless there is an approved copy that it differs from.
+fn changed_lines(discovery: &Discovery, tree: &Tree, item: &Item) -> Option<usize> {
+    let approval = item.decided.approval.as_ref().filter(|_| item.has_changed())?;
+    let (mut old, mut new) = (Side::new(false), Side::new(false));
+    copies::read(&discovery.env, &approval.digest, old.collector(item.entries())).ok()?;
+    item.subject.as_ref()?.read(tree, new.collector(&old.entries)).ok()?;
+    let files = compare(&old, &new);
+    Some(
+        files
+            .iter()
+            .flat_map(|file| file.hunks.iter().flatten())
+            .filter(|line| line.sign != ' ')
+            .count(),
+    )
+}
+
+/// What must be read comes before what can be accepted unread. Among equals, the shortest is first.
+fn worst_first(discovery: &Discovery, mut items: Vec<Arc<Item>>) -> Vec<Arc<Item>> {
     items.sort_by_cached_key(|item| {
         let has = |severity| Reverse(item.report.count_of(severity) > 0);
-        (has(Severity::High), item.trust.min(Trust::New), has(Severity::Medium), item.report.lines)
+        let earliest_effect = item.report.effects.iter().map(|effect| effect.when).min();
+        let is_shadowed = discovery.leading_status(item) == Status::Shadowed;
+        let is_always_read = item.kind() == Kind::Instructions && item.status() == Status::Active;
+        (
+            (
+                item.can_be_accepted_unread(),
+                is_shadowed && earliest_effect.is_none(),
+                has(Severity::High),
+            ),
+            (item.trust.min(Trust::New), earliest_effect.is_none(), earliest_effect),
+            (has(Severity::Medium), Reverse(is_always_read), item.lines_to_read),
+        )
     });
     items
 }

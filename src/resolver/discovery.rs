@@ -125,6 +125,12 @@ impl Discovery {
             || self.answers.iter().all(|(_, answer)| !answer.in_use)
     }
 
+    /// An item's status with the user's own agents, or with all where none of those reads it.
+    pub(crate) fn leading_status(&self, item: &Found) -> crate::model::Status {
+        let users = item.verdicts.iter().filter(|verdict| self.is_in_use(verdict.host));
+        users.map(|verdict| verdict.status).min().unwrap_or(item.status())
+    }
+
     /// Built-ins of a host that nobody uses here would only be noise in a list.
     pub(crate) fn is_listed(&self, item: &Found) -> bool {
         item.scope() != Scope::Builtin || self.is_in_use(item.first_verdict().host)

@@ -28,6 +28,8 @@ pub struct Found {
     pub(crate) labels: Vec<String>,
     /// It is approved once its digest is approved under each of these.
     pub(crate) approval_keys: Vec<String>,
+    /// The same for an acceptance without reading, which holds in one repository only.
+    pub(crate) unread_keys: Vec<String>,
     pub(crate) claims: Vec<OriginClaim>,
     pub(crate) unreadable: Option<Unreadable>,
     /// Findings and powers that come from where it lies.

@@ -137,15 +137,23 @@ fn gather(
         not_followed,
         exemption,
         skills: Vec::new(),
+        unread_keys: Vec::new(),
     };
     match other {
         _ if found.scope() == Scope::Builtin => return found,
         Some(other) if found.id.0 == Kind::Plugin => {
-            plugins::describe(scan, &mut found, &other, repository);
-            return found;
+            plugins::describe(scan, &mut found, &other, repository)
         }
         Some(other) => describe_other(scan, &mut found, &other, repository),
         None => describe_skill(scan, &mut found, locks),
+    }
+    found.unread_keys = found
+        .approval_keys
+        .iter()
+        .map(|key| crate::trust::keys::unread_key(repository, key))
+        .collect();
+    if found.id.0 == Kind::Plugin {
+        return found;
     }
     let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
     found.places =

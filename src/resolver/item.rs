@@ -24,6 +24,8 @@ pub struct Item {
     pub(crate) decided: Place,
     /// It was accepted without being read.
     pub(crate) is_unread: bool,
+    /// In a catalog, only the changed lines of a changed item.
+    pub(crate) lines_to_read: usize,
     /// The hooks beside a rejected skill are still there, so its plugin takes its place at the gate.
     holds_a_rejected_skill: bool,
 }
@@ -107,6 +109,21 @@ impl Item {
         self.skills.iter().filter_map(read).filter(|skill| skill.digest().is_some()).collect()
     }
 
+    /// Whether it is new, and is only text that does nothing by itself.
+    pub(crate) fn can_be_accepted_unread(&self) -> bool {
+        let needs_a_look = |found: &Finding| {
+            found.severity == crate::model::Severity::High
+                || matches!(found.rule, Rule::RiskyCommand | Rule::DisplacesUserSkill)
+        };
+        self.trust == Trust::New
+            && self.needs_review()
+            && self.digest().is_some()
+            && self.report.effects.is_empty()
+            && !self.findings().iter().any(needs_a_look)
+            && self.kind() != Kind::Files
+            && self.author().is_none()
+    }
+
     /// Empty if it could not be read.
     pub(crate) fn entries(&self) -> &[Entry] {
         let content = self.inspection.as_ref().and_then(|read| read.content.as_ref().ok());
@@ -149,9 +166,20 @@ impl Item {
             trust: Trust::New,
             decided,
             is_unread: false,
+            lines_to_read: 0,
             holds_a_rejected_skill,
         };
         item.trust = item.trust_under(decisions);
+        let is_accepted = item.digest().is_some_and(|digest| {
+            item.unread_keys.iter().all(|key| decisions.approves(key, digest))
+        });
+        if is_accepted
+            && matches!(item.trust, Trust::New | Trust::Changed)
+            && item.ledger_mismatch().is_none()
+        {
+            (item.trust, item.is_unread) = (Trust::Approved, true);
+        }
+        item.lines_to_read = item.report.lines;
         item
     }
 

@@ -133,6 +133,28 @@ impl Line {
         Self::new("…", look::FAINT).then(&Self::of_cells(end))
     }
 
+    /// Like [`Line::cut`] but keeps both ends, since names often differ only at one of them.
+    pub fn cut_middle(self, width: usize) -> Self {
+        if self.width() <= width {
+            return self;
+        }
+        let start = Self::of_cells(within(self.cells(), width / 4));
+        let end = self.cut_start(width - start.width());
+        start.then(&end)
+    }
+
+    /// Without the spaces at its end.
+    pub fn trimmed(mut self) -> Self {
+        while let Some((text, _)) = self.spans.last_mut() {
+            text.truncate(text.trim_end_matches(' ').len());
+            if !text.is_empty() {
+                break;
+            }
+            self.spans.pop();
+        }
+        self
+    }
+
     /// Exactly `width` columns.
     pub fn fitted(self, width: usize) -> Self {
         self.cut(width).padded(width)

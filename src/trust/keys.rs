@@ -38,6 +38,11 @@ pub fn approval_key(kind: Kind, name: &str) -> String {
     if kind == Kind::Skill { name.to_owned() } else { format!("{kind}//{name}") }
 }
 
+/// The key under which digests are accepted unread.
+pub fn unread_key(repository: &str, approval_key: &str) -> String {
+    format!("unread//{repository}//{approval_key}")
+}
+
 pub fn path_in_place_key(key: &str) -> PathBuf {
     let after_kind = key.split_once("//").filter(|(kind, _)| !kind.contains(['/', '\\']));
     text_path(after_kind.map_or(key, |(_, path)| path))

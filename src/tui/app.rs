@@ -17,7 +17,7 @@ use crate::text::Line;
 use crate::text::look::{self, Style};
 use crossterm::event::Event;
 use ratatui::layout::Rect;
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
@@ -45,11 +45,16 @@ pub struct PageRequest {
     pub width: usize,
     /// Counts catalogs, so that each one renders anew.
     pub generation: u64,
+    /// A word to look for in the selected item.
+    pub search: Option<String>,
+    /// Words to look for in every item.
+    pub text_filter: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PageTopic {
     Item { id: ItemId, tab: Tab, supporting: Option<String> },
+    Overview { height: usize },
     Folder(PathBuf),
     Problem(usize),
     Prompt,
@@ -61,6 +66,10 @@ pub struct RenderedPage {
     pub wanted: PageRequest,
     pub page: Page,
     pub reading: Option<Arc<Reading>>,
+    /// Where the request's `search` is.
+    pub matches: Vec<(String, usize)>,
+    /// The items that pass its `text_filter`.
+    pub with_the_text: HashSet<ItemId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -72,6 +81,7 @@ pub enum Pane {
 pub enum Mode {
     Browse,
     Filter,
+    Search,
     Help { scroll: usize },
     Ask(Question),
 }
@@ -124,6 +134,7 @@ pub struct Reader {
     /// The tab chosen for this skill.
     pub tab: Option<Tab>,
     pub seen: Seen,
+    pub search: super::search::Search,
 }
 
 pub struct App {
@@ -162,6 +173,12 @@ pub struct App {
     pub watch_warning: Option<String>,
     pub notice: Vec<Line>,
     pub can_undo: bool,
+    /// Whether the user has moved or pressed anything yet.
+    pub is_touched: bool,
+    /// The hashes of the supporting files that have been on screen.
+    pub opened: HashSet<String>,
+    /// To be said once the action under way is done.
+    pub afterword: Option<String>,
     pub requests: Vec<Request>,
 }
 
@@ -195,6 +212,9 @@ impl App {
             watch_warning: None,
             notice: Vec::new(),
             can_undo: false,
+            is_touched: false,
+            opened: HashSet::new(),
+            afterword: None,
             requests: Vec::new(),
         }
     }
@@ -227,7 +247,7 @@ impl App {
         let list =
             if self.first_activation().is_some() || has_no_rows && self.list.catalog.is_some() {
                 ListVisibility::Hidden
-            } else if self.pane == Pane::Reader {
+            } else if self.pane == Pane::Reader || self.is_on_the_overview() {
                 ListVisibility::IfThereIsRoom
             } else {
                 ListVisibility::Shown
@@ -242,6 +262,15 @@ impl App {
         lines.extend_from_slice(
             self.first_activation().map_or(&self.notice, |question| &question.text),
         );
+        if self.queue.is_some()
+            && self.totals.backlog.rest > 3
+            && self.list.item().is_some_and(|item| item.can_be_accepted_unread())
+        {
+            lines.push(Line::new(
+                "From here on nothing acts by itself. B accepts the rest unread.",
+                look::ACCENT,
+            ));
+        }
         lines.extend(self.watch_warning.iter().map(|warning| Line::new(warning, look::CAUTION)));
         lines
     }
@@ -264,6 +293,9 @@ impl App {
                 tab: self.current_tab(),
                 supporting: self.reader.supporting.clone(),
             },
+            Some(ListRow::Overview) => {
+                PageTopic::Overview { height: self.layout().text.height.into() }
+            }
             Some(ListRow::Group(group)) => PageTopic::Folder(self.list.folder_of(group).to_owned()),
             Some(ListRow::Problem(index)) => PageTopic::Problem(*index),
             None if self.list.catalog.is_some() && self.list.filter.is_empty() => {
@@ -275,6 +307,8 @@ impl App {
             topic,
             width: usize::from(self.layout().text.width),
             generation: self.generation,
+            search: self.reader.search.awaited(),
+            text_filter: self.list.awaited_text(),
         }
     }
 
@@ -316,11 +350,20 @@ impl App {
             !self.list.marked.is_empty() || matches!(self.list.row(), Some(ListRow::Group(_)));
         let in_queue = self.queue.is_some();
         let works = match command {
+            KeyCommand::AcceptRest => self.totals.backlog.rest > 0,
+            KeyCommand::StartOnce => self.purpose == Purpose::Gate,
+            KeyCommand::NextFile(_) => item.is_some_and(|item| item.entries().len() > 1),
+            KeyCommand::Filter if self.pane == Pane::Reader && item.is_some() => {
+                return Some("search");
+            }
+            KeyCommand::Jump(_) if self.reader.search.has_matches() => return Some("match"),
             KeyCommand::Approve => {
                 is_bulk
                     || item.is_some_and(|item| {
                         item.digest().is_some()
-                            && (item.trust != Trust::Approved || item.is_pending())
+                            && (item.trust != Trust::Approved
+                                || item.is_pending()
+                                || item.is_unread)
                     })
             }
             KeyCommand::Reject => {
@@ -333,7 +376,7 @@ impl App {
             }
             KeyCommand::Toggle => !in_queue && (is_bulk || item.is_some()),
             KeyCommand::Skip => in_queue,
-            KeyCommand::Review => !in_queue && self.totals.to_review > 0,
+            KeyCommand::Review => !in_queue && self.totals.to_review + self.totals.optional > 0,
             KeyCommand::Undo => self.can_undo,
             KeyCommand::ApproveAuthor => item.is_some_and(|item| item.is_pending()),
             KeyCommand::Jump(_) if self.current_tab() == Tab::Diff => {

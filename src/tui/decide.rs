@@ -25,6 +25,11 @@ impl App {
         if self.shows_prompt {
             return self.tell("No skill is on screen; esc goes back to it.", look::PLAIN);
         }
+        self.afterword = None;
+        if self.is_on_the_overview() && self.list.marked.is_empty() {
+            return self
+                .tell("This is the overview. r shows the items, to decide on each.", look::PLAIN);
+        }
         let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
         let marked = items.filter(|item| self.list.marked.contains_key(&item.id));
         let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
@@ -91,6 +96,7 @@ impl App {
     fn approve(&mut self, targets: Vec<Target>) {
         let item = targets[0].item.clone();
         let (name, high) = (excerpt(&item.name), item.report.count_of(Severity::High));
+        self.afterword = self.unopened_scripts();
         // In the queue the text is already on screen, so the prompt would only ask twice.
         if let Some(author) = item.author()
             && item.is_pending()
@@ -166,7 +172,7 @@ impl App {
             Line::new(format!("{action:?} {}?", count(targets.len(), "item")), look::STRONG),
         );
         text.push(Line::new(some_of(&names, 8), look::FAINT));
-        self.ask("Several skills", text, Request::Act(action, targets));
+        self.ask("Several items", text, Request::Act(action, targets));
     }
 
     pub(super) fn ask(&mut self, title: &'static str, text: Vec<Line>, on_yes: Request) {

@@ -1,6 +1,6 @@
 //! Which skills a filter keeps, and which of them fits best.
 
-use crate::resolver::Discovery;
+use crate::resolver::{Discovery, Item};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32String};
 use regex::RegexBuilder;
@@ -35,15 +35,64 @@ pub fn searchables(discovery: &Discovery) -> Vec<Searchable> {
         .collect()
 }
 
+/// A filter, taken apart.
+#[derive(Default)]
+pub struct Terms {
+    pub name: String,
+    pub texts: Vec<String>,
+    /// Such as `is` and `changed`.
+    properties: Vec<(String, String)>,
+}
+
+impl Terms {
+    pub fn of(filter: &str) -> Self {
+        let mut terms = Self::default();
+        for word in filter.split_whitespace() {
+            match word.split_once(':') {
+                Some(("text", text)) => {
+                    terms.texts.extend((!text.is_empty()).then(|| text.to_owned()))
+                }
+                Some((key @ ("is" | "kind" | "has"), value)) => {
+                    terms.properties.push((key.into(), value.to_lowercase()))
+                }
+                _ => terms.name += &format!("{word} "),
+            }
+        }
+        terms
+    }
+
+    /// The start of a value will do, so that the list narrows while it is typed.
+    pub fn allow(&self, item: Option<&Item>) -> bool {
+        self.properties.iter().all(|(key, value)| {
+            let Some(item) = item.filter(|item| item.subject.is_some()) else { return false };
+            let fits = |word: &str| word.starts_with(value);
+            match &**key {
+                "kind" => fits(item.kind().as_str()),
+                "is" => {
+                    fits(item.trust.as_str())
+                        || fits(item.status().on_screen())
+                        || item.is_unread && fits("unread")
+                }
+                _ => {
+                    item.findings().iter().any(|found| fits(found.severity.as_str()))
+                        || item.report.effects.iter().any(|effect| fits(effect.kind.as_str()))
+                }
+            }
+        })
+    }
+}
+
 /// The matches in their order, and the catalog position of the best one. Names match loosely.
 /// Descriptions and folder names match by substring, and rank below any name.
 pub fn apply<'a>(
     filter: &str,
-    searchables: &'a [Searchable],
+    searchables: impl Iterator<Item = &'a Searchable>,
 ) -> (Vec<&'a Searchable>, Option<usize>) {
     let wanted = filter.trim();
     if wanted.is_empty() {
-        return (searchables.iter().collect(), searchables.first().map(|first| first.item));
+        let all: Vec<_> = searchables.collect();
+        let first = all.first().map(|first| first.item);
+        return (all, first);
     }
     let pattern = Pattern::new(filter, CaseMatching::Ignore, Normalization::Smart, AtomKind::Fuzzy);
     let mut matcher = Matcher::new(Config::DEFAULT);
@@ -54,7 +103,7 @@ pub fn apply<'a>(
             || substring.as_ref().is_some_and(|substring| substring.is_match(&searchable.text));
         (by_name.is_some() || in_text()).then_some((searchable, by_name))
     };
-    let scored: Vec<_> = searchables.iter().filter_map(score).collect();
+    let scored: Vec<_> = searchables.filter_map(score).collect();
     let best =
         scored.iter().min_by_key(|(searchable, score)| (Reverse(*score), searchable.name.len()));
     let best = best.map(|(searchable, _)| searchable.item);

@@ -48,7 +48,9 @@ impl App {
             match self.inputs.pop_front() {
                 Some(Input::Event(event, timing)) => self.take_key(event, timing),
                 // The keyboard is being read, so an editor would lose keys to us.
-                Some(Input::Pause) if !matches!(self.held, Some(Request::Edit(_))) => {
+                Some(Input::Pause)
+                    if !matches!(self.held, Some(Request::Edit(_) | Request::Exit(_))) =>
+                {
                     self.confirm_held()
                 }
                 _ => self.withdraw_held(),
@@ -64,7 +66,8 @@ impl App {
         let command = event.as_key_event().and_then(keymap::command_for);
         let leaves =
             matches!(command, Some(KeyCommand::Quit | KeyCommand::Back | KeyCommand::Suspend));
-        if self.purpose == Purpose::Gate && self.queue.is_none() && !leaves {
+        self.is_touched = true;
+        if self.is_at_closed_gate() && !leaves {
             self.refusal = Some(TOO_EARLY);
         } else {
             self.on_event(event);
@@ -73,20 +76,22 @@ impl App {
 
     fn must_wait(&self, input: &Input) -> bool {
         let Input::Event(Event::Key(key), _) = input else { return false };
-        let is_at_closed_gate = self.purpose == Purpose::Gate && self.queue.is_none();
-        if !matches!(self.mode, Mode::Browse) || is_at_closed_gate {
+        if !matches!(self.mode, Mode::Browse) || self.is_at_closed_gate() {
             return false;
         }
         match keymap::command_for(*key) {
-            Some(KeyCommand::Review | KeyCommand::Mark | KeyCommand::Toggle) => {
-                self.queue.is_none() && !self.is_settled()
-            }
+            Some(KeyCommand::AcceptRest) => !self.is_settled(),
+            Some(
+                KeyCommand::Review | KeyCommand::Mark | KeyCommand::MarkAll | KeyCommand::Toggle,
+            ) => self.queue.is_none() && !self.is_settled(),
             // One item can be decided on from its own page, before the rest are read.
             Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => {
                 let is_first_read = self.list.catalog.is_none() && self.list.found().is_some();
                 self.queue.is_none() && !self.is_settled() && !is_first_read
             }
-            Some(KeyCommand::Jump(_) | KeyCommand::Open) => !self.page_is_current(),
+            Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
+                !self.page_is_current()
+            }
             _ => self.generation == 0,
         }
     }
@@ -118,6 +123,7 @@ impl App {
                 }
             }
             Request::Undo(_) => self.tell("Undoing…", look::FAINT),
+            Request::Exit(_) => self.tell("Starting…", look::FAINT),
             _ => self.tell("Opening the editor…", look::FAINT),
         }
         self.held = Some(request);
@@ -134,7 +140,8 @@ impl App {
             (Request::Undo(_), Some(queue)) => queue.rewind_when_settled(),
             _ => self.list.marked.clear(),
         }
-        self.actions_under_way += usize::from(!matches!(request, Request::Edit(_)));
+        self.actions_under_way +=
+            usize::from(matches!(request, Request::Act(..) | Request::Undo(_)));
         self.requests.push(request);
     }
 

@@ -6,6 +6,9 @@ use crate::text::look;
 
 impl App {
     pub(super) fn jump(&mut self, by: isize) {
+        if self.reader.search.has_matches() {
+            return self.step_to_match(by);
+        }
         let Some((reading, page)) = self.reading().cloned().zip(self.page()) else { return };
         let hunks: Vec<usize> = page
             .rows

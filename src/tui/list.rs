@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ListRow {
+    Overview,
     /// A source folder, with its part of `matches`.
     Group(Range<usize>),
     /// An index into the catalog's skills.
@@ -18,6 +19,7 @@ pub enum ListRow {
 
 /// What the cursor is on, in terms that outlast a rescan.
 enum Anchor {
+    Overview,
     Folder(PathBuf),
     Item(Arc<Found>),
     Problem(PathBuf),
@@ -38,6 +40,8 @@ pub struct List {
     pub marked: HashMap<ItemId, Option<String>>,
     folded: HashSet<PathBuf>,
     searchables: Vec<Searchable>,
+    /// The words that were last looked for in every item, and the items that have them all.
+    with_the_text: (Vec<String>, HashSet<ItemId>),
     /// Each source folder's part of `matches`.
     groups: Vec<Range<usize>>,
 }
@@ -53,7 +57,8 @@ impl List {
             filter: String::new(),
             matches: Vec::new(),
             marked: HashMap::new(),
-            folded: HashSet::new(),
+            folded: HashSet::from([crate::hosts::shared::BUILT_IN_FOLDER.into()]),
+            with_the_text: Default::default(),
             searchables: Vec::new(),
             groups: Vec::new(),
         }
@@ -95,6 +100,7 @@ impl List {
 
     fn anchor(&self) -> Option<Anchor> {
         Some(match self.row()? {
+            ListRow::Overview => Anchor::Overview,
             ListRow::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
             ListRow::Item(index) => Anchor::Item(self.discovery.found[*index].clone()),
             ListRow::Problem(index) => {
@@ -110,6 +116,7 @@ impl List {
             self.rows.iter().position(|row| matches!(row, ListRow::Item(index) if self.discovery.found[*index].places.first() == Some(place)))
         };
         match anchor {
+            Anchor::Overview => self.rows.iter().position(|row| *row == ListRow::Overview),
             // A rename changes the file and keeps the place.
             Anchor::Item(old) => {
                 self.discovery.position(&old.id).and_then(row_of).or_else(|| at_place_of(old))
@@ -131,6 +138,7 @@ impl List {
         let anchor = self.anchor();
         self.searchables = filter::searchables(&discovery);
         (self.discovery, self.catalog) = (discovery, catalog);
+        self.with_the_text.0.clear();
         let best = self.refilter();
         let kept = anchor.as_ref().and_then(|anchor| self.position_of(anchor));
         let fallback = if anchor.is_some() { self.cursor } else { best };
@@ -153,9 +161,43 @@ impl List {
         self.cursor = anchor.and_then(|anchor| self.position_of(&anchor)).unwrap_or(best);
     }
 
+    /// The words of `text:` that have not been looked for yet.
+    pub fn awaited_text(&self) -> Vec<String> {
+        Some(filter::Terms::of(&self.filter).texts)
+            .filter(|words| *words != self.with_the_text.0)
+            .unwrap_or_default()
+    }
+
+    pub fn on_text_found(&mut self, words: Vec<String>, items: HashSet<ItemId>) {
+        let anchor = self.anchor();
+        self.with_the_text = (words, items);
+        let best = self.refilter();
+        self.cursor = anchor.and_then(|anchor| self.position_of(&anchor)).unwrap_or(best);
+    }
+
+    pub fn mark_all(&mut self) {
+        let items = self
+            .matches
+            .iter()
+            .filter_map(|&index| self.item_at(index))
+            .filter(|item| item.subject.is_some());
+        let marks: Vec<_> =
+            items.map(|item| (item.id.clone(), item.digest().map(str::to_owned))).collect();
+        self.marked.extend(marks);
+    }
+
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
-        let (kept, best) = filter::apply(&self.filter, &self.searchables);
+        let terms = filter::Terms::of(&self.filter);
+        let passes = |index: usize| {
+            let has_the_text = terms.texts.is_empty()
+                || self.with_the_text.1.contains(&self.discovery.found[index].id);
+            has_the_text && terms.allow(self.item_at(index).map(|item| &**item))
+        };
+        let (kept, best) = filter::apply(
+            &terms.name,
+            self.searchables.iter().filter(|searchable| passes(searchable.item)),
+        );
         self.matches = kept.iter().map(|searchable| searchable.item).collect();
         let mut end = 0;
         let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);
@@ -174,7 +216,12 @@ impl List {
 
     fn regroup(&mut self) {
         let problems = if self.filter.is_empty() { self.discovery.problems.len() } else { 0 };
-        let mut rows: Vec<ListRow> = (0..problems).map(ListRow::Problem).collect();
+        let has_overview = self.filter.is_empty() && problems + self.matches.len() > 0;
+        let mut rows: Vec<ListRow> = has_overview
+            .then_some(ListRow::Overview)
+            .into_iter()
+            .chain((0..problems).map(ListRow::Problem))
+            .collect();
         for group in &self.groups {
             rows.push(ListRow::Group(group.clone()));
             if !self.is_folded(self.folder_of(group)) {

@@ -28,5 +28,5 @@ pub enum Message {
     },
     Progress(usize, usize),
     Outcome(Result<Outcome>),
-    Page(RenderedPage),
+    Page(Box<RenderedPage>),
 }

@@ -12,11 +12,13 @@ mod layout;
 mod list;
 mod message;
 mod mouse;
+mod overview;
 mod pace;
 mod queue;
 mod results;
 mod review;
 mod runtime;
+mod search;
 mod seen;
 mod session;
 mod terminal;
@@ -40,5 +42,7 @@ pub enum Ending {
     Quit,
     /// At the gate: every skill has been decided on.
     Cleared,
+    /// At the gate: the user starts the agent without deciding.
+    StartOnce,
     Signal(i32),
 }

@@ -16,18 +16,32 @@ pub struct Queue {
     /// Decided on screen, but not yet in the catalog.
     set_aside: HashSet<ItemId>,
     must_rewind: bool,
+    /// It also offers what needs no review, as `check --all` does.
+    offers_all: bool,
 }
 
 impl Queue {
+    pub fn new(offers_all: bool) -> Self {
+        Self { offers_all, ..Self::default() }
+    }
+
+    pub fn starting_at(item: &Item) -> Self {
+        Self { items: vec![(item.id.clone(), item.lines_to_read)], ..Self::default() }
+    }
+
+    pub fn is_set_aside(&self, id: &ItemId) -> bool {
+        self.set_aside.contains(id)
+    }
+
     /// Takes in what has come to need review since, and moves on to the first item that still does.
     pub fn advance<'a>(&mut self, catalog: &'a Catalog) -> Option<&'a Arc<Item>> {
-        let mut due = catalog.review_queue();
+        let mut due = catalog.review_queue(self.offers_all);
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();
         due.retain(|item| !ahead.contains(&item.id) && self.is_open(&item.id));
-        self.items.extend(due.iter().map(|item| (item.id.clone(), item.report.lines)));
+        self.items.extend(due.iter().map(|item| (item.id.clone(), item.lines_to_read)));
         while let Some((id, _)) = self.items.get(self.at) {
             match catalog.item(id) {
-                Some(item) if item.needs_review() && self.is_open(id) => {
+                Some(item) if item.must_be_reviewed(self.offers_all) && self.is_open(id) => {
                     return Some(item);
                 }
                 _ => self.at += 1,

@@ -1,6 +1,5 @@
 //! What the workers' results do to the state.
 
-use super::Purpose;
 use super::app::{App, Mode, Reader, RenderedPage, Request};
 use crate::actions::{NoLongerApplies, Outcome, Target, Undo};
 use crate::pages::Tab;
@@ -22,7 +21,7 @@ impl App {
             return;
         }
         let was_expected = !self.is_settled();
-        let before = self.list.item().cloned();
+        let (before, is_first) = (self.list.item().cloned(), self.list.catalog.is_none());
         self.generation += 1;
         self.totals = Totals::of(catalog);
         if !self.list.replace(catalog.discovery.clone(), Some(catalog.clone())) {
@@ -42,7 +41,9 @@ impl App {
         {
             queue.settle(self.held.as_ref().map_or(&[], Request::targets));
         }
-        if self.purpose == Purpose::Gate && self.queue.is_none() && !self.is_leaving {
+        if is_first && !self.is_leaving {
+            self.open_first_screen();
+        } else if self.is_at_closed_gate() && !self.is_leaving {
             self.start_queue();
         } else {
             self.follow_queue();
@@ -53,7 +54,7 @@ impl App {
             self.drop_question();
             self.reader.seen.selection_was_replaced();
             self.tell(
-                "The skill you were on has changed or gone, so another is selected.",
+                "The item you were on has changed or gone, so another is selected.",
                 look::CAUTION,
             );
         }
@@ -93,7 +94,24 @@ impl App {
                 );
             }
         }
+        let mut shown = shown;
+        let matches = shown.wanted.search.take().map(|_| std::mem::take(&mut shown.matches));
+        if !shown.wanted.text_filter.is_empty() {
+            self.list.on_text_found(
+                std::mem::take(&mut shown.wanted.text_filter),
+                std::mem::take(&mut shown.with_the_text),
+            );
+        }
+        let entries = shown.reading.iter().flat_map(|reading| reading.item.entries());
+        let opened = entries.filter(|entry| Some(&entry.path) == self.reader.supporting.as_ref());
+        self.opened.extend(opened.filter_map(|entry| entry.sha256.clone()));
+        let has_moved = self.wanted().topic != shown.wanted.topic;
         self.shown = Some(shown);
+        if has_moved {
+            self.reader = Reader::default();
+        } else if let Some(matches) = matches {
+            self.on_matches(matches);
+        }
         if self.page_is_newer_than_the_list()
             && let Some(item) = self.list.item()
         {
@@ -136,6 +154,10 @@ impl App {
         for failure in failures.iter().take(20) {
             self.tell(failure, look::DANGER);
         }
+        let notes: Vec<String> = notes
+            .into_iter()
+            .chain(self.afterword.take().filter(|_| failures.is_empty()))
+            .collect();
         if !notes.is_empty() {
             self.tell(notes[..notes.len().min(20)].join(" "), look::PLAIN);
         }

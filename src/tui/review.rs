@@ -10,7 +10,8 @@ use crate::text::{count, look};
 impl App {
     pub(super) fn start_queue(&mut self) {
         self.list.marked.clear();
-        self.queue = Some(Queue::default());
+        self.queue =
+            Some(Queue::new(self.totals.to_review == 0 && self.purpose == Purpose::Browse));
         self.follow_queue();
     }
 

@@ -59,7 +59,7 @@ struct Runtime<'a> {
 
 impl Runtime<'_> {
     fn run(mut self) -> Result<Ending> {
-        self.wait_until(Instant::now() + LIST_WAIT, |app| app.generation > 0)?;
+        self.wait_until(Instant::now() + LIST_WAIT, |app| app.list.catalog.is_some())?;
         loop {
             self.wait_until(Instant::now() + PAGE_WAIT, App::page_is_current)?;
             if let Some(ending) = self.ending {
@@ -140,7 +140,7 @@ impl Runtime<'_> {
                 self.is_waiting_for_store = false;
                 app.on_outcome(outcome);
             }
-            Message::Page(shown) => app.on_page(shown),
+            Message::Page(shown) => app.on_page(*shown),
         }
         self.app.take_inputs();
         self.serve_requests()

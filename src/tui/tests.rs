@@ -61,7 +61,7 @@ impl Screen {
                 Request::Act(..)
                     | Request::Undo(_)
                     | Request::Edit(_)
-                    | Request::Exit(Ending::Cleared)
+                    | Request::Exit(Ending::Cleared | Ending::StartOnce)
             ) {
                 self.deeds.push(format!("{request:?}").chars().take(11).collect());
             }
@@ -83,6 +83,9 @@ impl Screen {
             reading: None,
         }));
         self.app.take_inputs();
+        if !self.app.page_is_current() {
+            self.catch_up();
+        }
     }
 
     /// Moves the fake clock on.
@@ -159,6 +162,10 @@ screens! {
     help: 80 x 24 after "?",
     filter: 80 x 24 after "/st",
     wide: 160 x 45 after "",
+    overview: 80 x 24 after "",
+    settings: 80 x 24 after "\tjj\r",
+    search: 80 x 24 after "/deploy\r\t/rsync\r",
+    narrow: 50 x 16 after "jj",
 }
 
 #[test]
@@ -175,7 +182,10 @@ fn a_screen_too_small_to_read_decides_nothing() {
     let screen = Screen::open(Purpose::Browse, 80, 9);
     let due = screen.app.totals.to_review;
     assert_eq!(screen.press("x").app.totals.to_review, due);
-    assert_eq!(Screen::open(Purpose::Browse, 80, 10).press("x").app.totals.to_review, due - 1);
+    assert_eq!(
+        Screen::open(Purpose::Browse, 80, 10).press("/tidy\rx").app.totals.to_review,
+        due - 1
+    );
 }
 
 #[test]
@@ -184,7 +194,9 @@ fn a_held_key_decides_nothing_whenever_it_starts_to_repeat() {
         [(Purpose::Gate, 500, 9), (Purpose::Gate, 500, 1), (Purpose::Browse, 250, 9)]
     {
         for key in ["a", "x", " ", "u", "e"] {
-            let screen = Screen::open(purpose, 80, 24).type_keys(key, delay);
+            let screen = Screen::open(purpose, 80, 24)
+                .press(if purpose == Purpose::Gate { "r" } else { "jj" })
+                .type_keys(key, delay);
             let mut screen = screen.type_keys(&key.repeat(repeats), 30);
             screen.wait(2000);
             assert_eq!(screen.deeds, [""; 0], "{key}");
@@ -194,7 +206,7 @@ fn a_held_key_decides_nothing_whenever_it_starts_to_repeat() {
 
 #[test]
 fn a_lone_key_moves_on_at_once_and_a_second_close_behind_takes_it_back() {
-    let screen = Screen::open(Purpose::Gate, 80, 24).type_keys("x", 100);
+    let screen = Screen::open(Purpose::Gate, 80, 24).press("r").type_keys("x", 100);
     assert!(
         screen.deeds.is_empty()
             && screen.text().contains("Review 2 of")
@@ -211,17 +223,18 @@ fn a_lone_key_moves_on_at_once_and_a_second_close_behind_takes_it_back() {
 
 #[test]
 fn a_key_from_before_the_item_was_on_screen_decides_nothing() {
-    let mut screen = Screen::open(Purpose::Gate, 80, 24);
-    screen
-        .app
-        .on_input(Event::Key(KeyCode::Char('x').into()), screen.app.now - Duration::from_millis(1));
+    let mut screen = Screen::open(Purpose::Gate, 80, 24).press("r");
+    screen.app.on_input(
+        Event::Key(KeyCode::Char('x').into()),
+        screen.app.now - Duration::from_millis(601),
+    );
     screen.app.on_quiet();
     assert!(screen.app.requests.is_empty() && screen.text().contains("not on screen yet"));
 }
 
 #[test]
 fn space_pages_down_at_the_gate() {
-    let screen = Screen::open(Purpose::Gate, 80, 24).press(" ");
+    let screen = Screen::open(Purpose::Gate, 80, 24).press("r").press(" ");
     assert!(screen.deeds.is_empty() && screen.app.reader.scroll > 0);
 }
 
@@ -230,6 +243,25 @@ fn a_small_screen_approves_only_once_the_text_has_been_in_view() {
     let screen = Screen::open(Purpose::Browse, 40, 10).press("/glossary\r\ra");
     assert!(screen.deeds.is_empty() && screen.text().contains("none of its text"));
     assert_eq!(screen.press("Ga").deeds, ["Act(Approve"]);
+}
+
+#[test]
+fn the_filter_takes_properties_and_text_and_all_of_it_can_be_marked() {
+    for (filter, marked) in
+        [("is:changed", 2), ("kind:settings has:runs", 2), ("text:rsync", 1), ("has:high tidy", 1)]
+    {
+        let screen = Screen::open(Purpose::Browse, 80, 24).press(&format!("/{filter}\rM"));
+        assert_eq!(screen.app.list.marked.len(), marked, "{filter}");
+    }
+}
+
+#[test]
+fn a_script_is_named_by_the_frame_and_is_marked_once_opened() {
+    let screen = Screen::open(Purpose::Browse, 80, 24).press("/deploy\r4");
+    assert!(!screen.text().contains("opened"));
+    let screen = screen.press("]");
+    assert!(screen.text().contains("╰ .agents/skills/deploy/scripts/ship.sh"));
+    assert!(screen.press("4").text().contains("opened"));
 }
 
 fn event() -> impl Strategy<Value = Event> {
@@ -275,12 +307,12 @@ proptest! {
     /// `before` leaves a question open, or a row marked, for the sentence to run into.
     #[test]
     fn a_sentence_decides_and_starts_nothing(
-        sentence in "[axyAue ]{2,4}|okay fix it|[a-z \r]{2,12}",
+        sentence in "[axyAueBo ]{2,4}|okay fix it|[a-z \r]{2,12}",
         gap in select(&[0, 30, 200][..]),
-        before in select(&["", "", "ra", "mx"][..]),
+        before in select(&["", "r", "ra", "B", "o", "jjmx"][..]),
         purpose in select(&[Purpose::Gate, Purpose::Browse][..]),
     ) {
-        let before = if purpose == Purpose::Gate { before.replace("mx", "") } else { before.into() };
+        let before = if purpose == Purpose::Gate { before.replace("jjmx", "") } else { before.into() };
         let mut screen = Screen::open(purpose, 80, 24).press(&before).type_keys(&sentence, gap);
         screen.wait(2000);
         prop_assert_eq!(screen.deeds, [""; 0]);

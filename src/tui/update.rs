@@ -56,6 +56,7 @@ impl App {
         match (&mut self.mode, keymap::command_for(key)) {
             (_, Some(KeyCommand::Suspend)) => self.requests.push(Request::Suspend),
             (Mode::Filter, _) => self.type_filter(key),
+            (Mode::Search, _) => self.type_search(key),
             (Mode::Ask(_), command) => self.answer(key, command),
             (Mode::Help { scroll }, Some(command)) if command.rows(help_rows).is_some() => {
                 let by = command.rows(help_rows).unwrap_or_default();
@@ -112,6 +113,15 @@ impl App {
             | KeyCommand::Reject
             | KeyCommand::Toggle => self.decide(command),
             KeyCommand::Undo => self.undo(),
+            KeyCommand::AcceptRest => self.ask_to_accept_the_rest(),
+            KeyCommand::StartOnce => self.ask_to_start_once(),
+            KeyCommand::NextFile(by) => self.step_to_file(by),
+            KeyCommand::Review if self.queue.is_none() => self.start_queue(),
+            KeyCommand::Filter
+                if pane == Pane::Reader && self.list.found().is_some() && !self.shows_prompt =>
+            {
+                (self.mode, self.reader.search) = (Mode::Search, Default::default());
+            }
             KeyCommand::Skip => self.skip(),
             KeyCommand::Jump(by) => self.jump(by),
             KeyCommand::Prompt => {
@@ -135,7 +145,8 @@ impl App {
                 (self.mode, self.pane, self.shows_prompt) = (Mode::Filter, Pane::List, false);
                 self.list.set_filter(String::new());
             }
-            KeyCommand::Review => self.start_queue(),
+            KeyCommand::Review => {}
+            KeyCommand::MarkAll => self.list.mark_all(),
             KeyCommand::Mark => self.mark(),
             KeyCommand::NextCopy => self.next_copy(),
             KeyCommand::NextHost => {
@@ -206,15 +217,13 @@ impl App {
                 Some(ListRow::Group(_)) => self.list.fold(None),
                 _ => self.pane = Pane::Reader,
             }
+        } else if self.is_on_the_overview() {
+            self.follow_overview_line();
         } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
             let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone()) else {
                 return;
             };
-            let (file, line) = *target;
-            self.reader.came_from =
-                Some((self.current_tab(), self.reader.scroll, self.reader.file_cursor));
-            self.show(Tab::Source, Some(file));
-            self.reader.jump_to = Some(line).filter(|line| *line > 1);
+            self.open_file(target.0, target.1);
         }
     }
 
@@ -224,7 +233,13 @@ impl App {
         } else if self.reader.supporting.is_some() {
             let (tab, scroll, cursor) = self.reader.came_from.take().unwrap_or((Tab::Files, 0, 0));
             self.show(tab, None);
-            self.reader.returns_to = Some((scroll, cursor));
+            (self.reader.returns_to, self.reader.search) =
+                (Some((scroll, cursor)), Default::default());
+        } else if self.purpose == Purpose::Gate
+            && self.queue.is_some()
+            && self.totals.to_review > super::overview::FEW
+        {
+            self.show_the_overview();
         } else if self.purpose == Purpose::Gate {
             self.leave();
         } else if self.queue.take().is_some() || self.pane == Pane::Reader {
@@ -260,7 +275,7 @@ impl App {
 
     fn next_provider(&mut self) {
         let Some((configured, all)) = self.discovery().provider() else {
-            return self.tell("This host has no providers.", look::PLAIN);
+            return self.tell("This agent has no providers.", look::PLAIN);
         };
         let current = self.options.provider.as_ref().unwrap_or(configured);
         let next = all

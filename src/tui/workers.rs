@@ -5,9 +5,10 @@ use super::message::Message;
 use crate::actions::{self, Action, Target, Undo};
 use crate::content::Subject;
 use crate::env::Env;
-use crate::pages::{self, Page, Reading, overview};
+use crate::pages::{self, Page, Reading, catalog as catalog_pages};
 use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
 use crate::trust::Store;
+use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -119,7 +120,7 @@ pub struct RenderJob {
 pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
     while let Ok(order) = orders.recv() {
         let latest = orders.try_iter().last().unwrap_or(order);
-        _ = messages.send(Message::Page(render(latest)));
+        _ = messages.send(Message::Page(Box::new(render(latest))));
     }
 }
 
@@ -134,15 +135,39 @@ pub fn render(RenderJob { wanted, discovery, catalog, mut reading }: RenderJob) 
             reading.as_deref().map(render).unwrap_or_default()
         }
         PageTopic::Folder(folder) => {
-            overview::folder(&discovery, catalog.as_deref(), folder, width)
+            catalog_pages::folder(&discovery, catalog.as_deref(), folder, width)
         }
         PageTopic::Problem(index) => {
-            overview::problem(&discovery, &discovery.problems[*index], width)
+            catalog_pages::problem(&discovery, &discovery.problems[*index], width)
         }
-        PageTopic::Prompt => overview::prompts(&discovery, width),
-        PageTopic::NothingFound => overview::nothing_found(&discovery, width),
+        PageTopic::Overview { height } => catalog
+            .as_deref()
+            .map(|catalog| pages::overview::page(catalog, width, *height))
+            .unwrap_or_default(),
+        PageTopic::Prompt => catalog_pages::prompts(&discovery, width),
+        PageTopic::NothingFound => catalog_pages::nothing_found(&discovery, width),
         PageTopic::Blank => Page::new(width),
     };
     let is_of_an_item = matches!(wanted.topic, PageTopic::Item { .. });
-    RenderedPage { wanted, page, reading: reading.filter(|_| is_of_an_item) }
+    let tree = discovery.tree();
+    let matches = reading
+        .as_ref()
+        .zip(wanted.search.as_ref())
+        .map(|(reading, word)| pages::search::matches(&tree, &reading.item, word));
+    let has_the_text = |found: &&Arc<crate::resolver::Found>| {
+        wanted.text_filter.iter().all(|word| !pages::search::matches(&tree, found, word).is_empty())
+    };
+    let with_the_text = match wanted.text_filter.len() {
+        0 => HashSet::new(),
+        _ => {
+            discovery.found.par_iter().filter(has_the_text).map(|found| found.id.clone()).collect()
+        }
+    };
+    RenderedPage {
+        matches: matches.unwrap_or_default(),
+        with_the_text,
+        wanted,
+        page,
+        reading: reading.filter(|_| is_of_an_item),
+    }
 }

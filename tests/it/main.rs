@@ -22,6 +22,7 @@ mod lock;
 mod loopholes;
 mod manual;
 mod others;
+mod overview;
 mod plugins;
 mod rho;
 mod secrets;

@@ -6,7 +6,10 @@ use serde_json::json;
 
 fn open(tree: &Tree, text: &str) -> Pty {
     let mut terminal = tree.pty("");
-    terminal.wait_for(" review ·").wait_for(text);
+    if terminal.wait_for(" review ·").parser.screen().contents().contains("need") {
+        terminal.wait_for("to review.").press("jj");
+    }
+    terminal.wait_for(text);
     terminal
 }
 
@@ -28,7 +31,7 @@ fn space_with_one_host_shown_uses_its_switch() {
     let mut terminal = open(tree.skill(".claude/skills/a"), "Body.");
     terminal
         .send("hhhh")
-        .wait_for("host: claude")
+        .wait_for("agent: claude")
         .wait_for("Body.")
         .press(" ")
         .wait_for("Disabled a.");
@@ -258,7 +261,7 @@ fn the_demo_has_every_state_and_leaves_nothing_behind() {
     let mut tree = Tree::new();
     tree.set("TMPDIR", &tree.abs("~/"));
     let (before, listed) = (tree.snapshot("~/"), tree.ok("--demo"));
-    let states = "active manual pending blocked untrusted shadowed disabled invalid over-budget filtered unloaded unknown new approved changed rejected";
+    let states = "active manual pending blocked dormant shadowed disabled invalid over-budget filtered unloaded unknown new approved changed rejected";
     states.split(' ').for_each(|state| assert_has(&listed, &format!(" {state} ")));
     assert_eq!(
         tree.pty("--demo")
@@ -356,7 +359,13 @@ fn ctrl_z_gives_the_terminal_back_and_fg_takes_it_again() {
     shell.cwd(tree.skill(".claude/skills/a").path(""));
     shell.args(["--norc", "-i"]);
     let mut terminal = Pty::spawn(shell, 100, 24);
-    terminal.send(&format!("{BINARY}\r")).wait_for("Body.").send("\x1a").wait_for("Stopped");
+    terminal
+        .send(&format!("{BINARY}\r"))
+        .wait_for("to review.")
+        .press("jj")
+        .wait_for("Body.")
+        .send("\x1a")
+        .wait_for("Stopped");
     let screen = terminal.parser.screen();
     assert!(
         !screen.alternate_screen()
@@ -383,7 +392,7 @@ fn closing_the_terminal_is_a_clean_exit_that_removes_the_demo() {
     let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
     let mut child = pty.slave.spawn_command(command).unwrap();
     let (mut reader, mut output) = (pty.master.try_clone_reader().unwrap(), Vec::new());
-    while !String::from_utf8_lossy(&output).contains("migrate") {
+    while !String::from_utf8_lossy(&output).contains("Overview") {
         let mut block = [0; 4096];
         let length = reader.read(&mut block).unwrap();
         output.extend(&block[..length]);

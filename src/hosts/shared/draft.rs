@@ -64,10 +64,10 @@ impl Draft {
     }
 
     pub fn builtin(host: &'static str, name: &str, description: &str) -> Self {
-        let source = Arc::new(Source::new("builtin".into(), Scope::Builtin));
+        let source = Arc::new(Source::new(super::BUILT_IN_FOLDER.into(), Scope::Builtin));
         let mut verdict = Self::bare(Some(host), &source, Path::new(host).join(name));
         (verdict.name, verdict.description) = (name.to_owned(), description.to_owned());
-        verdict.reason = "Built into the host.".into();
+        verdict.reason = "Built into the agent.".into();
         verdict
     }
 
@@ -78,7 +78,8 @@ impl Draft {
             description: String::new(),
             path: None,
             status: Status::Active,
-            reason: "It is in a folder that this host reads, and no other copy outranks it.".into(),
+            reason: "It is in a folder that this agent reads, and no other copy outranks it."
+                .into(),
             caveats: Vec::new(),
             source: source.clone(),
             file,
@@ -130,14 +131,16 @@ impl Draft {
     pub fn require_layout(&mut self, found: &FoundFile, depths: std::ops::RangeInclusive<usize>) {
         let name = paths::name_of(&found.path);
         if !file_names::is_skill_file(&name) || found.depth < *depths.start() {
-            self.refuse("this host reads only `<name>/SKILL.md`; move it into a folder of its own");
+            self.refuse(
+                "this agent reads only `<name>/SKILL.md`; move it into a folder of its own",
+            );
         } else if name != file_names::SKILL_FILE && !IGNORES_CASE {
             self.refuse(format!(
                 "`{name}` loads only where file names ignore case; rename it to SKILL.md"
             ));
         } else if found.depth > *depths.end() {
             self.refuse(format!(
-                "it is too deep: {} folders down, where this host stops at {}",
+                "it is too deep: {} folders down, where this agent stops at {}",
                 found.depth,
                 depths.end()
             ));

@@ -26,3 +26,6 @@ pub use scan::Scan;
 pub use source::Source;
 pub use upwards::Upwards;
 pub use verdict::{LedgerHash, Off, Verdict, Winner};
+
+/// What stands for the folder of a skill that has no file.
+pub const BUILT_IN_FOLDER: &str = "builtin";

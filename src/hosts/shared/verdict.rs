@@ -92,7 +92,7 @@ impl Verdict {
     }
 
     pub(crate) fn host_name(&self) -> &'static str {
-        self.host.unwrap_or("no host")
+        self.host.unwrap_or("no agent")
     }
 
     pub(crate) fn location(&self, env: &Env) -> String {

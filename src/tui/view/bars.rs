@@ -11,12 +11,13 @@ const SHORTEST_PLACE: usize = 10;
 
 pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
     let (discovery, width) = (app.discovery(), usize::from(area.width));
-    let mut scope = Line::new("host: ", look::FAINT)
+    let mut scope = Line::new("agent: ", look::FAINT)
         .with(app.options.host.as_deref().unwrap_or("all"), look::PLAIN);
     let provider =
         app.options.provider.as_ref().or(discovery.provider().map(|(provider, _)| provider));
-    let provider_matters =
-        app.options.provider.is_some() || app.options.host.is_some() || width >= 110;
+    let provider_matters = app.options.provider.is_some()
+        || discovery.is_in_use(Some(crate::hosts::LISTING_HOST))
+            && (app.options.host.is_some() || width >= 110);
     if let Some(provider) = provider
         && provider_matters
         && discovery.provider().is_some()
@@ -60,6 +61,15 @@ pub fn footer(app: &App, buffer: &mut Buffer, area: Rect) {
                 Line::plain(&app.list.filter).cut_start(usize::from(area.width).saturating_sub(28));
             Line::new(" /", look::HEADING).then(&typed).with(" ", look::INVERSE)
         }
+        Mode::Search => {
+            put_right(buffer, area, 0, &hints(&[("enter", "search this item")]));
+            let typed = Line::plain(&app.reader.search.text)
+                .cut_start(usize::from(area.width).saturating_sub(28));
+            Line::new(" /", look::HEADING).then(&typed).with(" ", look::INVERSE)
+        }
+        Mode::Browse if app.is_on_the_overview() && app.totals.to_review > 0 => {
+            overview_keys(app, area.width.into())
+        }
         Mode::Ask(question) if question.is_first_activation => {
             hints(&[("y", "this skill"), ("A", "this author"), ("n", "not now"), ("j k", "scroll")])
         }
@@ -68,6 +78,25 @@ pub fn footer(app: &App, buffer: &mut Buffer, area: Rect) {
         Mode::Browse => what_works_now(app, area.width.into()),
     };
     put(buffer, area, 0, &line);
+}
+
+fn overview_keys(app: &App, width: usize) -> Line {
+    let [review, accept] = app.totals.backlog.choices();
+    let third = if app.purpose == crate::tui::Purpose::Gate {
+        ("o", "start once")
+    } else if app.pane == crate::tui::app::Pane::List {
+        ("j", "list")
+    } else {
+        ("enter", "open")
+    };
+    let choices = [("r", review), ("B", accept)]
+        .into_iter()
+        .filter_map(|(key, words)| Some(hint(key, &words?)));
+    let others =
+        [third, ("q", "quit"), ("?", "help"), ("/", "filter")].map(|(key, word)| hint(key, word));
+    choices.chain(others).fold(Line::default(), |line, hint| {
+        if line.width() + hint.width() <= width { line.then(&hint) } else { line }
+    })
 }
 
 /// Help and quit always show; the rest fill the room in the keymap's order.

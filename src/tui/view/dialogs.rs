@@ -10,11 +10,19 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 
 const WIDEST: u16 = 74;
-const LEGEND: [(&str, &str); 4] = [
+#[rustfmt::skip]
+const LEGEND: &[(&str, &str)] = &[
     ("? !", "Needs review: new; changed, or rejected and within reach"),
-    ("✓ ✗ -", "Approved; rejected; disabled"),
+    ("✓ ~ ✗ -", "Approved; accepted unread; rejected; disabled"),
     ("▲ △", "High and medium findings. They inform, and are no verdict"),
-    ("*", "Your agents disagree about it. Press 5 to see how"),
+    ("* +", "Your agents disagree; another agent would load it. See 5"),
+    ("active", "The agent loads it. manual: only when it is called for"),
+    ("dormant", "It loads once you tell the agent to trust this folder"),
+    ("shadowed", "Another copy wins. invalid: the agent refuses it"),
+    ("unloaded", "No agent reads it from here. unknown: we could not read it"),
+    ("disabled", "Switched off. partly off: only for your own agents"),
+    ("pending", "Chroxy: awaits first approval. blocked: its hash changed"),
+    ("filtered", "Not for this provider. over-budget: past a size cap"),
 ];
 
 /// A narrow screen is covered whole, since slivers at the sides would only be noise.
@@ -36,12 +44,12 @@ fn help_page(screen: Rect) -> Page {
     let add = |page: &mut Page, key: &str, text: &str| {
         page.hang(&Line::new(key, look::HEADING).padded(11), Line::plain(text))
     };
-    for binding in BINDINGS {
-        add(&mut page, binding.label, binding.help);
+    for (symbols, meaning) in LEGEND {
+        add(&mut page, symbols, meaning);
     }
     page.gap();
-    for (symbols, meaning) in &LEGEND {
-        add(&mut page, symbols, meaning);
+    for binding in BINDINGS {
+        add(&mut page, binding.label, binding.help);
     }
     page
 }

@@ -9,10 +9,32 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use std::ops::Range;
 
-const ROOMY: usize = 44;
+/// Below this the status gives way to a long name too.
+const NARROW: usize = 34;
 const STATUS_WIDTH: usize = 13;
 const TRUST_WIDTH: usize = 8;
 const FINDINGS_WIDTH: usize = 3;
+
+/// Which columns the names leave room for. The mark before a name says what `trust` does.
+#[derive(Clone, Copy)]
+struct Columns {
+    status: bool,
+    trust: bool,
+}
+
+impl Columns {
+    fn join(self, status: Line, trust: Line, findings: Line) -> Line {
+        let cells = [
+            (self.status, status, STATUS_WIDTH),
+            (self.trust, trust, TRUST_WIDTH + 1),
+            (true, findings, FINDINGS_WIDTH),
+        ];
+        let shown = cells.into_iter().filter(|(is_shown, ..)| *is_shown);
+        shown.fold(Line::default(), |line, (_, cell, width)| {
+            line.then(&Line::plain(" ").then(&cell).fitted(width))
+        })
+    }
+}
 
 pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     let (list, has_focus) = (&app.list, app.pane == Pane::List);
@@ -33,6 +55,23 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     }
     let inner = area.inner(Margin::new(1, 1));
     let width = usize::from(inner.width);
+    let in_view = list.rows.iter().skip(list.top).take(inner.height.into());
+    let names = in_view.filter_map(|row| {
+        if let ListRow::Item(index) = row {
+            Some(row::name_in_group(&list.discovery.found[*index]).width())
+        } else {
+            None
+        }
+    });
+    let spare = width.saturating_sub(3 + FINDINGS_WIDTH + names.max().unwrap_or(0).min(40));
+    let columns = Columns {
+        trust: spare > STATUS_WIDTH + TRUST_WIDTH,
+        status: spare >= STATUS_WIDTH || width >= NARROW,
+    };
+    if list.filter.is_empty() {
+        let heads = columns.join(Line::plain("status"), Line::plain("trust"), Line::plain("▲"));
+        put_right(buffer, edges, 0, &on_border(heads.restyled(|_| look::FAINT)));
+    }
     if list.rows.is_empty() {
         put(
             buffer,
@@ -47,8 +86,9 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     for (position, row) in list.rows.iter().enumerate().skip(list.top).take(inner.height.into()) {
         let is_selected = position == list.cursor;
         let line = match row {
+            ListRow::Overview => Line::new("◆ Overview", look::HEADING),
             ListRow::Group(group) => group_row(app, group, width),
-            ListRow::Item(index) => item_row(app, *index, is_selected, width),
+            ListRow::Item(index) => item_row(app, *index, is_selected, columns, width),
             ListRow::Problem(index) => {
                 let path =
                     Line::plain(list.discovery.env.short(&list.discovery.problems[*index].path));
@@ -79,7 +119,7 @@ fn group_row(app: &App, group: &Range<usize>, width: usize) -> Line {
     Line::new(if list.is_folded(folder) { "▸ " } else { "▾ " }, look::ACCENT).then(&name).then(&end)
 }
 
-fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
+fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width: usize) -> Line {
     let item = &app.discovery().found[index];
     let pointer = match (app.list.marked.contains_key(&item.id), is_selected) {
         (true, _) => "●",
@@ -91,17 +131,13 @@ fn item_row(app: &App, index: usize, is_selected: bool, width: usize) -> Line {
         None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
     let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
-    let status =
-        Line::plain(" ").then(&row::status(app.discovery(), item)).with(dispute, look::CAUTION);
-    // Where room is short, a short status gives its columns to the name.
-    let (status, margin) =
-        if width > ROOMY { (status.padded(STATUS_WIDTH), " ") } else { (status, "") };
-    let end = status
-        .with(" ", look::PLAIN)
-        .then(&trust.padded(TRUST_WIDTH))
-        .then(&Line::plain(" ").then(&findings).padded(FINDINGS_WIDTH))
-        .with(margin, look::PLAIN);
+    let end = columns.join(
+        row::status(app.discovery(), item).with(dispute, look::CAUTION),
+        trust,
+        findings,
+    );
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
-    let name = row::name_in_group(item).fitted(width.saturating_sub(start.width() + end.width()));
+    let room = width.saturating_sub(start.width() + end.width());
+    let name = row::name_in_group(item).cut_middle(room).padded(room);
     start.then(&name).then(&end)
 }

@@ -19,7 +19,7 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     if Layout::is_too_small(app.area) {
         return put(buffer, app.area, 0, &Line::plain("Too small; 80x24 is enough."));
     }
-    if app.purpose == super::Purpose::Gate && app.queue.is_none() {
+    if app.is_at_closed_gate() {
         return draw_waiting(app, buffer);
     }
     let layout = app.layout();

@@ -33,8 +33,20 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
                 index - top,
                 &row.line.clone().padded(page.width).restyled(|_| look::INVERSE),
             );
+        } else if app.reader.search.has_matches()
+            && row.line.to_string().to_lowercase().contains(&app.reader.search.text.to_lowercase())
+        {
+            put(
+                buffer,
+                layout.text,
+                index - top,
+                &row.line.clone().restyled(|style| style.patch(look::MATCH)),
+            );
         } else {
             put(buffer, layout.text, index - top, &row.line);
+        }
+        if row.opens.as_ref().is_some_and(|target| target.1 <= 1 && app.was_opened(&target.0)) {
+            put_right(buffer, layout.text, index - top, &Line::new(" opened", look::GOOD));
         }
         if let Some(severity @ (Severity::High | Severity::Medium)) = row.flag {
             put(buffer, gutter, index - top, &on_border(marker(severity)));
@@ -50,11 +62,15 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
     put_right(buffer, edges, bottom, &on_border(rest.clone()));
     if let Some(item) = app.list.found()
         && !app.shows_prompt
-        && layout.reader.width >= 60
+        && (layout.reader.width >= 60 || app.reader.supporting.is_some())
     {
         let room = usize::from(edges.width).saturating_sub(rest.width() + 3);
-        let place = Line::new(item.first_verdict().location(&app.discovery().env), look::FAINT)
-            .cut_start(room);
+        let env = &app.discovery().env;
+        let place = app.reader.supporting.as_ref().map_or_else(
+            || item.first_verdict().location(env),
+            |file| env.short(&item.locate(file)),
+        );
+        let place = Line::new(place, look::FAINT).cut_start(room);
         put(
             buffer,
             edges,
@@ -77,6 +93,7 @@ fn title(app: &App, layout: &Layout) -> Line {
             })
         }
         (_, PageTopic::Prompt) => plain("What the model receives"),
+        (_, PageTopic::Overview { .. }) => plain("Overview"),
         (_, PageTopic::Folder(_)) => plain("Folder"),
         (_, PageTopic::Problem(_)) => plain("Problem"),
         (_, PageTopic::NothingFound | PageTopic::Blank) => Line::default(),
