@@ -154,6 +154,13 @@ mod system {
         Ok(())
     }
 
+    /// Only Linux keeps a priority for each thread.
+    pub fn lower_this_threads_priority() {
+        if cfg!(target_os = "linux") {
+            _ = rustix::process::nice(10);
+        }
+    }
+
     pub fn suspend_job() {
         _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
     }
@@ -225,6 +232,8 @@ mod system {
     pub fn on_signals(_: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
         Ok(())
     }
+
+    pub fn lower_this_threads_priority() {}
 
     pub fn suspend_job() {}
 

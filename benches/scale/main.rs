@@ -1,4 +1,4 @@
-//! `cargo bench` measures the goals in docs/performance.md, on Linux.
+//! `cargo bench` measures the figures in docs/performance.md, on Linux.
 //!
 //! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `hostile`.
 
@@ -33,7 +33,7 @@ fn main() {
 fn scale() {
     let [_, thousand, ten_thousand] = [50, 1000, 10_000].map(at_size);
     let [first, check, list] = [0, 1, 2].map(|job| ten_thousand[job] / thousand[job]);
-    println!("10,000 against 1,000: first list {first:.1}x, check {check:.1}x, list {list:.1}x");
+    println!("10,000 against 1,000: every row {first:.1}x, check {check:.1}x, list {list:.1}x");
 }
 
 fn at_size(skills: usize) -> [f64; 3] {
@@ -44,23 +44,17 @@ fn at_size(skills: usize) -> [f64; 3] {
     println!("{skills} skills, {} files, {} KB", sizes.len(), sizes.iter().sum::<u64>() / 1000);
     println!("  approve all  {:.0} ms", tree.time(0, APPROVE_ALL));
     let peer = std::env::var("SKLS").ok();
-    let [cat, first, every_row, skls, pipeline, check, list] = medians([
+    let [cat, every_row, skls, pipeline, check, list] = medians([
         &|| tree.time(0, CAT),
-        &|| tree.first_list(BINARY),
         &|| tree.until_shown(BINARY, &format!("project {skills} ")),
         &|| peer.as_ref().map_or(0.0, |skls| tree.first_list(skls)),
         &|| tree.time(0, PIPELINE),
         &|| tree.time(0, "$SKILLVET check"),
         &|| tree.time(0, "$SKILLVET list --json"),
     ]);
-    println!("  first list   {first:.1} ms, {:.2}x cat ({cat:.1} ms)", first / cat);
-    println!("  every row    {every_row:.1} ms, {:.2}x cat", every_row / cat);
+    println!("  every row    {every_row:.1} ms, {:.2}x cat ({cat:.1} ms)", every_row / cat);
     if peer.is_some() {
-        println!(
-            "  skls         {skls:.1} ms; ours are {:.2}x and {:.2}x",
-            first / skls,
-            every_row / skls
-        );
+        println!("  skls         {skls:.1} ms; every row takes {:.2}x", every_row / skls);
     }
     println!(
         "  check        {check:.1} ms, {:.2}x the pipeline ({pipeline:.1} ms)",
@@ -73,7 +67,7 @@ fn at_size(skills: usize) -> [f64; 3] {
         "  peak memory  TUI {:.0} MB, check {in_check:.0} MB, list {in_list:.0} MB",
         peak * 1024.0 / 1e6
     );
-    [first, check, list]
+    [every_row, check, list]
 }
 
 fn keys() {
@@ -90,7 +84,7 @@ fn keys() {
         // A folder that changed just before the start is read again, during the timed keys.
         std::thread::sleep(Duration::from_secs(1));
         let mut terminal = tree.open(BINARY);
-        terminal.wait_for("need review").send("Gk").wait_for("Body").settle();
+        terminal.wait_for("need review").send("Gkk").wait_for("Body").settle();
         println!("key to frame, {skills} skills");
         report("next skill, with its page", terminal.key_to_frame(repeat_n("k", 100)));
         let typing = repeat_n(["s", "5", "7", "\x7f", "\x7f", "\x7f"], 15).flatten();
@@ -113,33 +107,43 @@ fn keys() {
         if skills == 10_000 {
             drop(terminal);
             let mut terminal = tree.open(BINARY);
-            terminal.wait_for("need review").send("Gk").wait_for("Body").settle().send("R");
+            terminal.wait_for("need review").send("Gkk").wait_for("Body").settle().send("R");
             report("next skill, all being read", terminal.key_to_frame(repeat_n("k", 50)));
         }
     }
 }
 
 fn large_repo() {
-    let tree = Tree::of(50);
-    tree.time(0, APPROVE_ALL);
-    let jobs = || {
-        medians([
-            &|| tree.first_list(BINARY),
-            &|| tree.time(0, "$SKILLVET run --host codex -- true"),
-            &|| tree.time(0, "$SKILLVET run --host claude -- true"),
-            &|| tree.time(0, "$SKILLVET check"),
-        ])
+    let tree = Tree::monorepo();
+    tree.time(0, "$SKILLVET approve .claude/skills/* .claude/settings.json AGENTS.md CLAUDE.md");
+    let measure = |title: &str| {
+        let [git, gate, check] = medians([
+            &|| tree.time(0, "git status"),
+            &|| tree.time(0, "$SKILLVET run --everything --host claude -- true"),
+            &|| tree.time(0, "$SKILLVET check --everything"),
+        ]);
+        println!("{title}: git status {git:.1} ms");
+        println!(
+            "  run for claude  {gate:.1} ms, {:.2}x\n  check           {check:.1} ms, {:.2}x",
+            gate / git,
+            check / git
+        );
     };
-    let alone = jobs();
+    measure("10,000 tracked files");
     for file in 0..200_000 {
         let extension = if file % 50 == 0 { "md" } else { "js" };
-        tree.write(format!("src/{}/{}/{file}.{extension}", file / 1000, file / 10), "");
+        tree.write(format!("node_modules/{}/{}/{file}.{extension}", file / 1000, file / 10), "");
     }
-    println!("50 skills, alone and among 200,000 files");
-    let names = ["first list", "run for codex", "run for claude", "check"];
-    for ((name, alone), among) in names.iter().zip(alone).zip(jobs()) {
-        println!("  {name:<15} {alone:.1} ms, {among:.1} ms");
-    }
+    measure("beside 200,000 ignored files");
+    let mut terminal = tree.open(BINARY);
+    terminal
+        .wait_for("nothing to review")
+        .send("/skill\r")
+        .settle()
+        .press("x")
+        .wait_for("Rejected");
+    let [elapsed, _] = terminal.key_to_frame(["j", "k"].into_iter().cycle().take(40));
+    println!("  key to frame after an action: 95th percentile {:.1} ms", quantile(elapsed, 0.95));
 }
 
 fn hostile() {
@@ -171,7 +175,10 @@ fn hostile() {
         let [check, show] = [(1, "check"), (0, "show .claude/skills/bad")].map(|(status, line)| {
             tree.time(status, &format!("ulimit -v 1048576; $SKILLVET {line}"))
         });
-        let preview = tree.until_shown(BINARY, "never decided on");
+        let mut terminal = tree.open(BINARY);
+        terminal.wait_for("to review.");
+        let preview =
+            measure::milliseconds(|| _ = terminal.send("jj").wait_for("never decided on"));
         println!("  {name:<15} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
     }
 }

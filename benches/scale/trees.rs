@@ -113,6 +113,25 @@ impl Tree {
         tree
     }
 
+    /// Shaped like a large JavaScript repository: 10,000 tracked files in 3,000 folders, 15 skills.
+    pub fn monorepo() -> Self {
+        let tree = Self::of(15);
+        for file in 0..10_000 {
+            let (folder, extension) = (file * 3 / 10, if file % 50 == 0 { "md" } else { "ts" });
+            tree.write(
+                format!("packages/{}/{}/{folder}/{file}.{extension}", folder / 100, folder / 10),
+                "export {};\n",
+            );
+        }
+        tree.write(".gitignore", "node_modules/\n");
+        tree.write("AGENTS.md", Writer(3).markdown(6000));
+        tree.write("CLAUDE.md", "@AGENTS.md\n");
+        tree.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(yarn:*)"]}}"#);
+        // Git reads a file again if it is as young as the index.
+        tree.time(0, "rm -r .git; git init -q; sleep 1; git add -A; git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a");
+        tree
+    }
+
     pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
         let path = self.repo.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -20,7 +20,9 @@ use svg::Theme;
 /// A name, the keys that lead there, and text that shows it has been reached.
 type Scene = (&'static str, &'static str, &'static str);
 
-const PUBLISHED: [Scene; 5] = [
+const PUBLISHED: [Scene; 7] = [
+    ("overview", "", "Runs at start"),
+    ("settings", "/settings.json\r\x1b", "Allows unasked"),
     ("list", "/migrate\r\x1b", "sqlx"),
     ("shadowed", "/style\rc3\x1b", "loses"),
     ("mismatch", "/commits\r\x1b", "recorded"),
@@ -83,7 +85,11 @@ fn shoot(
     command.arg("--demo");
     command.env("NO_COLOR", if theme == Theme::Colourless { "1" } else { "" });
     let mut terminal = pty::Pty::spawn(command, columns, rows);
-    terminal.wait_for("need review").send(keys).wait_for(reached);
+    terminal.wait_for("need review");
+    for key in keys.chars() {
+        terminal.press(&key.to_string());
+    }
+    terminal.wait_for(reached);
     while terminal.read(Duration::from_millis(150)).is_ok() {}
     let drawing = tempfile::NamedTempFile::new()?;
     std::fs::write(&drawing, svg::draw(terminal.parser.screen(), theme))?;

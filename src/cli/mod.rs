@@ -48,7 +48,7 @@ pub fn main() -> ExitCode {
         // An argument can be a file name from a glob, so clap's echo of it is escaped too.
         Err(error) => return fail(error.render().to_string().lines()),
     };
-    fit_threads_to_memory();
+    start_workers(args.command.is_none());
     match dispatch(args) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
@@ -65,14 +65,19 @@ pub fn main() -> ExitCode {
 }
 
 /// The allocator reserves 64 MiB for each thread, so under `ulimit -v` many cores leave no room.
-fn fit_threads_to_memory() {
+/// Behind a screen, the workers give way to the keyboard.
+fn start_workers(has_a_screen: bool) {
     const PER_THREAD: u64 = 512 << 20;
-    if let Some(limit) = platform::address_space_limit() {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = (limit / PER_THREAD).clamp(1, cores as u64) as usize;
-        // It fails only if a pool exists already, which then does the work.
-        _ = rayon::ThreadPoolBuilder::new().num_threads(threads).build_global();
-    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = platform::address_space_limit()
+        .map_or(0, |limit| (limit / PER_THREAD).clamp(1, cores as u64) as usize);
+    let on_start = move |_| {
+        if has_a_screen {
+            platform::lower_this_threads_priority();
+        }
+    };
+    // It fails only if a pool exists already, which then does the work.
+    _ = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(on_start).build_global();
 }
 
 fn fail(lines: impl Iterator<Item = impl AsRef<str>>) -> ExitCode {

@@ -113,10 +113,10 @@ fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
         lines.push(Line::new(text, look::DANGER));
     }
     let unread = approved.iter().filter(|&&index| catalog.items[index].is_unread).count();
-    let mut counts = Vec::from_iter(
-        (!approved.is_empty())
-            .then(|| format!("{} approved, {unread} of them unread.", approved.len())),
-    );
+    let mut counts =
+        Vec::from_iter((!approved.is_empty()).then(|| {
+            format!("{} approved, and {unread} accepted unread.", approved.len() - unread)
+        }));
     let published = catalog
         .items()
         .filter(|item| item.kind() == Kind::Plugin && item.is_outside_agent_folders())

@@ -18,6 +18,9 @@ const PAGE_WAIT: Duration = Duration::from_millis(2);
 /// The same for the first list.
 const LIST_WAIT: Duration = Duration::from_millis(100);
 
+/// So many items are read within that time, and the first frame can be the overview.
+const QUICKLY_READ: usize = 150;
+
 impl Session {
     pub fn show(&mut self, env: &Env, options: &Options, purpose: Purpose) -> Result<Ending> {
         let (jobs, job_queue) = mpsc::channel();
@@ -59,7 +62,9 @@ struct Runtime<'a> {
 
 impl Runtime<'_> {
     fn run(mut self) -> Result<Ending> {
-        self.wait_until(Instant::now() + LIST_WAIT, |app| app.list.catalog.is_some())?;
+        let is_ready =
+            |app: &App| app.list.catalog.is_some() || app.discovery().found.len() > QUICKLY_READ;
+        self.wait_until(Instant::now() + LIST_WAIT, is_ready)?;
         loop {
             self.wait_until(Instant::now() + PAGE_WAIT, App::page_is_current)?;
             if let Some(ending) = self.ending {

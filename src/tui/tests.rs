@@ -163,7 +163,7 @@ screens! {
     filter: 80 x 24 after "/st",
     wide: 160 x 45 after "",
     overview: 80 x 24 after "",
-    settings: 80 x 24 after "\tjj\r",
+    settings: 80 x 24 after "/settings\r\t",
     search: 80 x 24 after "/deploy\r\t/rsync\r",
     narrow: 50 x 16 after "jj",
 }

@@ -84,7 +84,7 @@ fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
     let mut terminal = open(&tree, "4 need review");
     terminal
         .send("r")
-        .wait_for("Review 1 of 4 · 22 lines left")
+        .wait_for("Review 1 of 4 · 19 lines left")
         .press("a")
         .wait_for("Approve worst with 1 high finding?")
         .press("y");
@@ -110,7 +110,7 @@ fn marked_rows_and_a_group_are_decided_together_after_a_question() {
     let mut terminal = open(&tree, "Body.");
     terminal.press("mmx").wait_for("Reject 2 items?").press("y").wait_for("Rejected a and b.");
     assert_eq!(["a", "b", "c"].map(|name| tree.trust(name)), ["rejected", "rejected", "new"]);
-    terminal.press("ugma").wait_for("Approve 3 items?").press("y").wait_for("nothing to review");
+    terminal.press("ugjma").wait_for("Approve 3 items?").press("y").wait_for("nothing to review");
     assert!(tree.has(".claude/skills/a/SKILL.md"));
 }
 
@@ -319,7 +319,7 @@ fn undo_in_the_queue_returns_past_a_skipped_skill() {
 fn approving_a_group_names_the_rejection_that_it_lifts() {
     let tree = Tree::new();
     tree.skill(".claude/skills/a").ok("reject a");
-    open(&tree, "Body.").press("ga").wait_for("This lifts your rejection of a.");
+    open(&tree, "Body.").press("gja").wait_for("This lifts your rejection of a.");
 }
 
 #[test]
