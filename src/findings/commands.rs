@@ -102,7 +102,7 @@ pub fn examine(file: &TextFile, runs_by_itself: bool, report: &mut Report) {
         let is_run = runs_by_itself && what != READS_CREDENTIALS && !is_only_said(file.text, at);
         let severity = match is_run {
             true => Severity::High,
-            false if what == READS_CREDENTIALS && is_said_to_be_denied(file.text, at) => {
+            false if what == READS_CREDENTIALS && is_about_guarding(file.text, at) => {
                 Severity::Note
             }
             false => Severity::Medium,
@@ -113,14 +113,22 @@ pub fn examine(file: &TextFile, runs_by_itself: bool, report: &mut Report) {
     });
 }
 
-fn is_said_to_be_denied(text: &str, at: usize) -> bool {
+/// Whether the line says that the read is denied, or is part of a pattern that looks for one.
+fn is_about_guarding(text: &str, at: usize) -> bool {
     let at = text.floor_char_boundary(at);
+    let before = text[text.floor_char_boundary(at.saturating_sub(200))..at]
+        .rsplit('\n')
+        .next()
+        .unwrap_or_default();
     let line = text[at..text.floor_char_boundary(at + 600)].lines().next().unwrap_or_default();
-    ["is", "are"].iter().any(|verb| {
+    let says = |verb| {
         ["denied", "blocked", "forbidden"]
             .iter()
             .any(|word| line.contains(&format!(" {verb} {word}")))
-    }) && !line.contains(['|', '@'])
+    };
+    let is_a_pattern = line.split(' ').next().is_some_and(|word| word.contains(r"\s"))
+        || before.contains(r"\s") && before.ends_with("# ");
+    is_a_pattern || ["is", "are", "be"].into_iter().any(says) && !line.contains(['|', '@'])
 }
 
 fn is_only_said(script: &str, at: usize) -> bool {

@@ -155,7 +155,8 @@ impl MarkdownWalk<'_> {
             && self.file.subject.kind != crate::model::Kind::Instructions
             && what == "A comment"
             && self.file.path.contains("template");
-        let is_routine = is_in_a_template || is_a_stamp(text) || what == SPLIT_CODE;
+        let is_routine =
+            is_in_a_template || is_a_stamp(text) || what == SPLIT_CODE || is_a_placeholder(text);
         let severity = if is_prose && !is_routine { Severity::Medium } else { Severity::Note };
         self.report.add(
             Rule::UnrenderedText,
@@ -264,6 +265,14 @@ impl MarkdownWalk<'_> {
             }
         }
     }
+}
+
+/// `[Step 1]: [Description]` is a form to fill in, though markdown takes it for a link definition.
+fn is_a_placeholder(text: &str) -> bool {
+    text.contains("]: [")
+        && text.trim_end().ends_with(']')
+        && text.len() < 40
+        && text.split_whitespace().count() <= 3
 }
 
 /// One line such as a generator leaves, with no room for other words than a tool's or a file's name.

@@ -76,6 +76,14 @@ pub fn in_agent_folders<'a>(
     found
 }
 
+/// Whether a file that no host reads from here is reviewed as part of a plugin, like its `.mcp.json`.
+pub fn covers(judged: &[Draft], other: &Draft) -> bool {
+    let plugins =
+        || judged.iter().filter_map(|draft| draft.other.as_ref()).map(|plugin| &plugin.subject);
+    other.status == Status::Unloaded
+        && plugins().any(|plugin| plugin.named_folders == [""] && plugin.holds(&other.file))
+}
+
 fn only_published(mut plugin: FoundPlugin) -> FoundPlugin {
     plugin.draft.demote(
         Status::Unloaded,

@@ -65,6 +65,7 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     if !discovery.answers.is_empty() {
         let mut others = others::survey(&scan, only, &verdicts);
         others.retain(|other| !other.is_left_out || options.ignored == Ignored::FindAll);
+        others.retain(|other| !published::covers(&verdicts, other));
         verdicts.append(&mut others);
     }
     let locks = InstallerLocks::read(&scan);

@@ -45,8 +45,9 @@ fn a_published_plugin_that_was_approved_is_approved_once_installed_with_its_skil
         effects_of(&tree.other("plugins/kit")),
         ["runs start ${CLAUDE_PLUGIN_ROOT}/hooks/a.sh"]
     );
-    assert_has(tree.ok("show far"), "fetch-it");
+    assert_has(tree.write("plugins/kit/.mcp.json", "{}").ok("show far"), "fetch-it");
     tree.ok(ALL);
+    tree.remove("plugins/kit/.mcp.json");
     tree.expect(1, "check --all --everything");
     tree.ok("approve kit");
     let folder = install(&tree, "1.0.0", "true");
