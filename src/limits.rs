@@ -10,6 +10,8 @@ pub const FRONTMATTER_DEPTH: usize = 64;
 pub const FRONTMATTER_NODES: usize = 10_000;
 pub const FOLDER_ENTRIES: usize = 20_000;
 pub const FOLDER_BYTES: u64 = 512 << 20;
+/// In the commit that `--base` reads.
+pub const COMMIT_ENTRIES: usize = 5_000_000;
 /// That one item imports or names.
 pub const NAMED_FILES: usize = 2_000;
 pub const SETTINGS_BYTES: u64 = 32 << 20;

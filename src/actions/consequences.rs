@@ -17,7 +17,8 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
         let names = disabled.map(|target| excerpt(&target.item.name));
         return names.map(|name| format!("{name} stays disabled until you enable it.")).collect();
     }
-    let discovery = discover(env, &Options { host: None, ..options.with(Ignored::Skip) });
+    let discovery =
+        discover(env, &Options { host: None, base: None, ..options.with(Ignored::Skip) });
     let mut at_place: HashMap<&str, Vec<&Verdict>> = HashMap::new();
     let mut loaded_as: HashMap<(Option<&str>, &str), Vec<&Verdict>> = HashMap::new();
     for found in &discovery.found {

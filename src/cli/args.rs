@@ -20,6 +20,9 @@ pub struct Args {
     /// Open an example in a throwaway home
     #[arg(long, conflicts_with_all = ["open", "directory"])]
     pub demo: bool,
+    /// Show only what was added or changed since this branch parted from REF
+    #[arg(long, value_name = "REF", conflicts_with = "demo")]
+    pub base: Option<String>,
     /// Work as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,
@@ -57,8 +60,12 @@ pub enum Command {
     },
     /// Show what changed since approval, else against the copy it shadows or loses to
     Diff {
+        /// Compare with the commit where this branch parted from REF; ITEM is then optional
+        #[arg(long, value_name = "REF")]
+        base: Option<String>,
         /// A name or path
-        item: PathBuf,
+        #[arg(required_unless_present = "base")]
+        item: Option<PathBuf>,
     },
     /// Print what the model receives from --host; the channel goes to stderr
     Prompt,
@@ -106,6 +113,12 @@ pub enum Command {
         /// Compare the project with skillvet.lock instead of with your decisions
         #[arg(long)]
         locked: bool,
+        /// Compare the project with the commit where this branch parted from REF
+        #[arg(long, value_name = "REF", conflicts_with = "locked")]
+        base: Option<String>,
+        /// What makes --base exit 1
+        #[arg(long, value_enum, value_name = "LEVEL", default_value_t, requires = "base")]
+        fail_on: FailOn,
         /// How to report
         #[arg(long, value_enum, default_value_t)]
         format: Format,
@@ -149,6 +162,18 @@ pub enum Format {
     Text,
     Json,
     Sarif,
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum FailOn {
+    /// Any item that was added, changed or removed
+    Change,
+    /// A new effect or a new high finding
+    #[default]
+    Effect,
+    /// A new high finding
+    High,
 }
 
 #[cfg(test)]

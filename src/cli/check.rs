@@ -4,7 +4,7 @@ use super::args::Format;
 use super::check_output::{as_json, write_text};
 use super::check_result::{CheckResult, Failure};
 use super::hints::Hints;
-use super::{FINE, Invocation, NEEDS_REVIEW, Output, sarif};
+use super::{FINE, Invocation, NEEDS_REVIEW, Output, markdown, sarif};
 use crate::env::Env;
 use crate::model::Trust;
 use crate::platform::{path_text, text_path};
@@ -12,7 +12,7 @@ use crate::resolver::lock::{self, Difference, Lock, State};
 use crate::resolver::{Ignored, Item, Options, discover};
 use crate::text::{count, some_of};
 use anyhow::{Context, Result};
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::sync::Arc;
 
 /// Which of the items that were never decided on count.
@@ -40,6 +40,7 @@ impl Invocation {
             Format::Text => write_text(&mut self.out, &result)?,
             Format::Json => self.out.json(&as_json(&result))?,
             Format::Sarif => self.out.json(&sarif::log(&result))?,
+            Format::Markdown => self.out.raw().write_all(markdown::of(&result).as_bytes())?,
         }
         self.out.flush()?;
         say_left_out(result.left_out)?;

@@ -6,6 +6,7 @@ use super::json_forms::{self, OtherJson, ProblemJson, SCHEMA, SkillJson};
 use crate::model::Severity;
 use crate::pages::{self, Page};
 use crate::platform::path_text;
+use crate::resolver::Discovery;
 use crate::text::{Line, count, look};
 use serde::Serialize;
 
@@ -27,13 +28,7 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()>
         page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))?;
         out.line(&Line::new("  next: ", look::FAINT).with(next, look::ACCENT))?;
     }
-    for problem in &result.discovery.problems {
-        out.line(
-            &Line::new(env.short(&problem.path), look::STRONG)
-                .with(format!(": {}", problem.message), look::DANGER),
-        )?;
-        out.line(&Line::new("  next: ", look::FAINT).with(problem.advice, look::PLAIN))?;
-    }
+    write_problems(out, &result.discovery)?;
     match result.failures.len() {
         0 => Ok(()),
         due if result
@@ -48,6 +43,17 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()>
         }
         due => out.say(format!("{} to review.", count(due, result.noun()))),
     }
+}
+
+pub fn write_problems(out: &mut Output, discovery: &Discovery) -> std::io::Result<()> {
+    for problem in &discovery.problems {
+        out.line(
+            &Line::new(discovery.env.short(&problem.path), look::STRONG)
+                .with(format!(": {}", problem.message), look::DANGER),
+        )?;
+        out.line(&Line::new("  next: ", look::FAINT).with(problem.advice, look::PLAIN))?;
+    }
+    Ok(())
 }
 
 pub fn as_json(result: &CheckResult) -> impl Serialize {

@@ -1,6 +1,7 @@
 //! The commands. They show a catalog and request actions; no host's rule lives here.
 
 pub mod args;
+mod base;
 mod check;
 mod check_output;
 mod check_result;
@@ -8,9 +9,11 @@ mod decide;
 mod hints;
 mod json_forms;
 mod list;
+mod markdown;
 mod output;
 mod run;
 mod sarif;
+mod sarif_rules;
 mod show;
 
 use crate::env::Env;
@@ -139,6 +142,7 @@ fn write_manual(out: &mut impl Write) -> std::io::Result<()> {
 fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let opens_the_ui = args.command.is_none();
     ensure!(opens_the_ui || args.open.is_none(), "a command takes its folder as `-C DIR`");
+    ensure!(opens_the_ui || args.base.is_none(), "--base goes after `check` or `diff`");
     let directory = args
         .directory
         .as_deref()
@@ -166,7 +170,12 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
         flags,
         out,
     };
+    let has_nothing_to_show = match &args.base {
+        Some(base) => !call.narrow_to_changes(base)?,
+        None => false,
+    };
     let status = match args.command {
+        None if has_nothing_to_show => Ok(FINE),
         None if call.out.is_terminal && std::io::stdin().is_terminal() => browse(&call),
         None => call.list(false),
         Some(command) => call.command(command),
@@ -202,7 +211,8 @@ impl Invocation {
             Command::Approve { rest: true, .. } => self.accept_the_rest(),
             Command::List { json } => self.list(json),
             Command::Show { item } => self.show(item),
-            Command::Diff { item } => self.diff(item),
+            Command::Diff { base: Some(base), item } => self.diff_base(&base, item),
+            Command::Diff { item, .. } => self.diff(item.unwrap_or_default()),
             Command::Prompt => self.prompt(),
             Command::Approve { author: Some(author), .. } => self.approve_author(author),
             Command::Approve { items, digest, .. } => self.decide(&Action::Approve, &items, digest),
@@ -217,7 +227,10 @@ impl Invocation {
             }
             Command::Lock { everything } => self.lock(everything),
             Command::Log => self.log(),
-            Command::Check { all, everything, locked, format } => {
+            Command::Check { base: Some(base), fail_on, format, .. } => {
+                self.check_base(&base, fail_on, format)
+            }
+            Command::Check { all, everything, locked, format, .. } => {
                 self.check(check::Counted { all, everything }, locked, format)
             }
             Command::Run { command, everything } => self.run(&command, everything),

@@ -1,9 +1,12 @@
 //! What came with the clone, from git's index and ignore rules. No `git` is ever run.
 
 mod clean_clone;
+mod commit;
+mod history;
 mod ignore;
 
 pub use clean_clone::clean_clone;
+pub use commit::Commit;
 
 use crate::env::Env;
 use crate::limits::{SETTINGS_BYTES, STORE_BYTES};

@@ -1,4 +1,4 @@
-//! The diff: against the approved copy, else against the copy that it shadows or loses to.
+//! The diff: against `--base`, else the approved copy, else the copy that it shadows or loses to.
 
 use super::page::push_source;
 use super::{Page, Reading, effects, summary};
@@ -8,6 +8,7 @@ use crate::diff::{DiffLine, FileDiff, Side, compare};
 use crate::effects::Format;
 use crate::findings::Report;
 use crate::model::{Effect, Finding, Trust};
+use crate::resolver::base::comes_to_life;
 use crate::resolver::{Discovery, examiner};
 use crate::text::{Line, count, look};
 use crate::trust::copies;
@@ -25,7 +26,18 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let approval = item.decided.approval.as_ref();
     let other_copy =
         discovery.copies_of(item).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
-    let compared = if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
+    let compared = if let Some(base) = &discovery.options.base {
+        let earlier = base.earlier(item).and_then(|found| found.subject.as_ref());
+        let relation = if earlier.is_some() { "Against" } else { "Added since" };
+        page.say(format!("{relation} {}.", base.name()), look::FAINT);
+        if base.earlier(item).is_some_and(|before| comes_to_life(before, item)) {
+            page.say("It now reaches an agent that it did not reach before.", look::CAUTION);
+        }
+        against(page, discovery, reading, subject, &|visit| {
+            let read = earlier.map(|earlier| earlier.read(&base.discovery.tree(), visit));
+            read.transpose().map(drop).map_err(|unreadable| anyhow!(unreadable.reason()))
+        })
+    } else if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         page.say("Against the copy that you approved.", look::FAINT);
         let read = |visit: Visit| copies::read(&discovery.env, &approval.digest, visit);
         against(page, discovery, reading, subject, &read)
@@ -191,7 +203,7 @@ fn write_what_is_new(page: &mut Page, reading: &Reading, earlier: &Report) {
     }
 }
 
-fn write_file(page: &mut Page, file: &FileDiff) {
+pub fn write_file(page: &mut Page, file: &FileDiff) {
     page.gap();
     let mut stop = page.rows.len();
     page.rule(&file.path);

@@ -20,6 +20,7 @@ mod summary;
 mod table;
 mod why;
 
+pub use changes::write_file as file_diff;
 pub use page::{Page, Row};
 pub use summary::{finding, marker};
 

@@ -32,7 +32,11 @@ pub struct Discovery {
 }
 
 pub fn discover(env: &Env, options: &Options) -> Discovery {
-    discover_in(Tree::disk(), env, options)
+    let mut discovery = discover_in(Tree::disk(), env, options);
+    if let Some(base) = &options.base {
+        base.narrow(&mut discovery);
+    }
+    discovery
 }
 
 pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {

@@ -1,5 +1,6 @@
 //! The one source of truth. [`discover`] asks the hosts, and a [`Catalog`] adds the content.
 
+pub mod base;
 mod catalog;
 mod discovery;
 mod found;
@@ -36,6 +37,8 @@ pub struct Options {
     pub(crate) ignored: Ignored,
     /// Whether the skills and plugins count of the host that `host` starts in turn.
     pub(crate) covers_the_provider: bool,
+    /// Only what was added or changed since this commit.
+    pub(crate) base: Option<Arc<base::Base>>,
 }
 
 /// What becomes of a folder that git ignores and that holds nothing tracked.

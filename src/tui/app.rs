@@ -280,6 +280,7 @@ impl App {
         match self.reader.tab {
             _ if self.first_activation().is_some() => Tab::Preview,
             Some(tab) => tab,
+            None if self.options.base.is_some() => Tab::Diff,
             None if self.list.item().is_some_and(|item| item.has_changed()) => Tab::Diff,
             None => self.tab,
         }

@@ -4,6 +4,7 @@
 #![cfg(unix)]
 
 mod actions;
+mod base;
 mod boxel;
 mod chroxy;
 mod claude;

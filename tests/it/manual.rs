@@ -7,8 +7,8 @@ fn document(path: &str) -> String {
 }
 
 fn repo_with_deploy() -> Tree {
-    let tree = Tree::new();
-    tree.skill(".agents/skills/deploy");
+    let tree = Tree::with_git();
+    tree.commit().git("update-ref refs/remotes/origin/main HEAD").skill(".agents/skills/deploy");
     tree
 }
 

@@ -1,0 +1,164 @@
+//! `check --base`, `diff --base` and `skillvet --base`.
+
+mod json;
+mod markdown;
+mod sarif;
+mod text;
+
+use super::args::{FailOn, Format};
+use super::{FINE, Invocation, NEEDS_REVIEW};
+use crate::model::Severity;
+use crate::pages::effects::group_of;
+use crate::resolver::base::{Base, Change, ChangeKind, Comparison, NewEffect};
+use crate::resolver::select;
+use crate::text::{count, shell_word, some_of};
+use anyhow::Result;
+use std::io::Write;
+use std::path::PathBuf;
+
+/// A comparison, with the wording and the verdict that all formats share.
+struct Review {
+    comparison: Comparison,
+    fail_on: FailOn,
+    /// What a suggested command needs to work in the same folder.
+    flags: String,
+}
+
+impl Invocation {
+    fn review(&self, reference: &str, fail_on: FailOn) -> Result<Review> {
+        let comparison = Base::open(&self.env, reference)?.compare(self.options.host.as_deref())?;
+        Ok(Review { comparison, fail_on, flags: self.flags.clone() })
+    }
+
+    pub(super) fn check_base(&mut self, base: &str, fail_on: FailOn, format: Format) -> Result<u8> {
+        let review = self.review(base, fail_on)?;
+        match format {
+            Format::Text => text::write_summary(&mut self.out, &review)?,
+            Format::Json => self.out.json(&json::of(&review)?)?,
+            Format::Sarif => self.out.json(&sarif::of(&review))?,
+            Format::Markdown => self.out.raw().write_all(markdown::of(&review).as_bytes())?,
+        }
+        Ok(if review.passes() { FINE } else { NEEDS_REVIEW })
+    }
+
+    pub(super) fn diff_base(&mut self, base: &str, word: Option<PathBuf>) -> Result<u8> {
+        let mut review = self.review(base, FailOn::default())?;
+        let Comparison { base, discovery, changes } = &mut review.comparison;
+        if let Some(word) = word {
+            let words = [word];
+            // An item that was removed is known only to the old side.
+            let selected = select(discovery, None, &words)
+                .or_else(|error| select(&base.discovery, None, &words).map_err(|_| error))?;
+            changes.retain(|change| change.item.id == selected[0].found.id);
+        }
+        text::write_diffs(&mut self.out, &review)?;
+        self.warn_of_problems(&review.comparison.discovery)?;
+        Ok(FINE)
+    }
+
+    /// Makes the TUI show only what was added or changed. With no such item, says so instead.
+    pub(super) fn narrow_to_changes(&mut self, base: &str) -> Result<bool> {
+        let review = self.review(base, FailOn::default())?;
+        let Comparison { base, changes, .. } = &review.comparison;
+        if changes.iter().all(|change| change.kind == ChangeKind::Removed) {
+            text::write_diffs(&mut self.out, &review)?;
+            return Ok(false);
+        }
+        self.options.base = Some(base.clone());
+        Ok(true)
+    }
+}
+
+impl Review {
+    fn changes(&self) -> &[Change] {
+        &self.comparison.changes
+    }
+
+    fn reference(&self) -> &str {
+        self.comparison.base.name()
+    }
+
+    /// What cannot be read may hold anything, so it fails at every level.
+    fn fails(&self, change: &Change) -> bool {
+        let is_grave =
+            change.has_new(Severity::High) || matches!(change.kind, ChangeKind::Unreadable(_));
+        match self.fail_on {
+            FailOn::Change => true,
+            FailOn::Effect => is_grave || !change.effects.is_empty(),
+            FailOn::High => is_grave,
+        }
+    }
+
+    fn passes(&self) -> bool {
+        self.comparison.discovery.problems.is_empty()
+            && !self.changes().iter().any(|change| self.fails(change))
+    }
+
+    /// A path from the project's root.
+    fn short(&self, path: &std::path::Path) -> String {
+        self.comparison.discovery.env.short(path)
+    }
+
+    /// What happened, in words that follow the item's name.
+    fn message(&self, change: &Change) -> String {
+        let since = self.reference();
+        let files: Vec<String> = change.files.iter().map(|file| self.short(file)).collect();
+        let is_only_its_own_file = files.is_empty() || files == [change.item.name()];
+        let files =
+            if is_only_its_own_file { String::new() } else { format!(": {}", some_of(&files, 5)) };
+        match &change.kind {
+            ChangeKind::Added => format!("was added since {since}{files}"),
+            ChangeKind::Removed => format!("was removed since {since}{files}"),
+            ChangeKind::Unreadable(cause) => format!("could not be checked: {cause}"),
+            ChangeKind::Changed if change.comes_to_life => {
+                format!("now reaches an agent that it did not reach at {since}{files}")
+            }
+            ChangeKind::Changed => format!("changed since {since}{files}"),
+        }
+    }
+
+    fn next(&self, change: &Change) -> String {
+        let item = self.comparison.discovery.word_for(&change.item);
+        match change.kind {
+            ChangeKind::Unreadable(_) => format!("skillvet show{} {item}", self.flags),
+            _ => format!(
+                "skillvet diff{} --base {} {item}",
+                self.flags,
+                shell_word(self.reference())
+            ),
+        }
+    }
+
+    /// `2 items, 1 new effect, 0 new high findings`.
+    fn totals(&self) -> String {
+        let effects = self.changes().iter().map(|change| change.effects.len()).sum();
+        let findings = self.changes().iter().flat_map(|change| &change.findings);
+        let high = findings.filter(|finding| finding.severity == Severity::High).count();
+        let totals =
+            [(self.changes().len(), "item"), (effects, "new effect"), (high, "new high finding")];
+        totals.map(|(number, noun)| count(number, noun)).join(", ")
+    }
+}
+
+fn state_of(change: &Change) -> &'static str {
+    match change.kind {
+        ChangeKind::Added => "added",
+        ChangeKind::Changed => "changed",
+        ChangeKind::Removed => "removed",
+        ChangeKind::Unreadable(_) => "unreadable",
+    }
+}
+
+/// Such as `Runs at start`. It holds nothing of a stranger's.
+fn heading_of(new: &NewEffect) -> String {
+    let note = if new.changed_script.is_some() { ", and its script changed" } else { "" };
+    format!("{}{note}", group_of(&new.effect).1)
+}
+
+/// The file and line at which the change made an effect new.
+fn place_of(change: &Change, new: &NewEffect) -> (PathBuf, usize) {
+    let Some(script) = &new.changed_script else {
+        return (change.item.locate(&new.effect.file), new.effect.line);
+    };
+    (change.item.locate(script), change.added_lines(script).next().unwrap_or(1))
+}

@@ -1,0 +1,43 @@
+//! What changed since the base, as SARIF. GitHub shows a result only on a line that was added.
+
+use super::{Review, heading_of, place_of, state_of};
+use crate::cli::args::FailOn;
+use crate::cli::sarif::{Level, Log, NEW_EFFECT, file_of};
+use crate::resolver::base::{Change, ChangeKind};
+use crate::text::excerpt;
+use serde_json::Value;
+use std::path::PathBuf;
+
+pub fn of(review: &Review) -> Value {
+    let mut log = Log::new(&review.comparison.discovery);
+    for change in review.changes() {
+        let (item, fails) = (&change.item, review.fails(change));
+        // No file is left to point at, so it is worth a result only as the reason for failing.
+        if change.kind == ChangeKind::Removed && !fails {
+            continue;
+        }
+        let name = excerpt(item.name());
+        for new in &change.effects {
+            let level = if review.fail_on == FailOn::High { Level::Warning } else { Level::Error };
+            let (path, line) = place_of(change, new);
+            let (heading, effect) = (heading_of(new), &new.effect);
+            let message = format!("{heading}: {} ({} in {name})", effect.what, effect.label);
+            log.add(NEW_EFFECT, level, &path, line, &message);
+        }
+        for finding in &change.findings {
+            log.add_finding(item, finding);
+        }
+        let (path, line) = first_added_line(change);
+        let level = if fails { Level::Error } else { Level::Note };
+        let message = format!("{name} {}. Next: {}", review.message(change), review.next(change));
+        log.add(&format!("skill-{}", state_of(change)), level, &path, line, &message);
+    }
+    log.finish()
+}
+
+fn first_added_line(change: &Change) -> (PathBuf, usize) {
+    let added = change.diffs.iter().find_map(|diff| {
+        Some((change.item.locate(&diff.path), change.added_lines(&diff.path).next()?))
+    });
+    added.unwrap_or_else(|| (file_of(&change.item), 1))
+}
