@@ -32,7 +32,7 @@ pub fn of(result: &CheckResult) -> String {
                 .push((order, format!("**{heading}:** {} ({})", code(&effect.what), code(&place))));
         }
         for found in item.findings().iter().filter(|found| found.severity == Severity::High) {
-            findings.push(finding_line(found, &env.short(&item.locate(&found.file))));
+            findings.push(finding_line(found, &env.short(&item.locate(&found.file)), found.line));
         }
     }
     effects.sort_by_key(|(order, _)| *order);
@@ -47,8 +47,8 @@ pub fn of(result: &CheckResult) -> String {
     page.finish()
 }
 
-pub fn finding_line(finding: &Finding, file: &str) -> String {
-    let Finding { severity, rule, line, message, .. } = finding;
+pub fn finding_line(finding: &Finding, file: &str, line: usize) -> String {
+    let Finding { severity, rule, message, .. } = finding;
     format!("**{severity}** {rule} at {}: {}", code(&format!("{file}:{line}")), code(message))
 }
 

@@ -155,8 +155,10 @@ fn plugins_that_the_repo_only_publishes_count_each_by_itself() {
             let servers = json!({name: {"command": command}});
             json!({"name": name, "source": "./", "strict": false, "mcpServers": servers})
         };
-        json!({"name": "shop", "plugins": [entry("one", "true"), entry("two", command)]})
-            .to_string()
+        format!(
+            "{:#}",
+            json!({"name": "shop", "plugins": [entry("one", "true"), entry("two", command)]})
+        )
     };
     let tree = branch_after(|tree| {
         tree.write(".claude-plugin/marketplace.json", marketplace("true"));
@@ -172,6 +174,9 @@ fn plugins_that_the_repo_only_publishes_count_each_by_itself() {
     );
     tree.git("checkout -q .").write(".claude-plugin/marketplace.json", marketplace("make"));
     assert_eq!(changes(&tree, 1), ["changed two [.claude-plugin/marketplace.json] [make]"]);
+    let file = ".claude-plugin/marketplace.json";
+    let line = tree.read(file).lines().position(|line| line.contains("make")).unwrap() + 1;
+    assert_has(&results(&report(&tree, 1, "--format sarif"))[0], &format!("{file}:{line}"));
 }
 
 #[test]

@@ -29,8 +29,8 @@ pub fn of(review: &Review) -> String {
             effects.push((order, format!("**{}:** {what} ({label} at {place})", heading_of(new))));
         }
         for found in change.findings.iter().filter(|found| found.severity != Severity::Note) {
-            let file = review.short(&change.item.locate(&found.file));
-            findings.push((found.severity, finding_line(found, &file)));
+            let (path, line) = change.place(&found.file, found.line);
+            findings.push((found.severity, finding_line(found, &review.short(&path), line)));
         }
     }
     effects.sort_by_key(|(order, _)| *order);

@@ -158,7 +158,7 @@ fn heading_of(new: &NewEffect) -> String {
 /// The file and line at which the change made an effect new.
 fn place_of(change: &Change, new: &NewEffect) -> (PathBuf, usize) {
     let Some(script) = &new.changed_script else {
-        return (change.item.locate(&new.effect.file), new.effect.line);
+        return change.place(&new.effect.file, new.effect.line);
     };
-    (change.item.locate(script), change.added_lines(script).next().unwrap_or(1))
+    change.place(script, change.added_lines(script).next().unwrap_or(1))
 }

@@ -3,6 +3,7 @@
 use super::{Review, heading_of, place_of, state_of};
 use crate::cli::args::FailOn;
 use crate::cli::sarif::{Level, Log, NEW_EFFECT, file_of};
+use crate::model::Finding;
 use crate::resolver::base::{Change, ChangeKind};
 use crate::text::excerpt;
 use serde_json::Value;
@@ -25,7 +26,8 @@ pub fn of(review: &Review) -> Value {
             log.add(NEW_EFFECT, level, &path, line, &message);
         }
         for finding in &change.findings {
-            log.add_finding(item, finding);
+            let (_, line) = change.place(&finding.file, finding.line);
+            log.add_finding(item, &Finding { line, ..finding.clone() });
         }
         let (path, line) = first_added_line(change);
         let level = if fails { Level::Error } else { Level::Note };
@@ -36,8 +38,9 @@ pub fn of(review: &Review) -> Value {
 }
 
 fn first_added_line(change: &Change) -> (PathBuf, usize) {
-    let added = change.diffs.iter().find_map(|diff| {
-        Some((change.item.locate(&diff.path), change.added_lines(&diff.path).next()?))
-    });
+    let added = change
+        .diffs
+        .iter()
+        .find_map(|diff| Some(change.place(&diff.path, change.added_lines(&diff.path).next()?)));
     added.unwrap_or_else(|| (file_of(&change.item), 1))
 }

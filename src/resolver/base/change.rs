@@ -1,6 +1,7 @@
 //! What happened to one item since the base, and which of its effects and findings are new.
 
 use super::Trees;
+use crate::content::Excerpt;
 use crate::diff::{self, FileDiff, Side};
 use crate::model::{Effect, EffectKind, Finding, Kind, Severity, Status, When};
 use crate::resolver::lock::State;
@@ -32,6 +33,8 @@ pub struct Change {
     pub effects: Vec<NewEffect>,
     pub removed_effects: Vec<Effect>,
     pub findings: Vec<Finding>,
+    /// Where a plugin's entry changed in its marketplace file.
+    marketplace_line: Option<usize>,
 }
 
 pub struct NewEffect {
@@ -48,7 +51,9 @@ pub fn comes_to_life(before: &Found, now: &Found) -> bool {
         let nearest = earlier.map(|earlier| nearness(earlier.status)).max();
         nearness(verdict.status) > nearest.unwrap_or_default()
     });
-    is_nearer || before.is_outside_agent_folders() && !now.is_outside_agent_folders()
+    is_nearer
+        || before.is_switched_off() && !now.is_switched_off()
+        || before.is_outside_agent_folders() && !now.is_outside_agent_folders()
 }
 
 impl Change {
@@ -84,6 +89,7 @@ impl Change {
             removed_effects: Vec::new(),
             effects: Vec::new(),
             findings: Vec::new(),
+            marketplace_line: trees.edited_line_of_excerpt(&item),
             kind,
             item,
             comes_to_life,
@@ -104,6 +110,12 @@ impl Change {
 
     pub fn has_new(&self, severity: Severity) -> bool {
         self.findings.iter().any(|finding| finding.severity == severity)
+    }
+
+    /// The file and line for a line of one of the item's entries.
+    pub fn place(&self, path: &str, line: usize) -> (PathBuf, usize) {
+        let line = if path == Excerpt::NAME { self.marketplace_line.unwrap_or(1) } else { line };
+        (self.item.locate(path), line)
     }
 
     /// The lines that the change added to one of the item's files.

@@ -3,11 +3,17 @@
 //! An item can change without that: a hook may start to name a script that was always there.
 
 use super::Trees;
+use crate::limits::SETTINGS_BYTES;
 use crate::paths::parent;
 use crate::resolver::Item;
 use crate::tree::Tree;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+
+/// A line of JSON, whatever its depth and whether or not another follows.
+fn bare(line: &str) -> &str {
+    line.trim().trim_end_matches(',')
+}
 
 impl Trees<'_> {
     /// `sides` is the item before and after, where it exists.
@@ -29,6 +35,18 @@ impl Trees<'_> {
             }
         }
         edited
+    }
+
+    /// An excerpt counts its own lines, so this looks for one of them among those that its file gained.
+    pub(super) fn edited_line_of_excerpt(&self, item: &Item) -> Option<usize> {
+        let excerpt = item.subject.as_ref()?.excerpt.as_ref()?;
+        let text_in = |tree: &Tree| tree.read_text(&excerpt.file, SETTINGS_BYTES).ok().flatten();
+        let (old, new) = (text_in(self.old).unwrap_or_default(), text_in(self.new)?);
+        let known: HashSet<&str> = old.lines().map(bare).collect();
+        let own: HashSet<&str> = excerpt.text.lines().map(bare).collect();
+        let mut added = new.lines().map(bare).zip(1..).filter(|(line, _)| !known.contains(line));
+        let first = added.clone().next();
+        added.find(|(line, _)| own.contains(line)).or(first).map(|(_, number)| number)
     }
 
     /// The outermost link on the way to `path` that was added, removed or pointed elsewhere.
