@@ -180,6 +180,20 @@ fn plugins_that_the_repo_only_publishes_count_each_by_itself() {
 }
 
 #[test]
+fn a_skill_that_moves_behind_a_link_is_named_by_the_paths_that_git_shows() {
+    let tree = branch_after(|tree| _ = tree.skill(SKILL));
+    tree.remove(".claude/skills").skill(".agents/skills/ship");
+    tree.link(".claude/skills", "../.agents/skills");
+    assert_eq!(
+        changes(&tree, 0),
+        [
+            "added ship [.agents/skills/ship/SKILL.md, .claude/skills] []",
+            "removed ship [.claude/skills, .claude/skills/ship/SKILL.md] []"
+        ]
+    );
+}
+
+#[test]
 fn what_cannot_be_read_fails_at_every_level() {
     let tree = branch_after(|tree| _ = tree.skill(SKILL));
     tree.write(&format!("{SKILL}/SKILL.md"), "x".repeat(9 << 20));

@@ -73,7 +73,7 @@ impl Change {
             _ => ChangeKind::Changed,
         };
         let comes_to_life = before.zip(now).is_some_and(|(old, new)| comes_to_life(old, new));
-        let files = trees.edited_files(before.into_iter().chain(now));
+        let files = trees.edited_files(before, now);
         // Nothing can hide behind a link that led nowhere before and still does.
         let dangles = |side: Option<&Item>| {
             side.and_then(|item| item.unreadable.as_ref()).is_some_and(|cause| cause.dangling)
@@ -153,7 +153,7 @@ impl Change {
                     && !told.contains(&entry.path)
                     && changed.contains(&*entry.path)
                     && (entry.link.is_some()
-                        || trees.edited_file(&item.locate(&entry.path)).is_some())
+                        || trees.edited_file(trees.new, &item.locate(&entry.path)).is_some())
                 {
                     new.push(self.script_effect(&entry.path));
                 }

@@ -16,13 +16,14 @@ fn bare(line: &str) -> &str {
 }
 
 impl Trees<'_> {
-    /// `sides` is the item before and after, where it exists.
-    pub(super) fn edited_files<'a>(
+    pub(super) fn edited_files(
         &self,
-        sides: impl Iterator<Item = &'a Item>,
+        before: Option<&Item>,
+        now: Option<&Item>,
     ) -> BTreeSet<PathBuf> {
         let mut edited = BTreeSet::new();
-        for item in sides {
+        for (tree, item) in [(self.old, before), (self.new, now)] {
+            let Some(item) = item else { continue };
             for path in item.verdicts.iter().filter_map(|verdict| verdict.path.as_ref()) {
                 edited.extend(self.edited_link(path));
             }
@@ -30,7 +31,7 @@ impl Trees<'_> {
                 let path = item.locate(&entry.path);
                 edited.extend(self.edited_link(&path));
                 if entry.sha256.is_some() {
-                    edited.extend(self.edited_file(&path));
+                    edited.extend(self.edited_file(tree, &path));
                 }
             }
         }
@@ -58,9 +59,11 @@ impl Trees<'_> {
         Some(self.new.real_or_same(parent(link)).join(link.file_name()?))
     }
 
-    pub(super) fn edited_file(&self, path: &Path) -> Option<PathBuf> {
-        let real = self.new.real(path).or_else(|_| self.old.real(path)).ok()?;
+    /// The file that `path` leads to on one `side`, if the other has something else there.
+    pub(super) fn edited_file(&self, side: &Tree, path: &Path) -> Option<PathBuf> {
+        let real = side.real(path).ok()?;
         let content = |tree: &Tree| {
+            tree.real(&real).ok().filter(|same| *same == real)?;
             let hashed = tree.hash_shared(&real).ok()?;
             Some((hashed.sha256.clone(), hashed.executable))
         };
