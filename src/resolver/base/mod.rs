@@ -72,7 +72,7 @@ impl Base {
 
     /// For a sentence, in which a whole hash would crowd out the rest.
     pub fn name(&self) -> &str {
-        let is_a_hash = self.reference == self.commit.id.to_string();
+        let is_a_hash = self.reference.parse().is_ok_and(|id: gix::ObjectId| id == self.commit.id);
         if is_a_hash { &self.reference[..12] } else { &self.reference }
     }
 
