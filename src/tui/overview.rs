@@ -33,7 +33,9 @@ impl App {
         match (self.purpose, self.totals.to_review) {
             (Purpose::Gate, ..=FEW) => self.start_queue(),
             (Purpose::Gate, _) => self.show_the_overview(),
-            (Purpose::Browse, 1..) if !self.is_touched => self.show_the_overview(),
+            (Purpose::Browse, 1..) if !self.is_touched && self.options.base.is_none() => {
+                self.show_the_overview()
+            }
             _ => {}
         }
     }
