@@ -96,6 +96,30 @@ fn it_lists_skills_fresh_for_each_request() {
 }
 
 #[test]
+fn a_ledger_date_that_is_not_iso_is_left_out() {
+    let tree = Tree::new();
+    tree.write("~/.chroxy/skills/a.md", "Text.");
+    let server = Server::start(&tree);
+    for (date, is_kept) in [
+        (json!("2026-01-02T03:04:05Z"), true),
+        (json!("2026-01-02T03:04:05.6+0100"), true),
+        (json!("2026-01-02 03:04:05Z"), false),
+        (json!("2026-01-02T03:04:05"), false),
+        (json!("yesterday"), false),
+    ] {
+        let mut record = crate::chroxy::record("Text.");
+        (record["firstSeen"], record["lastVerified"]) = (date.clone(), date.clone());
+        let ledger = json!({"skills": {tree.abs("~/.chroxy/skills/a.md"): record}});
+        tree.write(LEDGER, ledger.to_string());
+        let skill = server.log_in(None).skills()[0].take();
+        assert!(skill["hashPrefix"].is_string());
+        for key in ["firstSeen", "lastVerified"] {
+            assert_eq!(skill.get(key), is_kept.then_some(&date));
+        }
+    }
+}
+
+#[test]
 fn each_refusal_has_a_reason_and_disturbs_nobody() {
     let tree = Tree::new();
     let server = Server::start(&tree);

@@ -6,7 +6,9 @@ use super::ledger::Ledger;
 use super::tier::ChroxySkill;
 use crate::hosts::Prompt;
 use crate::model::{Scope, Status};
+use regex::Regex;
 use serde_json::{Value, json};
+use std::sync::LazyLock;
 
 const FIRST_MESSAGE: &str = "first user message";
 
@@ -65,6 +67,14 @@ fn block(skills: &[&ChroxySkill]) -> String {
     }
 }
 
+/// Chroxy's clients refuse the whole list over one date of another shape.
+fn iso_date(value: &Value) -> Option<&str> {
+    static SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^\d{4}(-\d\d){2}T\d\d(:\d\d){2}(\.\d+)?(Z|[+-]\d\d:?\d\d)$").unwrap()
+    });
+    value.as_str().filter(|date| SHAPE.is_match(date))
+}
+
 pub fn listing(kept: &[&ChroxySkill], ledger: &Ledger) -> Value {
     let describe = |ChroxySkill { verdict, header, .. }: &ChroxySkill| {
         let record = ledger.record(verdict).unwrap_or(&Value::Null);
@@ -76,8 +86,8 @@ pub fn listing(kept: &[&ChroxySkill], ledger: &Ledger) -> Value {
             "active": verdict.status == Status::Active,
             "version": header.version,
             "hashPrefix": record["sha256"].as_str().map(|hash| &hash[..8]),
-            "firstSeen": record["firstSeen"],
-            "lastVerified": record["lastVerified"],
+            "firstSeen": iso_date(&record["firstSeen"]),
+            "lastVerified": iso_date(&record["lastVerified"]),
         });
         if let Some(fields) = skill.as_object_mut() {
             fields.retain(|_, value| !value.is_null());
