@@ -2,11 +2,13 @@
 
 use super::Outcome;
 use crate::env::Env;
-use crate::git::clean_clone;
+use crate::git::{Gaps, clean_clone};
 use crate::platform::{self, path_text};
 use crate::resolver::Found;
-use crate::resolver::lock::{Lock, Locked, VERSION_1, VERSION_2, discover_project, lock_file};
-use crate::text::{byte_size, count, json};
+use crate::resolver::lock::{
+    Lock, Locked, VERSION_1, VERSION_2, discover_project, gap_in_project, lock_file,
+};
+use crate::text::{byte_size, count, json, some_of};
 use crate::trust::{Change, Store, copies};
 use crate::write;
 use anyhow::{Context, Result, bail};
@@ -14,10 +16,14 @@ use rayon::prelude::*;
 
 /// A lock that left something out would pass for complete, so anything unreadable is an error.
 pub fn write_lock(env: &Env, everything: bool) -> Result<Outcome> {
-    let earlier = Lock::read(env)?.map(|lock| lock.version);
-    let (is_new, version) =
-        (earlier.is_none(), if everything { VERSION_2 } else { earlier.unwrap_or(VERSION_1) });
+    let earlier = Lock::read(env)?;
+    let kept_version = earlier.as_ref().map_or(VERSION_1, |lock| lock.version);
+    let (is_new, version) = (earlier.is_none(), if everything { VERSION_2 } else { kept_version });
     let discovery = discover_project(clean_clone(env, std::iter::empty()), env, version)?;
+    let gaps = Gaps::find(env);
+    if let Some(gap) = gap_in_project(&gaps, &discovery, earlier.as_ref()) {
+        bail!("cannot lock: {}; first run: {}", gap.describe(env), gap.remedy());
+    }
     if let Some(problem) = discovery.problems.first() {
         bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
     }
@@ -37,11 +43,18 @@ pub fn write_lock(env: &Env, everything: bool) -> Result<Outcome> {
         write::commit(staged, &file)
     };
     write().with_context(|| format!("cannot write {}", path_text(&file)))?;
-    Ok(Outcome::of(format!(
+    let mut outcome = Outcome::of(format!(
         "Locked {} in {}.",
         count(lock.items().count(), if version == VERSION_1 { "skill" } else { "item" }),
         env.short(&file)
-    )))
+    ));
+    // Nothing here can tell what the other gaps hold.
+    let unseen: Vec<String> = gaps.missing().map(|gap| gap.describe(env)).collect();
+    if !unseen.is_empty() {
+        let unseen = some_of(&unseen, 3);
+        outcome.notes.push(format!("It covers only what is checked out: {unseen}."));
+    }
+    Ok(outcome)
 }
 
 /// Keeps the last approved copy at each place, and those that the next undo would bring back.

@@ -6,6 +6,7 @@ use super::check_result::{CheckResult, Failure};
 use super::hints::Hints;
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, markdown, sarif};
 use crate::env::Env;
+use crate::git::{Gap, Gaps};
 use crate::model::Trust;
 use crate::platform::{path_text, text_path};
 use crate::resolver::lock::{self, Difference, Lock, State};
@@ -75,8 +76,20 @@ impl Invocation {
             });
         }
         let (tree, hints) = (discovery.tree(), Hints::new(&discovery, flags));
+        // `lock` refuses a checkout that lacks part of an item, so filling that gap comes first.
+        let blocking_gap = (!differences.is_empty())
+            .then(|| lock::gap_in_project(&Gaps::find(&self.env), &discovery, Some(&lock)))
+            .flatten();
         let describe = |Difference { state, found, locked }: Difference| {
+            let remedy = match &state {
+                State::Incomplete(gap) => Some(gap.remedy()),
+                State::Unreadable(_) => None,
+                _ => blocking_gap.as_ref().map(Gap::remedy),
+            };
             let (state, message) = match state {
+                State::Incomplete(gap) => {
+                    ("unreadable", format!("could not be checked: {}", gap.describe(&self.env)))
+                }
                 State::Unreadable(cause) => {
                     ("unreadable", format!("could not be checked: {cause}"))
                 }
@@ -97,15 +110,15 @@ impl Invocation {
                     name,
                     path: root.join(path),
                     message,
-                    next: relock,
+                    next: remedy.unwrap_or(relock),
                     item: None,
                 };
             };
             // A lock cannot be written while anything is unreadable.
-            let next = match state {
+            let next = remedy.unwrap_or_else(|| match state {
                 "unreadable" => hints.reject(&item).0,
                 _ => format!("{} && {relock}", hints.command("show", &item)),
-            };
+            });
             Failure::of(&item, state, message, next)
         };
         let failures = differences.into_iter().map(describe).collect();

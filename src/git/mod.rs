@@ -2,11 +2,13 @@
 
 mod clean_clone;
 mod commit;
+mod gaps;
 mod history;
 mod ignore;
 
 pub use clean_clone::clean_clone;
 pub use commit::Commit;
+pub use gaps::{Gap, Gaps};
 
 use crate::env::Env;
 use crate::limits::{SETTINGS_BYTES, STORE_BYTES};
@@ -25,6 +27,7 @@ pub struct Git {
     ignore_rules: IgnoreRules,
     /// Whether the executable bits on this disk mean anything.
     trusts_file_modes: bool,
+    hash: gix::hash::Kind,
 }
 
 /// Where git keeps a checkout's own files, and those that it shares with its worktrees.
@@ -98,6 +101,7 @@ impl Git {
             tracked: read_index(tree, &folders.own.join("index"), hash)?,
             ignore_rules,
             root,
+            hash,
         })
     }
 
@@ -135,9 +139,9 @@ impl Git {
     }
 }
 
-fn read_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<Vec<(String, Mode)>> {
+fn parse_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<gix::index::State> {
     let bytes = match tree.read(file, STORE_BYTES) {
-        Err(error) if crate::tree::is_absent(&error) => return Some(Vec::new()),
+        Err(error) if crate::tree::is_absent(&error) => return Some(gix::index::State::new(hash)),
         bytes => bytes.ok()?,
     };
     let alloc_limit_bytes = Some(STORE_BYTES as usize);
@@ -149,9 +153,11 @@ fn read_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<Vec<(St
     let (index, _) =
         gix::index::State::from_bytes(&bytes, std::time::UNIX_EPOCH.into(), hash, options).ok()?;
     // A split index keeps most of its paths in another file.
-    if index.link().is_some() {
-        return None;
-    }
+    index.link().is_none().then_some(index)
+}
+
+fn read_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<Vec<(String, Mode)>> {
+    let index = parse_index(tree, file, hash)?;
     let describe = |entry: &gix::index::Entry| {
         let path = gix::path::from_bstr(entry.path(&index)).ok()?;
         Some((fold_case(&portable_text(&path)), entry.mode))

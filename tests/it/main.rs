@@ -6,6 +6,7 @@
 mod actions;
 mod base;
 mod boxel;
+mod checkouts;
 mod chroxy;
 mod claude;
 mod codex_gemini;

@@ -1,8 +1,9 @@
 //! What differs between a lock and the project.
 
+use super::incomplete::gap_in_item;
 use super::{Lock, Locked, VERSION_1, discover_project, path_of};
 use crate::env::Env;
-use crate::git::clean_clone;
+use crate::git::{Gap, Gaps, clean_clone};
 use crate::platform::text_path;
 use crate::resolver::{Discovery, Found};
 use crate::tree::Tree;
@@ -22,6 +23,8 @@ pub enum State {
     Changed(Vec<String>),
     Removed,
     Unreadable(String),
+    /// The checkout lacks some of it, so whether it changed is not known.
+    Incomplete(Gap),
 }
 
 pub struct Difference<'a> {
@@ -50,7 +53,16 @@ pub fn compare<'a>(env: &Env, lock: &'a Lock) -> Result<(Discovery, Vec<Differen
             return Ok(literal);
         }
     }
-    Ok(portable)
+    let (discovery, mut differences) = portable;
+    if !differences.is_empty() {
+        let (gaps, tree) = (Gaps::find(env), discovery.tree());
+        for Difference { state, found, locked } in &mut differences {
+            if let Some(gap) = gap_in_item(&gaps, &tree, env.project(), found.as_deref(), *locked) {
+                *state = State::Incomplete(gap);
+            }
+        }
+    }
+    Ok((discovery, differences))
 }
 
 fn compare_in<'a>(

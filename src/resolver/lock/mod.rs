@@ -1,8 +1,10 @@
 //! `skillvet.lock`: the project's items as a team last agreed on them. It grants no trust.
 
 mod compare;
+mod incomplete;
 
 pub use compare::{Difference, State, compare};
+pub use incomplete::gap_in_project;
 
 use super::discovery::discover_in;
 use super::{Discovery, Found, Ignored, Options};

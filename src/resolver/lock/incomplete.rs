@@ -1,0 +1,60 @@
+//! Which items a partial checkout cannot speak for. Locking there would drop or spoil them.
+
+use super::{Lock, Locked, path_of};
+use crate::content::{self, Shape};
+use crate::git::{Gap, Gaps};
+use crate::platform::text_path;
+use crate::resolver::{Discovery, Found};
+use crate::tree::Tree;
+use crate::{file_names, hosts};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+/// The gap in an item as it is now, or in any path that the lock has for it.
+pub fn gap_in_item(
+    gaps: &Gaps,
+    tree: &Tree,
+    root: &Path,
+    found: Option<&Found>,
+    locked: Option<&Locked>,
+) -> Option<Gap> {
+    let mut paths: Vec<PathBuf> = Vec::new();
+    if let Some(locked) = locked {
+        // A plugin's path ends with its name.
+        let main = locked.path.strip_suffix(&format!("#{}", locked.name)).unwrap_or(&locked.path);
+        let all = locked.also_at.iter().map(String::as_str).chain([main]);
+        paths.extend(all.map(|path| root.join(text_path(path))));
+    }
+    if let Some(subject) = found.and_then(|found| found.subject.as_ref()) {
+        let listed = content::list(tree, subject).unwrap_or_default();
+        let now = listed.iter().map(|listed| &listed.entry).filter(|entry| entry.is_in_digest());
+        let earlier = locked.into_iter().flat_map(|locked| locked.files.keys());
+        paths.extend(now.map(|entry| &entry.path).chain(earlier).map(|name| subject.locate(name)));
+        paths.extend(subject.has_main_file().then(|| subject.file.clone()));
+        paths.extend((subject.shape == Shape::Folder).then(|| subject.folder.clone()));
+    }
+    // Some items are known by the root, and do not hold all that lies below it.
+    paths.iter().filter(|path| *path != root).find_map(|path| gaps.at(tree, path))
+}
+
+/// A gap that is known to touch what a lock of `discovery` should cover.
+pub fn gap_in_project(gaps: &Gaps, discovery: &Discovery, earlier: Option<&Lock>) -> Option<Gap> {
+    let (tree, root) = (discovery.tree(), discovery.env.project());
+    let items = earlier.into_iter().flat_map(Lock::items);
+    let mut locked: BTreeMap<_, _> =
+        items.map(|item| ((item.path.clone(), item.kind()), item)).collect();
+    let in_found = discovery.found.iter().find_map(|found| {
+        let earlier = locked.remove(&(path_of(root, found)?, found.id.0.as_str()));
+        gap_in_item(gaps, &tree, root, Some(found), earlier)
+    });
+    let is_a_skill = |gap: &&Gap| {
+        let path = gap.path.strip_prefix(root).unwrap_or(&gap.path);
+        file_names::owns_folder(path) || hosts::readers_of(path).next().is_some()
+    };
+    in_found
+        .or_else(|| {
+            locked.values().find_map(|gone| gap_in_item(gaps, &tree, root, None, Some(gone)))
+        })
+        .or_else(|| discovery.problems.iter().find_map(|problem| gaps.at(&tree, &problem.path)))
+        .or_else(|| gaps.missing().find(is_a_skill).cloned())
+}
