@@ -17,6 +17,7 @@ mod effects;
 mod findings;
 mod formats;
 mod gate;
+mod github_action;
 mod hiding;
 mod hostile;
 mod inputs;

@@ -36,6 +36,27 @@ fn the_pre_commit_hook_fails_until_the_lock_is_current() {
 }
 
 #[test]
+fn the_ci_recipe_keeps_the_exit_status_and_offers_no_empty_file() {
+    let page = document("docs/gate.md");
+    let recipe = page.split("```yaml\nskills:\n").nth(1).unwrap().split("```").next().unwrap();
+    let job: serde_yaml::Value = serde_yaml::from_str(recipe).unwrap();
+    let check = job["steps"].as_sequence().unwrap().iter().find(|step| step["id"] == "check");
+    let script = format!("set -e\n{}", check.unwrap()["run"].as_str().unwrap());
+    let mut tree = repo_with_deploy();
+    tree.set("RUNNER_TEMP", &tree.abs("~/"));
+    tree.set("GITHUB_OUTPUT", &tree.abs("~/outputs"));
+    let run = || {
+        let status = tree.write("~/outputs", "").shell(&script).status;
+        (status, tree.read("~/outputs").starts_with("sarif-file="))
+    };
+    assert_eq!(run(), (2, false));
+    tree.ok("lock");
+    assert_eq!(run(), (0, true));
+    tree.skill(".claude/skills/b");
+    assert_eq!(run(), (1, true));
+}
+
+#[test]
 fn version_completions_and_the_manual_page() {
     let tree = Tree::new();
     assert_eq!(tree.ok("--version"), format!("skillvet {}\n", env!("CARGO_PKG_VERSION")));
