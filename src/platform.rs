@@ -137,6 +137,10 @@ mod system {
         Command::new(program)
     }
 
+    pub fn is_found_by_extension(_: &str) -> bool {
+        false
+    }
+
     pub fn on_signals(handle: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
         let mut signals = signal_hook::iterator::Signals::new([
             SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT,
@@ -226,6 +230,11 @@ mod system {
     /// npm installs `codex.cmd`, and `Command` by itself looks only for an `.exe`.
     pub fn command(program: &OsStr) -> Command {
         Command::new(which::which(program).unwrap_or_else(|_| program.into()))
+    }
+
+    /// Windows has no executable bit, and finds a program by its extension.
+    pub fn is_found_by_extension(program: &str) -> bool {
+        which::which(program).is_ok()
     }
 
     /// In raw mode Ctrl-C arrives as a key, and a closed console needs no restoring.

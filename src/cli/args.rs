@@ -138,6 +138,11 @@ pub enum Command {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
+    /// Print shell functions that put `run --everything` before each agent on PATH
+    Init {
+        /// The shell that will evaluate them
+        shell: Shell,
+    },
     /// Answer Chroxy's list_skills on a loopback WebSocket
     Serve {
         /// 0 picks a free port
@@ -174,6 +179,13 @@ pub enum FailOn {
     Effect,
     /// A new high finding
     High,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ mod check_output;
 mod check_result;
 mod decide;
 mod hints;
+mod init;
 mod json_forms;
 mod list;
 mod markdown;
@@ -100,6 +101,7 @@ fn dispatch(args: Args) -> Result<u8> {
             clap_complete::generate(shell, &mut Args::command(), "skillvet", &mut script);
             out.raw().write_all(&script)?;
         }
+        Some(Command::Init { shell }) => out.raw().write_all(init::script(shell).as_bytes())?,
         Some(Command::Man) => write_manual(out.raw())?,
         _ => return in_a_project(args, out),
     }
@@ -240,7 +242,7 @@ impl Invocation {
                 self.out.flush()?;
                 server.run()
             }
-            Command::Completions { .. } | Command::Man => Ok(FINE),
+            Command::Init { .. } | Command::Completions { .. } | Command::Man => Ok(FINE),
         }
     }
 }

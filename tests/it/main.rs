@@ -20,6 +20,7 @@ mod gate;
 mod github_action;
 mod hiding;
 mod hostile;
+mod init;
 mod inputs;
 mod lock;
 mod loopholes;
