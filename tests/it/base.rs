@@ -236,6 +236,18 @@ fn a_file_that_lfs_fetched_is_no_change() {
 }
 
 #[test]
+fn a_partial_checkout_cannot_hide_a_change() {
+    let tree = branch_after(|tree| _ = tree.write("src/main.c", "\n"));
+    tree.write(SETTINGS, hook("Stop", "make")).commit().git("sparse-checkout set src");
+    assert_has(tree.expect(1, "check --base main"), "the sparse checkout leaves out .claude");
+
+    tree.git("sparse-checkout disable").write(".gitattributes", "*.json filter=lfs\n");
+    tree.write(SETTINGS, "{}").skill(SKILL);
+    tree.write(&format!("{SKILL}/a.json"), "version https://git-lfs.github.com/spec/v1\n");
+    assert_has(tree.expect(1, "check --base main"), "a.json is a Git LFS pointer");
+}
+
+#[test]
 fn a_submodule_is_compared_with_its_commit_at_the_base() {
     let tree = branch_after(|tree| {
         tree.skill_with("../shared/ship", "", "!`make`").git("-C ../shared init -q");

@@ -68,6 +68,11 @@ impl Change {
         let (before, now) = (before.as_deref(), now.as_deref());
         let kind = match (before, now, state) {
             (_, _, Some(State::Unreadable(cause))) => ChangeKind::Unreadable(cause.clone()),
+            (_, _, Some(State::Incomplete(gap))) => ChangeKind::Unreadable(format!(
+                "{}; run `{}`",
+                gap.describe(trees.env),
+                gap.remedy()
+            )),
             (None, _, _) => ChangeKind::Added,
             (_, None, _) => ChangeKind::Removed,
             _ => ChangeKind::Changed,
@@ -95,7 +100,7 @@ impl Change {
             comes_to_life,
             files,
         };
-        if change.item.unreadable.is_none()
+        if !matches!(change.kind, ChangeKind::Unreadable(_))
             && let Some(before) = before
         {
             change.removed_effects = effects_only_in(before, now);

@@ -10,7 +10,7 @@ pub use change::{Change, ChangeKind, NewEffect, comes_to_life};
 use super::lock::{self, Lock, Locked, VERSION_2, discover_project, path_of};
 use super::{Discovery, Found};
 use crate::env::Env;
-use crate::git::Commit;
+use crate::git::{Commit, Gaps};
 use crate::model::{Kind, Problem, Severity};
 use crate::tree::Tree;
 use anyhow::Result;
@@ -57,6 +57,16 @@ fn key_of(env: &Env, found: &Found) -> Option<Key> {
     Some((path_of(env.project(), found)?, found.id.0))
 }
 
+/// An item can lie in any folder, so one that was added may be among what is left out.
+fn sparse_checkout(env: &Env) -> Option<Problem> {
+    let (gaps, disk) = (Gaps::find(env), Tree::disk());
+    // A submodule that is not checked out still has its folder, and is empty on both sides.
+    let gap = gaps.missing().find(|gap| !disk.is_taken(&gap.path))?;
+    let message = format!("Changes may be missed, since {}.", gap.describe(env));
+    let advice = "compare in a full checkout, such as after `git sparse-checkout disable`";
+    Some(Problem { advice, ..Problem::new(&gap.path, message) })
+}
+
 impl Base {
     pub fn open(env: &Env, reference: &str) -> Result<Arc<Self>> {
         let commit = Commit::merge_base(env.project(), reference)?;
@@ -84,7 +94,8 @@ impl Base {
     /// With `host`, only what that host reads or used to read.
     pub fn compare(self: &Arc<Self>, host: Option<&str>) -> Result<Comparison> {
         let env = &self.discovery.env;
-        let (discovery, differences) = lock::compare(env, &self.lock)?;
+        let (mut discovery, differences) = lock::compare(env, &self.lock)?;
+        discovery.problems.extend(sparse_checkout(env));
         let differing: HashMap<_, _> = differences
             .into_iter()
             .filter_map(|difference| Some((difference.found?.id.clone(), difference.state)))
