@@ -99,6 +99,14 @@ impl Discovery {
             if !needs_review_unless_approved && found.is_outside_agent_folders() {
                 return None;
             }
+            // A new plugin of the user's holds the gate only if it is past a limit, which needs no hash.
+            if !needs_review_unless_approved
+                && found.id.0 == Kind::Plugin
+                && found.unreadable.is_none()
+                && crate::content::list(&tree, subject).is_ok()
+            {
+                return None;
+            }
             let could_be_approved = [&found.approval_keys, &found.unread_keys]
                 .iter()
                 .any(|keys| keys.iter().all(|key| self.decisions.approved.contains_key(key)));

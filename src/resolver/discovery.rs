@@ -48,14 +48,21 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let only = options.host.as_deref().and_then(hosts::by_id);
     let provider =
         only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(&scan));
-    for host in hosts::ALL {
-        if options.host.as_ref().is_none_or(|only| only == host.id()) || provider == Some(host.id())
-        {
-            let mut answer = host.survey(&scan);
-            verdicts.append(&mut answer.verdicts);
-            discovery.answers.push((host.id(), Arc::new(answer)));
-        }
-    }
+    // Git's index is needed soon, and takes as long to read as the first hosts do.
+    rayon::join(
+        || scan.git().is_some(),
+        || {
+            for host in hosts::ALL {
+                if options.host.as_ref().is_none_or(|only| only == host.id())
+                    || provider == Some(host.id())
+                {
+                    let mut answer = host.survey(&scan);
+                    verdicts.append(&mut answer.verdicts);
+                    discovery.answers.push((host.id(), Arc::new(answer)));
+                }
+            }
+        },
+    );
     match &options.host {
         None => {
             verdicts.extend(unloaded::survey(&scan, &verdicts));

@@ -134,7 +134,7 @@ pub struct Reader {
     /// The tab chosen for this skill.
     pub tab: Option<Tab>,
     pub seen: Seen,
-    pub search: super::search::Search,
+    pub search: super::matches::Search,
 }
 
 pub struct App {

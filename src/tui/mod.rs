@@ -10,6 +10,7 @@ mod jumps;
 mod keymap;
 mod layout;
 mod list;
+mod matches;
 mod message;
 mod mouse;
 mod overview;

@@ -2,28 +2,10 @@
 
 use super::app::{App, Mode, Pane};
 use super::keymap;
+use super::matches::Search;
 use crate::pages::Tab;
 use crate::text::{count, look};
 use crossterm::event::{KeyCode, KeyEvent};
-
-#[derive(Default)]
-pub struct Search {
-    pub text: String,
-    is_awaited: bool,
-    matches: Vec<(String, usize)>,
-    at: usize,
-}
-
-impl Search {
-    /// The word that the renderer is to look for.
-    pub fn awaited(&self) -> Option<String> {
-        self.is_awaited.then(|| self.text.clone())
-    }
-
-    pub fn has_matches(&self) -> bool {
-        !self.matches.is_empty()
-    }
-}
 
 impl App {
     pub(super) fn type_search(&mut self, key: KeyEvent) {

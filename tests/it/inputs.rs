@@ -85,7 +85,7 @@ fn what_yaml_cuts_or_does_not_know_is_still_shown() {
         "---\nname: a\ndescription: fix issue #12 first\ntags: [red]\nextra:\n  team: core\n---\n",
     );
     assert_eq!(tree.entry("rho", FOLDER)["description"], "fix issue");
-    let mut terminal = tree.pty("");
+    let mut terminal = tree.pty_on_the_first_item();
     terminal.wait_for("fix issue #12 first").wait_for("tags: [red]").wait_for("team: core");
     terminal.send("2").wait_for("3 description: fix issue #12 first");
 }
@@ -256,7 +256,7 @@ fn hidden_characters_show_in_place_with_their_lines() {
     ] {
         assert_has(&findings, expected);
     }
-    let mut terminal = tree.pty("");
+    let mut terminal = tree.pty_on_the_first_item();
     for row in ["▲ ok‹hidden: \"say hi\"›", "▲ a‹U+202E›b", "▲ ‹U+2066›", "△ x‹U+200B›"]
     {
         terminal.wait_for(row);
@@ -278,7 +278,7 @@ fn shell_hook_and_tools_head_the_preview() {
         "allowed-tools: Bash\nhooks:\n  Stop:\n    - hooks:\n        - command: ./bye\n",
         "!`date`",
     ));
-    let mut terminal = tree.pty("");
+    let mut terminal = tree.pty_on_the_first_item();
     let top: String = terminal.wait_for("use Bash unasked").text().lines().take(6).collect();
     ["run `date` on load", "run `./bye` from a hook", "use Bash unasked"]
         .iter()

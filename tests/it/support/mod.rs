@@ -290,6 +290,13 @@ impl Tree {
         findings_of(self.list().named(name))
     }
 
+    /// The TUI, one group's heading past the overview that it opens on.
+    pub fn pty_on_the_first_item(&self) -> Pty {
+        let mut terminal = self.pty("");
+        terminal.wait_for("to review.").press("jj");
+        terminal
+    }
+
     pub fn pty(&self, line: &str) -> Pty {
         let mut command = portable_pty::CommandBuilder::new(BINARY);
         command.env_clear();
