@@ -26,6 +26,21 @@ fn every_shell_example_runs() {
 }
 
 #[test]
+fn the_guide_runs_in_one_shell_and_prints_what_it_shows() {
+    let text = document("docs/guide.md");
+    let blocks = |fence: &str| -> String {
+        text.split(fence).skip(1).map(|rest| rest.split("```").next().unwrap()).collect()
+    };
+    let mut tree = Tree::new();
+    tree.set("TMPDIR", &tree.abs("~/"));
+    let ran = tree.shell(&format!("set -e\n{}", blocks("```sh\n")));
+    assert_eq!((ran.status, ran.err.as_str()), (0, ""), "{}", ran.out);
+    for line in blocks("```text\n").lines().filter(|line| !line.is_empty()) {
+        assert_has(&ran.out, line);
+    }
+}
+
+#[test]
 fn the_pre_commit_hook_fails_until_the_lock_is_current() {
     let hooks: serde_yaml::Value =
         serde_yaml::from_str(&document(".pre-commit-hooks.yaml")).unwrap();
