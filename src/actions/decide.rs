@@ -121,6 +121,16 @@ impl Plan<'_> {
                 }
             }
             let approval = Approval { digest: digest.clone(), at: self.now };
+            self.set_places(&target.item.places_once_installed(), |place| Place {
+                approval: Some(
+                    place
+                        .approval
+                        .clone()
+                        .filter(|earlier| earlier.digest == *digest)
+                        .unwrap_or_else(|| approval.clone()),
+                ),
+                rejected_at: None,
+            });
             self.set_places(&target.item.places, |place| {
                 let earlier = place.approval.clone().filter(|earlier| earlier.digest == *digest);
                 Place {

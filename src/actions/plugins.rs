@@ -59,7 +59,9 @@ impl Plan<'_> {
         for path in paths.iter().filter(|path| {
             !moves_away(path) && file_names::with_name(path, file_names::enabled) == ***path
         }) {
-            self.rename_off(path, &file_names::with_name(path, file_names::with_suffix))?;
+            let off = file_names::with_name(path, file_names::with_suffix);
+            self.rename_off(path, &off)?;
+            self.note(format!("Renamed to {}.", env.short(&off)));
         }
         Ok(())
     }

@@ -33,13 +33,20 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         reading.item.report.findings.iter().filter(|found| !repeats(found)).collect();
     let findings = alike(findings.into_iter());
     let grave = findings.iter().filter(|same| same[0].severity == Severity::High).count();
-    let listed = grave.max(MOST_FINDINGS).min(findings.len());
+    // Notes must not push a table of effects off the screen.
+    let has_a_table = !item.is_a_skill() && !item.report.effects.is_empty();
+    let wanted =
+        findings.iter().filter(|same| !has_a_table || same[0].severity != Severity::Note).count();
+    let listed = grave.max(MOST_FINDINGS).min(wanted);
     for same in &findings[..listed] {
         repeated_finding(page, same);
     }
     if listed < findings.len() {
         page.say(
-            format!("and {}, listed under Files", count(findings.len() - listed, "more finding")),
+            format!(
+                "{} under Files.",
+                count(findings.len() - listed, if listed == 0 { "note" } else { "more finding" })
+            ),
             look::FAINT,
         );
     }

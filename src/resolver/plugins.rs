@@ -88,8 +88,23 @@ impl Found {
         Some(&plugins.find(|plugin| plugin.cached)?.folder)
     }
 
-    /// Where the store has the same skill in the folder of another version of its plugin.
+    /// For a plugin in a repository, the places through which a later install knows its approval.
+    pub(crate) fn places_once_installed(&self) -> Vec<String> {
+        let is_published = self.id.0 == Kind::Plugin && self.scope() == Scope::Project;
+        if is_published { self.published_places() } else { Vec::new() }
+    }
+
+    fn published_places(&self) -> Vec<String> {
+        let plugins = self.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
+        plugins.map(|plugin| crate::trust::keys::published_place_key(&plugin.id)).collect()
+    }
+
+    /// Where the store has the same skill in the folder of another version of its plugin, or the
+    /// same plugin as it was published.
     pub(crate) fn places_in_other_versions<Log>(&self, decisions: &Decisions<Log>) -> Vec<String> {
+        if self.id.0 == Kind::Plugin && self.installed_in().is_some() {
+            return self.published_places();
+        }
         let Some(version) = self.installed_in().filter(|_| self.is_a_skill()) else {
             return Vec::new();
         };
@@ -128,8 +143,9 @@ impl Item {
         let approved_here =
             decisions.places.get(&self.places[0]).and_then(|place| place.approval.as_ref());
         // An update that brings nothing else has not gained them by running.
-        let last_of_another_version =
-            self.decided.approval.as_ref().filter(|_| approved_here.is_none());
+        let mut approvals =
+            self.places.iter().filter_map(|place| decisions.places.get(place)?.approval.as_ref());
+        let last_of_another_version = approvals.next().filter(|_| approved_here.is_none());
         [&[BYTECODE][..], &[PACKAGES], &[BYTECODE, PACKAGES]]
             .iter()
             .map(|folders| digest_without(self.entries(), folders))

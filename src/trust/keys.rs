@@ -33,6 +33,11 @@ pub fn installed_place_key(kind: Kind, host: &str, id: &str, inside: &str) -> St
     format!("installed {kind}//{host}/{id}/{}", file_names::strip_suffix(inside).0)
 }
 
+/// Where the approval of a published plugin waits for any host that installs it.
+pub fn published_place_key(id: &str) -> String {
+    installed_place_key(Kind::Plugin, "*", id, "")
+}
+
 /// The key under which digests are approved. A skill's is its bare name, which holds no `/`.
 pub fn approval_key(kind: Kind, name: &str) -> String {
     if kind == Kind::Skill { name.to_owned() } else { format!("{kind}//{name}") }

@@ -53,6 +53,10 @@ fn a_published_plugin_that_was_approved_is_approved_once_installed_with_its_skil
     let folder = install(&tree, "1.0.0", "true");
     assert_eq!(tree.other(&folder)["trust"], "approved");
     assert_eq!([tree.trust("kit:s"), tree.trust("kit:c")], ["approved"; 2]);
+    tree.write(&format!("{folder}/__pycache__/a.pyc"), "1").ok("check");
+    let folder = install(&tree, "1.1.0", "false");
+    tree.expect(1, "check");
+    assert_has(tree.ok(&format!("diff {}", tree.abs(&folder))), "+ 1 false");
 }
 
 #[test]
