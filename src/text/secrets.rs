@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 /// Every credential comes with one of these, once in lower case. Most text has none.
-const CLUES: &str = "sk- k_ gh glpat- xox kia sia aiza eyj npm_ hf_ :// bearer basic token secret passw key credential auth _pat";
+const CLUES: &str = "sk- k_ gh glpat- xox kia sia aiza eyj npm_ hf_ :// bearer basic token secret passw key credential auth _pat curl";
 
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     let by_prefix = r"\b(?:sk-[\w-]{12,}|[sr]k_(?:live|test)_\w{10,}|gh[pousr]_\w{16,}|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|A[KS]IA[0-9A-Z]{16}|AIza[\w-]{20,}|eyJ[\w-]{8,}\.[\w-]+\.[\w-]+|npm_\w{30,}|hf_\w{20,})";
@@ -16,11 +16,16 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = [
         format!("(?<known>{by_prefix})"),
         r"://[\w.%+-]*:(?<in_url>[\w+=.!%^*~-]{3,})@".into(),
+        r#"\bcurl\b[ -{]*?\s(?:-u|--user)\s+["']?[\w.@+-]+:(?<of_user>[\w+=.!%^~-]{3,})"#.into(),
         format!(
             r#"(?:{name}\\?["']?[ \t]*[:=][ \t]*\\?["']?)?\b(?i:bearer|basic)[ \t]+(?<bearer>{value})"#
         ),
-        format!(r#"(?<name>{name})\\?["']?[ \t]*[:=][ \t]*\\?(?<quote>["']?)(?<named>{value})"#),
-        format!(r#"--[\w-]*?(?:{name}|key)(?:[ \t]+["']?|",[ \t]*")(?<flag>{value})"#),
+        format!(
+            r#"(?<name>{name})\\?["']?[ \t]*[:=][ \t]*\\?(?<quote>(?:'''|""")\r?\n?|["']?)(?<named>{value})"#
+        ),
+        format!(
+            r#"--[\w-]*?(?:{name}|key)(?:["']?\s*,\s*["']|["']?\s*\n\s*-[ \t]+["']?|[ \t]+["']?)(?<flag>{value})"#
+        ),
     ];
     Regex::new(&format!("(?-u){}", pattern.join("|"))).expect("a valid pattern")
 });
@@ -28,7 +33,7 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
 /// Words, variable names and file names stand in the same places, and must stay readable.
 fn secret_in<'a>(found: &Captures<'a>) -> Option<regex::Match<'a>> {
     const LONGEST: usize = 2000;
-    if let Some(secret) = found.name("known").or(found.name("in_url")) {
+    if let Some(secret) = found.name("known").or(found.name("in_url")).or(found.name("of_user")) {
         return Some(secret).filter(|secret| secret.len() <= LONGEST);
     }
     let value = found.name("bearer").or(found.name("named")).or(found.name("flag"))?;
@@ -72,6 +77,7 @@ mod tests {
             r#""Authorization": "Bearer S3CRETabc""#, r#""MY_TOKEN": "S3CRETabc""#,
             "DB_PASSWORD=S3CRETabc", "x --api-key S3CRETabc", r#"["--token", "S3CRETabc"]"#,
             "https://a.example/?key=S3CRETabc",
+            "[\n  \"--api-key\",\n  \"S3CRETabc\"]", "- --token\n- S3CRETabc", "API_KEY='''\nS3CRETabc'''", "curl -u me:S3CRET u",
         ] {
             let masked = mask(text);
             assert!(!masked.contains("S3CRET") && mask(&masked) == masked, "{masked}");
