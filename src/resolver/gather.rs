@@ -155,7 +155,7 @@ fn gather(
     if found.id.0 == Kind::Plugin {
         return found;
     }
-    let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    let paths = paths_of(&found.verdicts).into_iter();
     found.places =
         distinct([found.file()].into_iter().chain(paths).map(|path| place_key(found.id.0, path)));
     found.places.extend(plugins::installed_places(&found));
@@ -172,7 +172,7 @@ fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
         ..Subject::of_skill(first.file.clone(), first.source.project.clone())
     });
     (found.claims, found.unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
-    let paths = found.verdicts.iter().filter_map(|verdict| verdict.path.as_deref());
+    let paths = paths_of(&found.verdicts).into_iter();
     found.labels = distinct(paths.map(file_names::label));
     found.approval_keys =
         found.labels.iter().map(|label| approval_key(Kind::Skill, label)).collect();
@@ -192,6 +192,13 @@ fn describe_other(scan: &Scan, found: &mut Found, other: &Other, repository: &st
     found.approval_keys = vec![approval_key(kind, &name)];
     found.subject = Some(subject.clone());
     (found.unreadable, found.not_followed) = (other.unreadable.clone(), other.not_followed.clone());
+}
+
+/// Most hosts reach an item by the same path.
+fn paths_of(verdicts: &[Verdict]) -> Vec<&std::path::Path> {
+    let mut paths: Vec<_> = verdicts.iter().filter_map(|verdict| verdict.path.as_deref()).collect();
+    paths.dedup_by_key(|path| path.as_os_str());
+    paths
 }
 
 fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {

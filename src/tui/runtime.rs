@@ -42,6 +42,7 @@ impl Session {
             watcher,
             ordered: None,
             ending: None,
+            is_starting: true,
             is_waiting_for_store: false,
         }
         .run()
@@ -56,6 +57,8 @@ struct Runtime<'a> {
     watcher: Watcher,
     ordered: Option<PageRequest>,
     ending: Option<Ending>,
+    /// It is not yet known what to open on, so a page would only slow the first scan.
+    is_starting: bool,
     /// Another skillvet holds the store, perhaps for good, and our action has not begun.
     is_waiting_for_store: bool,
 }
@@ -65,6 +68,8 @@ impl Runtime<'_> {
         let is_ready =
             |app: &App| app.list.catalog.is_some() || app.discovery().found.len() > QUICKLY_READ;
         self.wait_until(Instant::now() + LIST_WAIT, is_ready)?;
+        self.is_starting = false;
+        self.order_page()?;
         loop {
             self.wait_until(Instant::now() + PAGE_WAIT, App::page_is_current)?;
             if let Some(ending) = self.ending {
@@ -182,7 +187,7 @@ impl Runtime<'_> {
 
     fn order_page(&mut self) -> Result<()> {
         let wanted = self.app.wanted();
-        if self.ordered.as_ref() == Some(&wanted) {
+        if self.is_starting || self.ordered.as_ref() == Some(&wanted) {
             return Ok(());
         }
         let is_of_this_scan = self

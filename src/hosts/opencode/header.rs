@@ -16,7 +16,19 @@ pub fn read(doc: &Doc) -> Result<Option<(String, Option<String>)>, &'static str>
     let header = rest.split("\n---").next().unwrap_or_default().replace("\n\t", "\n ");
     let mended =
         || if doc.head.starts_with(BOM) { None } else { parse(&with_prose_quoted(&header)) };
-    let fields = parse(&header).or_else(mended).ok_or("its frontmatter is not valid YAML")?;
+    // Most headers are sound, and have been parsed already.
+    let is_the_same_text = doc
+        .header
+        .yaml
+        .as_ref()
+        .and_then(|range| doc.head.get(range.clone()))
+        .is_some_and(|yaml| yaml.trim() == header.trim());
+    let known =
+        (is_the_same_text && doc.header.first_error().is_none()).then(|| doc.header.fields.clone());
+    let fields = known
+        .or_else(|| parse(&header))
+        .or_else(mended)
+        .ok_or("its frontmatter is not valid YAML")?;
     let name =
         fields.get("name").and_then(Node::string).ok_or("it needs a `name` that is a string")?;
     let description = fields

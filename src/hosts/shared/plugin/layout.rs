@@ -57,7 +57,17 @@ pub fn on_or_off(scan: &Scan, path: PathBuf) -> Option<PathBuf> {
 }
 
 pub fn has_a_manifest(scan: &Scan, folder: &Path, names: &[&str]) -> bool {
-    names.iter().any(|name| on_or_off(scan, folder.join(name)).is_some())
+    // Most folders are skills, whose listing is known already and spares a question to the disk.
+    let listing = scan.listing(folder);
+    let may_hold = |name: &str| {
+        let first = name.split('/').next().unwrap_or(name);
+        listing.iter().flat_map(|listing| listing.names()).any(|listed| {
+            listed.to_str().is_some_and(|listed| {
+                file_names::strip_suffix(listed).0.eq_ignore_ascii_case(first)
+            })
+        })
+    };
+    names.iter().any(|name| may_hold(name) && on_or_off(scan, folder.join(name)).is_some())
 }
 
 /// Hosts load nothing from outside the plugin.
