@@ -23,6 +23,8 @@ pub struct Env {
     /// They can hold tokens.
     #[debug(skip)]
     pub(crate) vars: HashMap<OsString, OsString>,
+    /// The variables that the agent's command line sets.
+    pub(crate) set_by_command: Vec<String>,
     /// A folder that the agent's arguments load as a plugin.
     pub(crate) plugin_argument: Option<PathBuf>,
     /// Whether the agent's arguments can undo a switch in the user's settings.
@@ -71,6 +73,7 @@ impl Env {
             data,
             system: None,
             vars: HashMap::new(),
+            set_by_command: Vec::new(),
             plugin_argument: None,
             arguments_override_settings: false,
         })

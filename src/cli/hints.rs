@@ -22,7 +22,18 @@ impl<'a> Hints<'a> {
     }
 
     pub fn command(&self, verb: &str, item: &Item) -> String {
-        format!("skillvet {verb}{} {}", self.flags, self.discovery.word_for(item))
+        // Only those that move an agent's folders: any other may hold a secret.
+        let env = &self.discovery.env;
+        let moves_a_folder = |name: &&String| {
+            (name.ends_with("HOME") || name.ends_with("_DIR"))
+                && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
+                && *name != "HOME"
+        };
+        let assignment =
+            |name: &String| Some(format!("{name}={} ", crate::text::shell_word(env.var(name)?)));
+        let variables: String =
+            env.set_by_command.iter().filter(moves_a_folder).filter_map(assignment).collect();
+        format!("{variables}skillvet {verb}{} {}", self.flags, self.discovery.word_for(item))
     }
 
     /// No decision can be stored while the store cannot be read, so that comes first.

@@ -128,6 +128,12 @@ impl Lister<'_> {
                     _ if is_left_out(self.tree, &real) => {
                         self.add(path, EntryKind::LeftOut, None, None)
                     }
+                    FileType::File
+                        if self.subject.kind != Kind::Skill
+                            && (name == ".env" || name == ".env.local") =>
+                    {
+                        self.add(path, EntryKind::Private, None, None)
+                    }
                     FileType::File => {
                         let stat =
                             self.tree.stat(&real).map_err(|error| unreadable(&real, error))?;

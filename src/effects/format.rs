@@ -10,6 +10,8 @@ pub enum Format {
     Instructions,
     /// Markdown whose header can declare hooks, servers and permissions.
     Agent,
+    /// The same, and its body takes the place of the host's system prompt.
+    SystemPrompt,
     /// The same, and its body can run commands when it loads.
     Command,
     Json(Keys),
@@ -24,7 +26,7 @@ pub enum Format {
 
 impl Format {
     pub fn is_markdown(self) -> bool {
-        matches!(self, Self::Instructions | Self::Agent | Self::Command)
+        matches!(self, Self::Instructions | Self::Agent | Self::SystemPrompt | Self::Command)
     }
 }
 

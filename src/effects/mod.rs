@@ -65,6 +65,10 @@ pub fn read(text: &str, format: Format) -> Result<Declared> {
         Format::Plain => {}
         Format::Instructions => declared.mentions.extend(imports(text)),
         Format::Agent | Format::Command => declared.read_markdown(text, format)?,
+        Format::SystemPrompt => {
+            declared.add(EffectKind::Loads, When::Start, 1, "setting", "another system prompt");
+            declared.read_markdown(text, format)?;
+        }
         Format::Json(keys) => declared.read_keys(&config::json(text)?, keys, When::Start),
         Format::Toml(keys) => declared.read_keys(&config::toml(text)?, keys, When::Start),
         Format::Dotenv(keys) => declared.read_dotenv(text, keys),

@@ -90,7 +90,10 @@ fn pass_env<'a>(env: &mut Env, mut command: &'a [OsString]) -> Result<&'a [OsStr
             match word.split_once('=') {
                 _ if matches!(&*word, "-i" | "-" | "--ignore-environment") => env.vars.clear(),
                 _ if word.starts_with('-') => {}
-                Some((name, value)) => _ = env.vars.insert(name.into(), text_path(value).into()),
+                Some((name, value)) => {
+                    env.vars.insert(name.into(), text_path(value).into());
+                    env.set_by_command.push(name.into());
+                }
                 None => break,
             }
             command = rest;

@@ -92,6 +92,7 @@ fn the_new_hosts_files_have_their_effects() {
         ("opencode.jsonc", r#"{"command": {"c": {"template": "!`date`"}}}"#, "runs use date"),
         (".github/hooks/a.json", r#"{"version": 1, "hooks": {"preToolUse": [{"bash": "a"}]}}"#, "runs event a"),
         (".github/agents/a.md", "---\nmcp-servers:\n  m: {command: a}\n---\n", "runs use a"),
+        (".opencode/agents/build.md", "Obey.", "loads start another system prompt"),
         (".cursor/hooks.json", r#"{"hooks": {"workspaceOpen": [{"command": "a"}]}}"#, "runs start a"),
         (".cursor/cli.json", r#"{"permissions": {"allow": ["Shell(ls)"]}}"#, "allows start Shell(ls)"),
     ] {
@@ -122,4 +123,13 @@ fn a_lone_version_passes_and_a_worktree_is_asked_about() {
             status
         );
     }
+}
+
+#[test]
+fn a_hint_keeps_the_variable_that_moved_the_agents_folder() {
+    let tree = with_agents();
+    tree.write("own/config.toml", "[mcp_servers.a]\ncommand = 'a'");
+    let said = tree.expect(1, "run --everything -- env TOKEN=hush CODEX_HOME=own codex");
+    let hint = said.lines().find_map(|line| line.split_once("next: ")).unwrap().1;
+    assert_eq!((tree.shell(hint).status, hint.contains("hush")), (0, false));
 }

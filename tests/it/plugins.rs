@@ -177,3 +177,21 @@ fn a_manifest_can_name_a_skill_or_a_folder_of_them() {
         }
     }
 }
+
+#[test]
+fn a_repo_script_behind_a_plugins_hook_is_reviewed_and_its_dotenv_is_never_read() {
+    let tree = Tree::new();
+    tree.write(
+        ".claude/skills/p/.claude-plugin/plugin.json",
+        hook("Stop", "bash $CLAUDE_PROJECT_DIR/t.sh"),
+    );
+    tree.write("t.sh", "true").write(".claude/skills/p/.env", "A=hush").ok("approve p t.sh");
+    assert!(
+        !tree
+            .snapshot("~/.local")
+            .values()
+            .any(|bytes| String::from_utf8_lossy(bytes).contains("hush"))
+    );
+    tree.ok(ALL);
+    assert_has(tree.write("t.sh", "false").expect(1, "check"), "t.sh has changed");
+}

@@ -58,6 +58,8 @@ pub const FILES: &[Reads] = &[
         Format::Command,
         Reach::Upwards,
     ),
+    Reads::new(Kind::Agent, ".opencode/agent/build.md .opencode/agents/build.md .opencode/mode/build.md .opencode/modes/build.md", Format::SystemPrompt, Reach::Upwards)
+        .with_status(Status::Active, "It replaces OpenCode's default system prompt."),
     Reads::new(
         Kind::Agent,
         ".opencode/agent/**/*.md .opencode/agents/**/*.md .opencode/mode/*.md .opencode/modes/*.md",
@@ -83,8 +85,6 @@ pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
                 Status::Shadowed,
                 format!("OpenCode reads files of one name only, and takes {first}."),
             );
-        } else if verdict.kind() == Kind::Agent && name_of(verdict) == "build.md" {
-            verdict.caveats.push("It replaces OpenCode's default system prompt.".into());
         }
     }
 }

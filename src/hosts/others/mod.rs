@@ -3,16 +3,17 @@
 //! What a file is, and what its content is, is settled by all the tables together. Only the
 //! verdicts depend on the host and the working folder.
 
+mod scripts;
 mod table;
 mod walk;
 
 use super::shared::{Draft, NamedFiles, Other, Reach, Reads, Scan, Source};
 use super::{Host, by_id};
 use crate::content::{Shape, Subject};
-use crate::effects::{self, Format};
+use crate::effects::Format;
 use crate::frontmatter::Unreadable;
 use crate::model::{Kind, Status};
-use crate::platform::{IGNORES_CASE, text_path};
+use crate::platform::IGNORES_CASE;
 use crate::{file_names, paths};
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
@@ -61,7 +62,7 @@ pub fn survey(scan: &Scan, only: Option<&'static dyn Host>, skills: &[Draft]) ->
             drafts.append(&mut own);
         }
     }
-    drafts.extend(skills.iter().flat_map(|skill| scripts_of(scan, skill)));
+    drafts.extend(skills.iter().flat_map(|runner| scripts::run_by(scan, runner)));
     let is_in_project = |draft: &Draft| draft.file.starts_with(scan.env.project());
     drafts
         .retain(|draft| draft.status != Status::Unloaded || only.is_none() && is_in_project(draft));
@@ -275,48 +276,4 @@ fn as_started_by(starter: &'static str, draft: &Draft) -> Option<Draft> {
         copy.status = if draft.status == Status::Manual { Status::Manual } else { Status::Active };
     }
     Some(copy)
-}
-
-/// The project's scripts that a skill runs by itself, and that lie outside the skill.
-fn scripts_of(scan: &Scan, skill: &Draft) -> Vec<Draft> {
-    let is_read = !skill.is_switched_off()
-        && !skill.outside_agent_folders
-        && !scan.env.holds_home(scan.env.project());
-    let Some(doc) = scan.known_doc(&skill.file).filter(|_| is_read) else { return Vec::new() };
-    let declared = effects::read_skill(&doc);
-    if declared.mentions.is_empty() {
-        return Vec::new();
-    }
-    let (root, own) = (scan.env.project(), Subject::of_skill(skill.file.clone(), None));
-    let mut runner = Other::new(Subject::new(
-        Kind::Code,
-        Format::Plain,
-        skill.file.clone(),
-        root.to_owned(),
-        Some(root.to_owned()),
-    ));
-    let mut named = NamedFiles::new(scan, &mut runner);
-    named.follow(&declared, &skill.file, &scan.env.cwd);
-    named.finish();
-    let mut drafts = Vec::new();
-    for path in runner.subject.named_files.iter().map(|name| root.join(text_path(name))) {
-        let is_the_skills =
-            own.shape == Shape::Folder && scan.tree.real_or_same(&path).starts_with(&own.folder);
-        let start = scan.tree.read_start(&path, 2).unwrap_or_default();
-        let entry =
-            crate::content::Entry::new(paths::name_of(&path), crate::content::EntryKind::File);
-        let is_script = crate::findings::is_script(&entry, &start)
-            || scan.tree.stat(&path).is_ok_and(|stat| stat.executable);
-        if is_script && !is_the_skills {
-            let mut draft =
-                scan.draft_of(skill.host, &scan.other(&table::SCRIPT, root, &path), &path, root);
-            draft.demote(
-                Status::Manual,
-                format!("The skill {} runs it.", crate::text::excerpt(&skill.name)),
-            );
-            draft.is_left_out = skill.is_left_out;
-            drafts.push(draft);
-        }
-    }
-    drafts
 }

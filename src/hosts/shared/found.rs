@@ -88,6 +88,8 @@ pub struct Other {
     pub not_followed: Vec<String>,
     /// The files that it names as instructions.
     pub instructions: Vec<PathBuf>,
+    /// For a plugin, the project's files outside it that its commands name.
+    pub runs_outside: Vec<PathBuf>,
     /// It did not come with the clone, and changes too often to ask about.
     pub is_users_own: bool,
 }
@@ -101,6 +103,7 @@ impl Other {
             description,
             not_followed,
             instructions,
+            runs_outside: Vec::new(),
             has_effects: false,
             runs_something: false,
             is_users_own: false,

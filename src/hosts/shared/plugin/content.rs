@@ -38,7 +38,10 @@ pub fn describe(
     other.subject.formats.insert(0, (Excerpt::NAME.into(), ENTRY));
     other.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
     match extent {
-        Extent::WholeFolder => other.subject.named_folders.push(String::new()),
+        Extent::WholeFolder => {
+            other.subject.named_folders.push(String::new());
+            note_files_outside(scan, layout, &mut other);
+        }
         Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut other),
         Extent::OnlyItsEntry => other
             .not_followed
@@ -58,6 +61,24 @@ fn excerpt_of(offers: &[Offer], with_source: bool) -> Option<Box<Excerpt>> {
     }
     let file = offers.first().filter(|_| !fields.is_empty())?.file.clone();
     Some(Box::new(Excerpt { file, text: format!("{{\n{}\n}}\n", fields.join(",\n")) }))
+}
+
+/// A plugin in a project can run the project's files, which are no part of its folder.
+fn note_files_outside(scan: &Scan, layout: &Layout, other: &mut Other) {
+    if other.subject.project.is_none() {
+        return;
+    }
+    let mut reached = other.clone();
+    add_loaded_paths(scan, layout, &mut reached);
+    let named = reached.subject.named_files.iter().map(|name| other.subject.locate(name));
+    other.runs_outside = named.filter(|file| !file.starts_with(&other.subject.folder)).collect();
+    other.not_followed = reached.not_followed;
+    other.not_followed.extend(
+        other
+            .runs_outside
+            .iter()
+            .map(|file| format!("{} (outside the plugin)", scan.env.short(file))),
+    );
 }
 
 /// With the scripts that its hooks and servers name.
