@@ -33,6 +33,9 @@ static STYLES: LazyLock<Vec<(Scope, Style)>> = LazyLock::new(|| {
 #[derive(Debug, Default)]
 pub struct Painter {
     spent: Duration,
+    pub is_off: bool,
+    /// Whether the page has code that was left plain because of that.
+    pub has_put_off_work: bool,
 }
 
 impl Painter {
@@ -49,6 +52,11 @@ impl Painter {
         if self.spent > TIME_LIMIT || language.is_empty() && !text.starts_with("#!") {
             return;
         }
+        if self.is_off {
+            self.has_put_off_work = true;
+            return;
+        }
+        LazyLock::force(&SYNTAXES);
         let deadline = Instant::now() + (TIME_LIMIT - self.spent);
         let by_first_line = || {
             SYNTAXES.find_syntax_by_first_line(
@@ -98,7 +106,6 @@ mod tests {
     fn a_script_gets_colour_and_keeps_its_hidden_characters_in_view() {
         let text = "if a; then echo \"b\u{200B}\"; fi\n";
         let mut lines = crate::pages::page::source_lines(text, 1, look::PLAIN);
-        LazyLock::force(&SYNTAXES);
         Painter::default().paint("sh", text, 1, &mut lines);
         let spans: Vec<_> = lines[0].1.spans().collect();
         assert!(

@@ -103,7 +103,16 @@ pub fn render(
     file: Option<&str>,
     width: usize,
 ) -> Page {
-    let mut page = Page::new(width);
+    render_on(Page::new(width), discovery, reading, tab, file)
+}
+
+pub fn render_on(
+    mut page: Page,
+    discovery: &Discovery,
+    reading: &Reading,
+    tab: Tab,
+    file: Option<&str>,
+) -> Page {
     match tab {
         Tab::Preview => preview::write(&mut page, discovery, reading),
         Tab::Source => source::write(&mut page, discovery, reading, file),

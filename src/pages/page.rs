@@ -41,6 +41,17 @@ impl Page {
         Self { width: width.max(8), ..Self::default() }
     }
 
+    /// Colour takes several times as long as the layout.
+    pub fn without_colour(width: usize) -> Self {
+        let mut page = Self::new(width);
+        page.painter.is_off = true;
+        page
+    }
+
+    pub fn lacks_colour(&self) -> bool {
+        self.painter.has_put_off_work
+    }
+
     /// Adds a line that already fits.
     pub fn row(&mut self, line: Line) {
         self.rows.push(Row { line, source_line: self.source_line, ..Row::default() });

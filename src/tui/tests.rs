@@ -76,12 +76,10 @@ impl Screen {
         }
         let (wanted, discovery) = (self.app.wanted(), self.app.discovery().clone());
         let catalog = self.app.list.catalog.clone();
-        self.app.on_page(workers::render(workers::RenderJob {
-            wanted,
-            discovery,
-            catalog,
-            reading: None,
-        }));
+        self.app.on_page(workers::render(
+            workers::RenderJob { wanted, discovery, catalog, reading: None },
+            crate::pages::Page::new,
+        ));
         self.app.take_inputs();
         if !self.app.page_is_current() {
             self.catch_up();

@@ -16,6 +16,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender};
 
 const PROGRESS_STEP: usize = 100;
+/// Longer than the gap between the repeats of a held key.
+const COLOUR_WAIT: std::time::Duration = std::time::Duration::from_millis(80);
 
 pub enum Job {
     /// Scans again, reading the content only of skills that these paths touch; `None` is all.
@@ -109,6 +111,7 @@ impl Scanner {
     }
 }
 
+#[derive(Clone)]
 pub struct RenderJob {
     pub wanted: PageRequest,
     pub discovery: Arc<Discovery>,
@@ -117,21 +120,40 @@ pub struct RenderJob {
     pub reading: Option<Arc<Reading>>,
 }
 
+/// A page comes without colour at once, and with it if the user stays.
 pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
-    while let Ok(order) = orders.recv() {
+    let mut next = orders.recv().ok();
+    while let Some(order) = next {
         let latest = orders.try_iter().last().unwrap_or(order);
-        _ = messages.send(Message::Page(Box::new(render(latest))));
+        let plain = render(latest.clone(), Page::without_colour);
+        let in_colour = plain
+            .page
+            .lacks_colour()
+            .then(|| RenderJob { reading: plain.reading.clone(), ..latest });
+        _ = messages.send(Message::Page(Box::new(plain)));
+        next = in_colour.and_then(|job| {
+            let newer = orders.recv_timeout(COLOUR_WAIT).ok();
+            if newer.is_none() {
+                _ = messages.send(Message::Page(Box::new(render(job, Page::new))));
+            }
+            newer
+        });
+        next = next.or_else(|| orders.recv().ok());
     }
 }
 
-pub fn render(RenderJob { wanted, discovery, catalog, mut reading }: RenderJob) -> RenderedPage {
+pub fn render(
+    RenderJob { wanted, discovery, catalog, mut reading }: RenderJob,
+    blank: fn(usize) -> Page,
+) -> RenderedPage {
     let width = wanted.width;
     let page = match &wanted.topic {
         PageTopic::Item { id, tab, supporting } => {
             let found = discovery.position(id).map(|position| &discovery.found[position]);
             reading = reading.or_else(|| Some(Arc::new(Reading::of(&discovery, found?))));
-            let render =
-                |reading| pages::render(&discovery, reading, *tab, supporting.as_deref(), width);
+            let render = |reading| {
+                pages::render_on(blank(width), &discovery, reading, *tab, supporting.as_deref())
+            };
             reading.as_deref().map(render).unwrap_or_default()
         }
         PageTopic::Folder(folder) => {

@@ -110,3 +110,19 @@ fn routine_text_is_a_note_and_the_same_shape_with_a_message_is_not() {
         assert_eq!([has_a_medium(routine), has_a_medium(message)], [false, true], "{routine}");
     }
 }
+
+#[test]
+fn a_script_gets_its_colour_once_the_user_stays_on_it() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").write(".claude/skills/a/x.sh", "while true; do :; done\n");
+    let mut terminal = tree.pty_on_the_first_item();
+    terminal.wait_for("Body.").press("]").wait_for("1 while true");
+    let has_a_keyword = |screen: &vt100::Screen| {
+        let mut cells =
+            (0..45).flat_map(|row| (0..160).filter_map(move |column| screen.cell(row, column)));
+        cells.any(|cell| cell.contents() == "w" && cell.fgcolor() == vt100::Color::Idx(5))
+    };
+    while !has_a_keyword(terminal.parser.screen()) {
+        terminal.read(std::time::Duration::from_secs(20)).expect("a frame with colour");
+    }
+}
