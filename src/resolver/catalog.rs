@@ -4,8 +4,7 @@ use super::inspect::{hash_only, inspect};
 use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
 use crate::content::Subject;
 use crate::diff::{Side, compare};
-use crate::model::Status;
-use crate::model::{Kind, Problem, Severity, Trust};
+use crate::model::{Kind, Problem, Severity, Status, Trust};
 use crate::tree::Tree;
 use crate::trust::copies;
 use derive_more::Deref;
@@ -90,12 +89,13 @@ impl Discovery {
         let tree = self.tree();
         let read_if_it_needs_review = |found: &Arc<Found>| {
             let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
-            if !wanted(&Item::new(found, None, &self.decisions)) {
+            let before_reading = Item::new(found, None, &self.decisions);
+            if !wanted(&before_reading) {
                 return None;
             }
             let needs_review_with =
                 |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
-            let needs_review_unless_approved = needs_review_with(None);
+            let needs_review_unless_approved = before_reading.must_be_reviewed(all);
             if !needs_review_unless_approved && found.is_outside_agent_folders() {
                 return None;
             }
