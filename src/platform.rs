@@ -39,8 +39,8 @@ pub const fn pick<T: Copy>(linux: T, macos: T, windows: T) -> T {
 }
 
 /// Lower-cases a name where the file system would not tell the difference.
-pub fn fold_case(name: &str) -> String {
-    if IGNORES_CASE { name.to_lowercase() } else { name.to_owned() }
+pub fn fold_case(name: String) -> String {
+    if IGNORES_CASE { name.to_lowercase() } else { name }
 }
 
 /// A relative path with `/` between its parts, so that it means the same everywhere.

@@ -5,6 +5,7 @@ mod commit;
 mod gaps;
 mod history;
 mod ignore;
+mod tracked;
 
 pub use clean_clone::clean_clone;
 pub use commit::Commit;
@@ -13,17 +14,16 @@ pub use gaps::{Gap, Gaps};
 use crate::env::Env;
 use crate::limits::{SETTINGS_BYTES, STORE_BYTES};
 use crate::paths::parent;
-use crate::platform::{fold_case, portable_text};
 use crate::tree::Tree;
 use gix::index::entry::Mode;
 use ignore::IgnoreRules;
 use std::path::{Path, PathBuf};
+use tracked::Tracked;
 
 /// The checkout of the open project.
 pub struct Git {
     root: PathBuf,
-    /// The paths in the index from the root, sorted, each with its mode.
-    tracked: Vec<(String, Mode)>,
+    tracked: Tracked,
     ignore_rules: IgnoreRules,
     /// Whether the executable bits on this disk mean anything.
     trusts_file_modes: bool,
@@ -98,43 +98,24 @@ impl Git {
             cfg!(unix) && setting("core.fileMode").is_none_or(|value| value != "false");
         Some(Self {
             trusts_file_modes,
-            tracked: read_index(tree, &folders.own.join("index"), hash)?,
+            tracked: Tracked::of(&parse_index(tree, &folders.own.join("index"), hash)?)?,
             ignore_rules,
             root,
             hash,
         })
     }
 
-    fn key(&self, path: &Path) -> Option<String> {
-        Some(fold_case(&portable_text(path.strip_prefix(&self.root).ok()?)))
-    }
-
     fn mode_at(&self, path: &Path) -> Option<Mode> {
-        self.mode_of(&self.key(path)?)
+        self.tracked.mode_at(path.strip_prefix(&self.root).ok()?)
     }
 
-    fn mode_of(&self, key: &str) -> Option<Mode> {
-        let position = self.tracked.binary_search_by(|(path, _)| path.as_str().cmp(key));
-        Some(self.tracked[position.ok()?].1)
-    }
-
-    /// A folder is tracked if anything in it is, and all of a submodule is.
     pub fn is_tracked(&self, path: &Path) -> bool {
-        let Some(key) = self.key(path) else { return false };
-        let as_folder = format!("{key}/");
-        let next = self.tracked.get(self.tracked.partition_point(|(path, _)| *path < as_folder));
-        // A tracked file where the disk has a folder is a submodule, or a link to that folder.
-        let mut above = key.match_indices('/').map(|(end, _)| &key[..end]);
-        key.is_empty()
-            || self.mode_of(&key).is_some()
-            || next.is_some_and(|(path, _)| path.starts_with(&as_folder))
-            || above.any(|folder| self.mode_of(folder).is_some())
+        path.strip_prefix(&self.root).is_ok_and(|inside| self.tracked.contains(inside))
     }
 
     /// Tracked beats ignored.
     pub fn is_ignored(&self, tree: &Tree, path: &Path, is_folder: bool) -> bool {
-        path.starts_with(&self.root)
-            && !self.is_tracked(path)
+        path.strip_prefix(&self.root).is_ok_and(|inside| !self.tracked.contains(inside))
             && self.ignore_rules.exclude(tree, path, is_folder)
     }
 }
@@ -154,15 +135,4 @@ fn parse_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<gix::i
         gix::index::State::from_bytes(&bytes, std::time::UNIX_EPOCH.into(), hash, options).ok()?;
     // A split index keeps most of its paths in another file.
     index.link().is_none().then_some(index)
-}
-
-fn read_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<Vec<(String, Mode)>> {
-    let index = parse_index(tree, file, hash)?;
-    let describe = |entry: &gix::index::Entry| {
-        let path = gix::path::from_bstr(entry.path(&index)).ok()?;
-        Some((fold_case(&portable_text(&path)), entry.mode))
-    };
-    let mut tracked: Vec<_> = index.entries().iter().map(describe).collect::<Option<_>>()?;
-    tracked.sort_by(|a, b| a.0.cmp(&b.0));
-    Some(tracked)
 }

@@ -24,7 +24,7 @@ pub struct Launch {
 }
 
 fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
-    let name = fold_case(&paths::name_of(Path::new(word)));
+    let name = fold_case(paths::name_of(Path::new(word)));
     let name =
         [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
     let name = name.split('@').next().unwrap_or(name);

@@ -75,11 +75,11 @@ impl Ledger {
     }
 
     pub fn record(&self, verdict: &Verdict) -> Option<&Value> {
-        let (records, key) = (self.0["skills"].as_object()?, fold_case(&key_of(verdict)));
+        let (records, key) = (self.0["skills"].as_object()?, fold_case(key_of(verdict)));
         let in_other_case = || {
             records
                 .iter()
-                .find(|(other, _)| IGNORES_CASE && fold_case(other) == key)
+                .find(|(other, _)| IGNORES_CASE && fold_case(other.to_string()) == key)
                 .map(|(_, v)| v)
         };
         records.get(&key).or_else(in_other_case).filter(|record| is_record(record))
@@ -110,7 +110,7 @@ impl Ledger {
             return None;
         }
         (record["sha256"], record["lastVerified"]) = (hash.into(), now.into());
-        Edit::set(&self.0, &["skills", &fold_case(&key_of(verdict))], Some(record))
+        Edit::set(&self.0, &["skills", &fold_case(key_of(verdict))], Some(record))
     }
 }
 

@@ -87,7 +87,7 @@ fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[FoundFile]) ->
 fn why_misplaced(found: &FoundFile) -> Option<&'static str> {
     let author = paths::name_of(paths::parent(&found.path));
     let in_community = found.depth == 2
-        && fold_case(&paths::name_of(paths::parent(paths::parent(&found.path)))) == "community";
+        && fold_case(paths::name_of(paths::parent(paths::parent(&found.path)))) == "community";
     if found.depth > 0 && !in_community {
         Some("Chroxy reads only its skills folder itself and `community/<author>/`")
     } else if in_community && (author.starts_with('.') || SKIPPED_AUTHORS.contains(&&*author)) {
@@ -202,7 +202,9 @@ fn read_skill(
 fn author_of(root: &Path, real: &Path) -> Option<String> {
     let parts: Vec<String> = real.strip_prefix(root).ok()?.iter().map(path_text).collect();
     match &parts[..] {
-        [top, author, _, ..] if fold_case(top) == "community" && !author.starts_with('.') => {
+        [top, author, _, ..]
+            if fold_case(top.clone()) == "community" && !author.starts_with('.') =>
+        {
             Some(author.clone())
         }
         _ => None,
