@@ -7,6 +7,14 @@ pub fn parent(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
+/// The same as `folder.join(name)`, which copies the folder and then moves the copy to make room.
+pub fn inside(folder: &Path, name: impl AsRef<Path>) -> PathBuf {
+    let name = name.as_ref();
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.as_os_str().len());
+    path.extend([folder, name]);
+    path
+}
+
 pub fn name_of(path: &Path) -> String {
     path_text(path.file_name().unwrap_or_default())
 }

@@ -70,6 +70,13 @@ pub struct Repo {
 }
 
 impl Repo {
+    pub(super) fn append(&mut self, other: Self) {
+        self.markdown.extend(other.markdown);
+        self.dot_folders.extend(other.dot_folders);
+        self.config.extend(other.config);
+        self.ignored.extend(other.ignored);
+    }
+
     /// Whether the gate's search leaves this folder out.
     pub fn leaves_out(&self, folder: &Path) -> bool {
         !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))

@@ -4,7 +4,9 @@
 use super::Scan;
 use super::found::Repo;
 use super::scan::{FolderListing, is_markdown_name};
+use crate::paths;
 use rayon::prelude::*;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -39,9 +41,23 @@ impl Scan<'_> {
     }
 }
 
+struct FolderToSearch {
+    path: PathBuf,
+    /// Whether it is left out of the gate's search, by itself or with a folder above it.
+    is_left_out: bool,
+}
+
+/// What one worker has found in its share of a level.
+#[derive(Default)]
+struct Share {
+    repo: Repo,
+    next_level: Vec<FolderToSearch>,
+}
+
+/// Level by level and not by recursion, since a stranger chooses how deep the folders go.
 fn search(scan: &Scan, root: &Path, skips_ignored: bool) -> Repo {
     let mut repo = Repo::default();
-    let mut level = vec![root.to_owned()];
+    let mut level = vec![FolderToSearch { path: root.to_owned(), is_left_out: false }];
     let mut searched = 0;
     while !level.is_empty() {
         searched += level.len();
@@ -52,42 +68,48 @@ fn search(scan: &Scan, root: &Path, skips_ignored: bool) -> Repo {
             );
             break;
         }
-        let listings: Vec<_> =
-            level.par_iter().map(|folder| scan.listing_for_search(folder)).collect();
-        for (folder, listing) in std::mem::take(&mut level).into_iter().zip(listings) {
-            match &*listing {
-                Ok(listing) => add_listing(&folder, listing, &mut repo, &mut level),
-                Err(_) if repo.leaves_out(&folder) => {}
-                // An agent runs as the same user, so it cannot get in either.
-                Err(_) if scan.tree.is_closed(&folder) => {}
-                Err(error) => scan.report_unlistable(&folder, error),
-            }
+        let add = |mut share: Share, folder| {
+            share.add_folder(scan, folder);
+            share
+        };
+        let shares: Vec<Share> =
+            std::mem::take(&mut level).into_par_iter().fold(Share::default, add).collect();
+        for share in shares {
+            repo.append(share.repo);
+            level.extend(share.next_level);
         }
-        let is_outermost = |folder: &&PathBuf| !repo.leaves_out(folder) && scan.is_left_out(folder);
-        let ignored: Vec<PathBuf> = level.iter().filter(is_outermost).cloned().collect();
-        repo.ignored.extend(ignored);
-        if skips_ignored {
-            level.retain(|folder| !repo.ignored.contains(folder));
-        }
+        level.retain(|folder| !(skips_ignored && folder.is_left_out));
     }
     repo
 }
 
-fn add_listing(
-    folder: &Path,
-    listing: &FolderListing,
-    repo: &mut Repo,
-    next_level: &mut Vec<PathBuf>,
-) {
-    let subfolders = listing.folders.iter().filter(|name| *name != ".git");
-    next_level.extend(subfolders.clone().map(|name| folder.join(name)));
-    for name in subfolders.chain(&listing.links) {
-        if name.as_encoded_bytes().starts_with(b".") {
-            repo.dot_folders.push(folder.join(name));
+impl Share {
+    fn add_folder(&mut self, scan: &Scan, folder: FolderToSearch) {
+        match &*scan.listing_for_search(&folder.path) {
+            Ok(listing) => self.add_listing(scan, &folder, listing),
+            Err(_) if folder.is_left_out => {}
+            // An agent runs as the same user, so it cannot get in either.
+            Err(_) if scan.tree.is_closed(&folder.path) => {}
+            Err(error) => scan.report_unlistable(&folder.path, error),
         }
     }
-    repo.config.extend(listing.config.iter().chain(&listing.links).map(|name| folder.join(name)));
-    let linked = listing.links.iter().filter(|name| is_markdown_name(&name.to_string_lossy()));
-    repo.markdown.extend(listing.markdown.iter().map(|name| (folder.join(name), false)));
-    repo.markdown.extend(linked.map(|name| (folder.join(name), true)));
+
+    fn add_listing(&mut self, scan: &Scan, folder: &FolderToSearch, listing: &FolderListing) {
+        let (repo, inside) = (&mut self.repo, |name| paths::inside(&folder.path, name));
+        let subfolders = listing.folders.iter().filter(|name| *name != ".git");
+        for path in subfolders.clone().map(inside) {
+            let is_outermost = !folder.is_left_out && scan.is_left_out(&path);
+            if is_outermost {
+                repo.ignored.insert(path.clone());
+            }
+            let is_left_out = folder.is_left_out || is_outermost;
+            self.next_level.push(FolderToSearch { path, is_left_out });
+        }
+        let has_a_dot = |name: &&OsString| name.as_encoded_bytes().starts_with(b".");
+        repo.dot_folders.extend(subfolders.chain(&listing.links).filter(has_a_dot).map(inside));
+        repo.config.extend(listing.config.iter().chain(&listing.links).map(inside));
+        let linked = listing.links.iter().filter(|name| is_markdown_name(&name.to_string_lossy()));
+        repo.markdown.extend(listing.markdown.iter().map(|name| (inside(name), false)));
+        repo.markdown.extend(linked.map(|name| (inside(name), true)));
+    }
 }
