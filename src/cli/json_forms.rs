@@ -135,7 +135,7 @@ impl<'a> SkillJson<'a> {
             trust: item.trust,
             needs_review: item.needs_review(),
             digest: item.digest(),
-            ledger: verdict.ledger.as_ref(),
+            ledger: verdict.ledger.as_deref(),
             findings: item.findings(),
             powers: item.report.powers.iter().map(|power| power.text.as_str()).collect(),
             origin_claims: &item.claims,

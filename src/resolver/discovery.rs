@@ -48,16 +48,19 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let only = options.host.as_deref().and_then(hosts::by_id);
     let provider =
         only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(&scan));
-    // Git's index is needed soon, and takes as long to read as the first hosts do.
-    rayon::join(
-        || scan.git().is_some(),
+    // Git's index is needed soon, and the decisions later. Each is one long read for one worker.
+    let (decisions, ()) = rayon::join(
+        || {
+            scan.git();
+            Decisions::read(&scan.tree, env)
+        },
         || {
             for host in hosts::ALL {
                 if options.host.as_ref().is_none_or(|only| only == host.id())
                     || provider == Some(host.id())
                 {
                     let mut answer = host.survey(&scan);
-                    verdicts.append(&mut answer.verdicts);
+                    verdicts.extend(std::mem::take(&mut answer.verdicts));
                     discovery.answers.push((host.id(), Arc::new(answer)));
                 }
             }
@@ -82,7 +85,7 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
-    match Decisions::read(&scan.tree, env) {
+    match decisions {
         Ok(decisions) => discovery.decisions = Arc::new(decisions),
         Err(error) => {
             let message = format!(

@@ -81,7 +81,7 @@ impl Found {
     pub(crate) fn ledger_mismatch(&self) -> Option<&LedgerHash> {
         self.verdicts
             .iter()
-            .filter_map(|verdict| verdict.ledger.as_ref())
+            .filter_map(|verdict| verdict.ledger.as_deref())
             .find(|ledger| ledger.differs())
     }
 

@@ -108,7 +108,7 @@ fn gather(
             verdict.status,
         )
     });
-    let location_report = location_report(scan, &mut verdicts);
+    let location_report = location_report(scan, &verdicts);
     let other = verdicts[0].other.clone();
     let exemption = if verdicts.iter().all(|verdict| verdict.is_left_out) {
         Some("It lies in a folder that git ignores, so it did not come with the clone.")
@@ -155,9 +155,9 @@ fn gather(
     if found.id.0 == Kind::Plugin {
         return found;
     }
-    let paths = paths_of(&found.verdicts).into_iter();
-    found.places =
-        distinct([found.file()].into_iter().chain(paths).map(|path| place_key(found.id.0, path)));
+    let other_paths = paths_of(&found.verdicts).into_iter().filter(|path| *path != found.file());
+    let paths = [found.file()].into_iter().chain(other_paths);
+    found.places = distinct(paths.map(|path| place_key(found.id.0, path)).collect());
     found.places.extend(plugins::installed_places(&found));
     found.verdicts = without_repeats(found.verdicts);
     found
@@ -173,7 +173,7 @@ fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
     });
     (found.claims, found.unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
     let paths = paths_of(&found.verdicts).into_iter();
-    found.labels = distinct(paths.map(file_names::label));
+    found.labels = distinct(paths.map(file_names::label).collect());
     found.approval_keys =
         found.labels.iter().map(|label| approval_key(Kind::Skill, label)).collect();
 }
@@ -201,9 +201,13 @@ fn paths_of(verdicts: &[Verdict]) -> Vec<&std::path::Path> {
     paths
 }
 
-fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
-    let mut seen = HashSet::new();
-    all.filter(|found| seen.insert(found.clone())).collect()
+fn distinct(mut all: Vec<String>) -> Vec<String> {
+    if all.len() > 1 {
+        let mut seen = HashSet::new();
+        all.retain(|text| seen.insert(text.clone()));
+    }
+    all.shrink_to_fit();
+    all
 }
 
 /// A host's name for it, unless that is only a file name that every skill has.
@@ -217,10 +221,12 @@ fn name_of(lead: &Verdict) -> String {
 }
 
 /// The findings that come from where the skill lies.
-fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
+fn location_report(scan: &Scan, verdicts: &[Draft]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
-        report.merge(&std::mem::take(&mut verdict.report));
+        if let Some(own) = &verdict.report {
+            report.merge(own);
+        }
         if let Some(plugin) = &verdict.source.plugin {
             report.merge(&plugin.report);
         }
@@ -239,6 +245,9 @@ fn location_report(scan: &Scan, verdicts: &mut [Draft]) -> Report {
 
 /// Drops the verdict in which a file loses to itself because one host reaches it by two paths.
 fn without_repeats(mut verdicts: Vec<Verdict>) -> Vec<Verdict> {
+    if verdicts.iter().all(|verdict| verdict.shadowed_by.is_none()) {
+        return verdicts;
+    }
     let key = |verdict: &Verdict| (verdict.host, verdict.scope(), verdict.name.clone());
     let standing = verdicts.iter().filter(|verdict| verdict.status != Status::Shadowed);
     let standing: Vec<_> = standing.map(key).collect();

@@ -179,7 +179,8 @@ fn read_skill(
     if read.is_ok() {
         let recorded =
             ledger.record(&verdict).and_then(|record| record["sha256"].as_str()).map(str::to_owned);
-        verdict.ledger = Some(shared::LedgerHash { recorded, current: ledger::hash_of(bytes) });
+        verdict.ledger =
+            Some(Box::new(shared::LedgerHash { recorded, current: ledger::hash_of(bytes) }));
     }
     if !bytes.contains(&b'\n') && !escapes {
         verdict.caveats.extend(scan.why_no_link(&found.file));
@@ -233,7 +234,13 @@ fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8
         format!("Chroxy ignores the frontmatter and sends it to the model as text: {fix}.");
     verdict.caveats.push(message.clone());
     let file = verdict.main_file();
-    verdict.report.add(Rule::FrontmatterError, Severity::Medium, &file, line, || message);
+    verdict.report.get_or_insert_default().add(
+        Rule::FrontmatterError,
+        Severity::Medium,
+        &file,
+        line,
+        || message,
+    );
 }
 
 fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
@@ -251,7 +258,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
     if !verdict.status.loads() {
         return;
     }
-    let differs = verdict.ledger.as_ref().is_some_and(shared::LedgerHash::differs);
+    let differs = verdict.ledger.as_deref().is_some_and(shared::LedgerHash::differs);
     if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
         verdict.demote(
             Status::Pending,

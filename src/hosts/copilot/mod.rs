@@ -90,7 +90,7 @@ impl Host for Copilot {
             apply_switches(scan, &config, verdict);
             // Which copy it would prefer is no finding for someone who does not use it.
             if !in_use && !scan.is_for_one_host {
-                verdict.report = Default::default();
+                verdict.report = None;
             }
         }
         verdicts.extend(plugins);

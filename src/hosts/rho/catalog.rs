@@ -48,7 +48,7 @@ pub fn report_forged_tags(verdict: &mut Draft, line: usize) {
     };
     if let Some(tag) = tag {
         let file = verdict.main_file();
-        verdict.report.add(Rule::UnrenderedText, severity, &file, line, || {
+        verdict.report.get_or_insert_default().add(Rule::UnrenderedText, severity, &file, line, || {
             format!("The description holds `{tag}`, which Rho passes unescaped into its catalog, where it can forge entries.")
         });
     }

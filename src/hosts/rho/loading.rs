@@ -80,7 +80,7 @@ impl Loader<'_> {
                     format!("A nearer plugin holds the name {name}: {}.", env.short(manifest)),
                 );
                 verdict.shadowed_by =
-                    Some(Winner { path: Some(manifest.clone()), file: manifest.clone() });
+                    Some(Box::new(Winner { path: Some(manifest.clone()), file: manifest.clone() }));
                 if *holder_in_project {
                     verdict.displaced_by_setting(
                         manifest,

@@ -17,8 +17,8 @@ pub struct Draft {
     #[deref]
     #[deref_mut]
     pub verdict: Verdict,
-    /// Findings that come from where the file lies, not from what it says.
-    pub report: Report,
+    /// Findings that come from where the file lies, not from what it says. Few drafts have any.
+    pub report: Option<Box<Report>>,
     /// `None` for a skill.
     pub other: Option<Arc<Other>>,
     /// Only a search of a folder that git ignores finds it, and the gate makes none.
@@ -94,13 +94,7 @@ impl Draft {
             overrides_a_copy: false,
             is_enabled_by_project: false,
         };
-        Self {
-            verdict,
-            report: Report::default(),
-            other: None,
-            is_left_out: false,
-            is_only_a_part: false,
-        }
+        Self { verdict, report: None, other: None, is_left_out: false, is_only_a_part: false }
     }
 
     /// Changes the status of a file that would load so far. The first reason stands.
@@ -149,7 +143,13 @@ impl Draft {
 
     pub fn displaces(&mut self, message: String) {
         let file = self.main_file();
-        self.report.add(Rule::DisplacesUserSkill, Severity::Medium, &file, 1, || message);
+        self.report.get_or_insert_default().add(
+            Rule::DisplacesUserSkill,
+            Severity::Medium,
+            &file,
+            1,
+            || message,
+        );
     }
 
     /// Notes on a user's skill that a file in the project changes whether it loads.
@@ -161,7 +161,7 @@ impl Draft {
                 excerpt(&self.name),
                 self.host_name()
             );
-            self.report.add(
+            self.report.get_or_insert_default().add(
                 Rule::DisplacesUserSkill,
                 Severity::Medium,
                 &path_text(settings),

@@ -9,7 +9,8 @@ use std::collections::HashMap;
 /// `rule` says why the winner wins, as a clause.
 pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {
     loser.status = Status::Shadowed;
-    loser.shadowed_by = Some(Winner { path: winner.path.clone(), file: winner.file.clone() });
+    loser.shadowed_by =
+        Some(Box::new(Winner { path: winner.path.clone(), file: winner.file.clone() }));
     if loser.file == winner.file {
         loser.reason = format!("The same file, which loads once, as {}.", winner.location(env));
         return;

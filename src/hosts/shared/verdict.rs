@@ -67,9 +67,9 @@ pub struct Verdict {
     pub(crate) entry: PathBuf,
     pub(crate) is_link: bool,
     pub(crate) leads_to_renamed_file: bool,
-    pub(crate) shadowed_by: Option<Winner>,
+    pub(crate) shadowed_by: Option<Box<Winner>>,
     pub(crate) off: Option<Off>,
-    pub(crate) ledger: Option<LedgerHash>,
+    pub(crate) ledger: Option<Box<LedgerHash>>,
     /// Set for a community skill.
     pub(crate) author: Option<String>,
     /// Lies where no agent at all would read it.
