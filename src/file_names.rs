@@ -53,9 +53,13 @@ pub fn is_skill_file(name: &str) -> bool {
     strip_suffix(name).0.eq_ignore_ascii_case(SKILL_FILE)
 }
 
+pub fn is_skill_path(path: &Path) -> bool {
+    path.file_name().and_then(|name| name.to_str()).is_some_and(is_skill_file)
+}
+
 /// Whether the skill is the file's whole folder rather than the file alone.
 pub fn owns_folder(path: &Path) -> bool {
-    is_skill_file(&enabled(&name_of(path)))
+    path.ends_with(SKILL_FILE) || is_skill_file(&enabled(&name_of(path)))
 }
 
 /// The file's name as it stays across disabling and enabling.
@@ -74,6 +78,9 @@ pub fn stable_with_infix(name: &str) -> String {
 
 /// The name that the place gives a skill: its folder's, or its file's stem.
 pub fn label(path: &Path) -> String {
+    if is_skill_path(path) {
+        return name_of(parent(path));
+    }
     let on = stable(&name_of(path));
     if is_skill_file(&on) {
         return name_of(parent(path));

@@ -94,7 +94,8 @@ impl Node {
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.all(key).pop()
+        let own = self.pairs().filter(|(name, _)| name.text() == Some(key)).last();
+        own.map(|(_, value)| value).or_else(|| self.all(key).pop())
     }
 
     pub fn text_of(&self, key: &str) -> Option<&str> {

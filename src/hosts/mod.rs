@@ -23,7 +23,9 @@ use crate::frontmatter::Header;
 use anyhow::{Result, bail};
 use shared::settings::{Edit, FileEdits};
 use shared::{Draft, FoundFile, Reads, Scan, Verdict};
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 pub static ALL: &[&dyn Host] = &[
     &chroxy::Chroxy,
@@ -52,6 +54,19 @@ pub fn ids() -> impl Iterator<Item = &'static str> + Clone {
 pub fn readers_of(file: &Path) -> impl Iterator<Item = &'static dyn Host> {
     let holds = move |name: &&str| file.ancestors().any(|folder| folder.ends_with(name));
     ALL.iter().copied().filter(move |host| host.project_folders().iter().any(holds))
+}
+
+/// The hosts that read one skills folder, and the first of them, which says what counts as a skill there.
+type Readers = (Vec<&'static str>, &'static dyn Host);
+
+fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
+    let mut folders: BTreeMap<_, Readers> = BTreeMap::new();
+    for host in ALL {
+        for folder in host.project_folders() {
+            folders.entry(*folder).or_insert((Vec::new(), *host)).0.push(host.id());
+        }
+    }
+    folders
 }
 
 /// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
@@ -89,8 +104,8 @@ pub trait Host: Sync {
     }
 
     /// The skills in one such folder.
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
-        scan.skill_files(folder).to_vec()
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
+        scan.skill_files(folder)
     }
 
     /// The folder of a project whose subfolders it loads as plugins, and the manifest that they need.

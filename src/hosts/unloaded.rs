@@ -1,6 +1,6 @@
 //! Skills that none of our hosts loads from here.
 
-use super::ALL;
+use super::readers_by_folder;
 use super::shared::{Draft, FoundFile, Scan, Source};
 use crate::model::Status;
 use crate::{file_names, paths};
@@ -25,8 +25,12 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         for (relative, (readers, host)) in readers_by_folder() {
             let folder = owner.join(relative);
             if scan.tree.is_taken(&folder) {
-                let mut files = host.skills_in(scan, &folder);
-                files.retain(is_new);
+                let files: Vec<_> = host
+                    .skills_in(scan, &folder)
+                    .iter()
+                    .filter(|found| is_new(found))
+                    .cloned()
+                    .collect();
                 let when = format!(" when started in {}", env.short(owner));
                 unloaded.add(
                     Source::project(env, owner, folder),
@@ -52,7 +56,7 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
     let known: HashSet<&OsStr> = judged.iter().map(|verdict| verdict.entry.as_os_str()).collect();
     let mut by_folder: BTreeMap<&Path, Vec<FoundFile>> = BTreeMap::new();
     for (path, is_link) in &repo.markdown {
-        if file_names::is_skill_file(&paths::name_of(path))
+        if file_names::is_skill_path(path)
             && !known.contains(path.as_os_str())
             && !unloaded.seen.contains(path)
         {
@@ -68,18 +72,6 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         unloaded.add(Source::project(env, env.project(), folder.to_owned()), &files, None);
     }
     unloaded.verdicts
-}
-
-type Readers = (Vec<&'static str>, &'static dyn super::Host);
-
-fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
-    let mut folders: BTreeMap<_, Readers> = BTreeMap::new();
-    for host in ALL {
-        for folder in host.project_folders() {
-            folders.entry(*folder).or_insert((Vec::new(), *host)).0.push(host.id());
-        }
-    }
-    folders
 }
 
 struct UnloadedSkills<'a> {

@@ -14,7 +14,9 @@ use unicode_security::skeleton;
 fn shapes(name: &str) -> [String; 2] {
     let visible: String = name.chars().take(200).filter(|c| class_of(*c).is_none()).collect();
     let shape = |text: &str| skeleton(text).collect::<String>().to_lowercase().replace('_', "-");
-    [shape(&visible), shape(&visible.to_lowercase())]
+    let (as_written, lower_case) = (shape(&visible), visible.to_lowercase());
+    let in_lower_case = if lower_case == visible { as_written.clone() } else { shape(&lower_case) };
+    [as_written, in_lower_case]
 }
 
 pub fn report(env: &Env, all: &mut [Arc<Found>]) {

@@ -122,7 +122,13 @@ fn misplaced_kind(header: &Header) -> Option<usize> {
 /// Most markdown is ruled out by its first bytes, without being parsed.
 fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
     let start = || scan.tree.read_start(path, 4096);
-    let doc = match scan.known_doc(path) {
+    // The other hosts read every `SKILL.md` whole, so a look at its start would save nothing.
+    let whole = match file_names::is_skill_path(path) {
+        true => Some(scan.doc(path)).filter(|doc| doc.unreadable.is_none()),
+        false => None,
+    };
+    let doc = match whole {
+        Some(doc) if in_workspace && doc.is_utf16 => return true,
         Some(doc) => doc,
         None => match start() {
             Ok(start) if in_workspace && looks_utf16(&start) => return true,
@@ -150,6 +156,9 @@ fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
 }
 
 fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
+    if start.first().is_some_and(|first| first.is_ascii_graphic() && *first != b'-') {
+        return false;
+    }
     let start = start.to_str_lossy();
     let Some(text) = start.trim_start_matches(BOM).trim_start().strip_prefix("---") else {
         return false;

@@ -19,6 +19,7 @@ use config::Config;
 use ledger::Ledger;
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 use tier::{ChroxySkill, by_name};
 
 pub const ID: &str = "chroxy";
@@ -104,8 +105,8 @@ impl Host for Chroxy {
         &[OVERLAY]
     }
 
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
-        tier::files(scan, folder)
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
+        tier::files(scan, folder).into()
     }
 
     fn reads_yaml(&self) -> bool {

@@ -17,6 +17,7 @@ use crate::{file_names, paths};
 use anyhow::Result;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use switches::Layers;
 
 const ID: &str = "claude";
@@ -108,11 +109,11 @@ impl Host for Claude {
         Some((SKILLS, powers::PLUGIN_FILES[0]))
     }
 
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Vec<FoundFile> {
+    fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
         if folder.ends_with(COMMANDS) {
-            scan.markdown_files(folder)
+            scan.markdown_files(folder).into()
         } else {
-            scan.skill_files(folder).to_vec()
+            scan.skill_files(folder)
         }
     }
 

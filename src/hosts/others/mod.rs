@@ -62,7 +62,7 @@ pub fn survey(scan: &Scan, only: Option<&'static dyn Host>, skills: &[Draft]) ->
             drafts.append(&mut own);
         }
     }
-    drafts.extend(skills.iter().flat_map(|runner| scripts::run_by(scan, runner)));
+    drafts.par_extend(skills.par_iter().flat_map_iter(|runner| scripts::run_by(scan, runner)));
     let is_in_project = |draft: &Draft| draft.file.starts_with(scan.env.project());
     drafts
         .retain(|draft| draft.status != Status::Unloaded || only.is_none() && is_in_project(draft));

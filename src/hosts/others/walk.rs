@@ -2,8 +2,8 @@
 
 use super::table::{ROWS, Reader, is_an_agent_folder, rows_for};
 use crate::content::{Entry, EntryKind};
-use crate::hosts::ALL;
-use crate::hosts::shared::{Reads, Scan};
+use crate::hosts::readers_by_folder;
+use crate::hosts::shared::{FoundFile, Reads, Scan};
 use crate::limits::FOLDER_ENTRIES;
 use crate::platform::{path_text, portable_text};
 use crate::tree::FileType;
@@ -46,26 +46,17 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
         entries: 0,
         sorted: Sorted::default(),
     };
-    for host in ALL {
-        for folder in host
-            .project_folders()
-            .iter()
-            .filter(|folder| keeps_the_rest && Path::new(folder).starts_with(top))
-        {
-            let folder = owner.join(folder);
-            if scan.tree.is_link(&folder) {
-                walker.skills.insert(folder);
-            } else if scan.tree.is_folder(&folder) {
-                let whole = |file: PathBuf| {
-                    if file_names::owns_folder(&file) {
-                        paths::parent(&file).to_owned()
-                    } else {
-                        file
-                    }
-                };
-                walker.skills.extend(
-                    host.skills_in(scan, &folder).into_iter().map(|found| whole(found.path)),
-                );
+    for (folder, (_, host)) in readers_by_folder() {
+        if !keeps_the_rest || !Path::new(folder).starts_with(top) {
+            continue;
+        }
+        let folder = owner.join(folder);
+        if scan.tree.is_link(&folder) {
+            walker.skills.insert(folder);
+        } else if scan.tree.is_folder(&folder) {
+            for FoundFile { path, .. } in host.skills_in(scan, &folder).iter() {
+                let whole = if file_names::owns_folder(path) { paths::parent(path) } else { path };
+                walker.skills.insert(whole.to_owned());
             }
         }
     }
