@@ -2,7 +2,8 @@
 
 #![expect(clippy::disallowed_methods, reason = "the disk's reader and the writes rest on this")]
 
-use std::ffi::OsStr;
+use crate::tree::FileType;
+use std::ffi::{OsStr, OsString};
 use std::fs::{DirBuilder, File, Metadata, OpenOptions};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -49,6 +50,34 @@ pub fn portable_text(path: &Path) -> String {
     if cfg!(windows) { text.replace('\\', "/") } else { text }
 }
 
+/// Listing is most of the gate's time, and `read_dir` adds a `stat` and 32 KiB to each folder.
+#[cfg(target_os = "linux")]
+pub fn list_folder(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    use rustix::fs::{self, Mode, OFlags, RawDir};
+    use std::os::unix::ffi::OsStrExt;
+    let opened = fs::open(folder, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+    let mut buffer = [std::mem::MaybeUninit::uninit(); 16 << 10];
+    let (mut reader, mut entries) = (RawDir::new(opened, &mut buffer), Vec::new());
+    while let Some(entry) = reader.next().transpose()? {
+        let name = OsStr::from_bytes(entry.file_name().to_bytes());
+        let file_type = match entry.file_type() {
+            _ if name == "." || name == ".." => continue,
+            fs::FileType::RegularFile => FileType::File,
+            fs::FileType::Directory => FileType::Folder,
+            // Some file systems do not say what an entry is.
+            _ => folder.join(name).symlink_metadata()?.file_type().into(),
+        };
+        entries.push((name.to_owned(), file_type));
+    }
+    Ok(entries)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn list_folder(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
+    let describe = |entry: std::fs::DirEntry| Ok((entry.file_name(), entry.file_type()?.into()));
+    folder.read_dir()?.map(|entry| describe(entry?)).collect()
+}
+
 pub use system::*;
 
 #[cfg(unix)]
@@ -57,7 +86,6 @@ mod system {
     use rustix::fs::{CWD, OFlags, RenameFlags};
     use rustix::io::Errno;
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
-    use std::ffi::OsString;
     use std::os::unix::fs::DirBuilderExt;
     use std::os::unix::prelude::*;
 

@@ -12,18 +12,9 @@ use std::path::{Path, PathBuf};
 #[derive(Debug)]
 pub struct Disk;
 
-fn type_of(file_type: fs::FileType) -> FileType {
-    match file_type {
-        _ if file_type.is_file() => FileType::File,
-        _ if file_type.is_dir() => FileType::Folder,
-        _ if file_type.is_symlink() => FileType::Link,
-        _ => FileType::Special,
-    }
-}
-
 fn stat_of(metadata: &Metadata) -> Stat {
     let executable = platform::is_executable(metadata);
-    Stat { file_type: type_of(metadata.file_type()), size: metadata.len(), executable }
+    Stat { file_type: metadata.file_type().into(), size: metadata.len(), executable }
 }
 
 impl Storage for Disk {
@@ -32,8 +23,7 @@ impl Storage for Disk {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-        let describe = |entry: fs::DirEntry| Ok((entry.file_name(), type_of(entry.file_type()?)));
-        fs::read_dir(folder)?.map(|entry| describe(entry?)).collect()
+        platform::list_folder(folder)
     }
 
     fn open(&self, path: &Path) -> io::Result<(Box<dyn Read>, Stat)> {

@@ -14,6 +14,17 @@ pub enum FileType {
     Special,
 }
 
+impl From<std::fs::FileType> for FileType {
+    fn from(file_type: std::fs::FileType) -> Self {
+        match file_type {
+            _ if file_type.is_file() => Self::File,
+            _ if file_type.is_dir() => Self::Folder,
+            _ if file_type.is_symlink() => Self::Link,
+            _ => Self::Special,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Stat {
     pub file_type: FileType,
