@@ -8,6 +8,10 @@ use std::sync::LazyLock;
 
 const READS_CREDENTIALS: &str = "Reads a credential file";
 const MOST_SITES: usize = 500;
+/// A text is put in lower case block by block, so that a large file is not in memory twice.
+const BLOCK: usize = 64 << 10;
+/// Blocks overlap by this much, so that no clue is cut in two.
+const LONGEST_CLUE: usize = 32;
 
 /// What may stand before a program's name.
 const LAUNCHER: &str =
@@ -76,17 +80,22 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
 
 /// Calls `found` with the offset, the kind and the text of each risky command.
 fn find_risks(text: &str, mut found: impl FnMut(usize, &'static str, &[u8])) {
-    let bytes = text.as_bytes();
-    let (lower_case, mut from) = (bytes.to_ascii_lowercase(), 0);
-    while let Some(clue) = CLUES.find_at(&lower_case, from) {
-        // A clue can begin with the line end before it.
-        let (start, end) = command_around(bytes, clue.start() + 1);
-        for (risk, what) in RISKS.iter() {
-            for command in risk.find_iter(&bytes[start..end]) {
-                found(start + command.start(), what, command.as_bytes());
+    let (bytes, mut done) = (text.as_bytes(), 0_usize);
+    for offset in (0..bytes.len()).step_by(BLOCK) {
+        let block =
+            bytes[offset..bytes.len().min(offset + BLOCK + LONGEST_CLUE)].to_ascii_lowercase();
+        while done < offset + block.len()
+            && let Some(clue) = CLUES.find_at(&block, done.saturating_sub(offset))
+        {
+            // A clue can begin with the line end before it.
+            let (start, end) = command_around(bytes, offset + clue.start() + 1);
+            for (risk, what) in RISKS.iter() {
+                for command in risk.find_iter(&bytes[start..end]) {
+                    found(start + command.start(), what, command.as_bytes());
+                }
             }
+            done = end;
         }
-        from = end;
     }
 }
 
@@ -183,6 +192,21 @@ pub fn add_sites(text: &str, report: &mut Report) {
         let site = site.trim_matches(['.', '-', '_']).to_lowercase();
         if site.contains('.') && report.sites.len() < MOST_SITES {
             report.sites.insert(site);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_is_found_once_wherever_a_block_ends() {
+        for padding in BLOCK - 60..BLOCK + 60 {
+            let text = format!("{}\nIEX (x).DownloadString('u')\n", "a".repeat(padding));
+            let mut places = Vec::new();
+            find_risks(&text, |at, _, _| places.push(at));
+            assert_eq!(places, [padding + 1]);
         }
     }
 }

@@ -34,9 +34,16 @@ const LONGEST_QUOTE: usize = 400;
 
 /// Each event with its place in `body`; `None` past the limit of markup.
 pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
-    let is_markup = |byte: &&u8| b"\r\n*_~`[]<>|&!\\-+.)#".contains(byte);
+    let mut is_markup = [false; 256];
+    for byte in b"\r\n*_~`[]<>|&!\\-+.)#" {
+        is_markup[usize::from(*byte)] = true;
+    }
     let is_too_much = body.len() > MARKUP_CHARACTERS
-        && body.as_bytes().iter().filter(is_markup).nth(MARKUP_CHARACTERS).is_some();
+        && body
+            .bytes()
+            .filter(|byte| is_markup[usize::from(*byte)])
+            .nth(MARKUP_CHARACTERS)
+            .is_some();
     (!is_too_much).then(|| Parser::new_ext(body, PARSER_OPTIONS).into_offset_iter())
 }
 
