@@ -18,6 +18,7 @@ const LONGEST_RUN: usize = 2000;
 
 /// Each line in `flagged` starts a row, so that a jump to it lands on it.
 pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
+    let text = page.part_to_show(text);
     let header = Header::read(text);
     let (head, body) = text.split_at(header.body);
     let Some(events) = parse_markdown(body) else {

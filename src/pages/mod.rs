@@ -25,7 +25,7 @@ pub use page::{Page, Row};
 pub use summary::{finding, marker};
 
 use crate::content::{Entry, EntryKind};
-use crate::resolver::{Discovery, Found, Item, inspect};
+use crate::resolver::{Discovery, Found, Inspection, Item, inspect};
 use crate::text::look;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,16 +41,30 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(discovery: &Discovery, found: &Arc<Found>) -> Self {
-        let mut main = None;
-        let keep_main = |entry: &Entry, bytes: Option<&[u8]>| {
+        Self::after(discovery, found, None)
+    }
+
+    /// Findings depend only on the content, so `earlier` spares the search for them if that is unchanged.
+    pub fn after(
+        discovery: &Discovery,
+        found: &Arc<Found>,
+        earlier: Option<&Arc<Inspection>>,
+    ) -> Self {
+        let (tree, mut main) = (discovery.tree(), None);
+        let mut keep_main = |entry: &Entry, bytes: Option<&[u8]>| {
             if entry.kind == EntryKind::Main {
                 main = bytes.map(<[u8]>::to_vec);
             }
         };
-        let inspection = found
-            .subject
-            .as_ref()
-            .map(|subject| Arc::new(inspect(&discovery.tree(), subject, keep_main)));
+        let inspection = found.subject.as_ref().map(|subject| match earlier {
+            Some(earlier)
+                if earlier.content.is_ok()
+                    && earlier.content == subject.read(&tree, &mut keep_main) =>
+            {
+                earlier.clone()
+            }
+            _ => Arc::new(inspect(&tree, subject, &mut keep_main)),
+        });
         let item = Arc::new(Item::new(found, inspection, &discovery.decisions));
         Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
@@ -119,6 +133,10 @@ pub fn render_on(
         Tab::Diff => changes::write(&mut page, discovery, reading),
         Tab::Files => files::write(&mut page, reading),
         Tab::Why => why::write(&mut page, discovery, &reading.item),
+    }
+    if page.is_cut_short {
+        page.gap();
+        page.say("There is more. It will be here in a moment…", look::CAUTION);
     }
     page
 }

@@ -8,6 +8,8 @@ use crate::text::{Line, Packing};
 /// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
 const LONGEST_GAP: usize = 60;
 const LONGEST_RULE: usize = 200;
+/// Whatever they hold, this many bytes are laid out in a few hundredths of a second.
+const QUICK_BYTES: usize = 256 << 10;
 
 #[derive(Debug, Default)]
 pub struct Page {
@@ -22,6 +24,9 @@ pub struct Page {
     /// The line of the file that new rows come from, or 0.
     pub(super) source_line: usize,
     pub(super) painter: super::colour::Painter,
+    is_quick: bool,
+    /// Whether it is a quick page that lacks the end of its text.
+    pub is_cut_short: bool,
 }
 
 #[derive(Debug, Default)]
@@ -41,15 +46,22 @@ impl Page {
         Self { width: width.max(8), ..Self::default() }
     }
 
-    /// Colour takes several times as long as the layout.
-    pub fn without_colour(width: usize) -> Self {
-        let mut page = Self::new(width);
+    /// A page to show while the user waits: without colour, and with only the start of a long text.
+    pub fn quick(width: usize) -> Self {
+        let mut page = Self { is_quick: true, ..Self::new(width) };
         page.painter.is_off = true;
         page
     }
 
-    pub fn lacks_colour(&self) -> bool {
-        self.painter.has_put_off_work
+    pub fn has_put_off_work(&self) -> bool {
+        self.is_cut_short || self.painter.has_put_off_work
+    }
+
+    /// As much of a file's text as this page lays out.
+    pub(super) fn part_to_show<'a>(&mut self, text: &'a str) -> &'a str {
+        let end = if self.is_quick { text.floor_char_boundary(QUICK_BYTES) } else { text.len() };
+        self.is_cut_short |= end < text.len();
+        &text[..end]
     }
 
     /// Adds a line that already fits.

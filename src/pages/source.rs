@@ -82,7 +82,7 @@ pub fn supporting_text(
 
 /// `name` is the file's, for its language.
 pub fn lines(page: &mut Page, name: &str, text: &str) {
-    let text = text.strip_prefix(BOM).unwrap_or(text);
+    let text = page.part_to_show(text.strip_prefix(BOM).unwrap_or(text));
     let digits = (text.matches('\n').count() + 1).to_string().len();
     let mut lines = source_lines(text, 1, look::PLAIN);
     page.painter.paint(

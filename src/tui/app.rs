@@ -325,6 +325,11 @@ impl App {
         self.shown.as_ref().is_some_and(|shown| shown.wanted == self.wanted())
     }
 
+    /// Whether the end of a long text is still being laid out.
+    pub fn page_is_cut_short(&self) -> bool {
+        self.page().is_some_and(|page| page.is_cut_short)
+    }
+
     /// The reading on screen, if it is of the selected skill.
     pub fn reading(&self) -> Option<&Arc<Reading>> {
         let (reading, item) = (self.shown.as_ref()?.reading.as_ref()?, self.list.found()?);

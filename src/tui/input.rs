@@ -1,5 +1,6 @@
 //! Takes keys in order, and holds a decision back until it is known to be deliberate.
 
+use super::app::Pane;
 use super::app::{App, Input, KeyTiming, Mode, Request};
 use super::keymap::{self, KeyCommand};
 use super::{Ending, Purpose};
@@ -91,6 +92,9 @@ impl App {
             }
             Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
                 !self.page_is_current()
+            }
+            Some(KeyCommand::Edge(_)) if self.pane == Pane::Reader && self.page_is_cut_short() => {
+                true
             }
             _ => self.generation == 0,
         }

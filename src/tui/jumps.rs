@@ -57,14 +57,13 @@ impl App {
     }
 
     pub fn finish_jump(&mut self) {
-        if self.page_is_current()
-            && let Some(place) = self.reader.returns_to.take()
-        {
+        if !self.page_is_current() || self.page_is_cut_short() {
+            return;
+        }
+        if let Some(place) = self.reader.returns_to.take() {
             (self.reader.scroll, self.reader.file_cursor) = place;
         }
-        if self.page_is_current()
-            && let Some(line) = self.reader.jump_to.take()
-        {
+        if let Some(line) = self.reader.jump_to.take() {
             self.reader.scroll =
                 self.page().and_then(|page| page.row_of(line)).unwrap_or(0).saturating_sub(2);
         }

@@ -74,7 +74,10 @@ impl App {
     }
 
     pub fn on_page(&mut self, shown: RenderedPage) {
-        if shown.wanted != self.wanted() {
+        // The start of a text must not replace all of it, or the reader would lose their place.
+        let is_a_step_back = shown.page.is_cut_short
+            && self.shown.as_ref().is_some_and(|old| old.wanted.topic == shown.wanted.topic);
+        if shown.wanted != self.wanted() || is_a_step_back {
             return;
         }
         if let Some(reading) = &shown.reading {

@@ -4,6 +4,7 @@ use super::app::{App, Request};
 use super::keymap::BINDINGS;
 use super::pace::QUIET;
 use super::{Ending, Purpose, view, workers};
+use crate::pages::Page;
 use crate::properties::seeded;
 use crate::resolver::{Catalog, Options, discover, inspect};
 use crate::{actions, demo};
@@ -74,16 +75,18 @@ impl Screen {
             }
             self.scan();
         }
-        let (wanted, discovery) = (self.app.wanted(), self.app.discovery().clone());
-        let catalog = self.app.list.catalog.clone();
-        self.app.on_page(workers::render(
-            workers::RenderJob { wanted, discovery, catalog, reading: None },
-            crate::pages::Page::new,
-        ));
-        self.app.take_inputs();
+        self.render(Page::new);
         if !self.app.page_is_current() {
             self.catch_up();
         }
+    }
+
+    fn render(&mut self, blank: fn(usize) -> Page) {
+        let (wanted, discovery) = (self.app.wanted(), self.app.discovery().clone());
+        let catalog = self.app.list.catalog.clone();
+        let job = workers::RenderJob { wanted, discovery, catalog, reading: None };
+        self.app.on_page(workers::render(job, blank));
+        self.app.take_inputs();
     }
 
     /// Moves the fake clock on.
@@ -260,6 +263,40 @@ fn a_script_is_named_by_the_frame_and_is_marked_once_opened() {
     let screen = screen.press("]");
     assert!(screen.text().contains("╰ .agents/skills/deploy/scripts/ship.sh"));
     assert!(screen.press("4").text().contains("opened"));
+}
+
+#[test]
+fn a_long_text_shows_its_start_at_once_and_never_passes_for_all_of_it() {
+    let mut screen = Screen::open(Purpose::Browse, 80, 24).press("/migrate\r1\t");
+    let file = screen.app.list.found().unwrap().file().to_owned();
+    std::fs::write(file, "A line of text.\n\n".repeat(20_000) + "The end.").unwrap();
+    screen.scan();
+    screen.app.shown = None;
+    screen.render(Page::quick);
+    let last_row = screen.app.page().unwrap().rows.last().unwrap().line.to_string();
+    assert!(last_row.starts_with("There is more."), "{last_row}");
+
+    screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
+    screen.app.take_inputs();
+    screen.render(Page::new);
+    assert!(screen.text().contains("The end."), "G waits for the whole page");
+
+    screen.scan();
+    screen.render(Page::quick);
+    assert!(screen.text().contains("The end."), "a new scan keeps the reader's place");
+}
+
+#[test]
+fn a_page_has_the_findings_of_its_own_text_and_not_those_of_the_list() {
+    let mut screen = Screen::open(Purpose::Browse, 80, 24).press("/migrate\r\t");
+    let has_hidden_text = |screen: &Screen| {
+        let findings = screen.app.reading().unwrap().item.findings();
+        findings.iter().any(|finding| finding.rule == crate::Rule::HiddenText)
+    };
+    assert!(!has_hidden_text(&screen));
+    std::fs::write(screen.app.list.found().unwrap().file(), "a\u{202E}b").unwrap();
+    screen.render(Page::new);
+    assert!(has_hidden_text(&screen));
 }
 
 fn event() -> impl Strategy<Value = Event> {

@@ -17,7 +17,7 @@ use std::sync::mpsc::{Receiver, Sender};
 
 const PROGRESS_STEP: usize = 100;
 /// Longer than the gap between the repeats of a held key.
-const COLOUR_WAIT: std::time::Duration = std::time::Duration::from_millis(80);
+const WHOLE_PAGE_WAIT: std::time::Duration = std::time::Duration::from_millis(80);
 
 pub enum Job {
     /// Scans again, reading the content only of skills that these paths touch; `None` is all.
@@ -120,21 +120,26 @@ pub struct RenderJob {
     pub reading: Option<Arc<Reading>>,
 }
 
-/// A page comes without colour at once, and with it if the user stays.
+/// A quick page comes at once. If it lacks colour or the end of its text, the whole one follows,
+/// unless the user has moved on.
 pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
     let mut next = orders.recv().ok();
     while let Some(order) = next {
         let latest = orders.try_iter().last().unwrap_or(order);
-        let plain = render(latest.clone(), Page::without_colour);
-        let in_colour = plain
+        let quick = render(latest.clone(), Page::quick);
+        let whole = quick
             .page
-            .lacks_colour()
-            .then(|| RenderJob { reading: plain.reading.clone(), ..latest });
-        _ = messages.send(Message::Page(Box::new(plain)));
-        next = in_colour.and_then(|job| {
-            let newer = orders.recv_timeout(COLOUR_WAIT).ok();
+            .has_put_off_work()
+            .then(|| RenderJob { reading: quick.reading.clone(), ..latest });
+        _ = messages.send(Message::Page(Box::new(quick)));
+        next = whole.and_then(|job| {
+            let newer = orders.recv_timeout(WHOLE_PAGE_WAIT).ok();
             if newer.is_none() {
-                _ = messages.send(Message::Page(Box::new(render(job, Page::new))));
+                // On a worker, so that the next key's page does not wait for this one.
+                let messages = messages.clone();
+                rayon::spawn(move || {
+                    _ = messages.send(Message::Page(Box::new(render(job, Page::new))))
+                });
             }
             newer
         });
@@ -150,7 +155,10 @@ pub fn render(
     let page = match &wanted.topic {
         PageTopic::Item { id, tab, supporting } => {
             let found = discovery.position(id).map(|position| &discovery.found[position]);
-            reading = reading.or_else(|| Some(Arc::new(Reading::of(&discovery, found?))));
+            let earlier =
+                catalog.as_ref().and_then(|catalog| catalog.item(id)?.inspection.as_ref());
+            reading =
+                reading.or_else(|| Some(Arc::new(Reading::after(&discovery, found?, earlier))));
             let render = |reading| {
                 pages::render_on(blank(width), &discovery, reading, *tab, supporting.as_deref())
             };
