@@ -19,6 +19,10 @@ const CAT: &str = "cd .claude/skills && cat */SKILL.md";
 const PIPELINE: &str = "find .claude/skills -type f -print0 | xargs -0 cat | sha256sum";
 const APPROVE_ALL: &str = "$SKILLVET approve .claude/skills/*";
 
+/// The silence before a key that is held down, and before one that is typed.
+const HELD: Duration = Duration::ZERO;
+const TYPED: Duration = Duration::from_millis(150);
+
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let all: [(&str, fn()); 4] =
@@ -86,16 +90,16 @@ fn keys() {
         let mut terminal = tree.open(BINARY);
         terminal.wait_for("need review").send("Gkk").wait_for("Body").settle();
         println!("key to frame, {skills} skills");
-        report("next skill, with its page", terminal.key_to_frame(repeat_n("k", 100)));
+        report("next skill, with its page", terminal.key_to_frame(HELD, repeat_n("k", 100)));
         let typing = repeat_n(["s", "5", "7", "\x7f", "\x7f", "\x7f"], 15).flatten();
-        report("typing in the filter", terminal.send("/").settle().key_to_frame(typing));
+        report("typing in the filter", terminal.send("/").settle().key_to_frame(TYPED, typing));
         terminal.send("long\r\t").wait_for("more lines").send("G").wait_for("The end.").settle();
-        report("end of a 1 MB skill", terminal.key_to_frame(repeat_n("k", 100)));
+        report("end of a 1 MB skill", terminal.key_to_frame(HELD, repeat_n("k", 100)));
         std::thread::sleep(Duration::from_secs(2));
         let activity = |terminal: &pty::Pty| {
             (terminal.raw.len(), terminal.status("voluntary_ctxt_switches").iter().sum::<f64>())
         };
-        let before = activity(&terminal);
+        let before = activity(terminal.settle());
         while terminal.read(Duration::from_secs(3)).is_ok() {}
         let after = activity(&terminal);
         println!(
@@ -108,7 +112,7 @@ fn keys() {
             drop(terminal);
             let mut terminal = tree.open(BINARY);
             terminal.wait_for("need review").send("Gkk").wait_for("Body").settle().send("R");
-            report("next skill, all being read", terminal.key_to_frame(repeat_n("k", 50)));
+            report("next skill, all being read", terminal.key_to_frame(HELD, repeat_n("k", 50)));
         }
     }
 }
@@ -142,7 +146,7 @@ fn large_repo() {
         .settle()
         .press("x")
         .wait_for("Rejected");
-    let [elapsed, _] = terminal.key_to_frame(["j", "k"].into_iter().cycle().take(40));
+    let [elapsed, _] = terminal.key_to_frame(HELD, ["j", "k"].into_iter().cycle().take(40));
     println!("  key to frame after an action: 95th percentile {:.1} ms", quantile(elapsed, 0.95));
 }
 
@@ -162,6 +166,7 @@ fn hostile() {
         ("8 MB of lines", "a\n".repeat(4_000_000), ""),
         ("8 MB of cells", "|a|b|\n|-|-|\n".to_owned() + &"|a|b|\n".repeat(1_300_000), ""),
         ("8 MB hidden", "a\u{200B}".repeat(2_000_000), ""),
+        ("8 MB of controls", "a\u{1}".repeat(4_000_000), ""),
         ("one 8 MB word", "x".repeat(8_000_000), ""),
         ("sparse 20 GB", String::new(), "truncate -s 20G SKILL.md"),
         ("FIFO", String::new(), "rm SKILL.md; mkfifo SKILL.md"),
@@ -179,6 +184,6 @@ fn hostile() {
         terminal.wait_for("to review.");
         let preview =
             measure::milliseconds(|| _ = terminal.send("jj").wait_for("never decided on"));
-        println!("  {name:<15} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
+        println!("  {name:<16} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
     }
 }

@@ -73,8 +73,16 @@ impl Pty {
     }
 
     /// For each key, the time until the last byte that it draws, and the processor time it costs.
-    pub fn key_to_frame(&mut self, keys: impl Iterator<Item = &'static str>) -> [Vec<f64>; 2] {
+    ///
+    /// `pause` is the silence before each key. Where keys leave the selection alone, a long one
+    /// keeps the colour of an earlier key's page from counting as this key's frame.
+    pub fn key_to_frame(
+        &mut self,
+        pause: Duration,
+        keys: impl Iterator<Item = &'static str>,
+    ) -> [Vec<f64>; 2] {
         let time = |key| {
+            while self.read(pause).is_ok() {}
             let used = self.processor_milliseconds();
             let start = Instant::now();
             self.send(key).read(Duration::from_secs(5)).expect("the key draws something");
