@@ -57,6 +57,11 @@ pub fn is_skill_path(path: &Path) -> bool {
     path.file_name().and_then(|name| name.to_str()).is_some_and(is_skill_file)
 }
 
+/// A quick guess at whether a path will be read again. It only ever decides what is kept in memory.
+pub fn may_be_among_skills(path: &Path) -> bool {
+    path.to_str().is_some_and(|text| text.contains("skills"))
+}
+
 /// Whether the skill is the file's whole folder rather than the file alone.
 pub fn owns_folder(path: &Path) -> bool {
     path.ends_with(SKILL_FILE) || is_skill_file(&enabled(&name_of(path)))

@@ -10,8 +10,9 @@ use crate::git::{Gap, Gaps};
 use crate::model::Trust;
 use crate::platform::{path_text, text_path};
 use crate::resolver::lock::{self, Difference, Lock, State};
-use crate::resolver::{Ignored, Item, Options, discover};
+use crate::resolver::{Ignored, Item, Options, discover_in};
 use crate::text::{count, some_of};
+use crate::tree::Tree;
 use anyhow::{Context, Result};
 use std::io::{IsTerminal, Write};
 use std::sync::Arc;
@@ -45,7 +46,10 @@ impl Invocation {
         }
         self.out.flush()?;
         say_left_out(result.left_out)?;
-        Ok(if result.is_clean() { FINE } else { NEEDS_REVIEW })
+        let status = if result.is_clean() { FINE } else { NEEDS_REVIEW };
+        // The process ends here, which frees thousands of items at no cost.
+        std::mem::forget(result);
+        Ok(status)
     }
 
     pub(super) fn lock(&mut self, everything: bool) -> Result<u8> {
@@ -143,8 +147,9 @@ pub fn against_decisions(
     counted: Counted,
     flags: &str,
 ) -> CheckResult {
-    let discovery =
-        discover(env, &options.with(if counted.all { Ignored::FindAll } else { Ignored::Skip }));
+    let options = options.with(if counted.all { Ignored::FindAll } else { Ignored::Skip });
+    let tree = Tree::for_one_check();
+    let discovery = discover_in(tree.with_own_notes(), env, &options);
     let hints = Hints::new(&discovery, flags);
     let describe = |item: &Arc<Item>| {
         let (state, mut message, verb) = match (&item.unreadable, item.trust) {
@@ -173,7 +178,9 @@ pub fn against_decisions(
     };
     let counts = |item: &Item| counted.everything || !item.counts_only_with_everything();
     let tells_of_the_rest = std::io::stderr().is_terminal();
-    let due = discovery.items_to_review(counted.all, |item| tells_of_the_rest || counts(item));
+    let due =
+        discovery.items_to_review(&tree, counted.all, |item| tells_of_the_rest || counts(item));
+    rayon::spawn(|| drop(tree));
     let failures: Vec<Failure> = due.iter().filter(|item| counts(item)).map(describe).collect();
     CheckResult { left_out: due.len() - failures.len(), failures, discovery }
 }

@@ -51,8 +51,8 @@ impl Invocation {
     }
 
     pub(super) fn accept_the_rest(&mut self) -> Result<u8> {
-        let due =
-            discover(&self.env, &self.options.with(Ignored::Skip)).items_to_review(false, |_| true);
+        let discovery = discover(&self.env, &self.options.with(Ignored::Skip));
+        let due = discovery.items_to_review(&discovery.tree(), false, |_| true);
         let rest: Vec<Target> =
             due.iter().filter(|item| item.can_be_accepted_unread()).map(Target::of).collect();
         self.say_if_waiting()?;

@@ -118,7 +118,8 @@ impl Lister<'_> {
         while let Some((folder, prefix)) = folders.pop() {
             let entries = self.tree.list(&folder, |_| true);
             for (name, file_type) in entries.map_err(|error| unreadable(&folder, error))? {
-                let (real, path) = (folder.join(&name), format!("{prefix}{}", path_text(&name)));
+                let (real, path) =
+                    (paths::inside(&folder, &name), prefix.clone() + &path_text(&name));
                 if real.as_os_str() == self.subject.file.as_os_str() {
                     continue;
                 }

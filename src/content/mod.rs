@@ -32,6 +32,15 @@ impl Subject {
     ) -> Result<Content, Unreadable> {
         read(tree, self, list(tree, self)?, visit)
     }
+
+    /// The same content as [`Subject::read`] gives, for a caller that needs no bytes.
+    pub fn hash(&self, tree: &Tree) -> Result<Content, Unreadable> {
+        read_entries(tree, self, list(tree, self)?, false, |_, _| {})
+    }
+}
+
+fn may_count_in_part(format: Format) -> bool {
+    matches!(format, Format::Dotenv(_) | Format::Json(_))
 }
 
 /// For a file of which not all is content: its hash, and the text to show if that is not the file's.
@@ -56,19 +65,33 @@ pub fn read(
     tree: &Tree,
     subject: &Subject,
     listed: Vec<Listed>,
+    visit: impl FnMut(&Entry, Option<&[u8]>),
+) -> Result<Content, Unreadable> {
+    read_entries(tree, subject, listed, true, visit)
+}
+
+fn read_entries(
+    tree: &Tree,
+    subject: &Subject,
+    listed: Vec<Listed>,
+    wants_bytes: bool,
     mut visit: impl FnMut(&Entry, Option<&[u8]>),
 ) -> Result<Content, Unreadable> {
-    let mut entries = Vec::new();
+    let mut entries = Vec::with_capacity(listed.len());
     for Listed { mut entry, source, is_shared } in listed {
         let Some(source) = source else {
             visit(&entry, None);
             entries.push(entry);
             continue;
         };
-        let hashed = match entry.kind {
-            EntryKind::Main => tree.hash(&source, MARKDOWN_BYTES).map(Arc::new),
-            _ if is_shared => tree.hash_shared(&source),
-            _ => tree.hash(&source, FOLDER_BYTES).map(Arc::new),
+        let (format, is_main) = (subject.format_of(&entry), entry.kind == EntryKind::Main);
+        let limit = if is_main { MARKDOWN_BYTES } else { FOLDER_BYTES };
+        let hashed = if is_shared && !is_main {
+            tree.hash_shared(&source)
+        } else if wants_bytes || may_count_in_part(format) {
+            tree.hash(&source, limit).map(Arc::new)
+        } else {
+            tree.hash_without_bytes(&source, limit).map(Arc::new)
         };
         let Hashed { sha256, size, executable, bytes } =
             &*hashed.map_err(|error| match entry.kind {
@@ -77,8 +100,7 @@ pub fn read(
             })?;
         (entry.sha256, entry.size, entry.executable) = (Some(sha256.clone()), *size, *executable);
         let mut shown = None;
-        if let Some((hash, text)) =
-            bytes.as_ref().and_then(|bytes| only_the_content(subject.format_of(&entry), bytes))
+        if let Some((hash, text)) = bytes.as_ref().and_then(|bytes| only_the_content(format, bytes))
         {
             (entry.sha256, shown) = (Some(hash), text);
         }

@@ -83,10 +83,10 @@ impl Discovery {
     /// The items that need review, worst first. An item that may pass is only hashed at first.
     pub(crate) fn items_to_review(
         &self,
+        tree: &Tree,
         all: bool,
         wanted: impl Fn(&Item) -> bool + Sync,
     ) -> Vec<Arc<Item>> {
-        let tree = self.tree();
         let read_if_it_needs_review = |found: &Arc<Found>| {
             let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
             let before_reading = Item::new(found, None, &self.decisions);
@@ -103,7 +103,7 @@ impl Discovery {
             if !needs_review_unless_approved
                 && found.id.0 == Kind::Plugin
                 && found.unreadable.is_none()
-                && crate::content::list(&tree, subject).is_ok()
+                && crate::content::list(tree, subject).is_ok()
             {
                 return None;
             }
@@ -111,10 +111,10 @@ impl Discovery {
                 .iter()
                 .any(|keys| keys.iter().all(|key| self.decisions.approved.contains_key(key)));
             let could_pass = could_be_approved || !needs_review_unless_approved;
-            if could_pass && !needs_review_with(Some(Arc::new(hash_only(&tree, subject)))) {
+            if could_pass && !needs_review_with(Some(Arc::new(hash_only(tree, subject)))) {
                 return None;
             }
-            Some(self.read_item(&tree, found)).filter(|item| item.must_be_reviewed(all))
+            Some(self.read_item(tree, found)).filter(|item| item.must_be_reviewed(all))
         };
         worst_first(self, self.found.par_iter().filter_map(read_if_it_needs_review).collect())
     }

@@ -5,7 +5,7 @@ use super::{Found, Ignored, Options, gather};
 use crate::env::Env;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
-use crate::hosts::{self, HostAnswer, others, published, unloaded};
+use crate::hosts::{self, Host, HostAnswer, others, published, unloaded};
 use crate::model::{Problem, Scope};
 use crate::tree::{Asked, Storage, Tree};
 use crate::trust::{Decisions, NewerFormat, store_file};
@@ -40,32 +40,30 @@ pub fn discover(env: &Env, options: &Options) -> Discovery {
 }
 
 pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
+    // On a worker, the many short parallel steps need not each wake the pool and wait for it.
+    rayon::scope(|_| ask_the_hosts(tree, env, options))
+}
+
+fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let mut discovery = Discovery { storage: tree.storage(), ..Discovery::empty(env, options) };
     let mut scan = Scan::new(env, tree, options.provider.as_deref());
     scan.skips_ignored = options.ignored == Ignored::Skip;
-    let mut verdicts = Vec::new();
     scan.is_for_one_host = options.host.is_some();
     let only = options.host.as_deref().and_then(hosts::by_id);
-    let provider =
-        only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(&scan));
     // Git's index is needed soon, and the decisions later. Each is one long read for one worker.
-    let (decisions, ()) = rayon::join(
+    let (decisions, answers) = rayon::join(
         || {
             scan.git();
             Decisions::read(&scan.tree, env)
         },
-        || {
-            for host in hosts::ALL {
-                if options.host.as_ref().is_none_or(|only| only == host.id())
-                    || provider == Some(host.id())
-                {
-                    let mut answer = host.survey(&scan);
-                    verdicts.extend(std::mem::take(&mut answer.verdicts));
-                    discovery.answers.push((host.id(), Arc::new(answer)));
-                }
-            }
-        },
+        || answers(&scan, only, options),
     );
+    let mut verdicts =
+        Vec::with_capacity(answers.iter().map(|(_, answer)| answer.verdicts.len()).sum());
+    for (host, mut answer) in answers {
+        verdicts.extend(std::mem::take(&mut answer.verdicts));
+        discovery.answers.push((host, Arc::new(answer)));
+    }
     match &options.host {
         None => {
             verdicts.extend(unloaded::survey(&scan, &verdicts));
@@ -98,8 +96,23 @@ pub fn discover_in(tree: Tree, env: &Env, options: &Options) -> Discovery {
             discovery.problems.push(Problem { advice, ..Problem::new(&store_file(env), message) });
         }
     }
-    discovery.asked = Arc::new(scan.tree.take_asked());
+    discovery.asked = Arc::new(scan.finish());
     discovery
+}
+
+/// `only` is the host that was asked for, if there is one by that name.
+fn answers(
+    scan: &Scan,
+    only: Option<&dyn Host>,
+    options: &Options,
+) -> Vec<(&'static str, HostAnswer)> {
+    let provider =
+        only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(scan));
+    let is_asked =
+        |id| options.host.as_deref().is_none_or(|name| name == id) || provider == Some(id);
+    // In turn, since hosts that ran side by side would each read the files that they share.
+    let asked = hosts::ALL.iter().filter(|host| is_asked(host.id()));
+    asked.map(|host| (host.id(), host.survey(scan))).collect()
 }
 
 impl Discovery {

@@ -80,7 +80,7 @@ pub fn inspect(
 
 /// Only the digest, which is all that an approved item needs.
 pub fn hash_only(tree: &Tree, subject: &Subject) -> Inspection {
-    let content = subject.read(&tree.with_own_notes(), |_, _| {});
+    let content = subject.hash(&tree.with_own_notes());
     let (report, broken_links, asked) = Default::default();
     Inspection { content, report, broken_links, asked }
 }

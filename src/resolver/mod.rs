@@ -16,7 +16,7 @@ mod select;
 mod tests;
 
 pub use catalog::Catalog;
-pub use discovery::{Discovery, discover};
+pub use discovery::{Discovery, discover, discover_in};
 pub use found::{Found, ItemId};
 pub use inspect::{Inspection, examiner, inspect};
 pub use item::{Item, Skill};

@@ -1,6 +1,6 @@
 //! Hashes files, once each however many links lead to them.
 
-use super::{Tree, locked, read_at_most, too_large};
+use super::{Stat, Tree, locked, read_at_most, too_large};
 use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
@@ -16,7 +16,7 @@ pub struct Hashed {
     pub sha256: String,
     pub size: u64,
     pub executable: bool,
-    /// The very bytes that were hashed; `None` past the markdown limit.
+    /// The very bytes that were hashed; `None` past the markdown limit, or if they were not wanted.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -33,26 +33,51 @@ pub fn sha256(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
+/// A file can grow after its size was taken, so the limit is checked twice.
+fn hash_in_blocks(file: impl Read, stat: Stat, limit: u64) -> io::Result<Hashed> {
+    if stat.size > limit {
+        return Err(too_large(limit));
+    }
+    let (mut hasher, mut block, mut size) = (Sha256::new(), [0; 32 << 10], 0);
+    let mut file = file.take(limit + 1);
+    while let length @ 1.. = file.read(&mut block)? {
+        hasher.update(&block[..length]);
+        size += length as u64;
+    }
+    if size > limit {
+        return Err(too_large(limit));
+    }
+    let sha256 = hex::encode(hasher.finalize());
+    Ok(Hashed { sha256, size, executable: stat.executable, bytes: None })
+}
+
 impl Tree {
     /// Hashes a file of at most `limit` bytes.
     pub fn hash(&self, path: &Path, limit: u64) -> io::Result<Hashed> {
         let (file, stat) = self.open(path)?;
-        let executable = stat.executable;
-        if stat.size <= MARKDOWN_BYTES || stat.size > limit {
-            let bytes = read_at_most(file, stat.size, limit.min(MARKDOWN_BYTES))?;
-            let (sha256, size) = (sha256(&bytes), bytes.len() as u64);
-            return Ok(Hashed { sha256, size, executable, bytes: Some(bytes) });
+        if stat.size > MARKDOWN_BYTES {
+            return hash_in_blocks(file, stat, limit);
         }
-        let (mut hasher, mut block, mut size) = (Sha256::new(), vec![0; 256 << 10], 0);
-        let mut file = file.take(limit + 1);
-        while let length @ 1.. = file.read(&mut block)? {
-            hasher.update(&block[..length]);
-            size += length as u64;
+        let bytes = read_at_most(file, stat.size, limit.min(MARKDOWN_BYTES))?;
+        let (sha256, size) = (sha256(&bytes), bytes.len() as u64);
+        Ok(Hashed { sha256, size, executable: stat.executable, bytes: Some(bytes) })
+    }
+
+    /// The same where nobody needs the bytes.
+    pub fn hash_without_bytes(&self, path: &Path, limit: u64) -> io::Result<Hashed> {
+        let known = self.memory_for(path).and_then(|memory| memory.file(path));
+        if let Some((Stat { size, executable, .. }, sha256)) = known.as_deref()
+            && *size <= limit
+        {
+            return Ok(Hashed {
+                sha256: sha256.clone(),
+                size: *size,
+                executable: *executable,
+                bytes: None,
+            });
         }
-        if size > limit {
-            return Err(too_large(limit));
-        }
-        Ok(Hashed { sha256: hex::encode(hasher.finalize()), size, executable, bytes: None })
+        let (file, stat) = self.open(path)?;
+        hash_in_blocks(file, stat, limit)
     }
 
     /// The same for a file that other items may reach too.

@@ -6,11 +6,15 @@
 mod disk;
 mod hashed;
 pub mod links;
+mod memo;
+mod remembered;
 mod storage;
 
 pub use hashed::{Hashed, sha256};
+pub use memo::Memo;
 pub use storage::{FileType, Stat, Storage};
 
+use crate::limits::MARKDOWN_BYTES;
 use crate::paths::{parent, tidy};
 use anyhow::Context;
 use std::ffi::{OsStr, OsString};
@@ -21,8 +25,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub struct Tree {
     storage: Arc<dyn Storage>,
     shared: Arc<hashed::SharedFiles>,
-    asked: Mutex<Asked>,
+    /// `None` where nothing will be watched.
+    asked: Option<Mutex<Asked>>,
+    remembered: Option<Arc<remembered::Remembered>>,
 }
+
+/// Up to this size, reading a file whole costs less than opening it again later.
+const SMALL_FILE_BYTES: u64 = 64 << 10;
 
 /// Says by a file's name whether it is of interest.
 pub type NameFilter = fn(&OsStr) -> bool;
@@ -65,7 +74,7 @@ fn read_at_most(file: impl Read, size: u64, limit: u64) -> io::Result<Vec<u8>> {
 
 impl Tree {
     pub fn new(storage: Arc<dyn Storage>) -> Self {
-        Self { storage, shared: Arc::default(), asked: Mutex::default() }
+        Self { storage, shared: Arc::default(), asked: Some(Mutex::default()), remembered: None }
     }
 
     pub fn disk() -> Self {
@@ -78,12 +87,18 @@ impl Tree {
 
     /// A tree that shares this one's hashes, but keeps its own [`Asked`].
     pub fn with_own_notes(&self) -> Self {
-        Self { shared: self.shared.clone(), ..Self::new(self.storage()) }
+        Self {
+            storage: self.storage(),
+            shared: self.shared.clone(),
+            asked: self.asked.as_ref().map(|_| Mutex::default()),
+            remembered: self.remembered.clone(),
+        }
     }
 
     /// Hands over the notes so far.
     pub fn take_asked(&self) -> Asked {
-        let mut asked = std::mem::take(&mut *locked(&self.asked));
+        let Some(asked) = &self.asked else { return Asked::default() };
+        let mut asked = std::mem::take(&mut *locked(asked));
         asked.paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         asked.paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
         asked.paths.shrink_to_fit();
@@ -91,19 +106,30 @@ impl Tree {
     }
 
     fn note<'a>(&self, path: &'a Path) -> &'a Path {
-        let copy = path.to_owned();
-        locked(&self.asked).paths.push(copy);
+        if let Some(asked) = &self.asked {
+            let copy = path.to_owned();
+            locked(asked).paths.push(copy);
+        }
         path
     }
 
     pub fn stat(&self, path: &Path) -> io::Result<Stat> {
-        self.storage.stat(self.note(path))
+        match self.memory_for(path).and_then(|memory| memory.file(path)) {
+            Some(file) => Ok(file.0),
+            None => self.storage.stat(self.note(path)),
+        }
     }
 
     /// All but the files that `wanted` turns down, in byte order.
     pub fn list(&self, folder: &Path, wanted: NameFilter) -> io::Result<Vec<(OsString, FileType)>> {
-        locked(&self.asked).listed.push((folder.to_owned(), wanted));
-        let mut entries = self.storage.list(folder)?;
+        if let Some(asked) = &self.asked {
+            let copy = folder.to_owned();
+            locked(asked).listed.push((copy, wanted));
+        }
+        let mut entries = match self.memory_for(folder) {
+            Some(memory) => memory.listing(folder, || self.storage.list(folder))?,
+            None => self.storage.list(folder)?,
+        };
         entries.retain(|(name, file_type)| {
             matches!(file_type, FileType::Folder | FileType::Link) || wanted(name)
         });
@@ -168,12 +194,32 @@ impl Tree {
     /// A whole file of at most `limit` bytes.
     pub fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let (file, stat) = self.open(path)?;
-        read_at_most(file, stat.size, limit)
+        self.read_whole(path, file, stat, limit)
+    }
+
+    fn read_whole(
+        &self,
+        path: &Path,
+        file: impl Read,
+        stat: Stat,
+        limit: u64,
+    ) -> io::Result<Vec<u8>> {
+        let bytes = read_at_most(file, stat.size, limit)?;
+        if let Some(memory) = self.memory_for(path) {
+            memory.keep_file(path, stat, &bytes);
+        }
+        Ok(bytes)
     }
 
     /// The first `length` bytes of a file, or all of a shorter one.
     pub fn read_start(&self, path: &Path, length: u64) -> io::Result<Vec<u8>> {
-        read_at_most(self.open(path)?.0.take(length), length, length)
+        let (file, stat) = self.open(path)?;
+        if stat.size > SMALL_FILE_BYTES || self.memory_for(path).is_none() {
+            return read_at_most(file.take(length), length, length);
+        }
+        let mut bytes = self.read_whole(path, file, stat, MARKDOWN_BYTES)?;
+        bytes.truncate(length as usize);
+        Ok(bytes)
     }
 
     /// A UTF-8 file that need not exist.

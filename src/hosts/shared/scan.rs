@@ -7,9 +7,8 @@ use crate::frontmatter::Doc;
 use crate::git::Git;
 use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
-use crate::tree::{FileType, Tree, locked};
+use crate::tree::{Asked, FileType, Memo, Tree, locked};
 use crate::{file_names, paths, tree};
-use foldhash::HashMap;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -45,26 +44,6 @@ pub struct FolderListing {
     pub markdown: Vec<OsString>,
     /// Other files that could be an agent's config.
     pub config: Vec<OsString>,
-}
-
-pub(super) struct Memo<T>(Mutex<HashMap<OsString, Arc<T>>>);
-
-impl<T> Memo<T> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn known(&self, path: &Path) -> Option<Arc<T>> {
-        locked(&self.0).get(path.as_os_str()).cloned()
-    }
-
-    pub fn get(&self, path: &Path, make: impl FnOnce() -> T) -> Arc<T> {
-        self.known(path).unwrap_or_else(|| {
-            let made = Arc::new(make());
-            locked(&self.0).insert(path.into(), made.clone());
-            made
-        })
-    }
 }
 
 pub fn is_markdown_name(name: &str) -> bool {
@@ -104,18 +83,26 @@ impl<'a> Scan<'a> {
             env,
             provider,
             tree,
-            docs: Memo::new(),
-            listings: Memo::new(),
-            skill_files: Memo::new(),
+            docs: Memo::default(),
+            listings: Memo::default(),
+            skill_files: Memo::default(),
             skips_ignored: false,
             git: OnceLock::new(),
-            others: Memo::new(),
-            marketplaces: Memo::new(),
+            others: Memo::default(),
+            marketplaces: Memo::default(),
             is_for_one_host: false,
             project: OnceLock::new(),
             problems: Mutex::default(),
             notes: Mutex::default(),
         }
+    }
+
+    /// Hands over what was asked of the disk. What was read is freed on another worker, since
+    /// that takes milliseconds for which nobody should wait.
+    pub fn finish(self) -> Asked {
+        let read = (self.docs, self.listings, self.skill_files, self.project, self.git);
+        rayon::spawn(|| drop(read));
+        self.tree.take_asked()
     }
 
     pub fn git(&self) -> Option<&Git> {
@@ -162,10 +149,11 @@ impl<'a> Scan<'a> {
 
     /// For the repo search, whose listings are only worth keeping where a host may look next.
     pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
-        if real.iter().any(|part| part == "skills") {
-            return self.listing(real);
+        if file_names::may_be_among_skills(real) {
+            self.listing(real)
+        } else {
+            Arc::new(FolderListing::read(&self.tree, real))
         }
-        self.listings.known(real).unwrap_or_else(|| Arc::new(FolderListing::read(&self.tree, real)))
     }
 
     /// The folders and links in a folder, in byte order.
