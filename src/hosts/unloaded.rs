@@ -4,14 +4,15 @@ use super::readers_by_folder;
 use super::shared::{Draft, FoundFile, Scan, Source};
 use crate::model::Status;
 use crate::{file_names, paths};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use foldhash::HashSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// `judged` holds the verdicts that the hosts have already given.
 pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
     let (env, repo) = (scan.env, scan.project());
-    let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::new() };
+    let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::default() };
     // A file that is off for one host is still within reach of a reader that has no such switch.
     let reached: HashSet<&OsStr> =
         judged.iter().filter_map(|verdict| Some(verdict.path.as_ref()?.as_os_str())).collect();

@@ -9,9 +9,9 @@ use crate::model::{Kind, Rule, Scope, Severity, Status};
 use crate::platform::path_text;
 use crate::trust::keys::{approval_key, place_key};
 use crate::{file_names, hosts, paths};
+use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 /// Whether a host shows a sign of use on this machine.
@@ -203,7 +203,7 @@ fn paths_of(verdicts: &[Verdict]) -> Vec<&std::path::Path> {
 
 fn distinct(mut all: Vec<String>) -> Vec<String> {
     if all.len() > 1 {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         all.retain(|text| seen.insert(text.clone()));
     }
     all.shrink_to_fit();

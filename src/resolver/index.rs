@@ -2,7 +2,8 @@
 
 use super::{Discovery, Found, ItemId};
 use crate::model::Kind;
-use std::collections::{BTreeSet, HashMap};
+use foldhash::HashMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 /// Positions among the items that were found.

@@ -5,8 +5,8 @@ use crate::env::Env;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use crate::text::invisible::class_of;
+use foldhash::{HashMap, HashMapExt};
 use rayon::prelude::*;
-use std::collections::HashMap;
 use std::sync::Arc;
 use unicode_security::skeleton;
 

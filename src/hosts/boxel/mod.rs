@@ -31,9 +31,9 @@ impl Host for Boxel {
         let marked = env.cwd.ancestors().find(|folder| is_workspace_root(scan, folder));
         let root = marked.unwrap_or(env.project());
         let repo = if marked.is_some() { scan.search_all(root).into() } else { scan.project() };
-        let is_reached = |path: &Path| {
-            !path.strip_prefix(root).unwrap_or(path).iter().any(|part| part == "node_modules")
-        };
+        let root_depth = root.iter().count();
+        let is_reached =
+            |path: &Path| !path.iter().skip(root_depth).any(|part| part == "node_modules");
         let files: Vec<FoundFile> = (repo.markdown.par_iter())
             .filter(|(path, is_link)| {
                 !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())

@@ -15,7 +15,7 @@ use crate::model::{Scope, Status};
 use crate::platform::{self, path_text};
 use crate::{file_names, paths};
 use anyhow::Result;
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use switches::Layers;

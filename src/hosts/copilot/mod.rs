@@ -13,7 +13,7 @@ use crate::model::Status;
 use crate::{file_names, paths};
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX, folder};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::path::Path;
 
 const ID: &str = "copilot";
@@ -81,7 +81,7 @@ impl Host for Copilot {
             let files = scan.markdown_files(&source.folder);
             verdicts.extend(scan.judge_files(Some(ID), source, &files, judge_command));
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         verdicts.retain(|verdict| seen.insert(verdict.path.clone()));
         first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
 

@@ -8,7 +8,8 @@ use super::{Host, HostAnswer, LaunchFlag};
 use crate::frontmatter::Doc;
 use crate::model::{Scope, Status};
 use crate::{file_names, paths};
-use std::collections::{BTreeSet, HashSet};
+use foldhash::HashSet;
+use std::collections::BTreeSet;
 
 const ID: &str = "cursor";
 /// The first two also count in any subfolder.
@@ -56,7 +57,7 @@ impl Host for Cursor {
                 judge(verdict, found, doc);
             }));
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         verdicts.retain(|verdict| {
             !verdict.status.loads()
                 || seen.insert((verdict.file.clone(), verdict.scope(), verdict.name.clone()))

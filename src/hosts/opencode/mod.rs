@@ -13,7 +13,7 @@ use crate::model::{Scope, Status};
 use crate::paths;
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX};
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 const ID: &str = "opencode";
 const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it stays a slash command, whose shell lines run unasked.";
@@ -68,7 +68,7 @@ impl Host for OpenCode {
                 judge(verdict, found, doc);
             }));
         }
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         verdicts.retain(|verdict| {
             !verdict.status.loads() || seen.insert((verdict.file.clone(), verdict.scope()))
         });
@@ -165,7 +165,7 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
 
 /// `warns` is false where nobody uses OpenCode, so that its race is no finding for them.
 fn explain_clashes(env: &Env, verdicts: &mut [Draft], warns: bool) {
-    let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
+    let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
     for (index, verdict) in
         verdicts.iter().enumerate().filter(|(_, verdict)| verdict.status.loads())
     {

@@ -8,7 +8,7 @@ use crate::limits::FOLDER_ENTRIES;
 use crate::platform::{path_text, portable_text};
 use crate::tree::FileType;
 use crate::{file_names, paths};
-use std::collections::HashSet;
+use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
 /// Agents write these by themselves.
@@ -41,7 +41,7 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
     let mut walker = Walker {
         scan,
         owner,
-        skills: HashSet::new(),
+        skills: HashSet::default(),
         keeps_the_rest,
         entries: 0,
         sorted: Sorted::default(),

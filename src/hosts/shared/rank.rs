@@ -4,7 +4,7 @@ use super::Draft;
 use super::verdict::Winner;
 use crate::env::Env;
 use crate::model::{Scope, Status};
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 /// `rule` says why the winner wins, as a clause.
 pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {

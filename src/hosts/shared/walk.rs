@@ -3,11 +3,11 @@
 
 use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
-use crate::file_names;
 use crate::limits::FOLDER_ENTRIES;
 use crate::tree::FileType;
+use crate::{file_names, paths};
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
-use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -55,8 +55,8 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     note_links_that_are_text(scan, folder);
     // To this depth a folder's name is part of the skill's, so each path to it counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
-    let mut visited = HashSet::from([OsString::from(&real)]);
-    let mut folders_under = HashMap::new();
+    let mut visited = HashSet::from_iter([OsString::from(&real)]);
+    let mut folders_under = HashMap::default();
     let mut level = vec![FolderToVisit {
         path: folder.into(),
         real,
@@ -144,10 +144,10 @@ fn visit(
     descend: bool,
 ) -> (Vec<FoundFile>, Vec<FolderToVisit>) {
     let file = |name: &OsStr, is_link| FoundFile {
-        path: step.path.join(name),
+        path: paths::inside(&step.path, name),
         depth: step.depth,
         in_hidden_folder: step.hidden,
-        ..FoundFile::at(&scan.tree, step.real.join(name), is_link)
+        ..FoundFile::at(&scan.tree, paths::inside(&step.real, name), is_link)
     };
     let stands_for_a_skill = |depth| wanted == Wanted::SkillFiles && depth == 1;
     let listing = scan.listing(&step.real);
@@ -163,7 +163,8 @@ fn visit(
     };
     let is_wanted = |name: &OsString| {
         let text = name.to_string_lossy();
-        let looks_like_a_skill = || scan.doc(&step.real.join(name)).field("description").is_some();
+        let looks_like_a_skill =
+            || scan.doc(&paths::inside(&step.real, name)).field("description").is_some();
         file_names::is_skill_file(&text)
             || is_markdown_name(&text)
                 && (wanted == Wanted::Markdown || step.depth == 0 && looks_like_a_skill())
@@ -180,7 +181,7 @@ fn visit(
         let top = if step.depth == 0 { steps.len() + 1 } else { step.top };
         if descend && name != ".git" {
             steps.push(FolderToVisit {
-                path: step.path.join(name),
+                path: paths::inside(&step.path, name),
                 real,
                 depth: step.depth + 1,
                 hidden,
@@ -191,10 +192,10 @@ fn visit(
         }
     };
     for name in &listing.folders {
-        enter(name, step.real.join(name), false);
+        enter(name, paths::inside(&step.real, name), false);
     }
     for name in &listing.links {
-        let link = step.real.join(name);
+        let link = paths::inside(&step.real, name);
         match scan.tree.real(&link) {
             Ok(real) if scan.tree.is_folder(&real) => enter(name, real, true),
             _ if is_wanted(name) => files.push(file(name, true)),
