@@ -93,8 +93,8 @@ impl App {
             Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
                 !self.page_is_current()
             }
-            Some(KeyCommand::Edge(_)) if self.pane == Pane::Reader && self.page_is_cut_short() => {
-                true
+            Some(KeyCommand::Edge(_)) if self.pane == Pane::Reader => {
+                !self.page_is_current() || self.page_is_cut_short()
             }
             _ => self.generation == 0,
         }

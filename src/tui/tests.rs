@@ -272,12 +272,12 @@ fn a_long_text_shows_its_start_at_once_and_never_passes_for_all_of_it() {
     std::fs::write(file, "A line of text.\n\n".repeat(20_000) + "The end.").unwrap();
     screen.scan();
     screen.app.shown = None;
+    screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
+    screen.app.take_inputs();
     screen.render(Page::quick);
     let last_row = screen.app.page().unwrap().rows.last().unwrap().line.to_string();
     assert!(last_row.starts_with("There is more."), "{last_row}");
 
-    screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
-    screen.app.take_inputs();
     screen.render(Page::new);
     assert!(screen.text().contains("The end."), "G waits for the whole page");
 
