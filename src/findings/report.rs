@@ -91,6 +91,11 @@ impl Report {
         self.effects.push(Effect { when: When::Use, kind, file, line, what, label });
     }
 
+    /// Whether merging it into another would add nothing.
+    pub fn is_empty(&self) -> bool {
+        self.findings.is_empty() && self.powers.is_empty()
+    }
+
     pub fn merge(&mut self, other: &Report) {
         self.findings.extend_from_slice(&other.findings);
         self.powers.extend_from_slice(&other.powers);

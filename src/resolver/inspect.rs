@@ -9,12 +9,13 @@ use crate::limits::MARKDOWN_BYTES;
 use crate::tree::{Asked, Tree};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Debug)]
 pub struct Inspection {
     pub content: Result<Content, Unreadable>,
     /// What the content alone gives.
-    pub report: Report,
+    pub report: Arc<Report>,
     /// Its links to files outside it that are missing.
     pub broken_links: Report,
     /// What this reading depends on.
@@ -75,7 +76,7 @@ pub fn inspect(
         }
     }
     broken_links.finish();
-    Inspection { content, report, broken_links, asked: tree.take_asked() }
+    Inspection { content, report: report.into(), broken_links, asked: tree.take_asked() }
 }
 
 /// Only the digest, which is all that an approved item needs.

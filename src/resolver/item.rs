@@ -18,7 +18,7 @@ pub struct Item {
     /// `None` for a built-in.
     pub(crate) inspection: Option<Arc<Inspection>>,
     /// What its content and its location give, together.
-    pub(crate) report: Report,
+    pub(crate) report: Arc<Report>,
     pub(crate) trust: Trust,
     /// The latest approval and rejection at any of its places.
     pub(crate) decided: Place,
@@ -219,14 +219,20 @@ fn mark_unknown(found: &mut Found, cause: Unreadable) {
     found.unreadable = Some(cause);
 }
 
-fn report_of(found: &Found, inspection: &Inspection) -> Report {
-    let mut report = inspection.report.clone();
+fn report_of(found: &Found, inspection: &Inspection) -> Arc<Report> {
     let mut hosts = found.verdicts.iter().map(|verdict| verdict.host.and_then(hosts::by_id));
-    if hosts.all(|host| host.is_some_and(|host| !host.reads_yaml())) {
+    let nobody_reads_yaml = hosts.all(|host| host.is_some_and(|host| !host.reads_yaml()));
+    let from_its_place = [&inspection.broken_links, &found.location_report];
+    if !nobody_reads_yaml && from_its_place.iter().all(|report| report.is_empty()) {
+        return inspection.report.clone();
+    }
+    let mut report = Report::clone(&inspection.report);
+    if nobody_reads_yaml {
         report.findings.retain(|finding| finding.rule != Rule::FrontmatterError);
     }
-    report.merge(&inspection.broken_links);
-    report.merge(&found.location_report);
+    for other in from_its_place {
+        report.merge(other);
+    }
     report.finish();
-    report
+    report.into()
 }
