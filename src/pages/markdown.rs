@@ -136,8 +136,8 @@ impl Renderer<'_> {
     fn may_join_row_at(&mut self, offset: usize) -> bool {
         let start = self.line_start.unwrap_or(offset);
         let run = self.text.get(start..offset).unwrap_or_default();
-        run.len() < LONGEST_RUN
-            && !self.flagged.contains(&(self.line_of(start) + run.matches('\n').count()))
+        let line_ends = || memchr::memchr_iter(b'\n', run.as_bytes()).count();
+        run.len() < LONGEST_RUN && !self.flagged.contains(&(self.line_of(start) + line_ends()))
     }
 
     fn html_style(&mut self, html: &str) -> Style {

@@ -8,8 +8,8 @@ use crate::text::{Line, Packing};
 /// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
 const LONGEST_GAP: usize = 60;
 const LONGEST_RULE: usize = 200;
-/// Whatever they hold, this many bytes are laid out in a few hundredths of a second.
-const QUICK_BYTES: usize = 256 << 10;
+/// Whatever they hold, this many bytes are laid out in about a tenth of a second.
+const QUICK_BYTES: usize = 128 << 10;
 
 #[derive(Debug, Default)]
 pub struct Page {
