@@ -76,8 +76,7 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
                 "It may load: by default Claude Code reads it only where there is no CLAUDE.md.",
             );
         } else if verdict.source.folder.ends_with("rules")
-            && verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file())
-            && scan.doc(&verdict.file).header.fields.get("paths").is_some()
+            && scan.main_doc(verdict).is_some_and(|doc| doc.header.fields.get("paths").is_some())
         {
             verdict.demote(Status::Manual, "It loads when a file that fits its `paths` is read.");
         } else if verdict.source.folder.ends_with("output-styles") && chooses_a_style {

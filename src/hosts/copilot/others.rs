@@ -79,9 +79,8 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
     }
     for verdict in verdicts {
         let is_scoped = || {
-            let is_readable =
-                verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file());
-            is_readable && scan.doc(&verdict.file).field("applyTo").is_some_and(|glob| glob != "**")
+            scan.main_doc(verdict)
+                .is_some_and(|doc| doc.field("applyTo").is_some_and(|glob| glob != "**"))
         };
         match verdict.kind() {
             Kind::Settings | Kind::Code if !config.is_trusted => {

@@ -44,12 +44,10 @@ pub const FILES: &[Reads] = &[
 
 pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
     for verdict in verdicts {
-        let is_readable = verdict.other.as_ref().is_some_and(|other| other.subject.has_main_file());
         if !verdict.file.starts_with(&scan.env.root) {
             verdict.demote(Status::Unloaded, "It lies above the folder that Cursor opens.");
         } else if verdict.source.folder.ends_with("rules")
-            && is_readable
-            && scan.doc(&verdict.file).field("alwaysApply") != Some("true")
+            && scan.main_doc(verdict).is_some_and(|doc| doc.field("alwaysApply") != Some("true"))
         {
             verdict.demote(
                 Status::Manual,

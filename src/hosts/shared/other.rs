@@ -127,6 +127,12 @@ impl Scan<'_> {
         draft
     }
 
+    /// The main file of a draft's item, unless it is one that must never be read.
+    pub fn main_doc(&self, draft: &Draft) -> Option<Arc<Doc>> {
+        let has_main_file = draft.other.as_ref().is_some_and(|other| other.subject.has_main_file());
+        has_main_file.then(|| self.doc(&draft.file))
+    }
+
     /// An instruction file that only a setting makes one; `None` if there is no such file.
     pub fn named_instructions(
         &self,
