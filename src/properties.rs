@@ -188,7 +188,9 @@ proptest! {
             files.iter().for_each(|(path, bytes)| write(&folder.path().join(path), bytes));
             change(&folder.path().join(files.keys().nth(chosen.index(files.len())).unwrap()));
             let subject = Subject::of_skill(file, None);
-            subject.read(&Tree::disk(), |_, _| {}).unwrap().digest
+            let content = subject.read(&Tree::disk(), |_, _| {}).unwrap();
+assert_eq!(subject.hash(&Tree::for_one_check()).unwrap(), content);
+content.digest
         };
         let mut digests = std::collections::HashSet::from([digest_after(|_| {})]);
         prop_assert!(digests.contains(&digest_after(|_| ())));
