@@ -82,6 +82,9 @@ fn what_still_reaches(discovery: &Discovery, name: &str, verdicts: &[&Verdict]) 
     let (users, others): (Vec<&&Verdict>, Vec<_>) =
         within_reach.partition(|now| discovery.leads_with(now.host));
     let describe = |now: &&&Verdict| match now.status {
+        status if status.loads() && now.location(&discovery.env) == name => {
+            format!("{} can still load {name}.", now.host_name())
+        }
         status if status.loads() => format!(
             "{} still loads {name}, from {}.",
             now.host_name(),

@@ -113,10 +113,12 @@ fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
         lines.push(Line::new(text, look::DANGER));
     }
     let unread = approved.iter().filter(|&&index| catalog.items[index].is_unread).count();
-    let mut counts =
-        Vec::from_iter((!approved.is_empty()).then(|| {
-            format!("{} approved, and {unread} accepted unread.", approved.len() - unread)
-        }));
+    let mut counts = Vec::from_iter(match (approved.len() - unread, unread) {
+        (0, 0) => None,
+        (read, 0) => Some(format!("{read} approved.")),
+        (0, unread) => Some(format!("{unread} accepted unread.")),
+        (read, unread) => Some(format!("{read} approved, and {unread} accepted unread.")),
+    });
     let published = catalog
         .items()
         .filter(|item| item.kind() == Kind::Plugin && item.is_outside_agent_folders())
@@ -191,7 +193,10 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
             ),
             _ => {}
         }
-        for effect in &item.report.effects {
+        // "Not checked" has said already that nothing is known of it.
+        let is_news =
+            |effect: &&Effect| item.unreadable.is_none() || effect.kind != EffectKind::Unknown;
+        for effect in item.report.effects.iter().filter(is_news) {
             let (group, label) = group_of(effect);
             add(
                 GRAVITY[group],

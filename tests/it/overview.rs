@@ -126,3 +126,10 @@ fn a_script_gets_its_colour_once_the_user_stays_on_it() {
         terminal.read(std::time::Duration::from_secs(20)).expect("a frame with colour");
     }
 }
+
+#[test]
+fn rejecting_an_agents_other_files_names_their_folder_once() {
+    let tree = shop();
+    let said = tree.write(".claude/helper.py", "x = 1\n").run("reject .claude/helper.py");
+    assert_has(said.out + &said.err, "claude can still load .claude.");
+}
