@@ -64,8 +64,15 @@ pub fn list_folder(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
             _ if name == "." || name == ".." => continue,
             fs::FileType::RegularFile => FileType::File,
             fs::FileType::Directory => FileType::Folder,
+            fs::FileType::Symlink => FileType::Link,
             // Some file systems do not say what an entry is.
-            _ => folder.join(name).symlink_metadata()?.file_type().into(),
+            fs::FileType::Unknown => match folder.join(name).symlink_metadata() {
+                Ok(metadata) => metadata.file_type().into(),
+                // An entry that has just gone must not make its whole folder look gone.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                Err(error) => return Err(error),
+            },
+            _ => FileType::Special,
         };
         entries.push((name.to_owned(), file_type));
     }
