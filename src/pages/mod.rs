@@ -41,11 +41,12 @@ pub struct Reading {
 
 impl Reading {
     pub fn of(discovery: &Discovery, found: &Arc<Found>) -> Self {
-        Self::after(discovery, found, None)
+        Self::reusing(discovery, found, None)
     }
 
-    /// Findings depend only on the content, so `earlier` spares the search for them if that is unchanged.
-    pub fn after(
+    /// Takes the findings of `earlier` if the content is still the same. Only broken links can
+    /// differ then, and the watcher has those read again.
+    pub fn reusing(
         discovery: &Discovery,
         found: &Arc<Found>,
         earlier: Option<&Arc<Inspection>>,

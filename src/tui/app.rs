@@ -72,6 +72,16 @@ pub struct RenderedPage {
     pub with_the_text: HashSet<ItemId>,
 }
 
+impl RenderedPage {
+    pub fn is_only_the_start_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|shown| shown.reading.as_ref()?.item.digest());
+        self.page.is_cut_short
+            && self.wanted.topic == other.wanted.topic
+            && own.is_some()
+            && own == others
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pane {
     List,

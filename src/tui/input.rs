@@ -93,7 +93,7 @@ impl App {
             Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
                 !self.page_is_current()
             }
-            Some(KeyCommand::Edge(_)) if self.pane == Pane::Reader => {
+            Some(KeyCommand::Edge(1)) if self.pane == Pane::Reader => {
                 !self.page_is_current() || self.page_is_cut_short()
             }
             _ => self.generation == 0,

@@ -1,11 +1,12 @@
 //! What the workers' results do to the state.
 
-use super::app::{App, Mode, Reader, RenderedPage, Request};
+use super::app::{App, Input, Mode, Reader, RenderedPage, Request};
 use crate::actions::{NoLongerApplies, Outcome, Target, Undo};
 use crate::pages::Tab;
 use crate::pages::row::Totals;
 use crate::resolver::{Catalog, Discovery};
 use crate::text::{Line, count, look, some_of};
+use crossterm::event::Event;
 use std::sync::Arc;
 
 impl App {
@@ -52,6 +53,7 @@ impl App {
             != before.as_ref().map(|item| item.places.first());
         if has_moved && !was_expected && before.is_some() {
             self.drop_question();
+            self.drop_waiting_keys();
             self.reader.seen.selection_was_replaced();
             self.tell(
                 "The item you were on has changed or gone, so another is selected.",
@@ -73,12 +75,13 @@ impl App {
         }
     }
 
-    pub fn on_page(&mut self, shown: RenderedPage) {
-        // The start of a text must not replace all of it, or the reader would lose their place.
-        let is_a_step_back = shown.page.is_cut_short
-            && self.shown.as_ref().is_some_and(|old| old.wanted.topic == shown.wanted.topic);
-        if shown.wanted != self.wanted() || is_a_step_back {
+    pub fn on_page(&mut self, mut shown: RenderedPage) {
+        if shown.wanted != self.wanted() {
             return;
+        }
+        // The start of a text must not replace all of it, or the reader would lose their place.
+        if let Some(old) = self.shown.as_mut().filter(|old| shown.is_only_the_start_of(old)) {
+            shown.page = std::mem::take(&mut old.page);
         }
         if let Some(reading) = &shown.reading {
             let is_chosen = self.reader.tab.is_some();
@@ -89,6 +92,7 @@ impl App {
                 let files = self.reading().map(|earlier| reading.files_changed_since(earlier));
                 let files = some_of(&files.unwrap_or_default(), 4);
                 self.drop_question();
+                self.drop_waiting_keys();
                 let Reader { seen, tab, .. } = std::mem::take(&mut self.reader);
                 self.reader = Reader { seen, tab, ..Reader::default() };
                 self.tell(
@@ -97,7 +101,6 @@ impl App {
                 );
             }
         }
-        let mut shown = shown;
         let matches = shown.wanted.search.take().map(|_| std::mem::take(&mut shown.matches));
         if !shown.wanted.text_filter.is_empty() {
             self.list.on_text_found(
@@ -164,6 +167,11 @@ impl App {
         if !notes.is_empty() {
             self.tell(notes[..notes.len().min(20)].join(" "), look::PLAIN);
         }
+    }
+
+    /// They were meant for what was on screen, and would clear the warning before it is drawn.
+    fn drop_waiting_keys(&mut self) {
+        self.inputs.retain(|input| !matches!(input, Input::Event(Event::Key(_), _)));
     }
 
     fn drop_question(&mut self) {

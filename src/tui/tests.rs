@@ -271,7 +271,8 @@ fn a_long_text_shows_its_start_at_once_and_never_passes_for_all_of_it() {
     let file = screen.app.list.found().unwrap().file().to_owned();
     std::fs::write(file, "A line of text.\n\n".repeat(20_000) + "The end.").unwrap();
     screen.scan();
-    screen.app.shown = None;
+    // As if the item had only now been selected.
+    (screen.app.shown, screen.app.reader.seen) = Default::default();
     screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
     screen.app.take_inputs();
     screen.render(Page::quick);
@@ -284,6 +285,17 @@ fn a_long_text_shows_its_start_at_once_and_never_passes_for_all_of_it() {
     screen.scan();
     screen.render(Page::quick);
     assert!(screen.text().contains("The end."), "a new scan keeps the reader's place");
+}
+
+#[test]
+fn a_waiting_key_does_not_clear_the_warning_that_the_text_changed() {
+    let mut screen = Screen::open(Purpose::Browse, 80, 24).press("/migrate\r1\t");
+    std::fs::write(screen.app.list.found().unwrap().file(), "Something else.").unwrap();
+    screen.scan();
+    screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
+    screen.app.take_inputs();
+    screen.render(Page::quick);
+    assert!(screen.text().contains("It changed while you were reading"), "{}", screen.text());
 }
 
 #[test]

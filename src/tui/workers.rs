@@ -1,4 +1,4 @@
-//! The two threads that keep the disk away from the keyboard: one scans and acts, one renders.
+//! The threads that keep the disk away from the keyboard: one scans and acts, and two render.
 
 use super::app::{PageRequest, PageTopic, RenderedPage};
 use super::message::Message;
@@ -13,7 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 
 const PROGRESS_STEP: usize = 100;
 /// Longer than the gap between the repeats of a held key.
@@ -120,11 +120,13 @@ pub struct RenderJob {
     pub reading: Option<Arc<Reading>>,
 }
 
-/// A quick page comes at once. If it lacks colour or the end of its text, the whole one follows,
-/// unless the user has moved on.
+/// A quick page comes at once. If it lacks colour or the end of its text, the whole one follows
+/// from a thread of its own, so that the next key's page never waits for it.
 pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
-    let mut next = orders.recv().ok();
-    while let Some(order) = next {
+    let (unfinished, queue) = mpsc::channel();
+    let finished = messages.clone();
+    std::thread::spawn(move || finish_pages(queue, finished));
+    while let Ok(order) = orders.recv() {
         let latest = orders.try_iter().last().unwrap_or(order);
         let quick = render(latest.clone(), Page::quick);
         let whole = quick
@@ -132,18 +134,20 @@ pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
             .has_put_off_work()
             .then(|| RenderJob { reading: quick.reading.clone(), ..latest });
         _ = messages.send(Message::Page(Box::new(quick)));
-        next = whole.and_then(|job| {
-            let newer = orders.recv_timeout(WHOLE_PAGE_WAIT).ok();
-            if newer.is_none() {
-                // On a worker, so that the next key's page does not wait for this one.
-                let messages = messages.clone();
-                rayon::spawn(move || {
-                    _ = messages.send(Message::Page(Box::new(render(job, Page::new))))
-                });
-            }
-            newer
-        });
-        next = next.or_else(|| orders.recv().ok());
+        _ = unfinished.send(whole);
+    }
+}
+
+/// Renders the latest page whole, once the user stays on it. `None` is a page that lacks nothing.
+fn finish_pages(pages: Receiver<Option<RenderJob>>, messages: Sender<Message>) {
+    crate::platform::lower_this_threads_priority();
+    while let Ok(mut latest) = pages.recv() {
+        while let Ok(newer) = pages.recv_timeout(WHOLE_PAGE_WAIT) {
+            latest = newer;
+        }
+        if let Some(job) = latest {
+            _ = messages.send(Message::Page(Box::new(render(job, Page::new))));
+        }
     }
 }
 
@@ -158,7 +162,7 @@ pub fn render(
             let earlier =
                 catalog.as_ref().and_then(|catalog| catalog.item(id)?.inspection.as_ref());
             reading =
-                reading.or_else(|| Some(Arc::new(Reading::after(&discovery, found?, earlier))));
+                reading.or_else(|| Some(Arc::new(Reading::reusing(&discovery, found?, earlier))));
             let render = |reading| {
                 pages::render_on(blank(width), &discovery, reading, *tab, supporting.as_deref())
             };
