@@ -4,12 +4,15 @@ use super::{Report, TextFile, commands, header};
 use crate::effects::{self, Format};
 use crate::model::{Effect, EffectKind, Rule, Severity};
 
+/// The label of the effect that stands for all that such a file may declare.
+pub const UNREADABLE_FILE: &str = "file";
+
 pub fn examine(file: &TextFile, format: Format, report: &mut Report) {
     let declared = match effects::read(file.text, format) {
         Ok(declared) => declared,
         Err(error) => {
             let what = format!("{} could not be read: {error}", file.path);
-            report.effect(EffectKind::Unknown, file.path, 1, "file", &what);
+            report.effect(EffectKind::Unknown, file.path, 1, UNREADABLE_FILE, &what);
             return;
         }
     };

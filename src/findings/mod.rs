@@ -12,7 +12,7 @@ mod report;
 #[cfg(test)]
 mod tests;
 
-pub use declared::examine as examine_declared;
+pub use declared::{UNREADABLE_FILE, examine as examine_declared};
 pub use files::{describe, is_script, is_text, readable_parts, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;

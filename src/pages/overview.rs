@@ -2,6 +2,7 @@
 
 use super::effects::group_of;
 use super::{Page, marker};
+use crate::findings::UNREADABLE_FILE;
 use crate::model::{Effect, EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Item};
 use crate::text::look::{self, Style};
@@ -193,9 +194,9 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
             ),
             _ => {}
         }
-        // "Not checked" has said already that nothing is known of it.
+        // "Not checked" has said already that its file could not be read.
         let is_news =
-            |effect: &&Effect| item.unreadable.is_none() || effect.kind != EffectKind::Unknown;
+            |effect: &&Effect| item.unreadable.is_none() || effect.label != UNREADABLE_FILE;
         for effect in item.report.effects.iter().filter(is_news) {
             let (group, label) = group_of(effect);
             add(
