@@ -189,8 +189,8 @@ proptest! {
             change(&folder.path().join(files.keys().nth(chosen.index(files.len())).unwrap()));
             let subject = Subject::of_skill(file, None);
             let content = subject.read(&Tree::disk(), |_, _| {}).unwrap();
-assert_eq!(subject.hash(&Tree::for_one_check()).unwrap(), content);
-content.digest
+            assert_eq!(subject.hash(&Tree::for_one_check()).unwrap(), content);
+            content.digest
         };
         let mut digests = std::collections::HashSet::from([digest_after(|_| {})]);
         prop_assert!(digests.contains(&digest_after(|_| ())));

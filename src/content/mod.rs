@@ -39,7 +39,8 @@ impl Subject {
     }
 }
 
-fn may_count_in_part(format: Format) -> bool {
+/// The formats that [`only_the_content`] looks into.
+fn needs_bytes_for_digest(format: Format) -> bool {
     matches!(format, Format::Dotenv(_) | Format::Json(_))
 }
 
@@ -88,7 +89,7 @@ fn read_entries(
         let limit = if is_main { MARKDOWN_BYTES } else { FOLDER_BYTES };
         let hashed = if is_shared && !is_main {
             tree.hash_shared(&source)
-        } else if wants_bytes || may_count_in_part(format) {
+        } else if wants_bytes || needs_bytes_for_digest(format) {
             tree.hash(&source, limit).map(Arc::new)
         } else {
             tree.hash_without_bytes(&source, limit).map(Arc::new)

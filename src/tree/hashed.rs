@@ -66,15 +66,9 @@ impl Tree {
     /// The same where nobody needs the bytes.
     pub fn hash_without_bytes(&self, path: &Path, limit: u64) -> io::Result<Hashed> {
         let known = self.memory_for(path).and_then(|memory| memory.file(path));
-        if let Some((Stat { size, executable, .. }, sha256)) = known.as_deref()
-            && *size <= limit
-        {
-            return Ok(Hashed {
-                sha256: sha256.clone(),
-                size: *size,
-                executable: *executable,
-                bytes: None,
-            });
+        if let Some(file) = known.filter(|file| file.stat.size <= limit) {
+            let Stat { size, executable, .. } = file.stat;
+            return Ok(Hashed { sha256: file.sha256.clone(), size, executable, bytes: None });
         }
         let (file, stat) = self.open(path)?;
         hash_in_blocks(file, stat, limit)

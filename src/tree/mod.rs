@@ -115,7 +115,7 @@ impl Tree {
 
     pub fn stat(&self, path: &Path) -> io::Result<Stat> {
         match self.memory_for(path).and_then(|memory| memory.file(path)) {
-            Some(file) => Ok(file.0),
+            Some(file) => Ok(file.stat),
             None => self.storage.stat(self.note(path)),
         }
     }

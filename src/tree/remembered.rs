@@ -16,7 +16,12 @@ type Listing = Vec<(OsString, FileType)>;
 #[derive(Default)]
 pub struct Remembered {
     listings: Memo<Listing>,
-    files: Memo<(Stat, String)>,
+    files: Memo<KnownFile>,
+}
+
+pub struct KnownFile {
+    pub stat: Stat,
+    pub sha256: String,
 }
 
 impl Remembered {
@@ -33,11 +38,12 @@ impl Remembered {
     }
 
     pub fn keep_file(&self, path: &Path, stat: Stat, bytes: &[u8]) {
-        self.files.keep(path, (Stat { size: bytes.len() as u64, ..stat }, sha256(bytes)));
+        let stat = Stat { size: bytes.len() as u64, ..stat };
+        self.files.keep(path, KnownFile { stat, sha256: sha256(bytes) });
     }
 
-    /// With its hash, if it has been read whole.
-    pub fn file(&self, path: &Path) -> Option<Arc<(Stat, String)>> {
+    /// `None` unless it has been read whole.
+    pub fn file(&self, path: &Path) -> Option<Arc<KnownFile>> {
         self.files.known(path)
     }
 }

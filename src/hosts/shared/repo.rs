@@ -49,7 +49,7 @@ struct FolderToSearch {
 
 /// What one worker has found in its share of a level.
 #[derive(Default)]
-struct Share {
+struct PartialSearch {
     repo: Repo,
     next_level: Vec<FolderToSearch>,
 }
@@ -68,22 +68,22 @@ fn search(scan: &Scan, root: &Path, skips_ignored: bool) -> Repo {
             );
             break;
         }
-        let add = |mut share: Share, folder| {
-            share.add_folder(scan, folder);
-            share
+        let add = |mut part: PartialSearch, folder| {
+            part.add_folder(scan, folder);
+            part
         };
-        let shares: Vec<Share> =
-            std::mem::take(&mut level).into_par_iter().fold(Share::default, add).collect();
-        for share in shares {
-            repo.append(share.repo);
-            level.extend(share.next_level);
+        let parts: Vec<PartialSearch> =
+            std::mem::take(&mut level).into_par_iter().fold(PartialSearch::default, add).collect();
+        for part in parts {
+            repo.append(part.repo);
+            level.extend(part.next_level);
         }
         level.retain(|folder| !(skips_ignored && folder.is_left_out));
     }
     repo
 }
 
-impl Share {
+impl PartialSearch {
     fn add_folder(&mut self, scan: &Scan, folder: FolderToSearch) {
         match &*scan.listing_for_search(&folder.path) {
             Ok(listing) => self.add_listing(scan, &folder, listing),
