@@ -58,7 +58,7 @@ pub enum Command {
         /// A name or path
         item: PathBuf,
     },
-    /// Show what changed since approval, else against the copy it shadows or loses to
+    /// Show what changed since approval, or else how it differs from another copy of its name
     Diff {
         /// Compare with the commit where this branch parted from REF; ITEM is then optional
         #[arg(long, value_name = "REF")]
@@ -67,7 +67,7 @@ pub enum Command {
         #[arg(required_unless_present = "base")]
         item: Option<PathBuf>,
     },
-    /// Print what the model receives from --host; the channel goes to stderr
+    /// Print what the model receives from --host; stderr says how it gets there
     Prompt,
     /// Approve items as they are now, or a Chroxy community author
     Approve {

@@ -126,7 +126,7 @@ impl Invocation {
             Failure::of(&item, state, message, next)
         };
         let failures = differences.into_iter().map(describe).collect();
-        Ok(CheckResult { failures, discovery, left_out: 0 })
+        Ok(CheckResult { failures, discovery, left_out: 0, goes_by_decisions: false })
     }
 }
 
@@ -182,5 +182,10 @@ pub fn against_decisions(
         discovery.items_to_review(&tree, counted.all, |item| tells_of_the_rest || counts(item));
     rayon::spawn(|| drop(tree));
     let failures: Vec<Failure> = due.iter().filter(|item| counts(item)).map(describe).collect();
-    CheckResult { left_out: due.len() - failures.len(), failures, discovery }
+    CheckResult {
+        left_out: due.len() - failures.len(),
+        failures,
+        discovery,
+        goes_by_decisions: true,
+    }
 }

@@ -31,10 +31,11 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()>
     write_problems(out, &result.discovery)?;
     match result.failures.len() {
         0 => Ok(()),
-        due if result
-            .failures
-            .iter()
-            .all(|failure| failure.item.as_ref().is_some_and(|item| item.needs_review())) =>
+        due if result.goes_by_decisions
+            && result
+                .failures
+                .iter()
+                .all(|failure| failure.item.as_ref().is_some_and(|item| item.needs_review())) =>
         {
             out.say(format!(
                 "{} to review. `skillvet` opens them, and `r` walks through them.",

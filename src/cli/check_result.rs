@@ -21,6 +21,8 @@ pub struct CheckResult {
     pub discovery: Discovery,
     /// How many new items other than skills were not counted.
     pub left_out: usize,
+    /// False against a lock or a base, where deciding would not clear the failures.
+    pub goes_by_decisions: bool,
 }
 
 impl CheckResult {

@@ -66,7 +66,7 @@ impl Invocation {
         if due.len() > rest.len() {
             let left = crate::text::count(due.len() - rest.len(), "item");
             outcome.notes.push(format!(
-                "{left} must still be read; `skillvet status{}` says why.",
+                "{left} must still be read; see `skillvet check --everything{}`.",
                 self.flags
             ));
         }

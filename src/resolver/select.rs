@@ -165,6 +165,11 @@ fn only_one(
     }
     let message = match all[..] {
         [found] => return Ok(found.clone()),
+        [] if let Some(host) = &discovery.options.host => {
+            format!(
+                "{host} reads nothing that is called {word} or lies at that path; leave out --host to see all"
+            )
+        }
         [] => {
             format!(
                 "no skill is called {word}, and no item lies at that path; `skillvet list` shows them all"

@@ -230,3 +230,19 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_change_against_the_lock_does_not_send_the_user_to_the_review_queue() {
+    let tree = Tree::new();
+    tree.write("CLAUDE.md", "One.").ok("lock --everything");
+    tree.write("CLAUDE.md", "Two.").ok("approve CLAUDE.md");
+    let said = tree.expect(1, "check --locked");
+    assert!(said.contains("skillvet lock") && !said.contains("opens them"), "{said}");
+}
+
+#[test]
+fn a_file_that_one_host_does_not_read_is_not_said_to_be_missing() {
+    let tree = Tree::new();
+    tree.write("CLAUDE.md", "One.");
+    assert_has(tree.expect(2, "show CLAUDE.md --host codex"), "leave out --host");
+}

@@ -15,6 +15,7 @@ pub fn of(review: &Review) -> serde_json::Result<Value> {
         Failure { item: failure.item.filter(|_| change.kind != ChangeKind::Removed), ..failure }
     };
     let result = CheckResult {
+        goes_by_decisions: false,
         failures: review.changes().iter().map(describe).collect(),
         discovery: review.comparison.discovery.clone(),
         left_out: 0,
