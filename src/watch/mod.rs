@@ -40,6 +40,8 @@ impl Watcher {
         let (sender, inputs) = mpsc::channel();
         let events = sender.clone();
         std::thread::spawn(move || {
+            // Setting up thousands of watches must give way to the keyboard.
+            crate::platform::lower_this_threads_priority();
             // Without the mask, our own reads would be events.
             let config = Config::default().with_event_kinds(EventKindMask::CORE);
             match RecommendedWatcher::new(move |event| _ = events.send(Input::Event(event)), config)
