@@ -186,4 +186,10 @@ fn hostile() {
             measure::milliseconds(|| _ = terminal.send("jj").wait_for("never decided on"));
         println!("  {name:<16} {check:.0} ms, {show:.0} ms, {preview:.0} ms");
     }
+    let tree = Tree::empty();
+    tree.write(".claude/skills/bad/SKILL.md", "a\n".repeat(4_000_000));
+    tree.time(0, APPROVE_ALL);
+    tree.write(".claude/skills/bad/SKILL.md", "b\n".repeat(4_000_000));
+    let diff = tree.time(0, "ulimit -v 1048576; $SKILLVET diff bad");
+    println!("  diff of 8 MB of lines, all changed: {diff:.0} ms");
 }
