@@ -165,7 +165,9 @@ pub fn against_decisions(
             (_, Trust::Changed) if item.decided.approval.is_none() => {
                 ("changed", "has changed: its hash differs from the host's ledger".into(), "show")
             }
-            (_, Trust::Changed) => ("changed", "has changed since you approved it".into(), "diff"),
+            (_, Trust::Changed) => {
+                ("changed", format!("has changed since you {}", item.earlier_decision()), "diff")
+            }
             _ => ("new", "is new and has not been reviewed".into(), "show"),
         };
         let (next, obstacle) = match hints.mend_the_store() {

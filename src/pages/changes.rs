@@ -38,7 +38,11 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
             read.transpose().map(drop).map_err(|unreadable| anyhow!(unreadable.reason()))
         })
     } else if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
-        page.say("Against the copy that you approved.", look::FAINT);
+        if item.decided_copy_is_unread {
+            page.say("Against the copy that you accepted unread.", look::CAUTION);
+        } else {
+            page.say("Against the copy that you approved.", look::FAINT);
+        }
         let read = |visit: Visit| copies::read(&discovery.env, &approval.digest, visit);
         against(page, discovery, reading, subject, &read)
             .map_err(|error| error.context("The approved copy cannot be shown"))

@@ -105,7 +105,7 @@ fn trust_phrase(item: &Item) -> String {
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
         (Trust::Approved, _) => "approved earlier, with exactly this content".into(),
         (Trust::Changed, Some(when)) if !is_as_approved => {
-            format!("changed since you approved it on {when}")
+            format!("changed since you {} on {when}", item.earlier_decision())
         }
         (Trust::Changed, Some(_)) if item.kind() == crate::model::Kind::Plugin => {
             "changed: this repository now loads it".into()

@@ -24,6 +24,8 @@ pub struct Item {
     pub(crate) decided: Place,
     /// It was accepted without being read.
     pub(crate) is_unread: bool,
+    /// The same of the copy in `decided`, which may be an earlier one.
+    pub(crate) decided_copy_is_unread: bool,
     /// In a catalog, only the changed lines of a changed item.
     pub(crate) lines_to_read: usize,
     /// The hooks beside a rejected skill are still there, so its plugin takes its place at the gate.
@@ -76,6 +78,11 @@ impl Item {
         self.trust == Trust::Changed
             || self.trust == Trust::Rejected
                 && digests.is_some_and(|(approval, digest)| approval.digest != digest)
+    }
+
+    /// What the user did with the earlier copy, to follow "since you".
+    pub(crate) fn earlier_decision(&self) -> &'static str {
+        if self.decided_copy_is_unread { "accepted it unread" } else { "approved it" }
     }
 
     /// Goes by where the item lies, not by its status: our copy of a host's rules may be wrong.
@@ -159,6 +166,10 @@ impl Item {
             })
         };
         let holds_a_rejected_skill = found.skills.iter().any(is_rejected);
+        let decided_copy_is_unread = decided.approval.as_ref().is_some_and(|approval| {
+            let has = |key: &String| decisions.approves(key, &approval.digest);
+            found.unread_keys.iter().any(has) && !found.approval_keys.iter().any(has)
+        });
         let mut item = Self {
             found,
             inspection,
@@ -166,6 +177,7 @@ impl Item {
             trust: Trust::New,
             decided,
             is_unread: false,
+            decided_copy_is_unread,
             lines_to_read: 0,
             holds_a_rejected_skill,
         };

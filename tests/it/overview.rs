@@ -46,6 +46,11 @@ fn the_rest_is_accepted_for_this_repository_and_stays_unread_until_it_is_approve
     assert_eq!(state(&tree), "\"approved\" true");
     assert!(!tree.has(LEDGER) && tree.ok("log").contains("accept unread"));
     assert_has(tree.skill_with(".claude/skills/b", "", "New.").ok("diff b"), "+ 5 New.");
+    assert_has(tree.ok("diff b"), "changed since you accepted it unread");
+    assert_has(tree.ok("diff b"), "Against the copy that you accepted unread.");
+    tree.ok("approve b");
+    let changed_again = tree.skill_with(".claude/skills/b", "", "Newer.").ok("diff b");
+    assert_has(changed_again, "changed since you approved it");
     tree.skill("~/other/.claude/skills/a");
     tree.enter("~/other");
     assert_eq!(state(&tree), "\"new\" false");
