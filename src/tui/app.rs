@@ -153,7 +153,7 @@ pub struct App {
     pub list: List,
     pub totals: Totals,
     pub generation: u64,
-    /// Skills read, and how many there are, while a scan is running.
+    /// Items read, and how many there are, while the first scan is running.
     pub progress: (usize, usize),
     pub area: Rect,
     pub pane: Pane,

@@ -32,6 +32,8 @@ pub struct Scanner {
     messages: Sender<Message>,
     /// What earlier scans read. It only spares work: a page and an approval always read the disk.
     known: HashMap<Subject, Arc<Inspection>>,
+    /// Only this scan's progress is shown. During later ones the totals stay in its place.
+    is_first_scan: bool,
 }
 
 impl Scanner {
@@ -42,7 +44,7 @@ impl Scanner {
         jobs: Receiver<Job>,
         messages: Sender<Message>,
     ) {
-        let mut scanner = Self { view, env, messages, known: HashMap::new() };
+        let mut scanner = Self { view, env, messages, known: HashMap::new(), is_first_scan: true };
         let discovered = discover(&scanner.env, &options);
         scanner.send(Message::Discovery { view, discovery: Arc::new(discovered.clone()) });
         scanner.complete(discovered);
@@ -96,12 +98,13 @@ impl Scanner {
         let (done, total) = (AtomicUsize::new(0), discovery.found.len());
         let catalog = Catalog::new(discovery, |tree, subject| {
             let done = done.fetch_add(1, Ordering::Relaxed);
-            if self.known.is_empty() && done % PROGRESS_STEP == 0 {
+            if self.is_first_scan && done % PROGRESS_STEP == 0 {
                 self.send(Message::Progress(done, total));
             }
             let known = self.known.get(subject).cloned();
             known.unwrap_or_else(|| Arc::new(inspect(tree, subject, |_, _| {})))
         });
+        self.is_first_scan = false;
         // A skill that is not in this catalog is not watched, so what was known of it expires.
         self.known = catalog
             .items()
@@ -203,5 +206,29 @@ pub fn render(
         wanted,
         page,
         reading: reading.filter(|_| is_of_an_item),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every message costs a frame, which a key would have to wait for.
+    #[test]
+    fn only_the_first_scan_reports_its_progress() {
+        let example = crate::demo::build().unwrap();
+        let (jobs, job_queue) = mpsc::channel();
+        let (sender, messages) = mpsc::channel();
+        jobs.send(Job::Scan(Options::default(), None)).unwrap();
+        drop(jobs);
+        Scanner::run(0, example.env.clone(), Options::default(), job_queue, sender);
+        let kind = |message| match message {
+            Message::Discovery { .. } => "discovery",
+            Message::Progress(..) => "progress",
+            Message::Catalog { .. } => "catalog",
+            _ => "other",
+        };
+        let sent: Vec<&str> = messages.iter().map(kind).collect();
+        assert_eq!(sent, ["discovery", "progress", "catalog", "catalog"]);
     }
 }
