@@ -77,3 +77,55 @@ fn a_version_2_lock_is_checked_and_a_version_2_copy_gives_a_diff() {
     tree.write("a.sh", "false\n").expect(1, "check --locked");
     assert_has(tree.ok(&format!("diff {SETTINGS}")), "- 1 true\n+ 1 false");
 }
+
+const DEPLOY: &str = ".claude/skills/deploy";
+
+/// A home in which 9ca1885 approved, accepted unread, rejected and disabled.
+fn as_left_by_9ca1885() -> Tree {
+    let tree = Tree::bare();
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-9ca1885");
+    let read = |name: &str| std::fs::read_to_string(fixtures.join(name)).unwrap();
+    let files: serde_json::Value = serde_json::from_str(&read("files.json")).unwrap();
+    for (path, text) in files.as_object().unwrap() {
+        let path = path.replace(".mcp.json", ".mcp.json.disabled");
+        tree.write(&format!("~/{path}"), text.as_str().unwrap());
+    }
+    for (fixture, path) in [
+        ("store/decisions.json", STORE),
+        ("skills-trust.json", LEDGER),
+        ("user-settings.json", "~/.claude/settings.json"),
+        ("skillvet.lock", "skillvet.lock"),
+    ] {
+        tree.write(path, read(fixture).replace("{home}/", &tree.abs("~/")));
+    }
+    for copy in std::fs::read_dir(fixtures.join("store/copies")).unwrap().flatten() {
+        let path = format!("~/.local/share/skillvet/copies/{}", copy.file_name().display());
+        tree.write(&path, std::fs::read(copy.path()).unwrap());
+    }
+    tree
+}
+
+#[test]
+fn a_whole_store_of_9ca1885_holds_and_can_be_undone() {
+    let tree = as_left_by_9ca1885();
+    tree.ok("check --everything");
+    assert_eq!(tree.other(".mcp.json.disabled")["trust"], "rejected");
+    assert_eq!(tree.other("AGENTS.md")["unread"], true);
+    assert_eq!(tree.status("claude", ".claude/skills/notes"), "disabled");
+    for action in
+        ["disable notes", "reject .mcp.json", "accept unread", "approve al/x", "approve 3"]
+    {
+        assert_has(tree.ok("undo"), action);
+    }
+    assert_has(tree.expect(1, "check --everything"), "7 items to review");
+    tree.ok("check --locked");
+}
+
+#[test]
+fn the_copies_of_9ca1885_give_diffs() {
+    let tree = as_left_by_9ca1885();
+    tree.write(&format!("{DEPLOY}/run.sh"), "false\n").write("a.sh", "false\n");
+    assert_has(tree.ok("diff deploy"), "- 2 true\n+ 1 false");
+    assert_has(tree.ok(&format!("diff {SETTINGS}")), "- 1 true\n+ 1 false");
+    assert_has(tree.write("AGENTS.md", "Be long.\n").ok("diff AGENTS.md"), "accepted unread");
+}
