@@ -86,10 +86,7 @@ fn shoot(
     command.env("NO_COLOR", if theme == Theme::Colourless { "1" } else { "" });
     let mut terminal = pty::Pty::spawn(command, columns, rows);
     terminal.wait_for("need review");
-    for key in keys.chars() {
-        terminal.press(&key.to_string());
-    }
-    terminal.wait_for(reached);
+    terminal.press(keys).wait_for(reached);
     while terminal.read(Duration::from_millis(150)).is_ok() {}
     let drawing = tempfile::NamedTempFile::new()?;
     std::fs::write(&drawing, svg::draw(terminal.parser.screen(), theme))?;

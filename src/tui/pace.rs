@@ -31,3 +31,21 @@ impl Pace {
         at < when + if key == last { QUIET } else { TYPING_GAP }
     }
 }
+
+/// What says that the keyboard has fallen quiet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Clock {
+    Real,
+    /// For tests, which must not wait: a focus event stands for a silence that lasts until the
+    /// screen has caught up.
+    Stepped,
+}
+
+impl Clock {
+    pub fn of_this_process() -> Self {
+        match std::env::var_os("SKILLVET_TEST_CLOCK") {
+            Some(_) => Self::Stepped,
+            None => Self::Real,
+        }
+    }
+}

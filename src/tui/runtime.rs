@@ -2,6 +2,7 @@
 
 use super::app::{App, PageRequest, Request};
 use super::message::Message;
+use super::pace::Clock;
 use super::workers::{Job, RenderJob, Scanner, render_pages};
 use super::{Ending, Purpose, Session, view};
 use crate::actions::WAITING;
@@ -44,6 +45,7 @@ impl Session {
             ending: None,
             is_starting: true,
             is_waiting_for_store: false,
+            holds_the_keyboard: false,
         }
         .run()
     }
@@ -61,6 +63,8 @@ struct Runtime<'a> {
     is_starting: bool,
     /// Another skillvet holds the store, perhaps for good, and our action has not begun.
     is_waiting_for_store: bool,
+    /// No key is read until [`Runtime::release_the_keyboard`].
+    holds_the_keyboard: bool,
 }
 
 impl Runtime<'_> {
@@ -81,12 +85,17 @@ impl Runtime<'_> {
                         _ => {}
                     }
                 }
+                self.release_the_keyboard();
                 return Ok(ending);
             }
             self.session.terminal.draw(|buffer| {
                 self.app.area = buffer.area;
                 view::draw(&self.app, buffer)
             })?;
+            let has_caught_up = self.app.is_settled() && self.app.page_is_current();
+            if has_caught_up || self.session.clock == Clock::Real {
+                self.release_the_keyboard();
+            }
             self.receive(self.session.messages.recv()?)?;
             // Keys that came together are drawn together.
             let deadline = Instant::now() + PAGE_WAIT;
@@ -96,6 +105,12 @@ impl Runtime<'_> {
             {
                 self.receive(message)?;
             }
+        }
+    }
+
+    fn release_the_keyboard(&mut self) {
+        if std::mem::take(&mut self.holds_the_keyboard) {
+            _ = self.session.read_on.send(());
         }
     }
 
@@ -121,7 +136,7 @@ impl Runtime<'_> {
             Message::Quiet => {
                 app.on_quiet();
                 self.serve_requests()?;
-                _ = self.session.read_on.send(());
+                self.holds_the_keyboard = true;
             }
             Message::Resumed => self.session.terminal.take_again()?,
             Message::WaitingForStore => {

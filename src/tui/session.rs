@@ -1,7 +1,7 @@
 //! The terminal, the keyboard and signals, which outlast one view of one folder.
 
 use super::message::Message;
-use super::pace::QUIET;
+use super::pace::{Clock, QUIET};
 use super::terminal::{self, Terminal};
 use crate::platform::{self, Signal};
 use anyhow::{Context, Result};
@@ -15,6 +15,7 @@ pub struct Session {
     pub(super) messages: Receiver<Message>,
     /// Acknowledges [`Message::Quiet`].
     pub(super) read_on: Sender<()>,
+    pub(super) clock: Clock,
     /// Counts the calls of `show`.
     pub(super) view: usize,
 }
@@ -36,32 +37,40 @@ impl Session {
             Signal::Resume => _ = signals.send(Message::Resumed),
         })?;
         let terminal = Terminal::open().context("cannot use the terminal")?;
-        let (read_on, acknowledged) = mpsc::channel();
+        let ((read_on, acknowledged), clock) = (mpsc::channel(), Clock::of_this_process());
         std::thread::spawn(move || {
-            if let Err(error) = read_input(&keys, &acknowledged) {
+            if let Err(error) = read_input(clock, &keys, &acknowledged) {
                 _ = keys.send(Message::Input(Err(error), Instant::now()));
             }
         });
-        Ok(Self { terminal, sender, messages, read_on, view: 0 })
+        Ok(Self { terminal, sender, messages, read_on, clock, view: 0 })
     }
 }
 
 /// Reads without waiting for the event loop, so that each key has the time at which it came.
-fn read_input(messages: &Sender<Message>, acknowledged: &Receiver<()>) -> std::io::Result<()> {
+fn read_input(
+    clock: Clock,
+    messages: &Sender<Message>,
+    acknowledged: &Receiver<()>,
+) -> std::io::Result<()> {
     let mut quiet_at: Option<Instant> = None;
     loop {
         // With no time left, `poll` would not look at all.
         let left = quiet_at
             .map(|at| at.saturating_duration_since(Instant::now()).max(Duration::from_millis(1)));
-        if let Some(left) = left
-            && !event::poll(left)?
-        {
+        let event = match left {
+            Some(left) if !event::poll(left)? => None,
+            _ => Some(event::read()?),
+        };
+        let is_a_step = |event: &Event| clock == Clock::Stepped && *event == Event::FocusGained;
+        let Some(event) = event.filter(|event| !is_a_step(event)) else {
             quiet_at = None;
             if messages.send(Message::Quiet).is_err() || acknowledged.recv().is_err() {
                 return Ok(());
             }
-        }
-        let (event, now) = (event::read()?, Instant::now());
+            continue;
+        };
+        let now = Instant::now();
         match &event {
             Event::Key(_) | Event::Paste(_) => quiet_at = Some(now + QUIET),
             // Movement would only wake the screen for nothing.

@@ -40,7 +40,7 @@ impl Screen {
     /// Dates are pinned, since they show on screen.
     fn scan(&mut self) {
         let mut discovery = discover(&self.example.env, &self.app.options);
-        let day = jiff::civil::date(2026, 3, 3).to_zoned_datetime(jiff::tz::TimeZone::system());
+        let day = jiff::civil::date(2026, 3, 3).to_zoned(jiff::tz::TimeZone::system());
         let day = day.unwrap().timestamp();
         for decided in Arc::get_mut(&mut discovery.decisions).unwrap().places.values_mut() {
             if let Some(approval) = &mut decided.approval {

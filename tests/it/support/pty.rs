@@ -1,4 +1,4 @@
-//! The real binary on a pseudo-terminal. It waits for text, and for time only to pace keys.
+//! The real binary on a pseudo-terminal. It waits for text, and never for time.
 
 use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system};
 use std::io::{Read, Write};
@@ -21,6 +21,7 @@ pub struct Pty {
 impl Pty {
     pub fn spawn(mut command: CommandBuilder, cols: u16, rows: u16) -> Self {
         command.env("TERM", "xterm-256color");
+        command.env("SKILLVET_TEST_CLOCK", "1");
         let pair =
             native_pty_system().openpty(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         let child = pair.slave.spawn_command(command).unwrap();
@@ -48,16 +49,13 @@ impl Pty {
         self
     }
 
-    /// Each key with quiet on both sides, as a decision needs. The timing itself is tested on a
-    /// fake clock.
+    /// Each key with a silence on both sides, as a decision needs.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        let pause = || std::thread::sleep(Duration::from_millis(650));
-        for key in keys.chars() {
-            pause();
-            self.send(&key.to_string());
-        }
-        pause();
-        self
+        const SILENCE: &str = "\x1b[I";
+        // A bare Esc would run into the sequence after it.
+        let spell = |key: char| key.to_string().replace('\x1b', "\x1b[27u") + SILENCE;
+        let spaced: String = keys.chars().map(spell).collect();
+        self.send(&format!("{SILENCE}{spaced}"))
     }
 
     pub fn text(&self) -> String {
