@@ -104,8 +104,7 @@ impl Invocation {
         }
         let zone = jiff::tz::TimeZone::system();
         for record in log.iter().rev() {
-            let when =
-                record.at.to_zoned_datetime(zone.clone()).strftime("%Y-%m-%d %H:%M").to_string();
+            let when = record.at.to_zoned(zone.clone()).strftime("%Y-%m-%d %H:%M").to_string();
             for item in &record.items {
                 let digest = item.digest.as_deref().and_then(|digest| digest.get(..19));
                 let path =

@@ -34,6 +34,34 @@ fn read_rules(tree: &Tree, files: &[PathBuf], root: Option<&Path>) -> Search {
     rules
 }
 
+/// `None` if no rule is about this path.
+fn ignores(rules: &Search, root: &Path, path: &Path, is_folder: bool) -> Option<bool> {
+    let inside = gix::path::into_bstr(path.strip_prefix(root).ok()?).ok()?;
+    let inside = gix::path::to_unix_separators_on_windows(inside);
+    let found = rules.pattern_matching_relative_path(&inside, Some(is_folder), Case::Sensitive)?;
+    Some(!found.pattern.is_negative())
+}
+
+/// One `.gitignore` alone, for a host that reads no other.
+pub struct RootRules<'a> {
+    root: &'a Path,
+    rules: Search,
+}
+
+impl<'a> RootRules<'a> {
+    pub fn new(root: &'a Path, text: &str) -> Self {
+        let mut rules = Search::default();
+        _ = rules.add_patterns_buffer(text.as_bytes(), ".gitignore", None, Default::default());
+        Self { root, rules }
+    }
+
+    /// The rule that is nearest to the file decides.
+    pub fn exclude(&self, file: &Path) -> bool {
+        let mut steps = file.ancestors().take_while(|step| *step != self.root);
+        steps.find_map(|step| ignores(&self.rules, self.root, step, step != file)) == Some(true)
+    }
+}
+
 impl IgnoreRules {
     /// Of `files`, a later one outranks an earlier.
     pub fn new(tree: &Tree, root: &Path, files: &[PathBuf]) -> Self {
@@ -50,15 +78,9 @@ impl IgnoreRules {
         if holder.is_excluded {
             return true;
         }
-        let inside = path.strip_prefix(&self.root).unwrap_or(path);
-        let Ok(inside) = gix::path::into_bstr(inside) else { return false };
-        let inside = gix::path::to_unix_separators_on_windows(inside);
         let folders = std::iter::successors(Some(&holder), |folder| folder.parent.as_ref());
         let mut nearest_first = folders.map(|folder| &folder.own_rules).chain([&self.weakest]);
-        let found = nearest_first.find_map(|rules| {
-            rules.pattern_matching_relative_path(&inside, Some(is_folder), Case::Sensitive)
-        });
-        found.is_some_and(|found| !found.pattern.is_negative())
+        nearest_first.find_map(|rules| ignores(rules, &self.root, path, is_folder)) == Some(true)
     }
 
     fn folder(&self, tree: &Tree, path: &Path) -> Arc<Folder> {

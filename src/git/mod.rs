@@ -17,6 +17,7 @@ use crate::paths::parent;
 use crate::tree::Tree;
 use gix::index::entry::Mode;
 use ignore::IgnoreRules;
+pub use ignore::RootRules;
 use std::path::{Path, PathBuf};
 use tracked::Tracked;
 

@@ -56,7 +56,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
 }
 
 fn day(time: jiff::Timestamp) -> String {
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
+    time.to_zoned(jiff::tz::TimeZone::system()).strftime("%-d %B %Y").to_string()
 }
 
 pub fn heading(page: &mut Page, item: &Item) {

@@ -7,10 +7,10 @@ use super::{Host, HostAnswer};
 use crate::findings::{Report, TextFile};
 use crate::frontmatter::yaml::ParseFailure;
 use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
+use crate::git::RootRules;
 use crate::model::{Rule, Severity};
 use crate::{file_names, paths};
 use bstr::ByteSlice;
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
 use std::io;
 use std::path::Path;
@@ -40,11 +40,13 @@ impl Host for Boxel {
             })
             .map(|(path, _)| FoundFile::at(&scan.tree, path.clone(), false))
             .collect();
-        let ignored =
-            if files.is_empty() { Gitignore::empty() } else { root_gitignore(scan, root) };
+        let rules = (!files.is_empty())
+            .then(|| scan.supporting_text(&root.join(".gitignore"), Some(root)))
+            .flatten();
+        let ignored = RootRules::new(root, &rules.unwrap_or_default());
         // A workspace further down loads its skills whatever the outer one ignores.
         let is_ignored = |found: &FoundFile| {
-            ignored.matched_path_or_any_parents(&found.path, false).is_ignore()
+            ignored.exclude(&found.path)
                 && !found
                     .path
                     .ancestors()
@@ -86,18 +88,6 @@ impl Host for Boxel {
 
 fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
     MARKERS.iter().any(|marker| scan.tree.is_file(&folder.join(marker)))
-}
-
-fn root_gitignore(scan: &Scan, root: &Path) -> Gitignore {
-    let path = root.join(".gitignore");
-    let mut rules = GitignoreBuilder::new(root);
-    // A pattern that cannot be used ignores nothing, so no skill is hidden by it.
-    for line in
-        scan.supporting_text(&path, Some(root)).unwrap_or_default().trim_start_matches(BOM).lines()
-    {
-        _ = rules.add_line(None, line);
-    }
-    rules.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
 fn has_kind(header: &Header) -> bool {
