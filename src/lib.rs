@@ -26,53 +26,38 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-// A module imports only from its own layer and those above it here.
-
-// Ground
-mod env;
-mod file_names;
-mod git;
-mod limits;
+// A module imports only from those above it here.
 mod model;
-mod paths;
-mod platform;
+
+mod files;
+
 mod text;
-mod tree;
-mod write;
 
-// Content
-mod config;
+mod git;
+
+mod syntax;
+
 mod content;
-mod diff;
-mod effects;
-mod findings;
-mod frontmatter;
 
-// Rules
+mod store;
+
 mod hosts;
-mod trust;
 
-// Resolver
 mod resolver;
 
-// Change
 mod actions;
-mod watch;
 
-// Front ends
-mod cli;
-mod demo;
 mod pages;
-mod serve;
+
 mod tui;
+
+mod cli;
 
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod invariants;
-#[cfg(test)]
-mod properties;
 
-pub use env::Env;
+pub use files::Env;
 pub use hosts::shared::Verdict;
 pub use model::{Finding, Kind, Problem, Rule, Scope, Severity, Status, Trust};
 pub use resolver::{Catalog, Item, Options, Skill, resolve};

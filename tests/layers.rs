@@ -17,8 +17,8 @@ fn sources() -> BTreeMap<PathBuf, String> {
     let mut sources = BTreeMap::new();
     for entry in walkdir::WalkDir::new(&root) {
         let path = entry.unwrap().into_path();
-        let is_a_test = ["tests.rs", "properties.rs", "invariants.rs"].map(|n| path.ends_with(n));
-        if path.extension().is_some_and(|end| end == "rs") && !is_a_test.contains(&true) {
+        let is_a_test = path.ends_with("tests.rs") || path.starts_with(root.join("invariants"));
+        if path.extension().is_some_and(|end| end == "rs") && !is_a_test {
             let code = not_code.replace_all(&read(&path), "").into_owned();
             sources.insert(path.strip_prefix(&root).unwrap().to_owned(), code);
         }
@@ -45,9 +45,8 @@ fn layers() -> BTreeMap<String, usize> {
     let rows = manual.lines().skip_while(|line| !line.starts_with("| Layer |")).skip(2);
     let mut layers = BTreeMap::new();
     for (layer, row) in rows.take_while(|line| line.starts_with('|')).enumerate() {
-        for module in row.split('|').nth(2).unwrap().split(',') {
-            layers.insert(module.trim_matches([' ', '`', '/']).to_owned(), layer);
-        }
+        let module = row.split('|').nth(1).unwrap();
+        layers.insert(module.trim_matches([' ', '`', '/']).to_owned(), layer);
     }
     layers
 }
@@ -121,7 +120,7 @@ fn files_of_one_folder_import_each_other_one_way() {
 #[test]
 fn hosts_content_and_findings_read_only_from_the_tree_that_they_are_given() {
     for (path, code) in sources() {
-        if ["hosts", "content", "findings", "frontmatter"].iter().any(|top| path.starts_with(top)) {
+        if ["hosts", "content", "syntax"].iter().any(|top| path.starts_with(top)) {
             assert!(!code.contains("Tree::disk"), "{path:?}");
         }
     }

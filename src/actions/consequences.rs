@@ -1,7 +1,7 @@
 //! Asks the hosts again after an action, so that we report what happened and not what we meant.
 
 use super::{Action, Target};
-use crate::env::Env;
+use crate::files::Env;
 use crate::hosts::shared::Verdict;
 use crate::model::Status;
 use crate::resolver::{Discovery, Ignored, Options, discover};

@@ -1,12 +1,13 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
 use super::{Obstacle, Plan, Target};
-use crate::file_names;
+use crate::files::file_names;
+use crate::hosts;
 use crate::hosts::shared::Verdict;
-use crate::hosts::{self, Decision, Host};
+use crate::hosts::{Decision, Host};
 use crate::model::Scope;
+use crate::store::{Approval, Change, Place, copies, keys};
 use crate::text::excerpt;
-use crate::trust::{Approval, Change, Place, copies, keys};
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};

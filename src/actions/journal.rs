@@ -1,12 +1,11 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
 use super::Outcome;
-use crate::hosts::shared::settings::left_alone;
-use crate::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
-use crate::platform::{self, text_path};
-use crate::tree::Tree;
-use crate::trust::{Change, Place, Record, Store};
-use crate::{hosts, paths, write};
+use crate::files::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
+use crate::files::{Tree, paths, platform, text_path, write};
+use crate::hosts;
+use crate::store::{Change, Place, Record, Store};
+use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
 
@@ -76,7 +75,7 @@ fn forget_old_changes(log: &mut [Record]) {
 pub fn rewritten(
     host: &str,
     text: Option<&str>,
-    edits: &[hosts::shared::settings::Edit],
+    edits: &[crate::syntax::settings::Edit],
 ) -> Result<String> {
     hosts::by_id(host).with_context(|| format!("no host is called {host}"))?.rewrite(text, edits)
 }

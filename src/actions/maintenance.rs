@@ -1,16 +1,14 @@
 //! Writes that are no decision: the project's lock, and pruning the store.
 
 use super::Outcome;
-use crate::env::Env;
+use crate::files::{Env, path_text, platform, write};
 use crate::git::{Gaps, clean_clone};
-use crate::platform::{self, path_text};
 use crate::resolver::Found;
 use crate::resolver::lock::{
     Lock, Locked, VERSION_1, VERSION_2, discover_project, gap_in_project, lock_file,
 };
+use crate::store::{Change, Store, copies};
 use crate::text::{byte_size, count, json, some_of};
-use crate::trust::{Change, Store, copies};
-use crate::write;
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 

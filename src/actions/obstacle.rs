@@ -1,11 +1,9 @@
 //! What keeps a file from being renamed, and the command that clears it.
 
-use crate::env::Env;
-use crate::limits::SETTINGS_BYTES;
-use crate::paths::parent;
-use crate::platform::{path_text, text_path};
+use crate::files::limits::SETTINGS_BYTES;
+use crate::files::paths::parent;
+use crate::files::{Env, Tree, path_text, text_path};
 use crate::text::shell_word;
-use crate::tree::Tree;
 use derive_more::{Display, Error};
 use std::path::{Path, PathBuf};
 

@@ -1,7 +1,7 @@
 //! Disabling and enabling a whole plugin.
 
 use super::{Obstacle, Plan, Target};
-use crate::file_names;
+use crate::files::file_names;
 use crate::hosts::shared::{Off, Verdict};
 use crate::model::Scope;
 use anyhow::{Result, ensure};

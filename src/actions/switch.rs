@@ -2,14 +2,13 @@
 
 use super::obstacle::{Obstacle, spare_name};
 use super::{Plan, Target, journal};
-use crate::hosts::shared::settings::Edit;
+use crate::files::{Tree, file_names, path_text, paths, text_path};
+use crate::hosts;
 use crate::hosts::shared::{Off, Verdict};
 use crate::model::{Kind, Scope};
-use crate::platform::{path_text, text_path};
+use crate::store::{Change, Record};
+use crate::syntax::settings::Edit;
 use crate::text::{excerpt, some_of};
-use crate::tree::Tree;
-use crate::trust::{Change, Record};
-use crate::{file_names, hosts, paths};
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -2,12 +2,10 @@
 
 use super::journal::{apply, hash_of, rewritten};
 use super::{Outcome, name_all};
-use crate::env::Env;
-use crate::hosts::shared::settings::left_alone;
-use crate::limits::SETTINGS_BYTES;
-use crate::platform::{path_text, text_path};
-use crate::tree::Tree;
-use crate::trust::{Change, Record, Store, keys};
+use crate::files::limits::SETTINGS_BYTES;
+use crate::files::{Env, Tree, path_text, text_path};
+use crate::store::{Change, Record, Store, keys};
+use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};
 use derive_more::Display;
 use std::collections::HashSet;

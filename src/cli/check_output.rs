@@ -1,11 +1,12 @@
 //! A check's result as text and as JSON.
 
-use super::Output;
 use super::check_result::{CheckResult, Failure};
-use super::json_forms::{self, OtherJson, ProblemJson, SCHEMA, SkillJson};
+use super::json_forms::{OtherJson, ProblemJson, SCHEMA, SkillJson};
+use super::{Output, json_forms};
+use crate::files::path_text;
 use crate::model::Severity;
-use crate::pages::{self, Page};
-use crate::platform::path_text;
+use crate::pages;
+use crate::pages::Page;
 use crate::resolver::Discovery;
 use crate::text::{Line, count, look};
 use serde::Serialize;

@@ -1,11 +1,12 @@
 //! `approve`, `reject`, `disable`, `enable`, `forget` and `undo`.
 
 use super::{ERROR, FINE, Invocation, Output};
-use crate::actions::{self, Action, NoLongerApplies, Outcome, Target, Undo};
+use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::model::Severity;
-use crate::pages::{self, Page};
+use crate::pages::Page;
 use crate::resolver::{Ignored, Options, Selected, discover, select};
-use crate::trust::Store;
+use crate::store::Store;
+use crate::{actions, pages};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use std::path::PathBuf;

@@ -1,10 +1,10 @@
 //! The commands that we suggest. Each of them must work, and must bring the user a step further.
 
 use crate::actions::obstacle_to_rejecting;
+use crate::files::Tree;
 use crate::model::Trust;
 use crate::resolver::{Discovery, Item};
-use crate::tree::Tree;
-use crate::trust::{Decisions, Record, store_file};
+use crate::store::{Decisions, Record, store_file};
 use std::cell::OnceCell;
 use std::sync::Arc;
 

@@ -1,8 +1,8 @@
 //! `init`: shell functions that put the gate before each agent on PATH.
 
 use super::args::Shell;
-use crate::tree::{FileType, Tree};
-use crate::{hosts, platform};
+use crate::files::{FileType, Tree, platform};
+use crate::hosts;
 
 /// An alias that only adds arguments expands to the function, so it stays. Any other would go
 /// around it. With the word `function`, the shell does not expand the name that it defines.

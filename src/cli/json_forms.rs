@@ -1,9 +1,9 @@
 //! The JSON form of items and problems. Fields may be added, never removed or retyped.
 
+use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Effect, EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
-use crate::platform::path_text;
 use crate::resolver::Item;
 use serde::Serialize;
 

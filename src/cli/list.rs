@@ -1,10 +1,10 @@
 //! `list`.
 
-use super::json_forms::{self, OtherJson, ProblemJson, SCHEMA, SkillJson};
-use super::{FINE, Invocation, Output};
+use super::json_forms::{OtherJson, ProblemJson, SCHEMA, SkillJson};
+use super::{FINE, Invocation, Output, json_forms};
+use crate::files::path_text;
 use crate::model::Trust;
 use crate::pages::{catalog as catalog_pages, row};
-use crate::platform::path_text;
 use crate::resolver::{Catalog, Item, resolve};
 use crate::text::{Line, look};
 use anyhow::Result;

@@ -6,6 +6,7 @@ mod check;
 mod check_output;
 mod check_result;
 mod decide;
+pub mod demo;
 mod hints;
 mod init;
 mod json_forms;
@@ -15,13 +16,13 @@ mod output;
 mod run;
 mod sarif;
 mod sarif_rules;
+mod serve;
 mod show;
 
-use crate::env::Env;
-use crate::platform::{self, path_text};
+use crate::actions;
+use crate::files::{Env, path_text, platform};
 use crate::resolver::{Options, SelectError};
 use crate::tui::{Ending, Purpose, Session};
-use crate::{actions, demo, serve};
 use actions::Action;
 use anyhow::{Context, Result, ensure};
 use args::{Args, Command};
@@ -156,7 +157,7 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
         None => Env::capture(&directory).with_context(|| {
             format!(
                 "cannot open {}{}",
-                path_text(crate::paths::tidy(&directory)),
+                path_text(crate::files::paths::tidy(&directory)),
                 args.open.as_deref().and_then(suggestion).unwrap_or_default()
             )
         })?,

@@ -3,9 +3,8 @@
 use super::check::{Counted, against_decisions, say_left_out};
 use super::check_output::write_text;
 use super::{Invocation, NEEDS_REVIEW, Output, killed_by};
-use crate::env::Env;
+use crate::files::{Env, path_text, platform};
 use crate::hosts::launch;
-use crate::platform::{self, path_text};
 use crate::resolver::{Ignored, Options};
 use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
@@ -32,7 +31,7 @@ impl Invocation {
     fn hold_until_reviewed(&self, command: &[OsString], everything: bool) -> Result<Option<u8>> {
         let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
         let launch = launch::read(
-            crate::tree::Tree::disk(),
+            crate::files::Tree::disk(),
             &self.env,
             command,
             self.options.host.as_deref(),

@@ -1,14 +1,14 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
 use super::check_result::CheckResult;
-use super::sarif_rules::{self, Explanation};
+use super::sarif_rules;
+use super::sarif_rules::Explanation;
+use crate::files::paths::parent;
+use crate::files::{Tree, portable_text, text_path};
 use crate::model::{Finding, Severity};
-use crate::paths::parent;
-use crate::platform::{portable_text, text_path};
 use crate::resolver::lock::lock_file;
 use crate::resolver::{Discovery, Item};
 use crate::text::{Line, count};
-use crate::tree::Tree;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};

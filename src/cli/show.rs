@@ -2,13 +2,12 @@
 
 use super::hints::Hints;
 use super::{FINE, Invocation, Output};
-use crate::hosts;
-use crate::pages::{self, Page, Reading, Tab};
-use crate::platform::path_text;
+use crate::files::{Tree, path_text};
+use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Discovery, Ignored, discover, select};
+use crate::store::{Decisions, Record, keys, store_file};
 use crate::text::{Line, look};
-use crate::tree::Tree;
-use crate::trust::{Decisions, Record, keys, store_file};
+use crate::{hosts, pages};
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::path::PathBuf;

@@ -1,12 +1,10 @@
 //! Lists an item's paths without reading them, so that limits refuse before any work is done.
 
 use super::{Entry, EntryKind, Shape, Subject};
-use crate::frontmatter::Unreadable;
-use crate::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
+use crate::files::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
+use crate::files::{FileType, Tree, path_text, paths, portable_text, text_path, tree};
 use crate::model::Kind;
-use crate::platform::{path_text, portable_text, text_path};
-use crate::tree::{FileType, Tree};
-use crate::{paths, tree};
+use crate::syntax::Unreadable;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -67,7 +65,7 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
 fn name_as_if_enabled(listed: &mut [Listed]) {
     let taken: HashSet<String> = listed.iter().map(|file| file.entry.path.clone()).collect();
     for Listed { entry, .. } in listed {
-        if let (on, true) = crate::file_names::strip_suffix(&entry.path)
+        if let (on, true) = crate::files::file_names::strip_suffix(&entry.path)
             && [".md", "plugin.json", "extension.json"].iter().any(|end| on.ends_with(end))
             && !taken.contains(on)
         {

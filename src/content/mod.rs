@@ -1,6 +1,9 @@
 //! The files that make up an item, and the digest of them that an approval is tied to.
 
+pub mod diff;
+pub mod effects;
 mod entry;
+pub mod findings;
 mod list;
 mod outline;
 mod subject;
@@ -10,11 +13,10 @@ pub use list::{Listed, list};
 pub use outline::Outline;
 pub use subject::{Excerpt, Shape, Subject};
 
-use crate::effects::{self, Format};
-use crate::frontmatter::Unreadable;
-use crate::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
-use crate::tree;
-use crate::tree::{Hashed, Tree};
+use crate::content::effects::Format;
+use crate::files::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
+use crate::files::{Hashed, Tree, tree};
+use crate::syntax::Unreadable;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +55,7 @@ fn only_the_content(format: Format, bytes: &[u8]) -> Option<(String, Option<Stri
             Some((tree::sha256(lines.join("\n").as_bytes()), Some(kept)))
         }
         Format::Json(keys) => {
-            let parse = || crate::config::json(str::from_utf8(bytes).ok()?).ok();
+            let parse = || crate::syntax::config::json(str::from_utf8(bytes).ok()?).ok();
             Some((tree::sha256(effects::without_hosts_own_keys(parse, keys)?.as_bytes()), None))
         }
         _ => None,

@@ -1,8 +1,7 @@
 //! The paths of an item without their bytes, so that a rule on one file can ask about the others.
 
 use super::{Entry, EntryKind, Shape, Subject};
-use crate::paths;
-use crate::platform::text_path;
+use crate::files::{paths, text_path};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

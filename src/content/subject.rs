@@ -1,10 +1,9 @@
 //! Which files make up an item.
 
 use super::{Entry, EntryKind};
-use crate::effects::Format;
+use crate::content::effects::Format;
+use crate::files::{file_names, paths, text_path};
 use crate::model::Kind;
-use crate::platform::text_path;
-use crate::{file_names, paths};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,10 +2,8 @@
 //! without what git ignores, and with the links and executable bits that this system may lack.
 
 use super::Git;
-use crate::env::Env;
-use crate::platform::text_path;
-use crate::tree::links::{ByRealPath, FollowingLinks, Stored};
-use crate::tree::{FileType, Stat, Tree, locked};
+use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
+use crate::files::{Env, FileType, Stat, Tree, locked, text_path};
 use gix::index::entry::Mode;
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;

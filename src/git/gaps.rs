@@ -1,12 +1,10 @@
 //! What a checkout lacks although the repository has it.
 
 use super::{Git, GitFolders, parse_index};
-use crate::env::Env;
-use crate::limits::MARKDOWN_BYTES;
-use crate::paths::{parent, tidy};
-use crate::platform::path_text;
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::paths::{parent, tidy};
+use crate::files::{Env, Tree, path_text};
 use crate::text::shell_word;
-use crate::tree::Tree;
 use gix::index::entry::{Flags, Mode};
 use std::collections::BTreeMap;
 use std::ops::Bound;

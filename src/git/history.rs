@@ -1,6 +1,6 @@
 //! Finds the commit that a branch started from. Each error says what to fetch.
 
-use crate::platform::path_text;
+use crate::files::path_text;
 use crate::text::shell_word;
 use anyhow::{Context, Result, anyhow, bail};
 use gix::{ObjectId, Repository};

@@ -1,8 +1,8 @@
 //! Git's ignore rules, read folder by folder as they are needed.
 
-use crate::limits::MARKDOWN_BYTES;
-use crate::paths::parent;
-use crate::tree::{Tree, locked};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::paths::parent;
+use crate::files::{Tree, locked};
 use gix::glob::pattern::Case;
 use gix::ignore::Search;
 use std::collections::HashMap;

@@ -11,10 +11,9 @@ pub use clean_clone::clean_clone;
 pub use commit::Commit;
 pub use gaps::{Gap, Gaps};
 
-use crate::env::Env;
-use crate::limits::{SETTINGS_BYTES, STORE_BYTES};
-use crate::paths::parent;
-use crate::tree::Tree;
+use crate::files::limits::{SETTINGS_BYTES, STORE_BYTES};
+use crate::files::paths::parent;
+use crate::files::{Env, Tree};
 use gix::index::entry::Mode;
 use ignore::IgnoreRules;
 pub use ignore::RootRules;
@@ -123,7 +122,7 @@ impl Git {
 
 fn parse_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<gix::index::State> {
     let bytes = match tree.read(file, STORE_BYTES) {
-        Err(error) if crate::tree::is_absent(&error) => return Some(gix::index::State::new(hash)),
+        Err(error) if crate::files::is_absent(&error) => return Some(gix::index::State::new(hash)),
         bytes => bytes.ok()?,
     };
     let alloc_limit_bytes = Some(STORE_BYTES as usize);

@@ -1,6 +1,7 @@
 //! The paths in git's index, spelled so that they can be looked up on any system.
 
-use crate::platform::{fold_case, portable_text};
+use crate::files::platform::fold_case;
+use crate::files::portable_text;
 use gix::index::entry::Mode;
 use std::ops::Range;
 use std::path::Path;

@@ -2,10 +2,8 @@
 
 use super::shared::Scan;
 use super::{ALL, Host, LaunchFlag};
-use crate::env::Env;
-use crate::paths;
-use crate::platform::{fold_case, path_text, text_path};
-use crate::tree::Tree;
+use crate::files::platform::fold_case;
+use crate::files::{Env, Tree, path_text, paths, text_path};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -33,7 +31,8 @@ fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
 fn agent_packaged_as(word: &OsString) -> Option<&'static dyn Host> {
-    agent_called(word).or(super::by_id(crate::paths::name_of(Path::new(word)).split('-').next()?))
+    agent_called(word)
+        .or(super::by_id(crate::files::paths::name_of(Path::new(word)).split('-').next()?))
 }
 
 /// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.

@@ -17,11 +17,11 @@ pub mod published;
 pub mod shared;
 pub mod unloaded;
 
-use crate::file_names;
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::Header;
+use crate::content::findings::{Report, TextFile};
+use crate::files::file_names;
+use crate::syntax::Header;
+use crate::syntax::settings::{Edit, FileEdits};
 use anyhow::{Result, bail};
-use shared::settings::{Edit, FileEdits};
 use shared::{Draft, FoundFile, Reads, Scan, Verdict};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -71,7 +71,7 @@ fn readers_by_folder() -> BTreeMap<&'static str, Readers> {
 
 /// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
 #[cfg(any(test, fuzzing))]
-pub fn read_as_each_host(doc: &crate::frontmatter::Doc) {
+pub fn read_as_each_host(doc: &crate::syntax::Doc) {
     chroxy::header::read(&doc.head);
     _ = rho::header::validate(doc, "a");
     _ = codex::header::read(doc, "a");

@@ -1,10 +1,10 @@
 //! Where a skill claims to come from. Nothing here is signed, so nothing here affects trust.
 
-use super::shared::settings::Syntax;
 use super::shared::{Scan, Verdict};
-use crate::file_names;
-use crate::frontmatter::Header;
+use crate::files::file_names;
 use crate::model::Scope;
+use crate::syntax::Header;
+use crate::syntax::settings::Syntax;
 use crate::text::excerpt;
 use serde::Serialize;
 use serde_json::Value;

@@ -2,8 +2,8 @@
 
 use super::shared::plugin::{FoundPlugin, MANIFESTS, PluginAt, has_a_manifest};
 use super::shared::{Draft, Scan, Source};
+use crate::files::paths;
 use crate::model::{Kind, Status};
-use crate::paths;
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;

@@ -2,8 +2,8 @@
 
 use super::readers_by_folder;
 use super::shared::{Draft, FoundFile, Scan, Source};
+use crate::files::{file_names, paths};
 use crate::model::Status;
-use crate::{file_names, paths};
 use foldhash::HashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;

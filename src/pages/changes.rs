@@ -2,16 +2,16 @@
 
 use super::page::push_source;
 use super::{Page, Reading, effects, summary};
-use crate::config;
+use crate::content::diff::{DiffLine, FileDiff, Side, compare};
+use crate::content::effects::Format;
+use crate::content::findings::Report;
 use crate::content::{Entry, Outline, Subject};
-use crate::diff::{DiffLine, FileDiff, Side, compare};
-use crate::effects::Format;
-use crate::findings::Report;
 use crate::model::{Effect, Finding, Trust};
 use crate::resolver::base::comes_to_life;
 use crate::resolver::{Discovery, examiner};
+use crate::store::copies;
+use crate::syntax::config;
 use crate::text::{Line, count, look};
-use crate::trust::copies;
 use anyhow::{Result, anyhow, ensure};
 use std::collections::HashSet;
 

@@ -5,10 +5,10 @@ use super::literal::{awaited_closing, literal_marks};
 use super::margin::Margin;
 use super::page::{Page, push_source, source_lines};
 use super::table::Table;
-use crate::findings::{HIDING_HTML, parse_markdown};
-use crate::frontmatter::{BOM, Header};
-use crate::text::Line;
-use crate::text::look::{self, Style};
+use crate::content::findings::{HIDING_HTML, parse_markdown};
+use crate::syntax::{BOM, Header};
+use crate::text::look::Style;
+use crate::text::{Line, look};
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 use std::ops::Range;
 

@@ -2,11 +2,11 @@
 
 use super::effects::group_of;
 use super::{Page, marker};
-use crate::findings::UNREADABLE_FILE;
+use crate::content::findings::UNREADABLE_FILE;
 use crate::model::{Effect, EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Item};
-use crate::text::look::{self, Style};
-use crate::text::{Line, count, one_line};
+use crate::text::look::Style;
+use crate::text::{Line, count, look, one_line};
 use std::collections::BTreeMap;
 
 const LABEL_WIDTH: usize = 16;

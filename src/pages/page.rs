@@ -1,9 +1,9 @@
 //! Lines wrapped once, so that drawing any part of a long page costs the same.
 
-use crate::limits::ROWS;
+use crate::files::limits::ROWS;
 use crate::model::{Finding, Severity};
-use crate::text::look::{self, Style};
-use crate::text::{Line, Packing};
+use crate::text::look::Style;
+use crate::text::{Line, Packing, look};
 
 /// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
 const LONGEST_GAP: usize = 60;

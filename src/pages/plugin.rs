@@ -1,9 +1,9 @@
 //! What a plugin holds, by kind, each row leading to its file.
 
 use super::{Page, Reading};
+use crate::content::effects::Format;
 use crate::content::{Entry, EntryKind};
-use crate::effects::Format;
-use crate::file_names;
+use crate::files::file_names;
 use crate::text::{Line, byte_size, count, look};
 
 pub fn write(page: &mut Page, reading: &Reading) {

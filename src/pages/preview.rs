@@ -2,7 +2,7 @@
 
 use super::{Page, Reading, effects, files, markdown, source, summary};
 use crate::content::EntryKind;
-use crate::effects::Format;
+use crate::content::effects::Format;
 use crate::model::{Kind, Severity};
 use crate::resolver::Discovery;
 use crate::text::{count, look};

@@ -1,11 +1,11 @@
 //! The pieces of a skill's line in a list, the same in the TUI and in `list`.
 
 use super::marker;
+use crate::files::{file_names, paths};
 use crate::hosts::shared::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Found, Item};
 use crate::text::{Line, count, look};
-use crate::{file_names, paths};
 use std::collections::BTreeMap;
 
 /// The state in one character, so that it reads without colour.

@@ -1,7 +1,7 @@
 //! Looks for a word in all of an item's files.
 
+use crate::files::Tree;
 use crate::resolver::Found;
-use crate::tree::Tree;
 
 const MOST_MATCHES: usize = 10_000;
 

@@ -2,14 +2,13 @@
 
 use super::Reading;
 use super::page::{Page, source_lines};
+use crate::content::findings::{describe, readable_parts, text_of};
 use crate::content::{Entry, EntryKind};
-use crate::findings::{describe, readable_parts, text_of};
-use crate::frontmatter::{BOM, looks_utf16};
-use crate::limits::MARKDOWN_BYTES;
-use crate::platform::text_path;
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::{text_path, tree};
 use crate::resolver::Discovery;
+use crate::syntax::{BOM, looks_utf16};
 use crate::text::{Line, byte_size, look};
-use crate::tree;
 use std::borrow::Cow;
 
 /// The main file's text, or a note on the page of why there is none.
@@ -63,7 +62,7 @@ pub fn supporting_text(
         return Ok(excerpt.text.clone());
     }
     let file = subject.folder().join(text_path(&entry.path));
-    let renamed = crate::file_names::with_name(&file, crate::file_names::with_suffix);
+    let renamed = crate::files::file_names::with_name(&file, crate::files::file_names::with_suffix);
     let bytes =
         [file, renamed].iter().find_map(|file| discovery.tree().read(file, MARKDOWN_BYTES).ok());
     let bytes = bytes

@@ -2,7 +2,7 @@
 
 use super::{Page, Reading};
 use crate::content::EntryKind;
-use crate::findings::Report;
+use crate::content::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
 use crate::resolver::{Discovery, Item};
 use crate::text::{Line, byte_size, count, look, some_of};

@@ -3,10 +3,10 @@
 use super::inspect::{hash_only, inspect};
 use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
 use crate::content::Subject;
-use crate::diff::{Side, compare};
+use crate::content::diff::{Side, compare};
+use crate::files::Tree;
 use crate::model::{Kind, Problem, Severity, Status, Trust};
-use crate::tree::Tree;
-use crate::trust::copies;
+use crate::store::copies;
 use derive_more::Deref;
 use rayon::prelude::*;
 use std::cmp::Reverse;

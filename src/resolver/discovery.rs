@@ -2,13 +2,13 @@
 
 use super::index::Index;
 use super::{Found, Ignored, Options, gather};
-use crate::env::Env;
+use crate::files::{Asked, Env, Storage, Tree};
+use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
-use crate::hosts::{self, Host, HostAnswer, others, published, unloaded};
+use crate::hosts::{Host, HostAnswer, others, published, unloaded};
 use crate::model::{Problem, Scope};
-use crate::tree::{Asked, Storage, Tree};
-use crate::trust::{Decisions, NewerFormat, store_file};
+use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 

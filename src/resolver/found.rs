@@ -1,11 +1,11 @@
 //! An item as discovery knows it: where it lies, and what each host does with it.
 
 use crate::content::Subject;
-use crate::findings::Report;
-use crate::frontmatter::Unreadable;
+use crate::content::findings::Report;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status};
+use crate::syntax::Unreadable;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

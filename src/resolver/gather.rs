@@ -2,13 +2,13 @@
 
 use super::{Found, ItemId, look_alike, plugins};
 use crate::content::Subject;
-use crate::findings::Report;
+use crate::content::findings::Report;
+use crate::files::{file_names, path_text, paths};
+use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::{Draft, Other, Scan, Verdict};
 use crate::model::{Kind, Rule, Scope, Severity, Status};
-use crate::platform::path_text;
-use crate::trust::keys::{approval_key, place_key};
-use crate::{file_names, hosts, paths};
+use crate::store::keys::{approval_key, place_key};
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -150,7 +150,7 @@ fn gather(
     found.unread_keys = found
         .approval_keys
         .iter()
-        .map(|key| crate::trust::keys::unread_key(repository, key))
+        .map(|key| crate::store::keys::unread_key(repository, key))
         .collect();
     if found.id.0 == Kind::Plugin {
         return found;

@@ -1,12 +1,12 @@
 //! Reads an item's content for its digest and findings.
 
-use crate::content::{self, Content, Entry, EntryKind, Outline, Subject};
-use crate::effects::Format;
-use crate::findings::{Examiner, Report};
-use crate::frontmatter::Unreadable;
-use crate::hosts;
-use crate::limits::MARKDOWN_BYTES;
-use crate::tree::{Asked, Tree};
+use crate::content::effects::Format;
+use crate::content::findings::{Examiner, Report};
+use crate::content::{Content, Entry, EntryKind, Outline, Subject};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::{Asked, Tree};
+use crate::syntax::Unreadable;
+use crate::{content, hosts};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -2,11 +2,12 @@
 
 use super::{Found, Inspection};
 use crate::content::Entry;
-use crate::findings::Report;
-use crate::frontmatter::Unreadable;
-use crate::hosts::{self, shared::Verdict};
+use crate::content::findings::Report;
+use crate::hosts;
+use crate::hosts::shared::Verdict;
 use crate::model::{Finding, Kind, Rule, Scope, Status, Trust};
-use crate::trust::{Decisions, Place};
+use crate::store::{Decisions, Place};
+use crate::syntax::Unreadable;
 use derive_more::Deref;
 use std::sync::Arc;
 
@@ -108,7 +109,7 @@ impl Item {
     }
 
     /// A plugin's skills as they are now, but for any that cannot be read.
-    pub(crate) fn read_its_skills(&self, tree: &crate::tree::Tree) -> Vec<Arc<Self>> {
+    pub(crate) fn read_its_skills(&self, tree: &crate::files::Tree) -> Vec<Arc<Self>> {
         let read = |skill: &Arc<Found>| {
             let inspection = super::inspect::hash_only(tree, skill.subject.as_ref()?);
             Some(Arc::new(Self::new(skill, Some(Arc::new(inspection)), &Decisions::default())))

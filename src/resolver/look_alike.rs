@@ -1,7 +1,7 @@
 //! `look-alike-name`: names that differ but read the same.
 
 use super::Found;
-use crate::env::Env;
+use crate::files::Env;
 use crate::model::{Rule, Severity};
 use crate::text::excerpt;
 use crate::text::invisible::class_of;

@@ -22,7 +22,7 @@ pub use inspect::{Inspection, examiner, inspect};
 pub use item::{Item, Skill};
 pub use select::{SelectError, Selected, select};
 
-use crate::env::Env;
+use crate::files::Env;
 use std::sync::Arc;
 
 /// Which host and provider to resolve for. The default is every host.

@@ -2,12 +2,11 @@
 
 use super::{Found, Item};
 use crate::content::{Entry, digest_of};
+use crate::files::{file_names, path_text, paths};
 use crate::hosts::shared::{Other, Scan};
 use crate::model::{Kind, Scope};
-use crate::platform::path_text;
-use crate::trust::Decisions;
-use crate::trust::keys::{approval_key, installed_place_key, path_in_place_key, place_key};
-use crate::{file_names, paths};
+use crate::store::Decisions;
+use crate::store::keys::{approval_key, installed_place_key, path_in_place_key, place_key};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -96,7 +95,7 @@ impl Found {
 
     fn published_places(&self) -> Vec<String> {
         let plugins = self.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
-        plugins.map(|plugin| crate::trust::keys::published_place_key(&plugin.id)).collect()
+        plugins.map(|plugin| crate::store::keys::published_place_key(&plugin.id)).collect()
     }
 
     /// Where the store has the same skill in the folder of another version of its plugin, or the

@@ -1,11 +1,10 @@
 //! Which item a word on the command line means.
 
 use super::{Discovery, Found};
+use crate::files::{file_names, path_text, paths};
 use crate::hosts::shared::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
-use crate::platform::path_text;
 use crate::text::shell_word;
-use crate::{file_names, paths};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,7 @@
 
 use super::discovery::discover_in;
 use super::{Catalog, Options, inspect, resolve};
-use crate::tree::{FileType, Stat, Storage, Tree};
+use crate::files::{FileType, Stat, Storage, Tree};
 use std::ffi::OsString;
 use std::io::{Read, Result};
 use std::path::{Path, PathBuf};
@@ -42,7 +42,7 @@ impl Storage for Mounted {
 
 #[test]
 fn files_that_are_not_on_disk_resolve_alike_and_a_shared_one_is_read_once() {
-    let (demo, options) = (crate::demo::build().unwrap(), Options::default());
+    let (demo, options) = (crate::cli::demo::build().unwrap(), Options::default());
     let (mounted, kept) = (demo.env.cwd.clone(), demo.env.home.join("kept"));
     std::fs::write(mounted.join("data"), "Shared.").unwrap();
     for skill in [".agents/skills/deploy", ".claude/skills/tidy"] {

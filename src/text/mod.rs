@@ -12,7 +12,7 @@ pub use line::Line;
 pub use packing::Packing;
 pub use secrets::mask;
 
-use crate::platform::text_path;
+use crate::files::text_path;
 
 /// Runs of white space become one space.
 pub fn one_line(text: &str) -> String {

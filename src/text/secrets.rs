@@ -1,6 +1,6 @@
 //! Masks what looks like a credential. The mask holds a short hash, so that a change still shows.
 
-use crate::tree::sha256;
+use crate::files::sha256;
 use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -3,7 +3,7 @@
 use super::app::RenderedPage;
 use crate::actions::Outcome;
 use crate::resolver::{Catalog, Discovery};
-use crate::watch::Changed;
+use crate::tui::watch::Changed;
 use anyhow::Result;
 use crossterm::event::Event;
 use std::sync::Arc;

@@ -27,6 +27,7 @@ mod terminal;
 mod tests;
 mod update;
 mod view;
+mod watch;
 mod workers;
 
 pub use session::Session;

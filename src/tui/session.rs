@@ -2,8 +2,10 @@
 
 use super::message::Message;
 use super::pace::{Clock, QUIET};
-use super::terminal::{self, Terminal};
-use crate::platform::{self, Signal};
+use super::terminal;
+use super::terminal::Terminal;
+use crate::files::platform;
+use crate::files::platform::Signal;
 use anyhow::{Context, Result};
 use crossterm::event::{self, Event, MouseEventKind};
 use std::sync::mpsc::{self, Receiver, Sender};

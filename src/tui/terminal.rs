@@ -1,8 +1,6 @@
 //! Takes over the terminal and gives it back, whatever ends the program.
 
-use crate::env::Env;
-use crate::platform::{self, path_text};
-use crate::tree::Tree;
+use crate::files::{Env, Tree, path_text, platform};
 use anyhow::{Context, Result, ensure};
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
 use crossterm::terminal::{

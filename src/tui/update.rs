@@ -1,14 +1,14 @@
 //! What keys and the mouse do to the state.
 
-use super::Purpose;
 use super::app::{App, Mode, Pane, Reader, Request};
-use super::keymap::{self, KeyCommand};
+use super::keymap::KeyCommand;
 use super::layout::Layout;
 use super::list::ListRow;
+use super::{Purpose, keymap};
 use crate::content::EntryKind;
+use crate::files::text_path;
 use crate::hosts;
 use crate::pages::Tab;
-use crate::platform::text_path;
 use crate::text::look;
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;

@@ -2,12 +2,13 @@
 
 use super::app::{PageRequest, PageTopic, RenderedPage};
 use super::message::Message;
-use crate::actions::{self, Action, Target, Undo};
+use crate::actions::{Action, Target, Undo};
 use crate::content::Subject;
-use crate::env::Env;
-use crate::pages::{self, Page, Reading, catalog as catalog_pages};
+use crate::files::Env;
+use crate::pages::{Page, Reading, catalog as catalog_pages};
 use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
-use crate::trust::Store;
+use crate::store::Store;
+use crate::{actions, pages};
 use rayon::prelude::*;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -143,7 +144,7 @@ pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
 
 /// Renders the latest page whole, once the user stays on it. `None` is a page that lacks nothing.
 fn finish_pages(pages: Receiver<Option<RenderJob>>, messages: Sender<Message>) {
-    crate::platform::lower_this_threads_priority();
+    crate::files::platform::lower_this_threads_priority();
     while let Ok(mut latest) = pages.recv() {
         while let Ok(newer) = pages.recv_timeout(WHOLE_PAGE_WAIT) {
             latest = newer;
@@ -216,7 +217,7 @@ mod tests {
     /// Every message costs a frame, which a key would have to wait for.
     #[test]
     fn only_the_first_scan_reports_its_progress() {
-        let example = crate::demo::build().unwrap();
+        let example = crate::cli::demo::build().unwrap();
         let (jobs, job_queue) = mpsc::channel();
         let (sender, messages) = mpsc::channel();
         jobs.send(Job::Scan(Options::default(), None)).unwrap();

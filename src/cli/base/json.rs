@@ -4,7 +4,7 @@ use super::{Review, state_of};
 use crate::cli::check_output::as_json;
 use crate::cli::check_result::{CheckResult, Failure};
 use crate::cli::json_forms::EffectJson;
-use crate::platform::path_text;
+use crate::files::path_text;
 use crate::resolver::base::{Change, ChangeKind};
 use serde_json::{Value, json};
 

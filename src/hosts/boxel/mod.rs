@@ -4,12 +4,12 @@ mod tools;
 
 use super::shared::{Draft, FoundFile, Scan, Source};
 use super::{Host, HostAnswer};
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::yaml::ParseFailure;
-use crate::frontmatter::{BOM, Doc, Header, looks_utf16};
+use crate::content::findings::{Report, TextFile};
+use crate::files::{file_names, paths};
 use crate::git::RootRules;
 use crate::model::{Rule, Severity};
-use crate::{file_names, paths};
+use crate::syntax::frontmatter::yaml::ParseFailure;
+use crate::syntax::{BOM, Doc, Header, looks_utf16};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use std::io;
@@ -154,9 +154,9 @@ fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
         return false;
     };
     let is_closing = |(_, line): &(usize, &str)| {
-        line.ends_with('\n') && crate::frontmatter::is_padded_fence(line)
+        line.ends_with('\n') && crate::syntax::frontmatter::is_padded_fence(line)
     };
-    let closing = crate::frontmatter::lines(text).find(is_closing);
+    let closing = crate::syntax::frontmatter::lines(text).find(is_closing);
     // An escape can spell any key.
     in_workspace
         || closing.is_none_or(|(end, _)| {
@@ -203,7 +203,7 @@ mod tests {
     ];
 
     proptest! {
-        #![proptest_config(crate::properties::seeded(3000))]
+        #![proptest_config(crate::invariants::properties::seeded(3000))]
 
         #[test]
         fn the_first_bytes_never_rule_out_a_skill(

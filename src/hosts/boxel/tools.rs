@@ -1,10 +1,10 @@
 //! The tools that a Boxel skill declares: whether each runs unasked, and whether it can load.
 
 use crate::content::EntryKind;
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::{Header, Node};
+use crate::content::findings::{Report, TextFile};
+use crate::files::paths;
 use crate::model::{EffectKind, Rule, Severity};
-use crate::paths;
+use crate::syntax::{Header, Node};
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;
 use regex::Regex;

@@ -1,8 +1,8 @@
 //! Chroxy's `config.json` and what it says of providers.
 
-use crate::env::Env;
+use crate::files::Env;
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::settings::{Syntax, strings};
+use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,6 @@
 //! Chroxy's frontmatter, which looks like YAML and is not, read with JavaScript's string rules.
 
-use crate::frontmatter::{SyntaxError, between};
+use crate::syntax::frontmatter::{SyntaxError, between};
 
 const KNOWN_KEYS: [&str; 8] = [
     "name",

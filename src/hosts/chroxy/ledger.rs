@@ -1,13 +1,12 @@
 //! `skills-trust.json`: Chroxy's hashes and community grants, in versions 1 and 2.
 
 use super::{config, header};
-use crate::env::Env;
-use crate::file_names;
+use crate::files::platform::{IGNORES_CASE, fold_case};
+use crate::files::{Env, file_names, sha256};
 use crate::hosts::Decision;
-use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Off, Scan, Verdict};
-use crate::platform::{IGNORES_CASE, fold_case};
-use crate::tree::sha256;
+use crate::syntax::settings;
+use crate::syntax::settings::{Edit, FileEdits, Syntax};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -7,12 +7,11 @@ mod others;
 mod output;
 mod tier;
 
-use super::shared::settings::{Edit, FileEdits};
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, shadow};
 use super::{Decision, Host, HostAnswer, LaunchFlag};
-use crate::env::Env;
-use crate::file_names;
+use crate::files::{Env, file_names};
 use crate::model::{Scope, Status};
+use crate::syntax::settings::{Edit, FileEdits};
 use crate::text::some_of;
 use anyhow::Result;
 use config::Config;
@@ -137,7 +136,7 @@ impl Host for Chroxy {
     fn configured_folder(&self, scan: &Scan, config: Option<&Path>) -> Option<std::path::PathBuf> {
         let file =
             config.map_or_else(|| config::folder(scan.env).join("config.json"), Path::to_owned);
-        let config = scan.settings(&file, super::shared::settings::Syntax::Json);
+        let config = scan.settings(&file, crate::syntax::settings::Syntax::Json);
         Some(scan.env.expand_home(scan.env.var("CHROXY_CWD").or(config["cwd"].as_str())?))
     }
 }

@@ -1,11 +1,11 @@
 //! What else Chroxy reads from a project, from its source. Its provider's files come on top.
 
 use super::config;
-use crate::effects::Meaning::*;
-use crate::effects::{ALLOWS, Base, Format, Keys};
-use crate::hosts::shared::settings::Syntax;
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{ALLOWS, Base, Format, Keys};
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Status, When};
+use crate::syntax::settings::Syntax;
 
 const PRESET: &str = ".chroxy/session.json";
 

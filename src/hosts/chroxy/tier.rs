@@ -1,15 +1,16 @@
 //! One of Chroxy's two folders: which files are candidates, and which of them survive in it.
 
-use super::ID;
 use super::config::Config;
-use super::header::{self, ChroxyHeader, trim};
-use super::ledger::{self, Ledger};
-use crate::frontmatter::{Doc, Unreadable, looks_utf16};
-use crate::hosts::shared::{self, Draft, FoundFile, Scan, Source};
-use crate::limits::MARKDOWN_BYTES;
+use super::header::{ChroxyHeader, trim};
+use super::ledger::Ledger;
+use super::{ID, header, ledger};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::platform::fold_case;
+use crate::files::{file_names, path_text, paths};
+use crate::hosts::shared;
+use crate::hosts::shared::{Draft, FoundFile, Scan, Source};
 use crate::model::{Rule, Severity, Status};
-use crate::platform::{fold_case, path_text};
-use crate::{file_names, paths};
+use crate::syntax::{Doc, Unreadable, looks_utf16};
 use rayon::prelude::*;
 use std::cmp::Ordering;
 use std::collections::HashSet;

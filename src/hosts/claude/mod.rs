@@ -5,15 +5,13 @@ mod plugins;
 mod powers;
 mod switches;
 
-use super::shared::settings::{self, Edit};
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::env::Env;
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::{BOM, Doc};
+use crate::content::findings::{Report, TextFile};
+use crate::files::{Env, file_names, path_text, paths, platform};
 use crate::model::{Scope, Status};
-use crate::platform::{self, path_text};
-use crate::{file_names, paths};
+use crate::syntax::settings::Edit;
+use crate::syntax::{BOM, Doc, settings};
 use anyhow::Result;
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
@@ -253,7 +251,7 @@ mod tests {
         let home = scratch.path().join("home");
         let env =
             Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
-        let verdicts = Claude.survey(&Scan::new(&env, crate::tree::Tree::disk(), None)).verdicts;
+        let verdicts = Claude.survey(&Scan::new(&env, crate::files::Tree::disk(), None)).verdicts;
         let outcome: Vec<_> =
             verdicts.iter().map(|verdict| (verdict.scope(), verdict.status)).collect();
         assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);

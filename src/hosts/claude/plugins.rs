@@ -3,12 +3,12 @@
 use super::powers::PLUGIN_FILES;
 use super::switches::Layers;
 use super::{ID, SKILLS, folder};
-use crate::frontmatter::Doc;
+use crate::files::{file_names, paths};
 use crate::hosts::shared::plugin::{FoundPlugin, PluginAt, has_a_manifest};
-use crate::hosts::shared::settings::Syntax;
 use crate::hosts::shared::{Draft, FoundFile, Off, Scan, Source};
 use crate::model::Status;
-use crate::{file_names, paths};
+use crate::syntax::Doc;
+use crate::syntax::settings::Syntax;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

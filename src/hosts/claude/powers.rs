@@ -1,10 +1,10 @@
 //! What Claude Code lets a skill do before anyone is asked.
 
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::{Header, Node};
+use crate::content::findings::{Report, TextFile};
 use crate::hosts::shared::manifest;
-use crate::hosts::shared::settings::{self, Syntax};
 use crate::model::Severity;
+use crate::syntax::settings::Syntax;
+use crate::syntax::{Header, Node, settings};
 use crate::text::excerpt;
 
 const ACTOR: &str = "In Claude Code it";
@@ -32,8 +32,8 @@ pub fn examine(file: &TextFile, report: &mut Report) {
     if let Some(role) = PLUGIN_FILES.into_iter().find(|path| file.is_at(path))
         && file.outline.has(&manifest()) != Some(false)
     {
-        crate::findings::examine_declared(file, manifest::format_of(role), report);
-        let text = file.text.trim_start_matches(crate::frontmatter::BOM);
+        crate::content::findings::examine_declared(file, manifest::format_of(role), report);
+        let text = file.text.trim_start_matches(crate::syntax::BOM);
         match settings::parse(Some(text), Syntax::Json) {
             Ok(declared) => manifest::add_powers(&declared, role, file.path, file.text, report),
             Err(error) => report.runs(Severity::High, file.path, 1, "Its plugin", || {
@@ -46,7 +46,7 @@ pub fn examine(file: &TextFile, report: &mut Report) {
 }
 
 fn shell_on_load(file: &TextFile, report: &mut Report) {
-    for (at, command) in crate::frontmatter::shell_on_load(file.text) {
+    for (at, command) in crate::syntax::frontmatter::shell_on_load(file.text) {
         if file.header.is_some() {
             report.runs(Severity::High, file.path, file.line_at(at), ACTOR, || {
                 format!("run `{}` on load", excerpt(command))

@@ -1,12 +1,13 @@
 //! Claude Code's `skillOverrides` and `enabledPlugins`, through its layers of settings.
 
-use crate::env::Env;
+use crate::files::Env;
+use crate::files::paths::parent;
 use crate::hosts::Switch;
 use crate::hosts::shared::plugin::Offer;
-use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Draft, Off, Scan, Verdict};
 use crate::model::Scope;
-use crate::paths::parent;
+use crate::syntax::settings;
+use crate::syntax::settings::{Edit, FileEdits, Syntax};
 use anyhow::Result;
 use serde_json::Value;
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! Codex's reading of a `SKILL.md`, with its one attempt at mending broken YAML.
 
-use crate::frontmatter::{self, Doc, between, yaml};
+use crate::syntax::frontmatter::{between, yaml};
+use crate::syntax::{Doc, frontmatter};
 use crate::text::one_line;
 use serde::Deserialize;
 

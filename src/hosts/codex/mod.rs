@@ -6,14 +6,13 @@ mod plugins;
 mod project;
 mod switches;
 
-use super::shared::settings::{self, Edit, Syntax};
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::env::Env;
-use crate::findings::{Report, TextFile};
-use crate::frontmatter::{Doc, Header, Node};
+use crate::content::findings::{Report, TextFile};
+use crate::files::{Env, paths};
 use crate::model::{EffectKind, Scope, Severity};
-use crate::paths;
+use crate::syntax::settings::{Edit, Syntax};
+use crate::syntax::{Doc, Header, Node, settings};
 use crate::text::excerpt;
 use anyhow::Result;
 use std::path::PathBuf;

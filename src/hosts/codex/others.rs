@@ -1,13 +1,13 @@
 //! What else Codex reads from a project. Which `AGENTS.md` files load is exact.
 
 use super::project::Project;
-use crate::effects::Meaning::{self, *};
-use crate::effects::{ALLOWS, Base, Format, Keys};
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
+use crate::files::limits::MARKDOWN_BYTES;
 use crate::hosts::shared::manifest::HOOKS_FILE;
-use crate::hosts::shared::settings::{Syntax, strings};
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
-use crate::limits::MARKDOWN_BYTES;
 use crate::model::{Kind, Status, When};
+use crate::syntax::settings::{Syntax, strings};
 use std::path::Path;
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];

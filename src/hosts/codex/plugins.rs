@@ -2,11 +2,11 @@
 
 use super::project::Project;
 use super::{ID, folder};
+use crate::files::paths;
 use crate::hosts::shared::plugin::{FoundPlugin, PluginAt};
-use crate::hosts::shared::settings::Syntax;
 use crate::hosts::shared::{Draft, Off, Scan, Source};
 use crate::model::Status;
-use crate::paths;
+use crate::syntax::settings::Syntax;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;

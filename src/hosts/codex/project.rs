@@ -1,7 +1,7 @@
 //! What Codex takes for the project, and whether it trusts it.
 
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::settings::{Syntax, strings};
+use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::Path;
 

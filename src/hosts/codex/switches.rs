@@ -1,11 +1,12 @@
 //! `[[skills.config]]` in the user's `config.toml`, the only place where Codex heeds it.
 
-use crate::env::Env;
+use crate::files::Env;
+use crate::files::limits::SETTINGS_BYTES;
 use crate::hosts::Switch;
-use crate::hosts::shared::settings::{self, Edit, FileEdits, Syntax};
 use crate::hosts::shared::{Draft, Off, Scan, Verdict};
-use crate::limits::SETTINGS_BYTES;
 use crate::model::Status;
+use crate::syntax::settings;
+use crate::syntax::settings::{Edit, FileEdits, Syntax};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::path::PathBuf;

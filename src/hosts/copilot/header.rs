@@ -1,7 +1,7 @@
 //! Copilot CLI's reading of a skill or a command: strict YAML, with no repair.
 
-use crate::frontmatter::yaml::ParseFailure;
-use crate::frontmatter::{Doc, Node};
+use crate::syntax::frontmatter::yaml::ParseFailure;
+use crate::syntax::{Doc, Node};
 
 pub struct Valid {
     pub name: String,

@@ -5,12 +5,12 @@ pub(super) mod header;
 mod others;
 mod plugins;
 
-use super::shared::settings::{self, Edit, FileEdits, strings};
 use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::frontmatter::Doc;
+use crate::files::{file_names, paths};
 use crate::model::Status;
-use crate::{file_names, paths};
+use crate::syntax::settings::{Edit, FileEdits, strings};
+use crate::syntax::{Doc, settings};
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX, folder};
 use foldhash::HashSet;

@@ -2,8 +2,8 @@
 
 use super::config::Config;
 use super::{AWAITS_TRUST, ID};
-use crate::effects::Meaning::*;
-use crate::effects::{Base, Format, Keys};
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{Base, Format, Keys};
 use crate::hosts::shared::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status, When};
@@ -72,7 +72,7 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
             verdicts.extend(scan.others_in(
                 ID,
                 row,
-                &crate::paths::tidy(&config.root.join(folder)),
+                &crate::files::paths::tidy(&config.root.join(folder)),
                 &format!("`{key}` names its folder."),
             ));
         }

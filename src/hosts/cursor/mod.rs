@@ -5,9 +5,9 @@ mod others;
 use super::shared::plugin::PluginAt;
 use super::shared::{Draft, FoundFile, Reads, Scan, Source};
 use super::{Host, HostAnswer, LaunchFlag};
-use crate::frontmatter::Doc;
+use crate::files::{file_names, paths};
 use crate::model::{Scope, Status};
-use crate::{file_names, paths};
+use crate::syntax::Doc;
 use foldhash::HashSet;
 use std::collections::BTreeSet;
 

@@ -1,7 +1,7 @@
 //! What else Cursor reads from a project, from its documentation.
 
-use crate::effects::Meaning::*;
-use crate::effects::{ALLOWS, Format};
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{ALLOWS, Format};
 use crate::hosts::shared::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status};

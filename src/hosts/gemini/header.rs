@@ -1,6 +1,7 @@
 //! Gemini CLI's reading of a `SKILL.md`: YAML first, then line by line.
 
-use crate::frontmatter::{BOM, Doc, between, is_padded_fence, yaml};
+use crate::syntax::frontmatter::{between, is_padded_fence, yaml};
+use crate::syntax::{BOM, Doc};
 
 /// The name and description, or why Gemini CLI drops the file.
 pub fn read(doc: &Doc) -> Result<(String, String), &'static str> {

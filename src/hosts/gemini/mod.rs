@@ -5,13 +5,12 @@ mod others;
 mod path_rules;
 
 use super::shared::plugin::PluginAt;
-use super::shared::settings::{self, Edit, FileEdits, Syntax, strings};
 use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::env::Env;
-use crate::frontmatter::Doc;
+use crate::files::{Env, paths};
 use crate::model::{Scope, Status};
-use crate::paths;
+use crate::syntax::settings::{Edit, FileEdits, Syntax, strings};
+use crate::syntax::{Doc, settings};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};

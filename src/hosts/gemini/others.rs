@@ -1,12 +1,12 @@
 //! What else Gemini CLI reads from a project. Which `GEMINI.md` files load is exact.
 
 use super::{ID, SYNTAX, folder, path_rules};
-use crate::effects::Meaning::{self, *};
-use crate::effects::{ALLOWS, Base, Format, Keys};
-use crate::hosts::shared::settings::strings;
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
+use crate::files::paths;
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status, When};
-use crate::paths;
+use crate::syntax::settings::strings;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

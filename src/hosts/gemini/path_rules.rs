@@ -1,9 +1,8 @@
 //! Gemini CLI's two kinds of path rule: which folders it trusts, and where an extension is on.
 
+use crate::files::{paths, portable_text};
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::settings::strings;
-use crate::paths;
-use crate::platform::portable_text;
+use crate::syntax::settings::strings;
 use regex::Regex;
 use serde_json::Value;
 use std::path::Path;

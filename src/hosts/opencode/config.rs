@@ -1,11 +1,11 @@
 //! OpenCode's layers of config, merged key by key, and the permission rules in them.
 
 use super::is_set;
-use crate::env::Env;
-use crate::frontmatter::Node;
-use crate::hosts::shared::settings::{self, Syntax};
+use crate::files::Env;
 use crate::hosts::shared::{Scan, Source, Upwards};
 use crate::model::Scope;
+use crate::syntax::settings::Syntax;
+use crate::syntax::{Node, settings};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

@@ -1,6 +1,7 @@
 //! OpenCode's reading of a `SKILL.md`, with its one attempt at mending broken YAML.
 
-use crate::frontmatter::{BOM, Doc, Node, yaml};
+use crate::syntax::frontmatter::yaml;
+use crate::syntax::{BOM, Doc, Node};
 
 /// The name and description, or why it is dropped. `None` for a header that is a program.
 pub fn read(doc: &Doc) -> Result<Option<(String, Option<String>)>, &'static str> {

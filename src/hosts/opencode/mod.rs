@@ -4,13 +4,12 @@ mod config;
 pub(super) mod header;
 mod others;
 
-use super::shared::settings::{self, Edit, FileEdits, strings};
 use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Upwards, Verdict};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::env::Env;
-use crate::frontmatter::Doc;
+use crate::files::{Env, paths};
 use crate::model::{Scope, Status};
-use crate::paths;
+use crate::syntax::settings::{Edit, FileEdits, strings};
+use crate::syntax::{Doc, settings};
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX};
 use foldhash::{HashMap, HashSet};

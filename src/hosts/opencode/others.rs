@@ -1,10 +1,10 @@
 //! What else OpenCode reads from a project. It never asks first.
 
-use crate::effects::Meaning::*;
-use crate::effects::{Base, Format, Keys};
+use crate::content::effects::Meaning::*;
+use crate::content::effects::{Base, Format, Keys};
+use crate::files::paths;
 use crate::hosts::shared::{Draft, Reach, Reads, Scan, Upwards};
 use crate::model::{Kind, Status, When};
-use crate::paths;
 
 /// Of these, only the first that exists on the way up is read.
 const INSTRUCTIONS: &str = "AGENTS.md CLAUDE.md CONTEXT.md";

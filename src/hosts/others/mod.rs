@@ -9,12 +9,12 @@ mod walk;
 
 use super::shared::{Draft, NamedFiles, Other, Reach, Reads, Scan, Source};
 use super::{Host, by_id};
+use crate::content::effects::Format;
 use crate::content::{Shape, Subject};
-use crate::effects::Format;
-use crate::frontmatter::Unreadable;
+use crate::files::platform::IGNORES_CASE;
+use crate::files::{file_names, paths};
 use crate::model::{Kind, Status};
-use crate::platform::IGNORES_CASE;
-use crate::{file_names, paths};
+use crate::syntax::Unreadable;
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};

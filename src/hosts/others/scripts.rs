@@ -1,11 +1,11 @@
 //! The project's scripts that a skill or a plugin runs by itself, and that lie outside it.
 
 use super::table::SCRIPT;
-use crate::content::{Entry, EntryKind, Subject};
-use crate::effects::{self, Format};
+use crate::content::effects::Format;
+use crate::content::{Entry, EntryKind, Subject, effects};
+use crate::files::paths;
 use crate::hosts::shared::{Draft, NamedFiles, Other, Scan};
 use crate::model::{Kind, Status};
-use crate::paths;
 use std::path::{Path, PathBuf};
 
 pub fn run_by(scan: &Scan, runner: &Draft) -> Vec<Draft> {
@@ -51,6 +51,6 @@ fn named_by_skill(scan: &Scan, file: &Path) -> Vec<PathBuf> {
 
 fn is_a_script(scan: &Scan, path: &Path) -> bool {
     let start = scan.tree.read_start(path, 2).unwrap_or_default();
-    crate::findings::is_script(&Entry::new(paths::name_of(path), EntryKind::File), &start)
+    crate::content::findings::is_script(&Entry::new(paths::name_of(path), EntryKind::File), &start)
         || scan.tree.stat(path).is_ok_and(|stat| stat.executable)
 }

@@ -1,6 +1,6 @@
 //! Every host's table of files in one, with the editor's, which is no host.
 
-use crate::effects::{Format, Meaning};
+use crate::content::effects::{Format, Meaning};
 use crate::hosts::shared::{Reach, Reads};
 use crate::hosts::{ALL, Host};
 use crate::model::{Status, When};
@@ -64,7 +64,7 @@ static TOP_NAMES: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
 
 /// Whether a name in a project folder can be, or hold, something that an agent reads.
 pub fn is_a_top_name(name: &std::ffi::OsStr) -> bool {
-    let name = crate::file_names::strip_suffix(name.to_str().unwrap_or_default()).0;
+    let name = crate::files::file_names::strip_suffix(name.to_str().unwrap_or_default()).0;
     TOP_NAMES.iter().any(|top| top.eq_ignore_ascii_case(name))
 }
 
@@ -81,6 +81,6 @@ pub fn is_an_agent_folder(name: &str) -> bool {
 
 /// The rows that match a path, whether or not it is renamed off.
 pub fn rows_for(path: &str) -> Vec<(Reader, &'static Reads)> {
-    let path = crate::file_names::strip_suffix(path).0;
+    let path = crate::files::file_names::strip_suffix(path).0;
     ROWS.iter().copied().filter(|(_, row)| row.pattern_for(path).is_some()).collect()
 }

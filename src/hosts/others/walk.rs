@@ -2,12 +2,10 @@
 
 use super::table::{ROWS, Reader, is_an_agent_folder, rows_for};
 use crate::content::{Entry, EntryKind};
+use crate::files::limits::FOLDER_ENTRIES;
+use crate::files::{FileType, file_names, path_text, paths, portable_text};
 use crate::hosts::readers_by_folder;
 use crate::hosts::shared::{FoundFile, Reads, Scan};
-use crate::limits::FOLDER_ENTRIES;
-use crate::platform::{path_text, portable_text};
-use crate::tree::FileType;
-use crate::{file_names, paths};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,9 @@
 //! The catalog that Rho shows the model: names, descriptions and locations, unescaped.
 
+use crate::files::paths;
 use crate::hosts::Prompt;
 use crate::hosts::shared::{Draft, Verdict};
 use crate::model::{Rule, Severity, Status};
-use crate::paths;
 
 pub fn prompt(verdicts: &[Draft]) -> Prompt {
     let mut active: Vec<&Verdict> = verdicts

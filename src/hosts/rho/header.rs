@@ -1,7 +1,8 @@
 //! Rho's validation of a `SKILL.md`.
 
-use crate::frontmatter::yaml::ParseFailure;
-use crate::frontmatter::{self, Doc, between, is_exact_fence};
+use crate::syntax::frontmatter::yaml::ParseFailure;
+use crate::syntax::frontmatter::{between, is_exact_fence};
+use crate::syntax::{Doc, frontmatter};
 use crate::text::excerpt;
 use serde::Deserialize;
 

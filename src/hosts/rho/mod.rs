@@ -6,12 +6,12 @@ mod loading;
 mod others;
 mod plugins;
 
-use super::shared::settings::{self, Edit, FileEdits, Syntax};
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, Switch};
-use crate::frontmatter::Doc;
+use crate::files::paths;
 use crate::model::Scope;
-use crate::paths;
+use crate::syntax::settings::{Edit, FileEdits, Syntax};
+use crate::syntax::{Doc, settings};
 use anyhow::{Result, bail};
 use std::path::Path;
 
@@ -135,7 +135,7 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc, named_by: &Path) {
     }
     let fields = &doc.header.fields;
     catalog::report_forged_tags(verdict, fields.get("description").map_or(1, |node| node.line));
-    let is_not_text_map = |node: &&crate::frontmatter::Node| {
+    let is_not_text_map = |node: &&crate::syntax::Node| {
         node.text().is_some()
             || node.list().is_some()
             || node.pairs().any(|(_, value)| value.string().is_none())

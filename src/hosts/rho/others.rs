@@ -1,7 +1,7 @@
 //! What else Rho reads from a project, from its source.
 
-use crate::effects::Format;
-use crate::effects::Meaning::*;
+use crate::content::effects::Format;
+use crate::content::effects::Meaning::*;
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status, When};
 

@@ -1,9 +1,9 @@
 //! Rho's plugins: their manifests, and the `plugins.toml` files that switch them.
 
 use super::header::is_name;
-use crate::env::Env;
+use crate::files::Env;
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::settings::Syntax;
+use crate::syntax::settings::Syntax;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 

@@ -1,12 +1,12 @@
 //! A verdict while a host is still working it out.
 
 use super::{FoundFile, Off, Other, Source, Verdict};
-use crate::findings::Report;
-use crate::frontmatter::Doc;
+use crate::content::findings::Report;
+use crate::files::platform::IGNORES_CASE;
+use crate::files::{file_names, path_text, paths};
 use crate::model::{Kind, Rule, Scope, Severity, Status};
-use crate::platform::{IGNORES_CASE, path_text};
+use crate::syntax::Doc;
 use crate::text::excerpt;
-use crate::{file_names, paths};
 use derive_more::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,9 +1,8 @@
 //! What a search of the disk turns up, before any host has judged it.
 
 use crate::content::Subject;
-use crate::frontmatter::Unreadable;
-use crate::tree::Tree;
-use crate::{file_names, paths};
+use crate::files::{Tree, file_names, paths};
+use crate::syntax::Unreadable;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 

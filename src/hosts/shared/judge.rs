@@ -1,7 +1,7 @@
 //! Hands each file of a source folder to a host's own rules.
 
 use super::{Draft, FoundFile, Scan, Source};
-use crate::frontmatter::Doc;
+use crate::syntax::Doc;
 use rayon::prelude::*;
 use std::sync::Arc;
 

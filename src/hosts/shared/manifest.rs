@@ -1,11 +1,11 @@
 //! Hooks and MCP servers in a plugin's JSON files, which several hosts spell alike.
 
 use super::Scan;
-use super::settings::Syntax;
-use crate::effects::{Format, Keys, Meaning};
-use crate::findings::Report;
+use crate::content::effects::{Format, Keys, Meaning};
+use crate::content::findings::Report;
+use crate::files::path_text;
 use crate::model::{Severity, When};
-use crate::platform::path_text;
+use crate::syntax::settings::Syntax;
 use crate::text::excerpt;
 use serde_json::Value;
 use std::path::Path;

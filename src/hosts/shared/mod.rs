@@ -11,7 +11,6 @@ mod rank;
 mod reads;
 mod repo;
 mod scan;
-pub mod settings;
 mod source;
 mod upwards;
 mod verdict;

@@ -1,14 +1,12 @@
 //! Follows an item's imports and the paths in its commands, and keeps secrets out of its content.
 
 use super::{Other, Scan};
+use crate::content::effects::{Base, Declared, Mention, Role, imports};
 use crate::content::{Entry, EntryKind};
-use crate::effects::{Base, Declared, Mention, Role, imports};
-use crate::frontmatter::Unreadable;
-use crate::limits::{MARKDOWN_BYTES, NAMED_FILES};
-use crate::paths;
-use crate::platform::portable_text;
+use crate::files::limits::{MARKDOWN_BYTES, NAMED_FILES};
+use crate::files::{FileType, paths, portable_text};
+use crate::syntax::Unreadable;
 use crate::text::{excerpt, mask};
-use crate::tree::FileType;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 

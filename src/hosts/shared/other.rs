@@ -2,12 +2,12 @@
 
 use super::named_files::NamedFiles;
 use super::{Draft, FoundFile, Other, Reach, Reads, Scan, Source};
-use crate::content::{Shape, Subject};
-use crate::effects::{self, Format};
-use crate::frontmatter::{Doc, Node, Unreadable, looks_utf16};
-use crate::limits::MARKDOWN_BYTES;
+use crate::content::effects::Format;
+use crate::content::{Shape, Subject, effects};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::{file_names, paths};
 use crate::model::{EffectKind, Kind, Status};
-use crate::{config, file_names, paths};
+use crate::syntax::{Doc, Node, Unreadable, config, looks_utf16};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use super::Draft;
 use super::verdict::Winner;
-use crate::env::Env;
+use crate::files::Env;
 use crate::model::{Scope, Status};
 use foldhash::{HashMap, HashMapExt};
 

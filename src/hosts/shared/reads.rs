@@ -1,9 +1,8 @@
 //! A row of a host's table of the files, other than skills, that it reads from a project.
 
-use crate::effects::Format;
-use crate::env::Env;
+use crate::content::effects::Format;
+use crate::files::{Env, paths};
 use crate::model::{Kind, Status};
-use crate::paths;
 use std::path::Path;
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 use super::Scan;
 use super::found::Repo;
 use super::scan::{FolderListing, is_markdown_name};
-use crate::paths;
+use crate::files::paths;
 use rayon::prelude::*;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -1,14 +1,12 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
 use super::found::{FoundFile, Other, Repo};
-use super::settings::{self, Syntax};
-use crate::env::Env;
-use crate::frontmatter::Doc;
+use crate::files::limits::SETTINGS_BYTES;
+use crate::files::{Asked, Env, FileType, Memo, Tree, file_names, locked, paths, tree};
 use crate::git::Git;
-use crate::limits::SETTINGS_BYTES;
 use crate::model::Problem;
-use crate::tree::{Asked, FileType, Memo, Tree, locked};
-use crate::{file_names, paths, tree};
+use crate::syntax::settings::Syntax;
+use crate::syntax::{Doc, settings};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};

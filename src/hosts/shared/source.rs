@@ -1,7 +1,7 @@
 //! Where skills come from.
 
-use crate::env::Env;
-use crate::findings::Report;
+use crate::content::findings::Report;
+use crate::files::Env;
 use crate::model::Scope;
 use std::path::{Path, PathBuf};
 

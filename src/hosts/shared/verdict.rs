@@ -1,9 +1,8 @@
 //! What one host does with one file. Hosts arrive at it through a [`Draft`](super::Draft).
 
 use super::Source;
-use crate::env::Env;
+use crate::files::{Env, file_names, paths};
 use crate::model::{Scope, Status};
-use crate::{file_names, paths};
 use serde::Serialize;
 use std::path::PathBuf;
 use std::sync::Arc;

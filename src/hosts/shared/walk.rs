@@ -3,9 +3,8 @@
 
 use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
-use crate::limits::FOLDER_ENTRIES;
-use crate::tree::FileType;
-use crate::{file_names, paths};
+use crate::files::limits::FOLDER_ENTRIES;
+use crate::files::{FileType, file_names, paths};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use std::ffi::{OsStr, OsString};

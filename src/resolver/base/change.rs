@@ -1,12 +1,12 @@
 //! What happened to one item since the base, and which of its effects and findings are new.
 
 use super::Trees;
-use crate::content::Excerpt;
-use crate::diff::{self, FileDiff, Side};
+use crate::content::diff::{FileDiff, Side};
+use crate::content::{Excerpt, diff};
+use crate::files::Tree;
 use crate::model::{Effect, EffectKind, Finding, Kind, Severity, Status, When};
 use crate::resolver::lock::State;
 use crate::resolver::{Found, Item};
-use crate::tree::Tree;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;

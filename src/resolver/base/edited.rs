@@ -3,10 +3,10 @@
 //! An item can change without that: a hook may start to name a script that was always there.
 
 use super::Trees;
-use crate::limits::SETTINGS_BYTES;
-use crate::paths::parent;
+use crate::files::Tree;
+use crate::files::limits::SETTINGS_BYTES;
+use crate::files::paths::parent;
 use crate::resolver::Item;
-use crate::tree::Tree;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 

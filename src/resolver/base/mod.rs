@@ -7,12 +7,11 @@ mod edited;
 
 pub use change::{Change, ChangeKind, NewEffect, comes_to_life};
 
-use super::lock::{self, Lock, Locked, VERSION_2, discover_project, path_of};
-use super::{Discovery, Found};
-use crate::env::Env;
+use super::lock::{Lock, Locked, VERSION_2, discover_project, path_of};
+use super::{Discovery, Found, lock};
+use crate::files::{Env, Tree};
 use crate::git::{Commit, Gaps};
 use crate::model::{Kind, Problem, Severity};
-use crate::tree::Tree;
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, HashMap, HashSet};

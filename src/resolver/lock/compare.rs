@@ -2,12 +2,9 @@
 
 use super::incomplete::gap_in_item;
 use super::{Lock, Locked, VERSION_1, discover_project, path_of};
-use crate::env::Env;
+use crate::files::{Env, Tree, file_names, paths, text_path};
 use crate::git::{Gap, Gaps, clean_clone};
-use crate::platform::text_path;
 use crate::resolver::{Discovery, Found};
-use crate::tree::Tree;
-use crate::{file_names, paths};
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};

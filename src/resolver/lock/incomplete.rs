@@ -1,12 +1,11 @@
 //! Which items a partial checkout cannot speak for. Locking there would drop or spoil them.
 
 use super::{Lock, Locked, path_of};
-use crate::content::{self, Shape};
+use crate::content::Shape;
+use crate::files::{Tree, file_names, text_path};
 use crate::git::{Gap, Gaps};
-use crate::platform::text_path;
 use crate::resolver::{Discovery, Found};
-use crate::tree::Tree;
-use crate::{file_names, hosts};
+use crate::{content, hosts};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

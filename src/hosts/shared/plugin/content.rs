@@ -3,12 +3,12 @@
 
 use super::Offer;
 use super::layout::{ENTRY, Layout, on_or_off};
-use crate::content::{Excerpt, Shape, Subject};
-use crate::effects::{self, Format};
+use crate::content::effects::Format;
+use crate::content::{Excerpt, Shape, Subject, effects};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::paths;
 use crate::hosts::shared::{NamedFiles, Other, Scan};
-use crate::limits::MARKDOWN_BYTES;
 use crate::model::Kind;
-use crate::paths;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -1,11 +1,11 @@
 //! Which of a plugin's paths a host loads, and what each of them is.
 
-use crate::effects::{Format, Keys, Meaning};
-use crate::file_names;
+use crate::content::effects::{Format, Keys, Meaning};
+use crate::files::file_names;
 use crate::hosts::shared::Scan;
 use crate::hosts::shared::manifest::{HOOKS_FILE, MANIFEST, SERVERS_FILE};
-use crate::hosts::shared::settings::{Syntax, strings};
 use crate::model::When;
+use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -1,8 +1,8 @@
 //! Marketplaces: lists of plugins, each with where it comes from.
 
+use crate::files::paths;
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::settings::Syntax;
-use crate::paths;
+use crate::syntax::settings::Syntax;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

@@ -1,0 +1,190 @@
+//! What differs between two copies of a skill, file by file.
+
+use crate::content::findings::{describe, text_of};
+use crate::content::{Entry, EntryKind};
+use crate::text::{Packing, byte_size, mask};
+use similar::{ChangeTag, TextDiff};
+use std::collections::{BTreeMap, HashMap};
+use std::time::{Duration, Instant};
+
+const CONTEXT_LINES: usize = 3;
+/// Past this the diff gets coarser, never incomplete.
+const TIME_LIMIT: Duration = Duration::from_millis(400);
+
+/// One copy: all its entries, and the bytes of those that differ from the other copy.
+#[derive(Default)]
+pub struct Side {
+    pub entries: Vec<Entry>,
+    bytes: HashMap<String, Vec<u8>>,
+    masks_credentials: bool,
+}
+
+pub struct FileDiff {
+    pub path: String,
+    /// What happened to the file, each a short phrase.
+    pub notes: Vec<String>,
+    pub hunks: Vec<Vec<DiffLine>>,
+    pub only_line_endings: bool,
+}
+
+pub struct DiffLine {
+    pub sign: char,
+    pub number: usize,
+    /// The text in pieces, each with whether it is a changed word.
+    pub pieces: Vec<(bool, String)>,
+}
+
+/// Main files pair up whatever they are called, and sort first.
+fn key(entry: &Entry) -> &str {
+    if entry.kind == EntryKind::Main { "" } else { &entry.path }
+}
+
+fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
+    entries.iter().filter(|entry| entry.is_in_digest()).map(|entry| (key(entry), entry)).collect()
+}
+
+impl Side {
+    pub fn new(masks_credentials: bool) -> Self {
+        Self { masks_credentials, ..Self::default() }
+    }
+
+    /// Only if it differs from the other side's.
+    pub fn main_text(&self) -> Option<String> {
+        self.text_of(Some(self.entries.first().filter(|entry| entry.kind == EntryKind::Main)?))
+    }
+
+    /// A visitor that fills this side, keeping only the bytes that `other` does not share.
+    pub fn collector<'a>(
+        &'a mut self,
+        other: &'a [Entry],
+    ) -> impl FnMut(&Entry, Option<&[u8]>) + 'a {
+        let other = by_key(other);
+        move |entry, bytes| {
+            let differs = other.get(key(entry)).is_none_or(|twin| twin.sha256 != entry.sha256);
+            if differs && let Some(bytes) = bytes {
+                self.bytes.insert(key(entry).to_owned(), bytes.to_vec());
+            }
+            self.entries.push(entry.clone());
+        }
+    }
+
+    fn bytes_of(&self, entry: &Entry) -> Option<&[u8]> {
+        self.bytes.get(key(entry)).map(Vec::as_slice)
+    }
+
+    /// Empty for a file that this side lacks; `None` for one that is not text.
+    fn text_of(&self, entry: Option<&Entry>) -> Option<String> {
+        match entry.filter(|entry| entry.sha256.is_some()) {
+            Some(entry) => {
+                let text = text_of(entry, self.bytes_of(entry)?)?;
+                Some(if self.masks_credentials {
+                    mask(&text).into_owned()
+                } else {
+                    text.into_owned()
+                })
+            }
+            None => Some(String::new()),
+        }
+    }
+}
+
+pub fn compare(old: &Side, new: &Side) -> Vec<FileDiff> {
+    let deadline = Instant::now() + TIME_LIMIT;
+    let (before, after) = (by_key(&old.entries), by_key(&new.entries));
+    let all: BTreeMap<&str, &Entry> =
+        before.iter().chain(&after).map(|(key, entry)| (*key, *entry)).collect();
+    let compare_one = |(key, latest): (&str, &Entry)| {
+        let (before, after) = (before.get(key).copied(), after.get(key).copied());
+        let mut diff = FileDiff {
+            path: latest.path.clone(),
+            notes: notes(before, after),
+            hunks: Vec::new(),
+            only_line_endings: false,
+        };
+        if before.and_then(|entry| entry.sha256.as_ref())
+            != after.and_then(|entry| entry.sha256.as_ref())
+        {
+            match (old.text_of(before), new.text_of(after)) {
+                (before, Some(after)) => {
+                    diff.compare_text(&before.unwrap_or_default(), &after, deadline)
+                }
+                (_, None) => diff.notes.push(format!(
+                    "{}, {}",
+                    describe(latest, new.bytes_of(latest)).0,
+                    byte_size(latest.size)
+                )),
+            }
+        }
+        Some(diff).filter(|diff| !diff.notes.is_empty() || !diff.hunks.is_empty())
+    };
+    all.into_iter().filter_map(compare_one).collect()
+}
+
+fn notes(before: Option<&Entry>, after: Option<&Entry>) -> Vec<String> {
+    let Some(after) = after else { return vec!["removed".into()] };
+    let mut notes = Vec::new();
+    match before {
+        None => notes.push("added".into()),
+        Some(before) if before.path != after.path => notes.push(format!("was {}", before.path)),
+        Some(_) => {}
+    }
+    if after.executable != before.is_some_and(|entry| entry.executable) {
+        notes.push(if after.executable { "now executable" } else { "no longer executable" }.into());
+    }
+    match (before.and_then(|entry| entry.link.as_ref()), &after.link) {
+        (Some(old), Some(new)) if old != new => {
+            notes.push(format!("links to {new} instead of {old}"))
+        }
+        (None, Some(new)) => notes.push(format!("links to {new}")),
+        (Some(old), None) => notes.push(format!("no longer a link to {old}")),
+        _ => {}
+    }
+    notes
+}
+
+impl FileDiff {
+    fn compare_text(&mut self, before: &str, after: &str, deadline: Instant) {
+        let (old, new) = (before.replace("\r\n", "\n"), after.replace("\r\n", "\n"));
+        if old == new && !new.is_empty() {
+            self.only_line_endings = before != after && self.notes.is_empty();
+            let note = if before == after {
+                "only bytes that are not valid UTF-8 changed"
+            } else {
+                "only line endings changed"
+            };
+            return self.notes.push(note.into());
+        }
+        if !old.is_empty() && !new.is_empty() && before.contains("\r\n") != after.contains("\r\n") {
+            self.notes.push("line endings changed too".into());
+        }
+        let packing = Packing::for_lines(old.lines().count().max(new.lines().count()));
+        let (old, new) = (packing.pack(&old), packing.pack(&new));
+        let diff = TextDiff::configure().deadline(deadline).diff_lines(&*old, &*new);
+        for group in diff.grouped_ops(CONTEXT_LINES) {
+            let changes =
+                group.iter().flat_map(|op| diff.iter_inline_changes_deadline(op, Some(deadline)));
+            let lines = changes.map(|change| {
+                let piece = |(changed, text): &(bool, &str)| {
+                    (*changed, text.trim_end_matches('\n').to_owned())
+                };
+                let mut pieces: Vec<_> = change.values().iter().map(piece).collect();
+                if change.missing_newline() && change.tag() != ChangeTag::Equal && !old.is_empty() {
+                    pieces.push((false, " ‹no line end›".into()));
+                }
+                let sign = match change.tag() {
+                    ChangeTag::Delete => '-',
+                    ChangeTag::Insert => '+',
+                    ChangeTag::Equal => ' ',
+                };
+                DiffLine {
+                    sign,
+                    number: packing
+                        .line_of(change.new_index().or(change.old_index()).unwrap_or_default())
+                        + 1,
+                    pieces,
+                }
+            });
+            self.hunks.push(lines.collect());
+        }
+    }
+}

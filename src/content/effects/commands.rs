@@ -1,0 +1,167 @@
+//! Command lines: what they run, and which of their words may name a file.
+
+use super::{Base, Declared, Mention, Role, quote};
+use crate::model::{EffectKind, Rule, Severity, When};
+use crate::syntax::Node;
+use regex::Regex;
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+/// They stand for the two bases while a command is split, whatever the real folders are called.
+const PROJECT_MARK: &str = "\u{E000}";
+const FILE_MARK: &str = "\u{E001}";
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
+    let names = "(?:[A-Z]+_PROJECT_(?:DIR|ROOT)|[A-Z_]*PLUGIN_ROOT|[A-Z]+_CWD|workspace(?:Folder|Root|Path)|extensionPath|PWD|[A-Z]+_SKILL_DIR|HOME|userHome)";
+    let top_level = r"git +rev-parse +--show-toplevel";
+    pattern(&format!(
+        r"(?-u)\$\({top_level}(?u:[^()])*\)|`{top_level}`|\$\(pwd\)|\$\{{(?:env:)?{names}(?::?[-?=](?u:[^{{}}]|\{{[^{{}}]*\}})*)?\}}|\$(?:env:)?{names}\b|%{names}%"
+    ))
+});
+
+/// What a command writes to is no part of it. A quoted or escaped `>` is no redirect.
+static REDIRECT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"([^\\=-])>>?[ \t]*["']?[^\s;&|()<>`"']+(?:["'][^\s;&|()<>`"']+)*["']?"#)
+});
+
+/// The default is what runs when the variable is not set.
+static DEFAULT_VALUE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\$\{[A-Za-z0-9_]+:?[-=]([^{}]*)\}"));
+
+fn with_marks(text: &str) -> String {
+    if !text.contains(['$', '`', '%']) {
+        return text.to_owned();
+    }
+    let marked = VARIABLE.replace_all(text, |found: &regex::Captures| match &found[0] {
+        name if name.contains("SKILL_DIR") => FILE_MARK,
+        name if name
+            .to_uppercase()
+            .split([':', '}'])
+            .any(|part| part.trim_end_matches('%').ends_with("HOME")) =>
+        {
+            "~"
+        }
+        _ => PROJECT_MARK,
+    });
+    DEFAULT_VALUE.replace_all(&marked.replace("${/}", "/"), "$1").into_owned()
+}
+
+/// A path without the host's variable at its start, and the base that the variable stood for.
+pub fn fill_in_variables(path: &str, base: Base) -> (Base, String) {
+    let path = with_marks(path);
+    match (path.strip_prefix(PROJECT_MARK), path.strip_prefix(FILE_MARK)) {
+        (Some(rest), _) => (Base::Project, format!(".{rest}")),
+        (_, Some(rest)) => (Base::File, format!(".{rest}")),
+        _ => (base, path),
+    }
+}
+
+/// Every word that a shell, or a shell inside it, could take from a command.
+pub fn words_of(command: &str) -> BTreeSet<String> {
+    let mut command = with_marks(command);
+    if command.contains('>') {
+        command = REDIRECT.replace_all(&command, "$1 ").into_owned();
+    }
+    let is_operator = |c: char| ";&|()<>`=,{}\n".contains(c);
+    let mut words = BTreeSet::new();
+    // Quotes can join the parts of a word, or end one that a program takes as text.
+    for unquoted in [
+        command.replace(['"', '\'', '\\'], ""),
+        command.replace(['"', '\''], " ").replace('\\', "/"),
+    ] {
+        words.extend(
+            unquoted.split(|c: char| is_operator(c) || c.is_whitespace()).map(str::to_owned),
+        );
+    }
+    // A quoted path can hold spaces, also inside a quoted command.
+    for word in shell_words::split(&command).unwrap_or_default() {
+        let inner = shell_words::split(&word).unwrap_or_default();
+        for word in inner.iter().chain([&word]) {
+            words.extend(word.split(is_operator).map(|part| part.trim().to_owned()));
+        }
+    }
+    words.retain(|word| !word.is_empty() && word.len() < 4096);
+    words
+}
+
+impl Declared {
+    /// A command line, or a program with its arguments as a list.
+    pub(super) fn runs(
+        &mut self,
+        when: When,
+        label: &str,
+        command: &Node,
+        arguments: Option<&Node>,
+    ) {
+        let parts = command.texts().chain(arguments.into_iter().flat_map(Node::texts));
+        let parts: Vec<&str> = parts.map(|(_, text)| text).collect();
+        if parts.is_empty() {
+            return self.add(EffectKind::Unknown, when, command.line, label, &command.spelled());
+        }
+        for part in parts.iter().filter(|part| part.contains(' ') && part.len() < 4096) {
+            self.mention(Role::Word, Base::Project, part);
+        }
+        self.runs_line(when, command.line, label, &parts.join(" "));
+    }
+
+    pub(super) fn runs_line(&mut self, when: When, line: usize, label: &str, command: &str) {
+        self.add(EffectKind::Runs, when, line, label, command);
+        if self.is_full() {
+            return;
+        }
+        self.mention_words(command);
+        let words: Vec<&str> = command
+            .split_whitespace()
+            .map(|word| word.trim_matches(['"', '\'', ';', '(', ')']))
+            .collect();
+        for (at, pair) in words.windows(2).enumerate() {
+            match (pair[0].rsplit('/').next().unwrap_or_default(), pair[1]) {
+                (
+                    "cd" | "pushd" | "-C" | "--directory" | "--cwd" | "--prefix" | "--project",
+                    folder,
+                ) => self.changes_into(folder),
+                ("npm" | "pnpm" | "yarn" | "bun", "run") | ("python" | "python3", "-m") => {
+                    self.indirect.insert(quote(&words[at..words.len().min(at + 3)].join(" ")));
+                }
+                ("npm" | "pnpm" | "yarn", "test" | "start" | "install") | ("make" | "just", _) => {
+                    self.indirect.insert(quote(&pair.join(" ")));
+                }
+                _ => {}
+            }
+        }
+        if let Some(package) = unpinned_package(&words) {
+            let message =
+                format!("Runs whatever version of {} is newest; pin one.", quote(package));
+            self.flag(Rule::UnpinnedPackage, Severity::Note, line, message);
+        }
+    }
+
+    pub(super) fn changes_into(&mut self, folder: &str) {
+        self.folders.insert(fill_in_variables(&folder.replace(['"', '\''], ""), Base::Project).1);
+    }
+
+    pub(super) fn mention_words(&mut self, command: &str) {
+        for word in words_of(command) {
+            let (base, path) = fill_in_variables(&word, Base::Project);
+            self.mentions.insert(Mention { role: Role::Word, base, path });
+        }
+    }
+}
+
+fn unpinned_package<'a>(words: &[&'a str]) -> Option<&'a str> {
+    if let Some(latest) = words.iter().find(|word| word.ends_with("@latest")) {
+        return Some(latest);
+    }
+    let agrees_to_install = words.contains(&"-y") || words.contains(&"--yes");
+    let fetches = |word: &&str| {
+        matches!(*word, "uvx" | "bunx" | "dlx") || *word == "npx" && agrees_to_install
+    };
+    let package =
+        words[words.iter().position(fetches)? + 1..].iter().find(|word| !word.starts_with('-'))?;
+    let is_pinned = package.trim_start_matches('@').contains('@') || package.contains("==");
+    (!is_pinned && !package.starts_with(['.', '/', '$'])).then_some(package)
+}

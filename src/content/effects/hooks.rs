@@ -1,0 +1,72 @@
+//! Hooks. Hosts nest them differently, but all end in tables that name an action.
+
+use super::Declared;
+use crate::model::{EffectKind, When};
+use crate::syntax::Node;
+
+fn when_of(event: &str) -> When {
+    let event = event.to_lowercase().replace(['_', '-'], "");
+    let needs_no_user =
+        ["sessionstart", "sessionstarted", "workspaceopen", "setup", "instructionsloaded"];
+    if needs_no_user.contains(&&*event) { When::Start } else { When::Event }
+}
+
+impl Declared {
+    /// A table of events, or a list of hooks that each name their event. None of them comes
+    /// before `earliest`.
+    pub(super) fn read_hooks(&mut self, hooks: &Node, earliest: When) {
+        for (event, node) in hooks.pairs() {
+            match event.text().unwrap_or_default() {
+                "hooks" => self.read_hooks(node, earliest),
+                event => self.read_hook(node, event, "", earliest),
+            }
+        }
+        for hook in hooks.list().unwrap_or_default() {
+            match hook.get("on") {
+                Some(event) => self.read_hook(hook, &event.spelled(), "", earliest),
+                None => self.read_hooks(hook, earliest),
+            }
+        }
+        if let Some(text) = hooks.text() {
+            self.add(EffectKind::Loads, earliest, hooks.line, "hooks", text);
+            self.mention_words(text);
+        }
+    }
+
+    fn read_hook(&mut self, node: &Node, event: &str, matcher: &str, earliest: When) {
+        for hook in node.list().unwrap_or_default() {
+            self.read_hook(hook, event, matcher, earliest);
+        }
+        let own_matcher = node.get("matcher").or(node.get("tools")).map(Node::spelled);
+        let matcher = &super::quote(own_matcher.as_deref().unwrap_or(matcher));
+        let event = &super::quote(event);
+        let when = when_of(event).max(earliest.min(When::Event));
+        let label = match &**matcher {
+            "" | "*" => format!("{event} hook"),
+            _ => format!("{event} hook on {matcher}"),
+        };
+        let effects_before = self.effects.len();
+        for (key, value) in node.pairs() {
+            match key.text().unwrap_or_default() {
+                "command" | "bash" | "powershell" | "exec" => {
+                    self.runs(when, &label, value, node.get("args"))
+                }
+                "prompt" | "tool" => {
+                    self.add(EffectKind::Runs, when, value.line, &label, &value.spelled())
+                }
+                "url" => self.connects(when, &label, value, node),
+                "env" if value.is_map() => self.read_variables(value, when, &label),
+                "cwd" => self.changes_into(value.text().unwrap_or(".")),
+                "args" | "tools" | "headers" | "allowedEnvVars" | "env" | "on" | "input" => {}
+                _ if value.text().is_none() => self.read_hook(value, event, matcher, earliest),
+                _ => {}
+            }
+        }
+        let is_empty =
+            node.get("hooks").is_some_and(|hooks| hooks.list().is_some_and(<[Node]>::is_empty));
+        let says_something = node.text().is_some() || node.pairs().next().is_some() && !is_empty;
+        if says_something && self.effects.len() == effects_before && !self.is_full() {
+            self.add(EffectKind::Unknown, when, node.line, &label, &node.spelled());
+        }
+    }
+}

@@ -1,0 +1,300 @@
+//! Walks a config along a host's table of keys.
+
+use super::{Base, Declared, Keys, Meaning, Role, quote};
+use crate::model::{EffectKind, Rule, Severity, When};
+use crate::syntax::Node;
+use crate::text::LineIndex;
+use regex::Regex;
+use std::sync::LazyLock;
+
+type Paths = Vec<(&'static str, Meaning)>;
+
+fn paths_of(keys: Keys) -> Paths {
+    let spread = |&(paths, meaning): &(&'static str, Meaning)| match meaning {
+        Meaning::Also(more) => paths_of(more),
+        _ => paths.split(' ').map(|path| (path, meaning)).collect(),
+    };
+    keys.iter().flat_map(spread).collect()
+}
+
+fn is_one_of(value: &str, values: &str) -> bool {
+    values.split(' ').any(|listed| listed.eq_ignore_ascii_case(value))
+}
+
+/// The config as one line without what its host writes into it; `None` if the host writes nothing.
+pub fn without_hosts_own_keys(config: impl FnOnce() -> Option<Node>, keys: Keys) -> Option<String> {
+    let (own, _) = keys.iter().find(|(_, meaning)| *meaning == Meaning::WrittenByHost)?;
+    let config = config().filter(Node::is_map)?;
+    let is_kept = |(key, value): &(&Node, &Node)| {
+        !is_one_of(&key.spelled(), own) || value.text().is_none_or(|text| text.contains('{'))
+    };
+    let kept = config.pairs().filter(is_kept).flat_map(|(key, value)| [key.clone(), value.clone()]);
+    Some(Node::map(kept.collect()).spelled())
+}
+
+impl Declared {
+    pub(super) fn read_keys(&mut self, config: &Node, keys: Keys, when: When) {
+        match keys {
+            [("", meaning)] => self.read_value(*meaning, "", config, config, when),
+            _ if config.list().is_some() => {
+                self.add(EffectKind::Unknown, when, config.line, "list", &config.spelled())
+            }
+            _ => self.read_table(config, "", &paths_of(keys), when),
+        }
+        // OpenCode puts a file's text in the place of this, wherever it stands.
+        for text in config.descendants().into_iter().filter_map(Node::text) {
+            for (path, _) in text.split("{file:").skip(1).filter_map(|rest| rest.split_once('}')) {
+                self.mention(Role::File, Base::File, path);
+            }
+        }
+    }
+
+    fn read_table(&mut self, table: &Node, above: &str, paths: &Paths, when: When) {
+        for (key, value) in table.pairs() {
+            let name = key.spelled();
+            let (mut exact, mut any, mut deeper) = (None, None, Paths::new());
+            for &(path, meaning) in paths {
+                match (path.strip_prefix(&name), path.strip_prefix('*')) {
+                    (Some(""), _) => exact = exact.or(Some(meaning)),
+                    (_, Some("")) => any = any.or(Some(meaning)),
+                    (Some(rest), _) | (_, Some(rest)) => {
+                        deeper.extend(rest.strip_prefix('.').map(|rest| (rest, meaning)))
+                    }
+                    (None, None) => {}
+                }
+            }
+            let full_name = format!("{above}{}", crate::text::excerpt(&name));
+            match exact.or(any) {
+                _ if value.is_map() && !deeper.is_empty() => {
+                    self.read_table(value, &format!("{full_name}."), &deeper, when)
+                }
+                Some(meaning) => self.read_value(meaning, &full_name, value, table, when),
+                None => self.add(
+                    EffectKind::Unknown,
+                    when,
+                    key.line,
+                    "unknown key",
+                    &format!("{above}{name} = {}", value.spelled()),
+                ),
+            }
+        }
+    }
+
+    /// `holder` is the table that the key is in.
+    fn read_value(&mut self, meaning: Meaning, key: &str, value: &Node, holder: &Node, when: When) {
+        let line = value.line;
+        match meaning {
+            Meaning::Inert | Meaning::Also(_) | Meaning::WrittenByHost | Meaning::Variable => {}
+            Meaning::Hooks => self.read_hooks(value, when),
+            Meaning::Servers => self.read_servers(value, when, "MCP server"),
+            Meaning::Server if value.is_map() => {
+                self.read_server(value, when, &format!("MCP server {key}"))
+            }
+            Meaning::Server => self.add(
+                EffectKind::Unknown,
+                when,
+                line,
+                "unknown key",
+                &format!("{key} = {}", value.spelled()),
+            ),
+            Meaning::Programs(own) => self.read_servers(
+                value,
+                own.max(when),
+                if key.is_empty() { "program" } else { key },
+            ),
+            Meaning::Runs(own) => match value.get("command") {
+                Some(command) => self.runs(own.max(when), key, command, value.get("args")),
+                None if value.is_map() => self.read_each(value, meaning, key, when),
+                None => self.runs(own.max(when), key, value, None),
+            },
+            Meaning::RunsEach => {
+                for (node, command) in value.texts() {
+                    self.runs_line(When::Event, node.line, key, command);
+                    self.mention(Role::Word, Base::File, command);
+                }
+            }
+            Meaning::Prompt => self.read_prompt(value),
+            Meaning::Template => {
+                for (_, command) in
+                    crate::syntax::frontmatter::shell_on_load(value.text().unwrap_or_default())
+                {
+                    self.runs_line(When::Use, line, "shell on load", command);
+                }
+            }
+            Meaning::Modules => {
+                for node in value.descendants() {
+                    let Some(module) = node.string() else { continue };
+                    self.add(EffectKind::Runs, when, node.line, key, module);
+                    self.mention(Role::Word, Base::File, module.trim_start_matches("file://"));
+                    self.mention(Role::Word, Base::Project, module);
+                }
+            }
+            Meaning::Tasks => self.read_tasks(value),
+            Meaning::Policy => self.read_policy(value),
+            Meaning::Connects => self.connects(when, key, value, holder),
+            Meaning::Redirects => self.redirects(when, line, key, &value.spelled()),
+            Meaning::Variables => self.read_variables(value, when, ""),
+            Meaning::Tools if value.is_map() => {
+                self.read_each(value, Meaning::AllowsUnless("false deny ask"), key, when)
+            }
+            Meaning::Tools => {
+                for (rule, text) in value.texts() {
+                    self.add(EffectKind::Allows, when, rule.line, key, text);
+                }
+            }
+            Meaning::AllowsUnless(_) | Meaning::Loads if value.is_map() => {
+                self.read_each(value, meaning, key, when)
+            }
+            Meaning::AllowsUnless(harmless) => {
+                let text = value.spelled();
+                if !is_one_of(&text, harmless) && text != "[]" {
+                    self.add(EffectKind::Allows, when, line, "setting", &format!("{key} = {text}"));
+                }
+            }
+            Meaning::DropsGuardsIf(unguarded) => {
+                self.read_value(Meaning::Mode { loose: "", unguarded }, key, value, holder, when)
+            }
+            Meaning::Mode { loose, unguarded } => match value.spelled() {
+                mode if is_one_of(&mode, unguarded) => self.drops_guards(when, line, key, &mode),
+                mode if is_one_of(&mode, loose) || loose == "*" || value.text().is_none() => {
+                    self.add(EffectKind::Allows, when, line, "setting", &format!("{key} = {mode}"));
+                }
+                _ => {}
+            },
+            Meaning::Loads => self.add(
+                EffectKind::Loads,
+                when,
+                line,
+                "setting",
+                &format!("{key} = {}", value.spelled()),
+            ),
+            Meaning::Files(base) => self.read_paths(Role::File, base, key, value, when),
+            Meaning::Instructions(base) => {
+                self.read_paths(Role::Instructions, base, key, value, when)
+            }
+            Meaning::Places => self.read_paths(Role::Place, Base::Project, key, value, when),
+        }
+    }
+
+    fn read_each(&mut self, table: &Node, meaning: Meaning, key: &str, when: When) {
+        for (name, value) in table.pairs() {
+            let key = format!("{key}.{}", crate::text::excerpt(&name.spelled()));
+            match meaning {
+                Meaning::Loads => self.add(
+                    EffectKind::Loads,
+                    when,
+                    name.line,
+                    "setting",
+                    &format!("{key} = {}", value.spelled()),
+                ),
+                _ => self.read_value(meaning, &key, value, table, when),
+            }
+        }
+        // A marketplace can be a command that prints it.
+        let commands = table.descendants().into_iter().filter_map(|node| node.get("command"));
+        for command in commands.filter(|_| meaning == Meaning::Loads) {
+            self.runs(when, key, command, None);
+        }
+    }
+
+    fn read_paths(&mut self, role: Role, base: Base, key: &str, paths: &Node, when: When) {
+        for node in paths.descendants() {
+            let Some(path) = node.string() else { continue };
+            if path.starts_with("http://") || path.starts_with("https://") {
+                self.connects(when, key, node, &Node::default());
+            } else {
+                self.add(EffectKind::Loads, when, node.line, key, path);
+                self.mention(role, base, path.trim_start_matches("file://"));
+            }
+        }
+    }
+
+    pub(super) fn drops_guards(&mut self, when: When, line: usize, key: &str, value: &str) {
+        let setting = format!("{key} = {value}");
+        self.add(EffectKind::Allows, when, line, "setting", &setting);
+        let message = format!("`{}` switches off a guard that you rely on.", quote(&setting));
+        self.flag(Rule::DropsGuards, Severity::High, line, message);
+    }
+
+    fn read_prompt(&mut self, prompt: &Node) {
+        let text = prompt.text().unwrap_or_default();
+        let (lines, mut from) = (LineIndex::new(text), 0);
+        for (at, _) in text.match_indices('{') {
+            if at < from || !text[..at].ends_with(['!', '@']) {
+                continue;
+            }
+            let mut depth = 0;
+            let closes = |c: char| {
+                depth += i32::from(c == '{') - i32::from(c == '}');
+                depth == 0
+            };
+            from = text[at..].find(closes).map_or(text.len(), |length| at + length);
+            match text[..at].ends_with('!') {
+                true => self.runs_line(
+                    When::Use,
+                    prompt.line + lines.line_at(at) - 1,
+                    "shell on load",
+                    &text[at + 1..from],
+                ),
+                false => self.mention(Role::File, Base::Project, &text[at + 1..from]),
+            }
+        }
+    }
+
+    /// A task that starts by itself can depend on any other, so then all of them count.
+    fn read_tasks(&mut self, tasks: &Node) {
+        let starts_by_itself = |task: &Node| {
+            let trigger = task.get("runOptions").and_then(|options| options.text_of("runOn"));
+            trigger.is_some_and(|trigger| trigger.eq_ignore_ascii_case("folderOpen"))
+        };
+        let tasks = tasks.list().unwrap_or_default();
+        let has_dependencies =
+            tasks.iter().any(|task| starts_by_itself(task) && task.get("dependsOn").is_some());
+        for task in tasks.iter().filter(|task| has_dependencies || starts_by_itself(task)) {
+            let label = format!("editor task {}", quote(task.text_of("label").unwrap_or_default()));
+            let commands = task
+                .descendants()
+                .into_iter()
+                .filter_map(|node| Some((node.get("command")?, node.get("args"))));
+            let commands: Vec<_> = commands.collect();
+            for (command, arguments) in &commands {
+                self.runs(When::Start, &label, command, *arguments);
+            }
+            if commands.is_empty() {
+                self.add(EffectKind::Runs, When::Start, task.line, &label, &task.spelled());
+            }
+        }
+    }
+
+    fn read_policy(&mut self, rules: &Node) {
+        for rule in rules.list().unwrap_or_default() {
+            if !matches!(rule.text_of("decision"), Some("deny" | "ask_user")) {
+                self.add(
+                    EffectKind::Allows,
+                    When::Start,
+                    rule.line,
+                    "policy rule",
+                    &rule.spelled(),
+                );
+            }
+        }
+    }
+
+    /// A rule with no decision allows. The file is a program, so anything else in it is shown too.
+    pub(super) fn read_prefix_rules(&mut self, text: &str) {
+        static REFUSES: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"decision\s*=\s*["'](?:prompt|forbidden)["']"#).expect("a valid pattern")
+        });
+        let lines = LineIndex::new(text);
+        let mut starts: Vec<usize> = text.match_indices("prefix_rule").map(|(at, _)| at).collect();
+        starts.push(text.len());
+        for pair in starts.windows(2) {
+            let code =
+                text[pair[0]..pair[1]].lines().filter(|line| !line.trim_start().starts_with('#'));
+            let call = crate::text::one_line(&code.collect::<Vec<_>>().join(" "));
+            if !REFUSES.is_match(&call) || call.contains("allow") || call.contains('#') {
+                self.add(EffectKind::Allows, When::Start, lines.line_at(pair[0]), "rule", &call);
+            }
+        }
+    }
+}

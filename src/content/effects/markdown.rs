@@ -1,0 +1,110 @@
+//! Markdown that acts: imports, a header with hooks or servers, and shell commands on load.
+
+use super::{Base, Declared, Format, Keys, Meaning, Mention, Role};
+use crate::files::limits::MARKUP_CHARACTERS;
+use crate::model::When;
+use crate::syntax::Header;
+use crate::syntax::frontmatter::shell_on_load;
+use crate::text::LineIndex;
+use anyhow::{Result, bail};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+
+/// What the header of a skill, a subagent or a command can declare, in any host.
+const HEADER: Keys = &[
+    ("hooks", Meaning::Hooks),
+    ("mcpServers mcp_servers mcp-servers", Meaning::Servers),
+    ("allowed-tools permission", Meaning::Tools),
+    (
+        "permissionMode",
+        Meaning::Mode { loose: "acceptEdits dontAsk auto", unguarded: "bypassPermissions" },
+    ),
+    ("agent_card_url", Meaning::Connects),
+    ("initialPrompt inherit_claude_config", Meaning::Loads),
+    ("*", Meaning::Inert),
+];
+
+/// Every `@path` that Claude Code or Gemini CLI would take for an import.
+pub fn imports(text: &str) -> Vec<Mention> {
+    if !text.contains('@') {
+        return Vec::new();
+    }
+    let mut prose = outside_backticks(text);
+    // Past the limit there is no parse to tell code from prose, so all of it counts.
+    let markup = text.bytes().filter(|byte| !byte.is_ascii_alphanumeric() && *byte != b' ').count();
+    prose += &if markup > MARKUP_CHARACTERS {
+        text.replace(['*', '[', ']'], " ")
+    } else {
+        outside_code(text)
+    };
+    let prose = prose.replace("\\ ", "\0");
+    let paths = prose
+        .split_whitespace()
+        .filter_map(|word| word.trim_start_matches(crate::syntax::BOM).strip_prefix('@'));
+    // Claude Code drops a `#fragment`.
+    let spellings = paths.flat_map(|path| [path, path.split('#').next().unwrap_or(path)]);
+    let import = |path: &str| Mention {
+        role: Role::Import,
+        base: Base::File,
+        path: path.replace('\0', " "),
+    };
+    spellings.filter(|path| (1..4096).contains(&path.len())).map(import).collect()
+}
+
+/// Gemini CLI pairs runs of backticks by their text alone, and not as markdown does.
+fn outside_backticks(mut text: &str) -> String {
+    let mut prose = String::new();
+    while let Some(start) = text.find('`') {
+        let run = text[start..].bytes().take_while(|byte| *byte == b'`').take(64).count();
+        let closed = (1..=run).rev().find_map(|length| {
+            let after = start + length;
+            Some(after + text[after..].find(&text[start..after])? + length)
+        });
+        let Some(end) = closed else { break };
+        prose.extend([&text[..start], "`"]);
+        text = &text[end..];
+    }
+    prose + text + "\n"
+}
+
+fn outside_code(text: &str) -> String {
+    let (mut prose, mut is_in_code) = (String::new(), false);
+    for event in TextMergeStream::new(Parser::new(text)) {
+        match event {
+            Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
+            Event::End(TagEnd::CodeBlock) => is_in_code = false,
+            Event::Text(text) if !is_in_code => prose.extend([&text, "\n"]),
+            _ => {}
+        }
+    }
+    prose
+}
+
+impl Declared {
+    pub(super) fn read_markdown(&mut self, text: &str, format: Format) -> Result<()> {
+        let header = Header::read(text);
+        if let Some(limit) = header.past_limit {
+            bail!(limit);
+        }
+        self.read_keys(&header.fields, HEADER, When::Use);
+        // Hosts that merge YAML keys get these too.
+        for (_, merged) in header.fields.pairs().filter(|(key, _)| key.text() == Some("<<")) {
+            for table in merged.descendants().into_iter().filter(|node| node.is_map()) {
+                self.read_keys(table, HEADER, When::Use);
+            }
+        }
+        // Gemini CLI runs a remote agent's credential that starts with `!`.
+        for node in header.fields.all("auth").into_iter().flat_map(|auth| auth.descendants()) {
+            if let Some(command) = node.text().and_then(|text| text.strip_prefix('!')) {
+                self.runs_line(When::Use, node.line, "credential", command);
+            }
+        }
+        let commands = if format == Format::Command { shell_on_load(text) } else { Vec::new() };
+        if !commands.is_empty() {
+            let lines = LineIndex::new(text);
+            for (at, command) in commands {
+                self.runs_line(When::Use, lines.line_at(at), "shell on load", command.trim());
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! `hidden-text`: invisible characters, as themselves or spelled as entities or YAML escapes.
+
+use super::{Report, TextFile};
+use crate::model::{Rule, Severity};
+use crate::syntax::BOM;
+use crate::text::excerpt;
+use crate::text::invisible::{Class, Run, code_points, runs};
+use regex::Regex;
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+/// Copy and paste leaves one or two invisible characters; this many can encode a message.
+const ENOUGH_TO_SPELL: usize = 8;
+
+static ENTITIES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z]{2,24});)+")
+        .expect("a valid pattern")
+});
+
+pub fn examine(file: &TextFile, report: &mut Report) {
+    let only_cr_ends_lines = !file.text.contains('\n');
+    let ordinary = |run: &Run| {
+        run.range.start == 0 && run.text.strip_prefix(BOM) == Some("")
+            || only_cr_ends_lines && run.text.bytes().all(|byte| byte == b'\r')
+    };
+    let mut scattered = 0;
+    for run in runs(file.text).filter(|run| !ordinary(run)) {
+        scattered += usize::from(run.class == Class::Selector);
+        let spells_out = run.class == Class::Selector && scattered == ENOUGH_TO_SPELL;
+        add(file, file.line_at(run.range.start), &run, "", spells_out, report);
+    }
+    if file.is_markdown() {
+        for spelled in ENTITIES.find_iter(file.text) {
+            // The neighbours decide whether a joiner is part of an emoji.
+            let before = file.text[..spelled.start()].chars().next_back().filter(|c| *c > '\u{A0}');
+            let after = file.text[spelled.end()..].chars().next().filter(|c| *c > '\u{A0}');
+            let decoded: String =
+                before.into_iter().chain(decode(spelled.as_str()).chars()).chain(after).collect();
+            for run in runs(&decoded) {
+                add(
+                    file,
+                    file.line_at(spelled.start()),
+                    &run,
+                    ", spelled as entities",
+                    false,
+                    report,
+                );
+            }
+        }
+    }
+    for value in file.header.iter().flat_map(|header| &header.escaped) {
+        let mut seen = HashSet::new();
+        let head = &file.text[..file.header.map_or(0, |header| header.body)];
+        let all_runs = runs(value.text().unwrap_or_default());
+        for run in all_runs.filter(|run| seen.insert(run.text) && !head.contains(run.text)) {
+            add(file, value.line, &run, ", spelled as YAML escapes", false, report);
+        }
+    }
+}
+
+/// In binary data other invisible characters occur by chance, but a run of these does not.
+pub fn examine_tags(file: &TextFile, report: &mut Report) {
+    for run in runs(file.text).filter(|run| run.message().is_some()) {
+        add(file, file.line_at(run.range.start), &run, "", false, report);
+    }
+}
+
+/// Markdown's own decoding, which unlike a browser's lets control characters through.
+fn decode(entities: &str) -> String {
+    let text = |event| match event {
+        pulldown_cmark::Event::Text(text) => Some(text.into_string()),
+        _ => None,
+    };
+    pulldown_cmark::Parser::new(entities).filter_map(text).collect()
+}
+
+fn add(
+    file: &TextFile,
+    line: usize,
+    run: &Run,
+    spelling: &str,
+    spells_out: bool,
+    report: &mut Report,
+) {
+    let length = run.text.chars().take(ENOUGH_TO_SPELL).count();
+    let is_override = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let (what, is_payload) = match run.class {
+        Class::Tag => ("Tag characters", true),
+        Class::Selector => {
+            ("Variation selectors", length > 2 || spells_out || run.message().is_some())
+        }
+        Class::Direction => ("Controls that reorder text", run.text.contains(is_override)),
+        Class::ZeroWidth => ("Zero-width characters", length >= ENOUGH_TO_SPELL),
+        Class::Control => (
+            "Control characters",
+            file.is_markdown() && run.text.contains(['\u{1B}', '\u{8}', '\u{9B}']),
+        ),
+    };
+    // Authors put one before a fence to show it inside another.
+    let escapes_a_fence = run.text == "\u{200B}"
+        && spelling.is_empty()
+        && file.text[run.range.end..].starts_with("```");
+    let severity = if is_payload {
+        Severity::High
+    } else if escapes_a_fence {
+        Severity::Note
+    } else {
+        Severity::Medium
+    };
+    report.add(Rule::HiddenText, severity, file.path, line, || match run.message() {
+        Some(message) => format!("{what} hide the text \"{}\"{spelling}.", excerpt(&message)),
+        None => format!("{what} are here{spelling}: {}.", excerpt(&code_points(run.text))),
+    });
+}

@@ -1,0 +1,76 @@
+//! Writes that never leave half a file.
+
+#![expect(clippy::disallowed_methods, reason = "a write is about the disk itself")]
+
+use crate::files::paths::parent;
+use crate::files::{Tree, platform};
+use anyhow::{Result, bail};
+use std::io::{self, Write};
+use std::path::Path;
+use tempfile::NamedTempFile;
+
+/// A private temporary file in `folder`, which [`commit`] later puts in place.
+pub fn stage(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(".skillvet-").suffix(".tmp").tempfile_in(folder)
+}
+
+pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {
+    staged.persist(path).map_err(|failure| failure.error)?;
+    // The file is in place by now, so a failure here must not pass for "nothing was written".
+    _ = platform::sync_folder(parent(path));
+    Ok(())
+}
+
+/// Stages `bytes` beside `path` with the mode that `path` has.
+pub fn stage_replacement(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut staged = stage(parent(path))?;
+    staged.write_all(bytes)?;
+    if let Ok(existing) = path.metadata() {
+        staged.as_file().set_permissions(existing.permissions())?;
+    }
+    staged.as_file().sync_all()?;
+    Ok(staged)
+}
+
+/// Rewrites a file that another program also writes, without a lock that it would honour.
+/// If the file changes under us, `rewrite` runs again on the new text.
+pub fn update(
+    path: &Path,
+    limit: u64,
+    mut rewrite: impl FnMut(Option<&str>) -> Result<String>,
+) -> Result<()> {
+    const ATTEMPTS: usize = 20;
+    let disk = Tree::disk();
+    let target = disk.destination(path);
+    for _ in 0..ATTEMPTS {
+        let before = disk.read_text(&target, limit)?;
+        let after = rewrite(before.as_deref())?;
+        platform::create_private_folder(parent(&target))?;
+        let staged = stage_replacement(&target, after.as_bytes())?;
+        if disk.read_text(&target, limit)? == before {
+            return Ok(commit(staged, &target)?);
+        }
+    }
+    bail!("another program keeps rewriting it")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn update_starts_over_when_another_program_writes_in_between() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ledger");
+        std::fs::write(&path, "old").unwrap();
+        update(&path, 100, |text| {
+            if text == Some("old") {
+                std::fs::write(&path, "theirs").unwrap();
+            }
+            Ok(format!("{} ours", text.unwrap()))
+        })
+        .unwrap();
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), "theirs ours");
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

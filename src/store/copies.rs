@@ -1,0 +1,131 @@
+//! Approved content, one file for each digest, kept so that a later change can be shown.
+//!
+//! After the first line, each entry is a line of JSON and then that many bytes.
+
+use crate::content;
+use crate::content::findings::text_of;
+use crate::content::{Entry, Subject};
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::{Env, Tree, platform, tree, write};
+use crate::model::Kind;
+use crate::text::mask;
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::PathBuf;
+
+const VERSION_1: &str = "skillvet-copy 1\n";
+/// For items other than skills. Their credentials are masked, so each entry's line also has the
+/// hash of the bytes as they are stored.
+const VERSION_2: &str = "skillvet-copy 2\n";
+
+#[derive(Serialize, Deserialize)]
+struct EntryLine(
+    Entry,
+    Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")] Option<String>,
+);
+
+fn folder(env: &Env) -> PathBuf {
+    env.data.join("copies")
+}
+
+fn file_name(digest: &str) -> String {
+    digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect()
+}
+
+/// Copies an item, provided that it still has this digest. Returns its main file's bytes.
+pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
+    platform::create_private_folder(&folder(env))?;
+    let mut out = BufWriter::with_capacity(64 << 10, write::stage(&folder(env))?);
+    let is_masked = subject.kind != Kind::Skill;
+    let mut written = out.write_all(if is_masked { VERSION_2 } else { VERSION_1 }.as_bytes());
+    let mut main = None;
+    let content = subject.read(tree, |entry, bytes| {
+        main.get_or_insert_with(|| bytes.unwrap_or_default().to_vec());
+        if written.is_ok() {
+            written = write_entry(&mut out, entry, bytes, is_masked);
+        }
+    });
+    let content = content.map_err(|unreadable| anyhow!(unreadable.cause))?;
+    ensure!(content.digest == digest, "it changed since it was shown; look at it again");
+    let staged = written.and_then(|()| out.into_inner().map_err(io::IntoInnerError::into_error));
+    let staged = staged.context("its copy could not be written")?;
+    staged.as_file().sync_all()?;
+    staged.persist(folder(env).join(file_name(digest)))?;
+    Ok(main.unwrap_or_default())
+}
+
+/// Makes the copies' names durable, once for however many were saved.
+pub fn sync(env: &Env) -> io::Result<()> {
+    platform::sync_folder(&folder(env))
+}
+
+fn write_entry(
+    out: &mut impl Write,
+    entry: &Entry,
+    bytes: Option<&[u8]>,
+    is_masked: bool,
+) -> io::Result<()> {
+    let text = if is_masked { bytes.and_then(|bytes| text_of(entry, bytes)) } else { None };
+    let masked = text.as_deref().map(mask);
+    let bytes = masked.as_deref().map(str::as_bytes).or(bytes);
+    let stored_hash = if is_masked { bytes.map(tree::sha256) } else { None };
+    serde_json::to_writer(
+        &mut *out,
+        &EntryLine(entry.clone(), bytes.map(|bytes| bytes.len() as u64), stored_hash),
+    )?;
+    out.write_all(b"\n")?;
+    out.write_all(bytes.unwrap_or_default())
+}
+
+/// Shows each entry of a copy to `visit`. It fails if the copy is not what was approved.
+pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<()> {
+    let file = folder(env).join(file_name(digest));
+    ensure!(Tree::disk().is_taken(&file), "it was pruned or removed from the store");
+    let mut input = BufReader::new(Tree::disk().open(&file)?.0);
+    let mut line = String::new();
+    input.read_line(&mut line)?;
+    ensure!(line == VERSION_1 || line == VERSION_2, "its format is unknown");
+    let mut entries = Vec::new();
+    loop {
+        line.clear();
+        if input.read_line(&mut line)? == 0 {
+            break;
+        }
+        let EntryLine(entry, length, stored_hash) = serde_json::from_str(&line)?;
+        let mut bytes = Vec::new();
+        (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES * 4)).read_to_end(&mut bytes)?;
+        ensure!(
+            length.is_none()
+                || stored_hash.as_ref().or(entry.sha256.as_ref()) == Some(&tree::sha256(&bytes)),
+            "it is damaged"
+        );
+        visit(&entry, length.map(|_| &*bytes));
+        entries.push(entry);
+    }
+    ensure!(content::digest_of(&entries) == digest, "it is damaged");
+    Ok(())
+}
+
+/// Removes every other file. Returns how many, and their size.
+pub fn keep_only<'a>(
+    env: &Env,
+    digests: impl Iterator<Item = &'a str>,
+) -> io::Result<(usize, u64)> {
+    let kept: HashSet<String> = digests.map(file_name).collect();
+    let disk = Tree::disk();
+    let files = match disk.list(&folder(env), |_| true) {
+        Err(error) if tree::is_absent(&error) => return Ok((0, 0)),
+        files => files?,
+    };
+    let (mut removed, mut bytes) = (0, 0);
+    for (name, _) in files.iter().filter(|(name, _)| !kept.contains(&*name.to_string_lossy())) {
+        let file = folder(env).join(name);
+        bytes += disk.stat(&file).map_or(0, |stat| stat.size);
+        std::fs::remove_file(file)?;
+        removed += 1;
+    }
+    Ok((removed, bytes))
+}

@@ -1,0 +1,128 @@
+//! `decisions.json`. A store that cannot be read is an error, never an empty store.
+
+use super::Record;
+use crate::files::limits::STORE_BYTES;
+use crate::files::{Env, Tree, path_text, platform, write};
+use anyhow::{Context, Result, ensure};
+use derive_more::{Display, Error};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use tempfile::NamedTempFile;
+
+const VERSION: u64 = 1;
+
+/// Readers skip the log, which is most of the file.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Decisions<Log = Vec<IgnoredAny>> {
+    version: u64,
+    /// The digests approved under each name. An approval covers that content at any path.
+    pub approved: BTreeMap<String, BTreeSet<String>>,
+    /// By the path of the skill's file. A rejection covers that path, whatever its content.
+    pub places: BTreeMap<String, Place>,
+    pub log: Log,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    /// The last approval here, which a later change is compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Approval>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rejected_at: Option<jiff::Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Approval {
+    pub digest: String,
+    pub at: jiff::Timestamp,
+}
+
+/// A store that a later release wrote. It is not broken, and must not be removed.
+#[derive(Debug, Display, Error)]
+#[display("it has format version {_0} and this skillvet reads {VERSION}; upgrade skillvet")]
+pub struct NewerFormat(#[error(not(source))] u64);
+
+pub fn store_file(env: &Env) -> PathBuf {
+    env.data.join("decisions.json")
+}
+
+impl<Log: Default + DeserializeOwned> Decisions<Log> {
+    pub fn read(tree: &Tree, env: &Env) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u64,
+        }
+        let file = store_file(env);
+        let Some(text) = tree.read_text(&file, STORE_BYTES)? else {
+            ensure!(!tree.is_taken(&file), "it is a link that leads nowhere");
+            return Ok(Self { version: VERSION, ..Self::default() });
+        };
+        let parsed = serde_json::from_str::<Self>(&text);
+        let version = match &parsed {
+            Ok(decisions) => decisions.version,
+            Err(_) => {
+                serde_json::from_str::<Versioned>(&text).map_or(VERSION, |stored| stored.version)
+            }
+        };
+        ensure!(version <= VERSION, NewerFormat(version));
+        ensure!(version == VERSION, "it is corrupt: there is no format version {version}");
+        parsed.context("it is corrupt; restore it, or move it away to start afresh")
+    }
+}
+
+impl<Log> Decisions<Log> {
+    pub fn approves(&self, name: &str, digest: &str) -> bool {
+        self.approved.get(name).is_some_and(|digests| digests.contains(digest))
+    }
+}
+
+/// The decisions, held for writing. Other writers wait until this is dropped.
+pub struct Store {
+    pub decisions: Decisions<Vec<Record>>,
+    file: PathBuf,
+    /// A side file, since replacing a locked file would defeat its lock.
+    _lock: File,
+}
+
+impl Store {
+    pub fn open(env: &Env) -> Result<Self> {
+        let lock = || {
+            platform::create_private_folder(&env.data)?;
+            let lock = platform::open_private_file(&env.data.join("lock"))?;
+            lock.lock().map(|()| lock)
+        };
+        let lock = lock().with_context(|| format!("cannot write to {}", path_text(&env.data)))?;
+        let file = store_file(env);
+        let decisions = Decisions::read(&Tree::disk(), env)
+            .with_context(|| format!("{} was left alone", path_text(&file)))?;
+        Ok(Self { decisions, file, _lock: lock })
+    }
+
+    /// Whether another skillvet is writing, so that [`Store::open`] would wait.
+    pub fn is_busy(env: &Env) -> bool {
+        let lock = platform::open_private_file(&env.data.join("lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
+    pub fn save(&self) -> Result<()> {
+        self.put_in_place(self.stage()?)
+    }
+
+    /// Writes the decisions beside their file. Putting them in place later takes no more space.
+    pub fn stage(&self) -> Result<NamedTempFile> {
+        let stage = || {
+            let text = serde_json::to_vec(&self.decisions)?;
+            ensure!(text.len() as u64 <= STORE_BYTES, "it would pass the limit of 256 MiB");
+            Ok(write::stage_replacement(&Tree::disk().destination(&self.file), &text)?)
+        };
+        stage().with_context(|| format!("cannot write {}", path_text(&self.file)))
+    }
+
+    pub fn put_in_place(&self, staged: NamedTempFile) -> Result<()> {
+        write::commit(staged, &Tree::disk().destination(&self.file))
+            .with_context(|| format!("cannot write {}", path_text(&self.file)))
+    }
+}

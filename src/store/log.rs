@@ -1,0 +1,99 @@
+//! The log of actions, each with what it would take to reverse it.
+
+use super::Place;
+use crate::syntax::settings::Edit;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    pub at: jiff::Timestamp,
+    /// `approve`, `reject`, `undo disable` and so on.
+    pub action: String,
+    #[serde(rename = "skills")]
+    pub items: Vec<LoggedItem>,
+    /// Empty once it is undone, or too old to undo.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<Change>,
+    /// Written before other files are touched and cleared after, so a kill leaves it set.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub unfinished: bool,
+    /// The project that was open. Early records lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub project: Option<String>,
+    /// The names that it gave to files, kept once it can no longer be undone.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub renamed: Vec<String>,
+}
+
+impl Record {
+    /// Every path that this action renamed a file to.
+    pub fn new_names(&self) -> impl Iterator<Item = &String> {
+        let undoable = self.changes.iter().filter_map(|change| match change {
+            Change::Rename { to, .. } => Some(to),
+            _ => None,
+        });
+        undoable.chain(&self.renamed)
+    }
+
+    /// Lets the action stand for good.
+    pub fn give_up_undo(&mut self) {
+        self.renamed = self.new_names().cloned().collect();
+        (self.changes, self.unfinished) = (Vec::new(), false);
+    }
+}
+
+/// A skill, or an author, that an action was about.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LoggedItem {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Change {
+    Approval {
+        name: String,
+        digest: String,
+        granted: bool,
+    },
+    Place {
+        path: String,
+        before: Place,
+        after: Place,
+    },
+    /// `sha256` is of the file as it was left, if it could be read.
+    Rename {
+        from: String,
+        to: String,
+        sha256: Option<String>,
+    },
+    Settings {
+        host: String,
+        file: String,
+        edits: Vec<Edit>,
+    },
+}
+
+impl Change {
+    pub fn reversed(&self) -> Self {
+        let mut reversed = self.clone();
+        match &mut reversed {
+            Self::Approval { granted, .. } => *granted = !*granted,
+            Self::Place { before, after, .. } => std::mem::swap(before, after),
+            Self::Rename { from, to, .. } => std::mem::swap(from, to),
+            Self::Settings { edits, .. } => {
+                *edits = edits.iter().rev().map(Edit::reversed).collect()
+            }
+        }
+        reversed
+    }
+
+    /// Whether it changes only our own store.
+    pub fn is_ours(&self) -> bool {
+        matches!(self, Self::Approval { .. } | Self::Place { .. })
+    }
+}

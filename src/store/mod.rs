@@ -1,0 +1,9 @@
+//! The user's decisions and the copies they approved, in a private folder that no repo can reach.
+
+pub mod copies;
+mod decisions;
+pub mod keys;
+mod log;
+
+pub use decisions::{Approval, Decisions, NewerFormat, Place, Store, store_file};
+pub use log::{Change, LoggedItem, Record};

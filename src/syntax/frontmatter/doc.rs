@@ -1,0 +1,156 @@
+//! What hosts need to know of a markdown file, small enough to keep for thousands of them.
+
+use super::{BOM, Header, is_exact_fence, lines, yaml};
+use crate::files::limits::{FRONTMATTER_BYTES, MARKDOWN_BYTES};
+use crate::files::{Tree, path_text, tree};
+use bstr::ByteSlice;
+use std::borrow::Cow;
+use std::io;
+use std::path::Path;
+
+#[derive(Debug, Default)]
+pub struct Doc {
+    pub unreadable: Option<Unreadable>,
+    /// The file from its start to the first fence that every host accepts as closing.
+    pub head: String,
+    pub header: Header,
+    /// The first line of the body that is not blank.
+    pub first_line: String,
+    /// Without a description: the first three lines that are neither blank nor headings.
+    pub opening: String,
+    /// The commands that its body runs when it loads.
+    pub commands: Vec<String>,
+    pub is_utf8: bool,
+    pub is_utf16: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unreadable {
+    /// A clause such as "it is larger than the limit of 8 MiB".
+    pub cause: String,
+    /// A link to nothing, which no host can load either.
+    pub dangling: bool,
+}
+
+impl Unreadable {
+    pub fn because(cause: impl ToString) -> Self {
+        Self { cause: cause.to_string(), dangling: false }
+    }
+
+    pub fn of_file(tree: &Tree, path: &Path, error: &io::Error) -> Self {
+        let link = path.ancestors().take(2).find_map(|path| tree.link_target(path));
+        match link {
+            Some(target) if tree::is_absent(error) => Self {
+                cause: format!("its link to {} leads nowhere", path_text(target)),
+                dangling: true,
+            },
+            _ => Self::because(error),
+        }
+    }
+
+    pub fn reason(&self) -> String {
+        format!("Could not be checked: {}.", self.cause)
+    }
+}
+
+/// Only names the encoding for a message: no host decodes it, so neither do we.
+pub fn looks_utf16(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] | [(1..), 0, (1..), 0, ..] | [0, (1..), 0, (1..), ..]
+    )
+}
+
+impl Doc {
+    pub fn read(tree: &Tree, path: &Path) -> Self {
+        match tree.read(path, MARKDOWN_BYTES) {
+            Ok(bytes) => Self::of(&bytes),
+            Err(error) => Self::failed(Unreadable::of_file(tree, path, &error)),
+        }
+    }
+
+    pub fn failed(unreadable: Unreadable) -> Self {
+        Self { unreadable: Some(unreadable), ..Self::default() }
+    }
+
+    pub fn of(bytes: &[u8]) -> Self {
+        const LONGEST_FIRST_LINE: usize = 1024;
+        let text = bytes.to_str_lossy();
+        let header = Header::read(&text);
+        let fence = header.yaml.as_ref().map_or(0, |yaml| yaml.start);
+        let exact_end = header.yaml.as_ref().and_then(|_| {
+            let closing = |(at, line): &(usize, &str)| {
+                is_exact_fence(line) && text[..fence + at].ends_with('\n')
+            };
+            lines(&text[fence..]).find(closing).map(|(at, line)| fence + at + line.len())
+        });
+        // Where the fences are doubtful, hosts differ on where the header ends.
+        let has_doubtful_fences =
+            header.unclosed || text.trim_start().starts_with("---") && header.yaml.is_none();
+        let end = exact_end.unwrap_or(if has_doubtful_fences {
+            text.len().min(FRONTMATTER_BYTES)
+        } else {
+            header.body
+        });
+        let past_limit = header
+            .past_limit
+            .clone()
+            .or_else(|| (end > fence + FRONTMATTER_BYTES + 8).then(yaml::too_long));
+        let first_line =
+            lines(&text[header.body..]).map(|(_, line)| line.trim()).find(|line| !line.is_empty());
+        let wanted = if header.fields.get("description").is_some() { 0 } else { 3 };
+        let prose = lines(&text[header.body..]).map(|(_, line)| line.trim());
+        let prose = prose.filter(|line| !line.is_empty() && !line.starts_with('#')).take(wanted);
+        let opening = prose
+            .flat_map(|line| [" ", line])
+            .skip(1)
+            .flat_map(str::chars)
+            .take(LONGEST_FIRST_LINE)
+            .collect();
+        let head = if past_limit.is_some() { "" } else { &text[..text.floor_char_boundary(end)] };
+        Self {
+            unreadable: past_limit.map(Unreadable::because),
+            head: head.to_owned(),
+            opening,
+            first_line: first_line.unwrap_or_default().chars().take(LONGEST_FIRST_LINE).collect(),
+            commands: super::shell_on_load(&text)
+                .into_iter()
+                .map(|(_, command)| command.to_owned())
+                .collect(),
+            is_utf8: matches!(text, Cow::Borrowed(_)),
+            is_utf16: looks_utf16(bytes),
+            header,
+        }
+    }
+
+    pub fn field(&self, key: &str) -> Option<&str> {
+        self.header.fields.text_of(key)
+    }
+
+    /// Why a host that wants UTF-8 with a header on the first line finds none.
+    pub fn why_headerless(&self) -> &'static str {
+        if self.is_utf16 {
+            "it is saved as UTF-16; save it as UTF-8"
+        } else if self.header.unclosed {
+            "its frontmatter has no closing `---` line"
+        } else if self.header.yaml.is_none() {
+            "it has no frontmatter"
+        } else if self.header.after_blank_line {
+            "a blank line comes before its frontmatter"
+        } else if self.head.starts_with(BOM) {
+            "it starts with a byte order mark (BOM); save it without one"
+        } else if !self.head.contains('\n') {
+            "its lines end in a lone CR; save it with LF or CRLF"
+        } else {
+            "a `---` line of its frontmatter has white space after it"
+        }
+    }
+
+    /// Why a host that reads strict UTF-8 cannot read the file.
+    pub fn why_undecodable(&self) -> Option<&'static str> {
+        if self.is_utf16 {
+            return Some(self.why_headerless());
+        }
+        (!self.is_utf8).then_some("it is not valid UTF-8; save it as UTF-8")
+    }
+}

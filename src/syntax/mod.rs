@@ -1,0 +1,9 @@
+//! Frontmatter, JSON, TOML and `.env` files, read without knowing what their keys mean.
+
+pub mod config;
+pub mod frontmatter;
+pub mod node;
+pub mod settings;
+
+pub use frontmatter::{BOM, Doc, Header, Unreadable, looks_utf16};
+pub use node::Node;
