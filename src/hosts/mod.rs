@@ -12,9 +12,9 @@ mod rho;
 
 pub mod launch;
 pub mod origin;
-pub mod others;
 pub mod published;
 pub mod shared;
+pub mod tables;
 pub mod unloaded;
 
 use crate::content::findings::{Report, TextFile};

@@ -99,7 +99,7 @@ proptest! {
         any_config_can_be_read("toml", &format!("prompt = {quoted}\nnotify = [{quoted}]"));
         any_config_can_be_read("lines", &format!("BASH_ENV={value}\nprefix_rule({value}"));
         any_config_can_be_read("markdown", &value);
-        let declared = crate::content::effects::read(&json, crate::hosts::shared::manifest::HOOKS_FILE).unwrap();
+        let declared = crate::content::effects::read(&json, crate::content::effects::manifest::HOOKS_FILE).unwrap();
         let command = crate::text::mask(&value);
         prop_assert!(declared.effects.iter().any(|effect| effect.what == command));
     }

@@ -6,7 +6,7 @@ use crate::files::{Asked, Env, Storage, Tree};
 use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::Scan;
-use crate::hosts::{Host, HostAnswer, others, published, unloaded};
+use crate::hosts::{Host, HostAnswer, published, tables, unloaded};
 use crate::model::{Problem, Scope};
 use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};
@@ -75,7 +75,7 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
         Some(_) => {}
     }
     if !discovery.answers.is_empty() {
-        let mut others = others::survey(&scan, only, &verdicts);
+        let mut others = tables::survey(&scan, only, &verdicts);
         others.retain(|other| !other.is_left_out || options.ignored == Ignored::FindAll);
         others.retain(|other| !published::covers(&verdicts, other));
         verdicts.append(&mut others);

@@ -4,6 +4,7 @@ mod commands;
 mod format;
 mod hooks;
 mod keys;
+pub mod manifest;
 mod markdown;
 mod servers;
 mod variables;

@@ -2,6 +2,7 @@
 //!
 //! The rules see the content and never the disk, so a stored copy is judged as it was.
 
+pub mod boxel_tools;
 mod commands;
 mod declared;
 mod files;

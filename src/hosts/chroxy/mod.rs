@@ -1,9 +1,9 @@
 //! Chroxy 0.11: flat markdown files in a global and a repo tier, injected whole into the prompt.
 
 mod config;
+mod files;
 pub(super) mod header;
 mod ledger;
-mod others;
 mod output;
 mod tier;
 
@@ -80,7 +80,7 @@ impl Host for Chroxy {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -88,7 +88,7 @@ impl Host for Chroxy {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn starts_host(&self, scan: &Scan) -> Option<&'static str> {

@@ -1,6 +1,6 @@
 //! Claude Code, from its documentation: the user's copy wins, and broken YAML still loads.
 
-mod others;
+mod files;
 mod plugins;
 mod powers;
 mod switches;
@@ -88,7 +88,7 @@ impl Host for Claude {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -96,7 +96,7 @@ impl Host for Claude {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn project_folders(&self) -> &'static [&'static str] {

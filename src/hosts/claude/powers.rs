@@ -1,7 +1,7 @@
 //! What Claude Code lets a skill do before anyone is asked.
 
+use crate::content::effects::manifest;
 use crate::content::findings::{Report, TextFile};
-use crate::hosts::shared::manifest;
 use crate::model::Severity;
 use crate::syntax::settings::Syntax;
 use crate::syntax::{Header, Node, settings};

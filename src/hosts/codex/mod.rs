@@ -1,7 +1,7 @@
 //! Codex 0.177: every `SKILL.md` down to six folders loads, whatever its name and the project's trust.
 
+mod files;
 pub(super) mod header;
-mod others;
 mod plugins;
 mod project;
 mod switches;
@@ -77,7 +77,7 @@ impl Host for Codex {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -85,7 +85,7 @@ impl Host for Codex {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn project_folders(&self) -> &'static [&'static str] {

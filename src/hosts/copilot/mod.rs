@@ -1,8 +1,8 @@
 //! Copilot CLI 1.0: the repo's copy wins, and its skills need no trust.
 
 mod config;
+mod files;
 pub(super) mod header;
-mod others;
 mod plugins;
 
 use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
@@ -102,11 +102,11 @@ impl Host for Copilot {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {

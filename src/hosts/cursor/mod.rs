@@ -1,6 +1,6 @@
 //! Cursor, from its documentation: four kinds of folder, any depth, and no rank among copies.
 
-mod others;
+mod files;
 
 use super::shared::plugin::PluginAt;
 use super::shared::{Draft, FoundFile, Reads, Scan, Source};
@@ -83,7 +83,7 @@ impl Host for Cursor {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -91,7 +91,7 @@ impl Host for Cursor {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {

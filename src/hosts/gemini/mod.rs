@@ -1,7 +1,7 @@
 //! Gemini CLI 0.72: the repo's copy wins, once the folder is trusted.
 
+mod files;
 pub(super) mod header;
-mod others;
 mod path_rules;
 
 use super::shared::plugin::PluginAt;
@@ -66,7 +66,7 @@ impl Host for Gemini {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -74,7 +74,7 @@ impl Host for Gemini {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn project_folders(&self) -> &'static [&'static str] {

@@ -1,8 +1,8 @@
 //! OpenCode 1.19: every `SKILL.md` at any depth, with no trust step, and chance settles a clash.
 
 mod config;
+mod files;
 pub(super) mod header;
-mod others;
 
 use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Upwards, Verdict};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
@@ -90,7 +90,7 @@ impl Host for OpenCode {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -98,7 +98,7 @@ impl Host for OpenCode {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {

@@ -1,9 +1,9 @@
 //! Rho 2.32: strict `<name>/SKILL.md` folders in six ranks, where the user's copy wins.
 
 mod catalog;
+mod files;
 pub(super) mod header;
 mod loading;
-mod others;
 mod plugins;
 
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
@@ -70,7 +70,7 @@ impl Host for Rho {
     }
 
     fn other_files(&self) -> &'static [Reads] {
-        others::FILES
+        files::FILES
     }
 
     fn own_folders(&self) -> &'static [&'static str] {
@@ -78,7 +78,7 @@ impl Host for Rho {
     }
 
     fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        others::judge(scan, verdicts);
+        files::judge(scan, verdicts);
     }
 
     fn project_folders(&self) -> &'static [&'static str] {

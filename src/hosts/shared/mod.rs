@@ -1,11 +1,10 @@
 //! What hosts have in common: finding files, ranking copies, reading and editing settings.
 
+mod define;
 mod draft;
 mod found;
 mod judge;
-pub mod manifest;
 mod named_files;
-mod other;
 pub mod plugin;
 mod rank;
 mod reads;

@@ -1,9 +1,9 @@
 //! Which of a plugin's paths a host loads, and what each of them is.
 
+use crate::content::effects::manifest::{HOOKS_FILE, MANIFEST, SERVERS_FILE};
 use crate::content::effects::{Format, Keys, Meaning};
 use crate::files::file_names;
 use crate::hosts::shared::Scan;
-use crate::hosts::shared::manifest::{HOOKS_FILE, MANIFEST, SERVERS_FILE};
 use crate::model::When;
 use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;

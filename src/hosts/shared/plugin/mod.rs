@@ -8,7 +8,8 @@ pub use layout::{Layout, MANIFESTS, has_a_manifest, on_or_off};
 pub use marketplace::Offer;
 
 use super::source::Plugin;
-use super::{Draft, FoundFile, Off, Scan, Source, manifest};
+use super::{Draft, FoundFile, Off, Scan, Source};
+use crate::content::effects::manifest;
 use crate::content::{Entry, EntryKind};
 use crate::files::{file_names, paths, portable_text};
 use crate::model::Status;

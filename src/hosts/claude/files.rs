@@ -1,9 +1,9 @@
 //! What else Claude Code reads from a project, from its documentation.
 
 use crate::content::effects::Meaning::*;
+use crate::content::effects::manifest::SERVERS_FILE;
 use crate::content::effects::{ALLOWS, Format, Keys, Meaning};
 use crate::files::paths;
-use crate::hosts::shared::manifest::SERVERS_FILE;
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status, When};
 

@@ -36,7 +36,7 @@ const EDITOR: &[Reads] = &[
     .with_status(Status::Active, BY_THE_EDITOR),
     Reads::settings(
         ".vscode/mcp.json",
-        crate::hosts::shared::manifest::SERVERS_FILE,
+        crate::content::effects::manifest::SERVERS_FILE,
         Reach::UpToRoot,
     )
     .with_status(Status::Active, BY_THE_EDITOR),

@@ -1,9 +1,9 @@
 //! Hooks and MCP servers in a plugin's JSON files, which several hosts spell alike.
 
-use super::Scan;
 use crate::content::effects::{Format, Keys, Meaning};
 use crate::content::findings::Report;
 use crate::files::path_text;
+use crate::hosts::shared::Scan;
 use crate::model::{Severity, When};
 use crate::syntax::settings::Syntax;
 use crate::text::excerpt;

@@ -2,9 +2,9 @@
 
 use super::project::Project;
 use crate::content::effects::Meaning::*;
+use crate::content::effects::manifest::HOOKS_FILE;
 use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
 use crate::files::limits::MARKDOWN_BYTES;
-use crate::hosts::shared::manifest::HOOKS_FILE;
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status, When};
 use crate::syntax::settings::{Syntax, strings};

@@ -1,10 +1,8 @@
 //! Boxel: any markdown file in the workspace whose frontmatter has `boxel.kind: skill`.
 
-mod tools;
-
 use super::shared::{Draft, FoundFile, Scan, Source};
 use super::{Host, HostAnswer};
-use crate::content::findings::{Report, TextFile};
+use crate::content::findings::{Report, TextFile, boxel_tools};
 use crate::files::{file_names, paths};
 use crate::git::RootRules;
 use crate::model::{Rule, Severity};
@@ -72,17 +70,17 @@ impl Host for Boxel {
     }
 
     fn examine(&self, file: &TextFile, report: &mut Report) {
-        let Some(header) = file.header else { return tools::examine_exports(file, report) };
+        let Some(header) = file.header else { return boxel_tools::examine_exports(file, report) };
         if let Some(line) = misplaced_kind(header) {
             report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
                 format!("Boxel takes this for plain markdown, with no error; {KIND_FIX}.")
             });
         }
-        tools::examine(file, header, report);
+        boxel_tools::examine(file, header, report);
     }
 
     fn named_files(&self, header: &Header) -> Vec<String> {
-        tools::local_modules(header)
+        boxel_tools::local_modules(header)
     }
 }
 

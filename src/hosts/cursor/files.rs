@@ -1,8 +1,8 @@
 //! What else Cursor reads from a project, from its documentation.
 
 use crate::content::effects::Meaning::*;
+use crate::content::effects::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::content::effects::{ALLOWS, Format};
-use crate::hosts::shared::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::shared::{Draft, Reach, Reads, Scan};
 use crate::model::{Kind, Status};
 
