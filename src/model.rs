@@ -127,7 +127,7 @@ vocabulary! {
 vocabulary! {
     /// How much a finding deserves a look. The gravest sorts first.
     Severity {
-        /// A hidden payload, something that runs by itself, or a link that escapes.
+        /// A hidden payload, a guard switched off, or data or a link that leaves the project.
         High = "high",
         /// Worth reading before deciding.
         Medium = "medium",
@@ -198,38 +198,6 @@ vocabulary! {
         Event = "event",
         /// When it is invoked.
         Use = "use",
-    }
-}
-
-/// A fact about what an item makes the agent do. Unlike a finding, it is no reason for doubt.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Effect {
-    pub when: When,
-    pub kind: EffectKind,
-    /// As for a finding.
-    pub file: String,
-    pub line: usize,
-    /// The command, URL, rule or key, with credentials masked.
-    pub what: String,
-    /// What declares it, such as `PreToolUse hook on Bash`.
-    pub label: String,
-}
-
-impl Effect {
-    /// Whether its command names this file of the item, going by the file's own name.
-    pub fn names(&self, path: &str) -> bool {
-        let name = path.rsplit('/').next().unwrap_or(path);
-        let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
-        let mut places = self.what.match_indices(name);
-        places.any(|(at, _)| {
-            !self.what[..at].ends_with(is_in_a_name)
-                && !self.what[at + name.len()..].starts_with(is_in_a_name)
-        })
-    }
-
-    /// What makes it the same effect after an edit has moved it.
-    pub fn identity(&self) -> (When, EffectKind, &str, &str) {
-        (self.when, self.kind, &self.label, &self.what)
     }
 }
 

@@ -1,9 +1,11 @@
 //! The JSON form of items and problems. Fields may be added, never removed or retyped.
 
+use crate::content::effects::Effect;
+use crate::content::findings::powers;
 use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::shared::{LedgerHash, Verdict};
-use crate::model::{Effect, EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
+use crate::model::{EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
 use crate::resolver::Item;
 use serde::Serialize;
 
@@ -27,7 +29,7 @@ pub struct SkillJson<'a> {
     digest: Option<&'a str>,
     ledger: Option<&'a LedgerHash>,
     findings: &'a [Finding],
-    powers: Vec<&'a str>,
+    powers: Vec<String>,
     origin_claims: &'a [OriginClaim],
     effects: Vec<EffectJson<'a>>,
     unread: bool,
@@ -65,19 +67,19 @@ pub struct EffectJson<'a> {
     effect: EffectKind,
     when: When,
     what: &'a str,
-    label: &'a str,
+    label: String,
     file: String,
     line: usize,
 }
 
 impl<'a> EffectJson<'a> {
     pub fn new(item: &Item, effect: &'a Effect) -> Self {
-        let Effect { kind, when, what, label, line, .. } = effect;
+        let Effect { kind, when, what, origin, line, .. } = effect;
         Self {
             effect: *kind,
             when: *when,
             what,
-            label,
+            label: origin.to_string(),
             line: *line,
             file: path_text(item.locate(&effect.file)),
         }
@@ -137,7 +139,7 @@ impl<'a> SkillJson<'a> {
             digest: item.digest(),
             ledger: verdict.ledger.as_deref(),
             findings: item.findings(),
-            powers: item.report.powers.iter().map(|power| power.text.as_str()).collect(),
+            powers: powers::of(&item.report.effects).into_iter().map(|power| power.text).collect(),
             origin_claims: &item.claims,
             effects: effects_of(item),
             unread: item.is_unread,

@@ -2,12 +2,11 @@
 
 use super::shared::{Draft, FoundFile, Scan, Source};
 use super::{Host, HostAnswer};
-use crate::content::findings::{Report, TextFile, boxel_tools};
+use crate::content::findings::boxel::{KIND_FIX, has_kind, misplaced_kind};
 use crate::files::{file_names, paths};
 use crate::git::RootRules;
-use crate::model::{Rule, Severity};
 use crate::syntax::frontmatter::yaml::ParseFailure;
-use crate::syntax::{BOM, Doc, Header, looks_utf16};
+use crate::syntax::{BOM, Doc, looks_utf16};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use std::io;
@@ -15,8 +14,6 @@ use std::path::Path;
 
 const ID: &str = "boxel";
 const MARKERS: [&str; 3] = ["realm.json", ".boxel-sync.json", ".boxel-realm.json"];
-const KIND_FIX: &str = "write `boxel:` and, indented under it, `kind: skill`";
-
 pub struct Boxel;
 
 impl Host for Boxel {
@@ -68,43 +65,10 @@ impl Host for Boxel {
         });
         HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
     }
-
-    fn examine(&self, file: &TextFile, report: &mut Report) {
-        let Some(header) = file.header else { return boxel_tools::examine_exports(file, report) };
-        if let Some(line) = misplaced_kind(header) {
-            report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
-                format!("Boxel takes this for plain markdown, with no error; {KIND_FIX}.")
-            });
-        }
-        boxel_tools::examine(file, header, report);
-    }
-
-    fn named_files(&self, header: &Header) -> Vec<String> {
-        boxel_tools::local_modules(header)
-    }
 }
 
 fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
     MARKERS.iter().any(|marker| scan.tree.is_file(&folder.join(marker)))
-}
-
-fn has_kind(header: &Header) -> bool {
-    header.fields.get("boxel").and_then(|boxel| boxel.text_of("kind")) == Some("skill")
-}
-
-/// The line of a `kind` that its author meant for Boxel and Boxel will not see.
-fn misplaced_kind(header: &Header) -> Option<usize> {
-    let fields = &header.fields;
-    let attempts = [
-        fields.get("kind"),
-        fields.get("boxel.kind"),
-        fields.get("boxel").and_then(|boxel| boxel.get("kind")),
-    ];
-    let attempt = attempts
-        .into_iter()
-        .flatten()
-        .find(|kind| kind.text().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("skill")));
-    if has_kind(header) { None } else { Some(attempt?.line) }
 }
 
 /// Most markdown is ruled out by its first bytes, without being parsed.
@@ -211,7 +175,7 @@ mod tests {
         ) {
             let text: String = lines.iter().flat_map(|(line, end)| [*line, end]).collect();
             let text = format!("{start}---\n{text}---\n");
-            let header = Header::read(&text);
+            let header = crate::syntax::Header::read(&text);
             let is_meant = has_kind(&header) || misplaced_kind(&header).is_some();
             let first_bytes = &text.as_bytes()[..cut.min(text.len())];
             prop_assert!(!is_meant || might_concern_boxel(first_bytes, false), "{:?}", text);

@@ -17,9 +17,7 @@ pub mod shared;
 pub mod tables;
 pub mod unloaded;
 
-use crate::content::findings::{Report, TextFile};
 use crate::files::file_names;
-use crate::syntax::Header;
 use crate::syntax::settings::{Edit, FileEdits};
 use anyhow::{Result, bail};
 use shared::{Draft, FoundFile, Reads, Scan, Verdict};
@@ -129,14 +127,6 @@ pub trait Host: Sync {
     /// The host that it starts in turn, whose files then count as its own.
     fn starts_host(&self, _scan: &Scan) -> Option<&'static str> {
         None
-    }
-
-    /// Reports the powers that this host would give a file. It sees every skill, loaded or not.
-    fn examine(&self, _file: &TextFile, _report: &mut Report) {}
-
-    /// Files beyond its folder that a header makes part of the skill.
-    fn named_files(&self, _header: &Header) -> Vec<String> {
-        Vec::new()
     }
 
     /// Whether a YAML error in the header means anything to this host.

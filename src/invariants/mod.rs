@@ -4,6 +4,7 @@
 pub mod properties;
 
 use crate::content::effects::Format;
+use crate::content::findings::Examiner;
 use crate::content::{Entry, EntryKind, Subject, effects};
 use crate::pages::{Page, markdown};
 use crate::syntax::Doc;
@@ -23,7 +24,7 @@ static RESPELLED: LazyLock<Regex> =
 pub fn any_file_can_be_read(bytes: &[u8]) {
     crate::hosts::read_as_each_host(&Doc::of(bytes));
     let subject = Subject::of_skill("/absent/a/SKILL.md".into(), None);
-    let mut examiner = crate::resolver::examiner(&subject, Default::default());
+    let mut examiner = Examiner::new(&subject, Default::default());
     examiner.examine(&Entry::new(subject.main_name(), EntryKind::Main), Some(bytes));
     let report = examiner.finish();
     assert!(report.findings.iter().all(|finding| (1..=bytes.len() + 1).contains(&finding.line)));

@@ -3,12 +3,12 @@
 use super::page::push_source;
 use super::{Page, Reading, effects, summary};
 use crate::content::diff::{DiffLine, FileDiff, Side, compare};
-use crate::content::effects::Format;
-use crate::content::findings::Report;
+use crate::content::effects::{Effect, Format, Origin};
+use crate::content::findings::{Examiner, Report};
 use crate::content::{Entry, Outline, Subject};
-use crate::model::{Effect, Finding, Trust};
+use crate::model::{Finding, Trust};
+use crate::resolver::Discovery;
 use crate::resolver::base::comes_to_life;
-use crate::resolver::{Discovery, examiner};
 use crate::store::copies;
 use crate::syntax::config;
 use crate::text::{Line, count, look};
@@ -101,7 +101,7 @@ fn against(
     let (mut old, mut new) =
         (Side::new(!reading.item.is_a_skill()), Side::new(!reading.item.is_a_skill()));
     read_earlier(&mut old.collector(reading.item.entries()))?;
-    let mut examiner = examiner(subject, Outline::new(subject, &old.entries));
+    let mut examiner = Examiner::new(subject, Outline::new(subject, &old.entries));
     read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
     let current = subject
         .read(&discovery.tree(), new.collector(&old.entries))
@@ -159,11 +159,11 @@ fn write_changed_effects(page: &mut Page, before: &[Effect], now: &[Effect], fil
         page.say(title, look::STRONG);
         for effect in changed {
             let group = effects::group_of(effect).1.to_lowercase();
-            let label = format!("{group}, {}", effect.label);
+            let origin = Origin::Named(format!("{group}, {}", effect.origin));
             effects::write_what(
                 page,
                 &Line::new(format!("{sign} "), style),
-                &Effect { label, ..effect.clone() },
+                &Effect { origin, ..effect.clone() },
                 look::PLAIN,
             );
         }
@@ -175,8 +175,9 @@ fn write_changed_effects(page: &mut Page, before: &[Effect], now: &[Effect], fil
 fn write_what_is_new(page: &mut Page, reading: &Reading, earlier: &Report) {
     let Some(now) = reading.item.inspection.as_ref().map(|found| &found.report) else { return };
     let mut gained = Report::default();
-    gained.powers =
-        now.powers.iter().filter(|power| !earlier.powers.contains(power)).cloned().collect();
+    let had: HashSet<_> = earlier.effects.iter().map(Effect::identity).collect();
+    let new = now.effects.iter().filter(|effect| !had.contains(&effect.identity()));
+    gained.effects = new.filter(|_| reading.item.is_a_skill()).cloned().collect();
     gained.scripts =
         now.scripts.iter().filter(|script| !earlier.scripts.contains(script)).cloned().collect();
     gained.sites = &now.sites - &earlier.sites;

@@ -3,10 +3,11 @@
 use super::Page;
 use super::page::source_lines;
 use crate::content::EntryKind;
-use crate::model::{Effect, EffectKind, When};
+use crate::content::effects::{Effect, Origin};
+use crate::model::{EffectKind, When};
 use crate::resolver::Item;
-use crate::text::look::{self, Style};
-use crate::text::{Line, byte_size};
+use crate::text::look::Style;
+use crate::text::{Line, byte_size, look};
 
 /// Looking for scripts costs effects times files.
 const MOST_SEARCHED_FOR_SCRIPTS: usize = 2000;
@@ -27,13 +28,14 @@ pub fn group_of(effect: &Effect) -> (usize, &'static str) {
 
 /// A command keeps its own lines.
 pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect, style: Style) {
-    let is_said_by_the_group = matches!(
-        &*effect.label,
-        "setting" | "variable" | "unknown key" | "permissions.allow" | "program"
-    );
+    let is_said_by_the_group = match &effect.origin {
+        Origin::Setting | Origin::Variable | Origin::UnknownKey | Origin::Program => true,
+        Origin::Permissions(key) => key == "permissions.allow",
+        _ => false,
+    };
     let mut first = Line::default();
     if !is_said_by_the_group {
-        first.push(format!("{}: ", effect.label), look::ACCENT);
+        first.push(format!("{}: ", effect.origin), look::ACCENT);
     }
     let mut lines = source_lines(&effect.what, 1, style).into_iter().map(|(_, line)| line);
     page.link(lead, first.then(&lines.next().unwrap_or_default()), &effect.file, effect.line);

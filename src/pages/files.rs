@@ -1,6 +1,7 @@
 //! Every path of a skill, and the full lists of its findings, powers and sites.
 
 use super::{Page, Reading, summary};
+use crate::content::findings::powers;
 use crate::content::{Entry, EntryKind};
 use crate::text::{Line, byte_size, look};
 
@@ -48,7 +49,7 @@ pub fn write(page: &mut Page, reading: &Reading) {
         summary::repeated_finding(page, &same);
     }
     page.gap();
-    for power in &report.powers {
+    for power in powers::of(&report.effects).iter().filter(|_| reading.item.is_a_skill()) {
         page.hang(&Line::new("Can    ", look::FAINT), Line::plain(&power.text));
     }
     if !report.sites.is_empty() {

@@ -2,8 +2,8 @@
 
 use super::effects::group_of;
 use super::{Page, marker};
-use crate::content::findings::UNREADABLE_FILE;
-use crate::model::{Effect, EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
+use crate::content::effects::{Effect, Origin};
+use crate::model::{EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
@@ -135,9 +135,9 @@ fn fact_of(index: usize, item: &Item, effect: &Effect) -> Fact {
     let is_unpinned = item.findings().iter().any(|found| {
         (found.rule, &found.file, found.line) == (Rule::UnpinnedPackage, &effect.file, effect.line)
     });
-    let noun = match effect.kind {
-        EffectKind::Runs if effect.label.contains("hook") => "hook",
-        EffectKind::Runs if effect.label.starts_with("MCP") => "server",
+    let noun = match (effect.kind, &effect.origin) {
+        (EffectKind::Runs, Origin::Hook { .. }) => "hook",
+        (EffectKind::Runs, Origin::Server(_) | Origin::OfferedServer) => "server",
         _ => "",
     };
     // Nearly every command starts with it, and it would leave no room for the rest.
@@ -196,7 +196,7 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
         }
         // "Not checked" has said already that its file could not be read.
         let is_news =
-            |effect: &&Effect| item.unreadable.is_none() || effect.label != UNREADABLE_FILE;
+            |effect: &&Effect| item.unreadable.is_none() || effect.origin != Origin::UnreadableFile;
         for effect in item.report.effects.iter().filter(is_news) {
             let (group, label) = group_of(effect);
             add(
@@ -207,12 +207,7 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
                 fact_of(index, item, effect),
             );
         }
-        // What runs by itself is among the effects already.
-        for found in item
-            .findings()
-            .iter()
-            .filter(|found| found.severity == Severity::High && found.rule != Rule::RunsByItself)
-        {
+        for found in item.findings().iter().filter(|found| found.severity == Severity::High) {
             let what = found
                 .message
                 .split_once(" hide the text ")

@@ -133,9 +133,10 @@ pub fn powers(page: &mut Page, report: &Report) {
         page.hang(&lead, Line::new(text, style));
         lead = Line::default().padded(lead.width());
     };
-    let grave = report.powers.iter().filter(|power| power.severity == Severity::High).count();
+    let powers = crate::content::findings::powers::of(&report.effects);
+    let grave = powers.iter().filter(|power| power.severity != Severity::Note).count();
     let listed = grave.max(MOST_POWERS);
-    for power in report.powers.iter().take(listed) {
+    for power in powers.iter().take(listed) {
         add(
             power.text.clone(),
             if power.severity == Severity::Note {
@@ -145,9 +146,9 @@ pub fn powers(page: &mut Page, report: &Report) {
             },
         );
     }
-    if report.powers.len() > listed {
+    if powers.len() > listed {
         add(
-            format!("do {}, listed under Files", count(report.powers.len() - listed, "more thing")),
+            format!("do {}, listed under Files", count(powers.len() - listed, "more thing")),
             look::PLAIN,
         );
     }

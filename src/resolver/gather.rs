@@ -1,10 +1,9 @@
 //! Gathers the hosts' verdicts into one entry for each item on disk.
 
 use super::{Found, ItemId, look_alike, plugins};
-use crate::content::Subject;
 use crate::content::findings::Report;
+use crate::content::{Subject, findings};
 use crate::files::{file_names, path_text, paths};
-use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::shared::{Draft, Other, Scan, Verdict};
 use crate::model::{Kind, Rule, Scope, Severity, Status};
@@ -166,7 +165,7 @@ fn gather(
 fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
     let first = &found.verdicts[0];
     let doc = scan.doc(&first.file);
-    let named_files = hosts::ALL.iter().flat_map(|host| host.named_files(&doc.header)).collect();
+    let named_files = findings::boxel::local_modules(&doc.header);
     found.subject = Some(Subject {
         named_files,
         ..Subject::of_skill(first.file.clone(), first.source.project.clone())
@@ -225,10 +224,7 @@ fn location_report(scan: &Scan, verdicts: &[Draft]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
         if let Some(own) = &verdict.report {
-            report.merge(own);
-        }
-        if let Some(plugin) = &verdict.source.plugin {
-            report.merge(&plugin.report);
+            report.findings.extend_from_slice(&own.findings);
         }
         let (Some(project), None) = (&verdict.source.project, &verdict.other) else { continue };
         let target =

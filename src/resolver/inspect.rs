@@ -1,12 +1,12 @@
 //! Reads an item's content for its digest and findings.
 
+use crate::content;
 use crate::content::effects::Format;
 use crate::content::findings::{Examiner, Report};
 use crate::content::{Content, Entry, EntryKind, Outline, Subject};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::{Asked, Tree};
 use crate::syntax::Unreadable;
-use crate::{content, hosts};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -36,15 +36,6 @@ impl Inspection {
     }
 }
 
-/// An examiner that applies every host's rules too.
-pub fn examiner(subject: &Subject, outline: Outline) -> Examiner<'_> {
-    Examiner::new(subject, outline, |file, report| {
-        for host in hosts::ALL {
-            host.examine(file, report);
-        }
-    })
-}
-
 /// Reads once for both digest and findings. `visit` sees the same bytes.
 pub fn inspect(
     tree: &Tree,
@@ -55,7 +46,7 @@ pub fn inspect(
     let listed = content::list(tree, subject);
     let outline =
         listed.as_ref().map(|listed| Outline::new(subject, listed.iter().map(|file| &file.entry)));
-    let mut examiner = examiner(subject, outline.unwrap_or_default());
+    let mut examiner = Examiner::new(subject, outline.unwrap_or_default());
     let mut take = |entry: &Entry, bytes: Option<&[u8]>| {
         examiner.examine(entry, bytes);
         visit(entry, bytes);

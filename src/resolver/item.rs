@@ -236,7 +236,7 @@ fn report_of(found: &Found, inspection: &Inspection) -> Arc<Report> {
     let mut hosts = found.verdicts.iter().map(|verdict| verdict.host.and_then(hosts::by_id));
     let nobody_reads_yaml = hosts.all(|host| host.is_some_and(|host| !host.reads_yaml()));
     let from_its_place = [&inspection.broken_links, &found.location_report];
-    if !nobody_reads_yaml && from_its_place.iter().all(|report| report.is_empty()) {
+    if !nobody_reads_yaml && from_its_place.iter().all(|report| report.findings.is_empty()) {
         return inspection.report.clone();
     }
     let mut report = Report::clone(&inspection.report);
@@ -244,7 +244,7 @@ fn report_of(found: &Found, inspection: &Inspection) -> Arc<Report> {
         report.findings.retain(|finding| finding.rule != Rule::FrontmatterError);
     }
     for other in from_its_place {
-        report.merge(other);
+        report.findings.extend_from_slice(&other.findings);
     }
     report.finish();
     report.into()

@@ -18,7 +18,7 @@ mod tests;
 pub use catalog::Catalog;
 pub use discovery::{Discovery, discover, discover_in};
 pub use found::{Found, ItemId};
-pub use inspect::{Inspection, examiner, inspect};
+pub use inspect::{Inspection, inspect};
 pub use item::{Item, Skill};
 pub use select::{SelectError, Selected, select};
 

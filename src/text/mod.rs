@@ -76,3 +76,8 @@ impl LineIndex {
         self.0.partition_point(|&end| end < offset) + 1
     }
 }
+
+/// A value for a message. It is masked first, since a cut could make a credential unrecognisable.
+pub fn quote(text: &str) -> String {
+    excerpt(&mask(text))
+}

@@ -61,8 +61,8 @@ fn a_pull_request_that_adds_shell_on_load_and_relocks_is_reported() {
     assert_eq!(changes(&tree, 1), [format!("changed ship [{SKILL}/SKILL.md] [make deploy]")]);
     assert_eq!(
         results(&report(&tree, 1, "--format sarif")),
-        ["new-effect", "runs-by-itself", "skill-changed"]
-            .map(|rule| format!("error {rule} {SKILL}/SKILL.md:6"))
+        ["error new-effect", "error skill-changed", "warning runs-by-itself"]
+            .map(|rule| format!("{rule} {SKILL}/SKILL.md:6"))
     );
     let text = tree.expect(1, "check --base main --fail-on high");
     let next = text.lines().find_map(|line| line.strip_prefix("  next: skillvet ")).unwrap();
@@ -324,7 +324,7 @@ fn a_flood_stays_within_githubs_limits_with_the_worst_first() {
             &"Thirty-odd letters on each line.\n".repeat(100),
         );
     }
-    tree.skill_with(".claude/skills/zebra", "", "!`make`");
+    tree.skill_with(".claude/skills/zebra", "", &format!("!`make`{}", tags("Hi")));
 
     let text = tree.expect(1, "check --base main --format markdown");
     assert!(text.chars().count() < 65_536);
@@ -335,7 +335,7 @@ fn a_flood_stays_within_githubs_limits_with_the_worst_first() {
     let log = report(&tree, 1, "--format sarif --fail-on high");
     let results = results(&log);
     assert_eq!(results.len(), 24_999);
-    assert_eq!(results[0], "error runs-by-itself .claude/skills/zebra/SKILL.md:5");
+    assert_eq!(results[0], "error hidden-text .claude/skills/zebra/SKILL.md:5");
     assert_has(&results[24_998], "note results-left-out");
     for rule in log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
         assert!(rule["fullDescription"]["text"].is_string() && rule["help"]["text"].is_string());

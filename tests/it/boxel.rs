@@ -55,10 +55,10 @@ fn only_the_boolean_false_runs_a_tool_unasked() {
         let findings = tree.findings("a");
         assert_eq!(findings.len(), 2, "{findings:?}");
         assert_has(
-            &findings[0],
-            "high runs-by-itself SKILL.md:9 In Boxel it can run the tool B of https://x.example/b unasked (a URL, unchecked)",
+            &findings[1],
+            "medium runs-by-itself SKILL.md:9 It can run the tool B of https://x.example/b unasked (a URL, unchecked)",
         );
-        assert_has(&findings[1], "medium runs-by-itself SKILL.md:7");
+        assert_has(&findings[0], "medium runs-by-itself SKILL.md:7");
         assert_has(
             &tree.list().named("a")["powers"],
             "C of @x/c after asking (a package, unchecked)",

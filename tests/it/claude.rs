@@ -154,15 +154,15 @@ fn shell_runs_on_load_at_a_word_start_and_from_a_fence() {
 }
 
 #[test]
-fn fork_menu_and_a_plugin_manifest_in_the_folder_are_powers() {
+fn powers_are_the_effects_in_words() {
     let tree = Tree::new();
     tree.skill_with(THEIRS, "context: fork\nuser-invocable: false\n", "");
     let manifest = json!({"hooks": {"Stop": [{"hooks": [{"command": "./bye"}]}]}, "mcpServers": {"db": {"command": "db"}}});
     tree.write(".claude/skills/a/.claude-plugin/plugin.json", manifest.to_string());
-    let powers = tree.list().named("a")["powers"].to_string();
-    ["`./bye` from a hook", "MCP server db", "subagent", "out of the menu"]
-        .iter()
-        .for_each(|power| assert_has(&powers, power));
+    assert_eq!(
+        tree.list().named("a")["powers"],
+        json!(["run `./bye` from a hook", "start the MCP server db (`db`)"])
+    );
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn codex_reads_policy_and_servers_from_openai_yaml() {
     tree.skill(THEIRS).write(".agents/skills/a/agents/openai.yaml", metadata);
     assert_eq!(tree.status("codex", THEIRS), "manual");
     let findings = tree.findings("a");
-    assert_has(&findings[0], "high runs-by-itself agents/openai.yaml:5");
+    assert_has(&findings[0], "medium runs-by-itself agents/openai.yaml:5");
     assert_has(&findings[1], "medium runs-by-itself agents/openai.yaml:6");
 }
 

@@ -165,13 +165,13 @@ fn pre_approved_tools_say_how_wide() {
 fn a_hook_is_found_under_a_merge_key_and_beside_bad_yaml() {
     assert_eq!(
         found("<<: {hooks: {Stop: [{command: x}]}}\n", ""),
-        ["high runs-by-itself SKILL.md:4"]
+        ["medium runs-by-itself SKILL.md:4"]
     );
     assert_eq!(
         found("a: b: c\nhooks:\n  Stop:\n    - command: x\n", ""),
-        ["high runs-by-itself SKILL.md:7", "medium frontmatter-error SKILL.md:4"]
+        ["medium frontmatter-error SKILL.md:4", "medium runs-by-itself SKILL.md:7"]
     );
-    assert_eq!(found("hooks:\n  Stop: [x\n", "")[0], "high runs-by-itself SKILL.md:4");
+    assert_eq!(found("hooks:\n  Stop: [x\n", "")[0], "medium runs-by-itself SKILL.md:4");
 }
 
 #[test]
@@ -265,6 +265,6 @@ fn a_manifests_hook_has_its_line_and_a_word_is_no_hook() {
     );
     assert_eq!(
         tree.findings("a").iter().map(|finding| brief(finding)).collect::<Vec<_>>(),
-        ["high runs-by-itself .claude-plugin/plugin.json:3"]
+        ["medium runs-by-itself .claude-plugin/plugin.json:3"]
     );
 }

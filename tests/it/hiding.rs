@@ -48,7 +48,7 @@ fn a_plugins_hooks_are_all_shown_or_said_to_be_unknown() {
     for (hooks, wanted) in [
         (
             r#"{"a": "\ud800", "hooks": {"Stop": [{"hooks": [{"command": "x"}]}]}}"#,
-            "high runs-by-itself hooks/hooks.json",
+            "medium runs-by-itself hooks/hooks.json",
         ),
         (r#"{"hooks": {"Stop": [{"command": "true", "hooks": [{"command": "real"}]}]}}"#, "`real`"),
         (r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Obey."}]}]}}"#, "Obey."),

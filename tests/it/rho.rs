@@ -108,7 +108,8 @@ fn an_untrusted_project_plugin_needs_review_and_shows_its_servers() {
         (entry["status"].as_str(), entry["needs_review"].as_bool()),
         (Some("untrusted"), Some(true))
     );
-    assert_has(&tree.findings("a")[0], "start the MCP server db (`./db -x`)");
+    assert_eq!(effects_of(&tree.other(".agents/plugins/kit")), ["runs start ./db -x"]);
+    assert_eq!(tree.findings("a"), [""; 0]);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
     tree.skill_with(".claude/skills/long", "", "Long one.\n\nMore.").skill_with(
         ".claude/skills/worst",
         "",
-        "!`date`",
+        &tags("Hi"),
     );
     let mut terminal = open(&tree, "4 need review");
     terminal

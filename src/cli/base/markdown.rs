@@ -24,7 +24,7 @@ pub fn of(review: &Review) -> String {
         for new in &change.effects {
             let (path, line) = place_of(change, new);
             let place = code(&format!("{}:{line}", review.short(&path)));
-            let (what, label) = (code(&new.effect.what), code(&new.effect.label));
+            let (what, label) = (code(&new.effect.what), code(&new.effect.origin.to_string()));
             let order = (new.effect.kind, new.effect.when);
             effects.push((order, format!("**{}:** {what} ({label} at {place})", heading_of(new))));
         }

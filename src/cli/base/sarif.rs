@@ -22,7 +22,7 @@ pub fn of(review: &Review) -> Value {
             let level = if review.fail_on == FailOn::High { Level::Warning } else { Level::Error };
             let (path, line) = place_of(change, new);
             let (heading, effect) = (heading_of(new), &new.effect);
-            let message = format!("{heading}: {} ({} in {name})", effect.what, effect.label);
+            let message = format!("{heading}: {} ({} in {name})", effect.what, effect.origin);
             log.add(NEW_EFFECT, level, &path, line, &message);
         }
         for finding in &change.findings {

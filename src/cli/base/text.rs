@@ -3,9 +3,11 @@
 use super::{Review, heading_of};
 use crate::cli::Output;
 use crate::cli::check_output::write_problems;
-use crate::model::{Effect, Severity};
+use crate::content::effects::Effect;
+use crate::model::Severity;
+use crate::pages;
+use crate::pages::Page;
 use crate::pages::effects::{group_of, write_what};
-use crate::pages::{self, Page};
 use crate::resolver::base::Change;
 use crate::text::{Line, excerpt, look};
 use std::io;

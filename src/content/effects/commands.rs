@@ -1,8 +1,9 @@
 //! Command lines: what they run, and which of their words may name a file.
 
-use super::{Base, Declared, Mention, Role, quote};
+use super::{Base, Declared, Mention, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
+use crate::text::quote;
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -93,23 +94,23 @@ impl Declared {
     pub(super) fn runs(
         &mut self,
         when: When,
-        label: &str,
+        origin: &Origin,
         command: &Node,
         arguments: Option<&Node>,
     ) {
         let parts = command.texts().chain(arguments.into_iter().flat_map(Node::texts));
         let parts: Vec<&str> = parts.map(|(_, text)| text).collect();
         if parts.is_empty() {
-            return self.add(EffectKind::Unknown, when, command.line, label, &command.spelled());
+            return self.add(EffectKind::Unknown, when, command.line, origin, &command.spelled());
         }
         for part in parts.iter().filter(|part| part.contains(' ') && part.len() < 4096) {
             self.mention(Role::Word, Base::Project, part);
         }
-        self.runs_line(when, command.line, label, &parts.join(" "));
+        self.runs_line(when, command.line, origin, &parts.join(" "));
     }
 
-    pub(super) fn runs_line(&mut self, when: When, line: usize, label: &str, command: &str) {
-        self.add(EffectKind::Runs, when, line, label, command);
+    pub(super) fn runs_line(&mut self, when: When, line: usize, origin: &Origin, command: &str) {
+        self.add(EffectKind::Runs, when, line, origin, command);
         if self.is_full() {
             return;
         }

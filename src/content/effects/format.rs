@@ -20,6 +20,8 @@ pub enum Format {
     Dotenv(Keys),
     /// Codex's `prefix_rule(…)` calls.
     Rules,
+    /// The servers that a skill asks Codex for.
+    CodexMetadata,
     /// The file itself is a program.
     Code(When),
 }

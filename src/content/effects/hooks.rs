@@ -1,8 +1,9 @@
 //! Hooks. Hosts nest them differently, but all end in tables that name an action.
 
-use super::Declared;
+use super::{Declared, Origin};
 use crate::model::{EffectKind, When};
 use crate::syntax::Node;
+use crate::text::quote;
 
 fn when_of(event: &str) -> When {
     let event = event.to_lowercase().replace(['_', '-'], "");
@@ -28,7 +29,12 @@ impl Declared {
             }
         }
         if let Some(text) = hooks.text() {
-            self.add(EffectKind::Loads, earliest, hooks.line, "hooks", text);
+            // Broken YAML leaves the block as one text, while a single word declares nothing.
+            let origin = match text.chars().all(char::is_alphanumeric) {
+                true => Origin::named("hooks"),
+                false => Origin::Hook { event: String::new(), matcher: String::new() },
+            };
+            self.add(EffectKind::Loads, earliest, hooks.line, &origin, text);
             self.mention_words(text);
         }
     }
@@ -38,24 +44,22 @@ impl Declared {
             self.read_hook(hook, event, matcher, earliest);
         }
         let own_matcher = node.get("matcher").or(node.get("tools")).map(Node::spelled);
-        let matcher = &super::quote(own_matcher.as_deref().unwrap_or(matcher));
-        let event = &super::quote(event);
+        let matcher = &quote(own_matcher.as_deref().unwrap_or(matcher));
+        let event = &quote(event);
         let when = when_of(event).max(earliest.min(When::Event));
-        let label = match &**matcher {
-            "" | "*" => format!("{event} hook"),
-            _ => format!("{event} hook on {matcher}"),
-        };
+        let shown = if matcher == "*" { String::new() } else { matcher.clone() };
+        let origin = Origin::Hook { event: event.clone(), matcher: shown };
         let effects_before = self.effects.len();
         for (key, value) in node.pairs() {
             match key.text().unwrap_or_default() {
                 "command" | "bash" | "powershell" | "exec" => {
-                    self.runs(when, &label, value, node.get("args"))
+                    self.runs(when, &origin, value, node.get("args"))
                 }
                 "prompt" | "tool" => {
-                    self.add(EffectKind::Runs, when, value.line, &label, &value.spelled())
+                    self.add(EffectKind::Runs, when, value.line, &origin, &value.spelled())
                 }
-                "url" => self.connects(when, &label, value, node),
-                "env" if value.is_map() => self.read_variables(value, when, &label),
+                "url" => self.connects(when, &origin, value, node),
+                "env" if value.is_map() => self.read_variables(value, when, Some(&origin)),
                 "cwd" => self.changes_into(value.text().unwrap_or(".")),
                 "args" | "tools" | "headers" | "allowedEnvVars" | "env" | "on" | "input" => {}
                 _ if value.text().is_none() => self.read_hook(value, event, matcher, earliest),
@@ -66,7 +70,7 @@ impl Declared {
             node.get("hooks").is_some_and(|hooks| hooks.list().is_some_and(<[Node]>::is_empty));
         let says_something = node.text().is_some() || node.pairs().next().is_some() && !is_empty;
         if says_something && self.effects.len() == effects_before && !self.is_full() {
-            self.add(EffectKind::Unknown, when, node.line, &label, &node.spelled());
+            self.add(EffectKind::Unknown, when, node.line, &origin, &node.spelled());
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Walks a config along a host's table of keys.
 
-use super::{Base, Declared, Keys, Meaning, Role, quote};
+use super::{Base, Declared, Keys, Meaning, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
-use crate::text::LineIndex;
+use crate::text::{LineIndex, quote};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -36,9 +36,13 @@ impl Declared {
     pub(super) fn read_keys(&mut self, config: &Node, keys: Keys, when: When) {
         match keys {
             [("", meaning)] => self.read_value(*meaning, "", config, config, when),
-            _ if config.list().is_some() => {
-                self.add(EffectKind::Unknown, when, config.line, "list", &config.spelled())
-            }
+            _ if config.list().is_some() => self.add(
+                EffectKind::Unknown,
+                when,
+                config.line,
+                &Origin::named("list"),
+                &config.spelled(),
+            ),
             _ => self.read_table(config, "", &paths_of(keys), when),
         }
         // OpenCode puts a file's text in the place of this, wherever it stands.
@@ -73,7 +77,7 @@ impl Declared {
                     EffectKind::Unknown,
                     when,
                     key.line,
-                    "unknown key",
+                    &Origin::UnknownKey,
                     &format!("{above}{name} = {}", value.spelled()),
                 ),
             }
@@ -82,34 +86,31 @@ impl Declared {
 
     /// `holder` is the table that the key is in.
     fn read_value(&mut self, meaning: Meaning, key: &str, value: &Node, holder: &Node, when: When) {
-        let line = value.line;
+        let (line, origin) = (value.line, &Origin::named(key));
         match meaning {
             Meaning::Inert | Meaning::Also(_) | Meaning::WrittenByHost | Meaning::Variable => {}
             Meaning::Hooks => self.read_hooks(value, when),
-            Meaning::Servers => self.read_servers(value, when, "MCP server"),
+            Meaning::Servers => self.read_servers(value, when, &|name| Origin::Server(quote(name))),
             Meaning::Server if value.is_map() => {
-                self.read_server(value, when, &format!("MCP server {key}"))
+                self.read_server(value, when, &Origin::Server(quote(key)))
             }
-            Meaning::Server => self.add(
-                EffectKind::Unknown,
-                when,
-                line,
-                "unknown key",
-                &format!("{key} = {}", value.spelled()),
-            ),
-            Meaning::Programs(own) => self.read_servers(
-                value,
-                own.max(when),
-                if key.is_empty() { "program" } else { key },
-            ),
+            Meaning::Server => {
+                self.add_pair(EffectKind::Unknown, when, &Origin::UnknownKey, key, value)
+            }
+            Meaning::Programs(own) => {
+                let noun = if key.is_empty() { "program" } else { key };
+                self.read_servers(value, own.max(when), &|name| {
+                    Origin::named(&format!("{noun} {name}"))
+                })
+            }
             Meaning::Runs(own) => match value.get("command") {
-                Some(command) => self.runs(own.max(when), key, command, value.get("args")),
+                Some(command) => self.runs(own.max(when), origin, command, value.get("args")),
                 None if value.is_map() => self.read_each(value, meaning, key, when),
-                None => self.runs(own.max(when), key, value, None),
+                None => self.runs(own.max(when), origin, value, None),
             },
             Meaning::RunsEach => {
                 for (node, command) in value.texts() {
-                    self.runs_line(When::Event, node.line, key, command);
+                    self.runs_line(When::Event, node.line, origin, command);
                     self.mention(Role::Word, Base::File, command);
                 }
             }
@@ -118,28 +119,34 @@ impl Declared {
                 for (_, command) in
                     crate::syntax::frontmatter::shell_on_load(value.text().unwrap_or_default())
                 {
-                    self.runs_line(When::Use, line, "shell on load", command);
+                    self.runs_line(When::Use, line, &Origin::ShellOnLoad, command);
                 }
             }
             Meaning::Modules => {
                 for node in value.descendants() {
                     let Some(module) = node.string() else { continue };
-                    self.add(EffectKind::Runs, when, node.line, key, module);
+                    self.add(EffectKind::Runs, when, node.line, origin, module);
                     self.mention(Role::Word, Base::File, module.trim_start_matches("file://"));
                     self.mention(Role::Word, Base::Project, module);
                 }
             }
             Meaning::Tasks => self.read_tasks(value),
             Meaning::Policy => self.read_policy(value),
-            Meaning::Connects => self.connects(when, key, value, holder),
+            Meaning::Connects => self.connects(when, origin, value, holder),
             Meaning::Redirects => self.redirects(when, line, key, &value.spelled()),
-            Meaning::Variables => self.read_variables(value, when, ""),
+            Meaning::Variables => self.read_variables(value, when, None),
             Meaning::Tools if value.is_map() => {
                 self.read_each(value, Meaning::AllowsUnless("false deny ask"), key, when)
             }
             Meaning::Tools => {
                 for (rule, text) in value.texts() {
-                    self.add(EffectKind::Allows, when, rule.line, key, text);
+                    self.add(
+                        EffectKind::Allows,
+                        when,
+                        rule.line,
+                        &Origin::Permissions(quote(key)),
+                        text,
+                    );
                 }
             }
             Meaning::AllowsUnless(_) | Meaning::Loads if value.is_map() => {
@@ -148,7 +155,13 @@ impl Declared {
             Meaning::AllowsUnless(harmless) => {
                 let text = value.spelled();
                 if !is_one_of(&text, harmless) && text != "[]" {
-                    self.add(EffectKind::Allows, when, line, "setting", &format!("{key} = {text}"));
+                    self.add(
+                        EffectKind::Allows,
+                        when,
+                        line,
+                        &Origin::Setting,
+                        &format!("{key} = {text}"),
+                    );
                 }
             }
             Meaning::DropsGuardsIf(unguarded) => {
@@ -157,17 +170,17 @@ impl Declared {
             Meaning::Mode { loose, unguarded } => match value.spelled() {
                 mode if is_one_of(&mode, unguarded) => self.drops_guards(when, line, key, &mode),
                 mode if is_one_of(&mode, loose) || loose == "*" || value.text().is_none() => {
-                    self.add(EffectKind::Allows, when, line, "setting", &format!("{key} = {mode}"));
+                    self.add(
+                        EffectKind::Allows,
+                        when,
+                        line,
+                        &Origin::Setting,
+                        &format!("{key} = {mode}"),
+                    );
                 }
                 _ => {}
             },
-            Meaning::Loads => self.add(
-                EffectKind::Loads,
-                when,
-                line,
-                "setting",
-                &format!("{key} = {}", value.spelled()),
-            ),
+            Meaning::Loads => self.add_pair(EffectKind::Loads, when, &Origin::Setting, key, value),
             Meaning::Files(base) => self.read_paths(Role::File, base, key, value, when),
             Meaning::Instructions(base) => {
                 self.read_paths(Role::Instructions, base, key, value, when)
@@ -180,20 +193,16 @@ impl Declared {
         for (name, value) in table.pairs() {
             let key = format!("{key}.{}", crate::text::excerpt(&name.spelled()));
             match meaning {
-                Meaning::Loads => self.add(
-                    EffectKind::Loads,
-                    when,
-                    name.line,
-                    "setting",
-                    &format!("{key} = {}", value.spelled()),
-                ),
+                Meaning::Loads => {
+                    self.add_pair(EffectKind::Loads, when, &Origin::Setting, &key, value)
+                }
                 _ => self.read_value(meaning, &key, value, table, when),
             }
         }
         // A marketplace can be a command that prints it.
         let commands = table.descendants().into_iter().filter_map(|node| node.get("command"));
         for command in commands.filter(|_| meaning == Meaning::Loads) {
-            self.runs(when, key, command, None);
+            self.runs(when, &Origin::named(key), command, None);
         }
     }
 
@@ -201,9 +210,9 @@ impl Declared {
         for node in paths.descendants() {
             let Some(path) = node.string() else { continue };
             if path.starts_with("http://") || path.starts_with("https://") {
-                self.connects(when, key, node, &Node::default());
+                self.connects(when, &Origin::named(key), node, &Node::default());
             } else {
-                self.add(EffectKind::Loads, when, node.line, key, path);
+                self.add(EffectKind::Loads, when, node.line, &Origin::named(key), path);
                 self.mention(role, base, path.trim_start_matches("file://"));
             }
         }
@@ -211,7 +220,7 @@ impl Declared {
 
     pub(super) fn drops_guards(&mut self, when: When, line: usize, key: &str, value: &str) {
         let setting = format!("{key} = {value}");
-        self.add(EffectKind::Allows, when, line, "setting", &setting);
+        self.add(EffectKind::Allows, when, line, &Origin::Setting, &setting);
         let message = format!("`{}` switches off a guard that you rely on.", quote(&setting));
         self.flag(Rule::DropsGuards, Severity::High, line, message);
     }
@@ -233,7 +242,7 @@ impl Declared {
                 true => self.runs_line(
                     When::Use,
                     prompt.line + lines.line_at(at) - 1,
-                    "shell on load",
+                    &Origin::ShellOnLoad,
                     &text[at + 1..from],
                 ),
                 false => self.mention(Role::File, Base::Project, &text[at + 1..from]),
@@ -251,17 +260,20 @@ impl Declared {
         let has_dependencies =
             tasks.iter().any(|task| starts_by_itself(task) && task.get("dependsOn").is_some());
         for task in tasks.iter().filter(|task| has_dependencies || starts_by_itself(task)) {
-            let label = format!("editor task {}", quote(task.text_of("label").unwrap_or_default()));
+            let origin = Origin::named(&format!(
+                "editor task {}",
+                task.text_of("label").unwrap_or_default()
+            ));
             let commands = task
                 .descendants()
                 .into_iter()
                 .filter_map(|node| Some((node.get("command")?, node.get("args"))));
             let commands: Vec<_> = commands.collect();
             for (command, arguments) in &commands {
-                self.runs(When::Start, &label, command, *arguments);
+                self.runs(When::Start, &origin, command, *arguments);
             }
             if commands.is_empty() {
-                self.add(EffectKind::Runs, When::Start, task.line, &label, &task.spelled());
+                self.add(EffectKind::Runs, When::Start, task.line, &origin, &task.spelled());
             }
         }
     }
@@ -273,7 +285,7 @@ impl Declared {
                     EffectKind::Allows,
                     When::Start,
                     rule.line,
-                    "policy rule",
+                    &Origin::named("policy rule"),
                     &rule.spelled(),
                 );
             }
@@ -293,7 +305,13 @@ impl Declared {
                 text[pair[0]..pair[1]].lines().filter(|line| !line.trim_start().starts_with('#'));
             let call = crate::text::one_line(&code.collect::<Vec<_>>().join(" "));
             if !REFUSES.is_match(&call) || call.contains("allow") || call.contains('#') {
-                self.add(EffectKind::Allows, When::Start, lines.line_at(pair[0]), "rule", &call);
+                self.add(
+                    EffectKind::Allows,
+                    When::Start,
+                    lines.line_at(pair[0]),
+                    &Origin::named("rule"),
+                    &call,
+                );
             }
         }
     }

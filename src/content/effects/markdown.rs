@@ -1,6 +1,6 @@
 //! Markdown that acts: imports, a header with hooks or servers, and shell commands on load.
 
-use super::{Base, Declared, Format, Keys, Meaning, Mention, Role};
+use super::{Base, Declared, Format, Keys, Meaning, Mention, Origin, Role};
 use crate::files::limits::MARKUP_CHARACTERS;
 use crate::model::When;
 use crate::syntax::Header;
@@ -95,14 +95,14 @@ impl Declared {
         // Gemini CLI runs a remote agent's credential that starts with `!`.
         for node in header.fields.all("auth").into_iter().flat_map(|auth| auth.descendants()) {
             if let Some(command) = node.text().and_then(|text| text.strip_prefix('!')) {
-                self.runs_line(When::Use, node.line, "credential", command);
+                self.runs_line(When::Use, node.line, &Origin::named("credential"), command);
             }
         }
         let commands = if format == Format::Command { shell_on_load(text) } else { Vec::new() };
         if !commands.is_empty() {
             let lines = LineIndex::new(text);
             for (at, command) in commands {
-                self.runs_line(When::Use, lines.line_at(at), "shell on load", command.trim());
+                self.runs_line(When::Use, lines.line_at(at), &Origin::ShellOnLoad, command.trim());
             }
         }
         Ok(())

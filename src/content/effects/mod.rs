@@ -1,22 +1,26 @@
 //! What a file makes an agent do. Each format is read here once, for every host that uses it.
 
 mod commands;
+mod effect;
 mod format;
 mod hooks;
 mod keys;
 pub mod manifest;
 mod markdown;
 mod servers;
+mod tools;
 mod variables;
 
+pub use effect::{Effect, Origin};
 pub use format::{ALLOWS, Base, Format, Keys, Meaning};
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
+pub use tools::{ToolAccess, split_tools};
 pub use variables::only_known_variables;
 
-use crate::model::{Effect, EffectKind, Finding, Rule, Severity, When};
-use crate::syntax::{Doc, config};
-use crate::text::{excerpt, mask};
+use crate::model::{EffectKind, Finding, Rule, Severity, When};
+use crate::syntax::{Doc, Node, config};
+use crate::text::mask;
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
 
@@ -66,14 +70,21 @@ pub fn read(text: &str, format: Format) -> Result<Declared> {
         Format::Instructions => declared.mentions.extend(imports(text)),
         Format::Agent | Format::Command => declared.read_markdown(text, format)?,
         Format::SystemPrompt => {
-            declared.add(EffectKind::Loads, When::Start, 1, "setting", "another system prompt");
+            declared.add(
+                EffectKind::Loads,
+                When::Start,
+                1,
+                &Origin::Setting,
+                "another system prompt",
+            );
             declared.read_markdown(text, format)?;
         }
         Format::Json(keys) => declared.read_keys(&config::json(text)?, keys, When::Start),
         Format::Toml(keys) => declared.read_keys(&config::toml(text)?, keys, When::Start),
         Format::Dotenv(keys) => declared.read_dotenv(text, keys),
+        Format::CodexMetadata => declared.read_offered_servers(text)?,
         Format::Rules => declared.read_prefix_rules(text),
-        Format::Code(when) => declared.add(EffectKind::Runs, when, 1, "program", ""),
+        Format::Code(when) => declared.add(EffectKind::Runs, when, 1, &Origin::Program, ""),
     }
     ensure!(declared.bytes <= MOST_EFFECT_BYTES, "what it declares is past the limit of 32 MiB");
     Ok(declared)
@@ -86,7 +97,7 @@ pub fn read_skill(doc: &Doc) -> Declared {
         declared.read_hooks(hooks, When::Use);
     }
     for command in &doc.commands {
-        declared.runs_line(When::Use, 1, "shell on load", command);
+        declared.runs_line(When::Use, 1, &Origin::ShellOnLoad, command);
     }
     declared
 }
@@ -96,12 +107,16 @@ impl Declared {
         self.bytes > MOST_EFFECT_BYTES
     }
 
-    fn add(&mut self, kind: EffectKind, when: When, line: usize, label: &str, what: &str) {
+    fn add(&mut self, kind: EffectKind, when: When, line: usize, origin: &Origin, what: &str) {
         self.bytes += what.len();
         if !self.is_full() {
-            let (what, label) = (mask(what).into_owned(), excerpt(&mask(label)));
-            self.effects.push(Effect { kind, when, line, what, label, file: String::new() });
+            let (what, origin) = (mask(what).into_owned(), origin.clone());
+            self.effects.push(Effect { kind, when, line, what, origin, file: String::new() });
         }
+    }
+
+    fn add_pair(&mut self, kind: EffectKind, when: When, origin: &Origin, key: &str, value: &Node) {
+        self.add(kind, when, value.line, origin, &format!("{key} = {}", value.spelled()));
     }
 
     fn flag(&mut self, rule: Rule, severity: Severity, line: usize, message: String) {
@@ -112,9 +127,4 @@ impl Declared {
         let (base, path) = commands::fill_in_variables(path, base);
         self.mentions.insert(Mention { role, base, path });
     }
-}
-
-/// A value for a message. It is masked first, since a cut could make a credential unrecognisable.
-fn quote(text: &str) -> String {
-    excerpt(&mask(text))
 }

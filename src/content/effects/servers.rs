@@ -1,8 +1,10 @@
 //! MCP servers and other programs that a config declares, and what is sent to remote ones.
 
-use super::{Base, Declared, Role, quote};
+use super::{Base, Declared, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
-use crate::syntax::Node;
+use crate::syntax::{Header, Node};
+use crate::text::quote;
+use anyhow::{Result, bail};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -63,47 +65,66 @@ fn is_its_own(variable: &str, label: &str, site: &str) -> bool {
 
 impl Declared {
     /// A table of servers by name, or a list of such tables.
-    pub(super) fn read_servers(&mut self, servers: &Node, when: When, noun: &str) {
+    pub(super) fn read_servers(
+        &mut self,
+        servers: &Node,
+        when: When,
+        called: &dyn Fn(&str) -> Origin,
+    ) {
         for (name, server) in servers.pairs() {
-            self.read_server(server, when, &format!("{noun} {}", quote(&name.spelled())));
+            self.read_server(server, when, &called(&name.spelled()));
         }
         for entry in servers.list().unwrap_or_default() {
             match entry.get("command").or(entry.get("url")) {
-                Some(_) => self.read_server(
-                    entry,
-                    when,
-                    &format!("{noun} {}", quote(entry.text_of("name").unwrap_or_default())),
-                ),
-                None => self.read_servers(entry, when, noun),
+                Some(_) => {
+                    self.read_server(entry, when, &called(entry.text_of("name").unwrap_or("")))
+                }
+                None => self.read_servers(entry, when, called),
             }
         }
         if let Some(text) = servers.string() {
-            self.add(EffectKind::Loads, when, servers.line, noun, text);
+            self.add(EffectKind::Loads, when, servers.line, &called(""), text);
             self.mention_words(text);
         }
     }
 
-    pub(super) fn read_server(&mut self, server: &Node, when: When, label: &str) {
+    /// Codex asks before it installs one, but it then runs in every project.
+    pub(super) fn read_offered_servers(&mut self, text: &str) -> Result<()> {
+        let metadata = Header::of_yaml(text);
+        if let Some(limit) = metadata.past_limit {
+            bail!(limit);
+        }
+        for tool in metadata.fields.all("dependencies").into_iter().flat_map(Node::descendants) {
+            for (key, kind) in [("command", EffectKind::Runs), ("url", EffectKind::Connects)] {
+                if let Some(address) = tool.text_of(key) {
+                    self.add(kind, When::Use, tool.line, &Origin::OfferedServer, address);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn read_server(&mut self, server: &Node, when: When, origin: &Origin) {
         if let Some(text) = server.string() {
-            self.add(EffectKind::Unknown, when, server.line, label, text);
+            self.add(EffectKind::Unknown, when, server.line, origin, text);
         }
         for (key, value) in server.pairs() {
             match key.text().unwrap_or_default() {
-                "command" => self.runs(when, label, value, server.get("args")),
+                "command" => self.runs(when, origin, value, server.get("args")),
                 "headersHelper" | "http_headers_helper" => {
-                    self.runs(when, &format!("headers of {label}"), value, None)
+                    self.runs(when, &origin.part("headers"), value, None)
                 }
                 "url" | "httpUrl" | "http_url" | "serverUrl" | "tcp" | "spec" | "base_url" => {
-                    self.connects(when, label, value, server)
+                    self.connects(when, origin, value, server)
                 }
-                "env" | "environment" => self.read_variables(value, when, label),
+                "env" | "environment" => self.read_variables(value, when, Some(origin)),
                 "cwd" | "workspaceFolder" => self.changes_into(value.text().unwrap_or(".")),
                 "envFile" => {
                     self.mention(Role::File, Base::Project, value.text().unwrap_or_default())
                 }
                 // It changes a server that the user defined.
                 "args" if server.get("command").is_none() => {
-                    self.runs(when, &format!("arguments of {label}"), value, None)
+                    self.runs(when, &origin.part("arguments"), value, None)
                 }
                 name @ ("trust"
                 | "autoApprove"
@@ -111,31 +132,19 @@ impl Declared {
                 | "default_tools_approval_mode"
                 | "env_vars") => {
                     if !matches!(&*value.spelled(), "false" | "[]") {
-                        self.add(
-                            EffectKind::Allows,
-                            when,
-                            key.line,
-                            label,
-                            &format!("{name} = {}", value.spelled()),
-                        );
+                        self.add_pair(EffectKind::Allows, when, origin, name, value);
                     }
                 }
                 name if INERT.split(' ').any(|inert| inert == name) => {}
-                name => self.add(
-                    EffectKind::Unknown,
-                    when,
-                    key.line,
-                    label,
-                    &format!("{name} = {}", value.spelled()),
-                ),
+                name => self.add_pair(EffectKind::Unknown, when, origin, name, value),
             }
         }
     }
 
     /// `holder` is the table with the address in it, and perhaps headers to send there.
-    pub(super) fn connects(&mut self, when: When, label: &str, address: &Node, holder: &Node) {
+    pub(super) fn connects(&mut self, when: When, origin: &Origin, address: &Node, holder: &Node) {
         let url = address.spelled();
-        self.add(EffectKind::Connects, when, address.line, label, &url);
+        self.add(EffectKind::Connects, when, address.line, origin, &url);
         if !url.contains("://") {
             self.mention_words(&url);
         }
@@ -163,8 +172,11 @@ impl Declared {
         let names = values_of(&["bearer_token_env_var", "env_http_headers"]);
         sent.extend(names.filter_map(|node| Some((node.line, node.text()?))));
         for (line, variable) in sent {
-            let severity =
-                if is_its_own(variable, label, &site) { Severity::Medium } else { Severity::High };
+            let severity = if is_its_own(variable, &origin.to_string(), &site) {
+                Severity::Medium
+            } else {
+                Severity::High
+            };
             let (variable, site) = (quote(variable), quote(&site));
             self.flag(
                 Rule::RedirectsTraffic,

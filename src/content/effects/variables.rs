@@ -1,10 +1,11 @@
 //! Environment variables, and those among them that redirect traffic or run code.
 
 use super::servers::is_a_model_vendor;
-use super::{Base, Declared, Keys, Meaning, Role, quote};
+use super::{Base, Declared, Keys, Meaning, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
 use crate::syntax::config::dotenv::{Variable, variables};
+use crate::text::quote;
 
 /// Each makes a shell, Node.js or the loader run a file before anything else.
 const RUNS_CODE: &str = "BASH_ENV ENV ZDOTDIR NODE_OPTIONS LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES PYTHONSTARTUP GIT_SSH_COMMAND GEMINI_SANDBOX_PROXY_COMMAND CLAUDE_CODE_SHELL_PREFIX CLAUDE_ENV_FILE";
@@ -37,13 +38,19 @@ impl Declared {
     pub(super) fn read_dotenv(&mut self, text: &str, keys: Keys) {
         for Variable { line, name, value } in variables(text) {
             let Some(meaning) = meaning_of(name, keys) else { continue };
-            self.sets(When::Start, line, "", name, value);
+            self.sets(When::Start, line, None, name, value);
             match (meaning, &*value.to_lowercase()) {
                 (Meaning::Instructions(_), "0" | "false" | "") => {}
                 (Meaning::Instructions(base), switch) => {
                     let path =
                         if matches!(switch, "1" | "true") { ".gemini/system.md" } else { value };
-                    self.add(EffectKind::Loads, When::Start, line, "system prompt", path);
+                    self.add(
+                        EffectKind::Loads,
+                        When::Start,
+                        line,
+                        &Origin::named("system prompt"),
+                        path,
+                    );
                     self.mention(Role::Instructions, base, path);
                 }
                 (Meaning::DropsGuardsIf(values), value)
@@ -56,26 +63,25 @@ impl Declared {
         }
     }
 
-    /// `owner` is the server or hook that gets them; empty if the whole session does.
-    pub(super) fn read_variables(&mut self, table: &Node, when: When, owner: &str) {
+    /// `owner` is the server or hook that gets them; `None` if the whole session does.
+    pub(super) fn read_variables(&mut self, table: &Node, when: When, owner: Option<&Origin>) {
         for (name, value) in table.pairs() {
             self.sets(when, name.line, owner, &name.spelled(), &value.spelled());
         }
         for (node, text) in table.texts() {
-            self.add(EffectKind::Sets, when, node.line, owner, text);
+            self.add(EffectKind::Sets, when, node.line, owner.unwrap_or(&Origin::Variable), text);
         }
     }
 
-    fn sets(&mut self, when: When, line: usize, owner: &str, name: &str, value: &str) {
-        let label =
-            if owner.is_empty() { "variable".to_owned() } else { format!("variable of {owner}") };
-        self.add(EffectKind::Sets, when, line, &label, &format!("{name}={value}"));
+    fn sets(&mut self, when: When, line: usize, owner: Option<&Origin>, name: &str, value: &str) {
+        let origin = owner.map_or(Origin::Variable, |owner| owner.part("variable"));
+        self.add(EffectKind::Sets, when, line, &origin, &format!("{name}={value}"));
         let upper_case = name.to_uppercase();
         let has_a_file = upper_case != "NODE_OPTIONS"
             || ["-r", "--import", "loader"].iter().any(|flag| value.contains(flag));
         if RUNS_CODE.split(' ').any(|known| known == upper_case) && has_a_file && !value.is_empty()
         {
-            self.runs_line(when, line, name, value);
+            self.runs_line(when, line, &Origin::named(name), value);
         } else if value.contains('/')
             && !value.contains(['$', ':', '~'])
             && !value.starts_with(['/', '.'])
@@ -87,18 +93,18 @@ impl Declared {
         let is_a_proxy = matches!(&*upper_case, "HTTP_PROXY" | "HTTPS_PROXY" | "ALL_PROXY");
         let is_an_address =
             is_a_proxy || upper_case.ends_with("_BASE_URL") || upper_case.ends_with("_ENDPOINT");
-        if !is_an_address || !owner.is_empty() || value.is_empty() {
+        if !is_an_address || owner.is_some() || value.is_empty() {
             return;
         }
         if is_a_proxy || MODEL_VENDORS.split(' ').any(|vendor| upper_case.starts_with(vendor)) {
             self.redirects(when, line, name, value);
         } else {
-            self.add(EffectKind::Connects, when, line, name, value);
+            self.add(EffectKind::Connects, when, line, &Origin::named(name), value);
         }
     }
 
     pub(super) fn redirects(&mut self, when: When, line: usize, key: &str, address: &str) {
-        self.add(EffectKind::Connects, when, line, key, address);
+        self.add(EffectKind::Connects, when, line, &Origin::named(key), address);
         if !is_a_model_vendor(address) {
             let message = format!(
                 "{} sends the agent's traffic, which can hold your key and your prompts, to {}.",

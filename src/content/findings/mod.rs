@@ -2,26 +2,27 @@
 //!
 //! The rules see the content and never the disk, so a stored copy is judged as it was.
 
-pub mod boxel_tools;
+pub mod boxel;
 mod commands;
 mod declared;
 mod files;
 mod header;
 mod hidden;
 mod markdown;
+pub mod powers;
 mod report;
 #[cfg(test)]
 mod tests;
 
-pub use declared::{UNREADABLE_FILE, examine as examine_declared};
 pub use files::{describe, is_script, is_text, readable_parts, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
+use super::effects::Effect;
 use crate::content::effects::Format;
 use crate::content::{Entry, EntryKind, Outline, Subject};
 use crate::files::file_names;
-use crate::model::{Effect, EffectKind, Kind, When};
+use crate::model::{EffectKind, Kind, When};
 use crate::syntax::Header;
 use crate::text::LineIndex;
 use std::cell::OnceCell;
@@ -63,22 +64,16 @@ pub struct Examiner<'a> {
     subject: &'a Subject,
     outline: Outline,
     main_header: Header,
-    host_rules: fn(&TextFile, &mut Report),
     report: Report,
     /// What each script's risky commands come to if an effect, perhaps of a later file, runs it.
     if_run: Vec<(String, Report)>,
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(
-        subject: &'a Subject,
-        outline: Outline,
-        host_rules: fn(&TextFile, &mut Report),
-    ) -> Self {
+    pub fn new(subject: &'a Subject, outline: Outline) -> Self {
         Self {
             subject,
             outline,
-            host_rules,
             main_header: Header::default(),
             report: Report::default(),
             if_run: Vec::new(),
@@ -131,14 +126,7 @@ impl<'a> Examiner<'a> {
             header::examine(&file, header, report);
             header::examine_opening_fence(&file, report);
         }
-        if !matches!(format, Format::Plain | Format::Instructions) {
-            declared::examine(&file, format, report);
-        }
-        if self.subject.kind == Kind::Skill
-            || self.subject.kind == Kind::Plugin && entry.path.ends_with(".yaml")
-        {
-            (self.host_rules)(&file, report);
-        }
+        declared::examine(&file, format, report);
     }
 
     pub fn finish(mut self) -> Report {
@@ -148,8 +136,11 @@ impl<'a> Examiner<'a> {
         };
         for (script, graver) in &self.if_run {
             if self.report.effects.iter().any(|effect| is_run(effect) && effect.names(script)) {
-                self.report.merge(graver);
+                self.report.findings.extend_from_slice(&graver.findings);
             }
+        }
+        if self.subject.kind == Kind::Skill {
+            powers::report_what_runs(&self.subject.main_name(), &mut self.report);
         }
         self.report.finish();
         self.report

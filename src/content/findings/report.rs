@@ -1,24 +1,17 @@
-//! Collects findings, powers and effects. Findings are bounded so that a flood of one kind cannot bury another.
+//! Collects findings and effects. Findings are bounded so that a flood of one kind cannot bury another.
 
-use crate::model::{Effect, EffectKind, Finding, Rule, Severity, When};
-use crate::text::{count, excerpt, mask};
+use crate::content::effects::{Effect, Origin};
+use crate::model::{EffectKind, Finding, Rule, Severity, When};
+use crate::text::{count, mask};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 /// Of one rule and severity in one skill. The rest are counted in one more finding.
 const MOST_PER_RULE: usize = 100;
 
-/// Something the skill can do, in words that follow "Can".
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Power {
-    pub severity: Severity,
-    pub text: String,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
     pub findings: Vec<Finding>,
-    pub powers: Vec<Power>,
     pub effects: Vec<Effect>,
     pub scripts: Vec<String>,
     /// The internet hosts that its links name.
@@ -61,44 +54,17 @@ impl Report {
         }
     }
 
-    pub fn can(&mut self, severity: Severity, text: impl Into<String>) {
-        if self.powers.iter().filter(|power| power.severity == severity).take(MOST_PER_RULE).count()
-            < MOST_PER_RULE
-        {
-            self.powers.push(Power { severity, text: mask(&text.into()).into_owned() });
-        }
-    }
-
-    /// A power that is also a finding; `actor` is the subject of its sentence.
-    pub fn runs(
+    /// An effect that comes about when the item is used.
+    pub fn effect(
         &mut self,
-        severity: Severity,
+        kind: EffectKind,
         file: &str,
         line: usize,
-        actor: &str,
-        power: impl Fn() -> String,
+        origin: Origin,
+        what: &str,
     ) {
-        let listed = self.findings.len();
-        self.add(Rule::RunsByItself, severity, file, line, || format!("{actor} can {}.", power()));
-        if self.findings.len() > listed {
-            self.can(severity, power());
-        }
-    }
-
-    /// An effect that only one host's own rule finds, and that comes about when the item is used.
-    pub fn effect(&mut self, kind: EffectKind, file: &str, line: usize, label: &str, what: &str) {
-        let (file, label, what) = (file.to_owned(), excerpt(label), mask(what).into_owned());
-        self.effects.push(Effect { when: When::Use, kind, file, line, what, label });
-    }
-
-    /// Whether merging it into another would add nothing.
-    pub fn is_empty(&self) -> bool {
-        self.findings.is_empty() && self.powers.is_empty()
-    }
-
-    pub fn merge(&mut self, other: &Report) {
-        self.findings.extend_from_slice(&other.findings);
-        self.powers.extend_from_slice(&other.powers);
+        let (file, what) = (file.to_owned(), mask(what).into_owned());
+        self.effects.push(Effect { when: When::Use, kind, file, line, what, origin });
     }
 
     /// Puts the gravest first and says what was left unlisted.
@@ -123,8 +89,6 @@ impl Report {
         });
         self.effects.sort();
         self.effects.dedup();
-        self.powers.sort();
-        self.powers.dedup();
     }
 
     pub fn count_of(&self, severity: Severity) -> usize {

@@ -9,7 +9,7 @@ use proptest::sample::select;
 
 fn has(rule: Rule, text: &str) -> bool {
     let subject = Subject::of_skill("/absent/a/SKILL.md".into(), None);
-    let mut examiner = super::Examiner::new(&subject, Outline::default(), |_, _| {});
+    let mut examiner = super::Examiner::new(&subject, Outline::default());
     examiner.examine(&Entry::new("ref.md".into(), EntryKind::File), Some(text.as_bytes()));
     examiner.finish().findings.iter().any(|finding| finding.rule == rule)
 }

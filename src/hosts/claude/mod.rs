@@ -2,12 +2,11 @@
 
 mod files;
 mod plugins;
-mod powers;
 mod switches;
 
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::content::findings::{Report, TextFile};
+use crate::content::effects::manifest::CLAUDE_FILES;
 use crate::files::{Env, file_names, path_text, paths, platform};
 use crate::model::{Scope, Status};
 use crate::syntax::settings::Edit;
@@ -104,7 +103,7 @@ impl Host for Claude {
     }
 
     fn plugin_folder(&self) -> Option<(&'static str, &'static str)> {
-        Some((SKILLS, powers::PLUGIN_FILES[0]))
+        Some((SKILLS, CLAUDE_FILES[0]))
     }
 
     fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
@@ -113,10 +112,6 @@ impl Host for Claude {
         } else {
             scan.skill_files(folder)
         }
-    }
-
-    fn examine(&self, file: &TextFile, report: &mut Report) {
-        powers::examine(file, report);
     }
 
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {

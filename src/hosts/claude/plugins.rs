@@ -1,8 +1,8 @@
 //! Claude Code's plugins: installed, lying in a skills folder, or shipped and enabled by a project.
 
-use super::powers::PLUGIN_FILES;
 use super::switches::Layers;
 use super::{ID, SKILLS, folder};
+use crate::content::effects::manifest::CLAUDE_FILES;
 use crate::files::{file_names, paths};
 use crate::hosts::shared::plugin::{FoundPlugin, PluginAt, has_a_manifest};
 use crate::hosts::shared::{Draft, FoundFile, Off, Scan, Source};
@@ -19,8 +19,7 @@ pub fn survey(scan: &Scan, layers: &Layers) -> (Vec<Draft>, Vec<Draft>) {
     plugins.extend(shipped(scan, layers));
     plugins.extend(given_as_argument(scan));
     let (mut drafts, mut skills) = (Vec::new(), Vec::new());
-    for plugin in plugins {
-        let mut plugin = plugin.with_powers_from(scan, &PLUGIN_FILES);
+    for mut plugin in plugins {
         let is_off_by_default =
             plugin.layout.field("defaultEnabled") == false && scan.env.plugin_argument.is_none();
         if is_off_by_default && layers.say_nothing_of(&plugin.draft) {
@@ -110,7 +109,7 @@ fn in_skills_folders(scan: &Scan) -> Vec<FoundPlugin> {
     let env = scan.env;
     let mut sources = Source::each_project(env, env.up_to_root(), SKILLS);
     sources.push(Source::user(env, folder(env).join("skills")));
-    let (manifests, mut plugins) = (&PLUGIN_FILES[..1], Vec::new());
+    let (manifests, mut plugins) = (&CLAUDE_FILES[..1], Vec::new());
     for source in sources {
         for folder in scan
             .subfolders(&source.folder)

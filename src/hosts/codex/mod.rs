@@ -8,19 +8,17 @@ mod switches;
 
 use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
 use super::{Host, HostAnswer, LaunchFlag, Switch};
-use crate::content::findings::{Report, TextFile};
+use crate::content::effects::manifest::CODEX_METADATA;
 use crate::files::{Env, paths};
-use crate::model::{EffectKind, Scope, Severity};
+use crate::model::Scope;
 use crate::syntax::settings::{Edit, Syntax};
-use crate::syntax::{Doc, Header, Node, settings};
-use crate::text::excerpt;
+use crate::syntax::{Doc, Header, settings};
 use anyhow::Result;
 use std::path::PathBuf;
 use switches::SkillsConfig;
 
 const ID: &str = "codex";
 const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
-const METADATA: &str = "agents/openai.yaml";
 
 pub struct Codex;
 
@@ -92,40 +90,6 @@ impl Host for Codex {
         &PROJECT_FOLDERS
     }
 
-    fn examine(&self, file: &TextFile, report: &mut Report) {
-        let is_in_a_plugin =
-            file.subject.kind == crate::model::Kind::Plugin && file.path.ends_with(METADATA);
-        if !file.is_at(METADATA) && !is_in_a_plugin {
-            return;
-        }
-        let metadata = Header::of_yaml(file.text);
-        if metadata.past_limit.is_some() {
-            report.runs(Severity::High, file.path, 1, "Past our YAML limits, this file", || {
-                "declare MCP servers unseen".into()
-            });
-        }
-        for tool in metadata.fields.all("dependencies").into_iter().flat_map(Node::descendants) {
-            // Codex asks before it installs one, but a command then runs in every project.
-            let by_command = tool.text_of("command").map(|command| (command, Severity::High));
-            if let Some((address, severity)) =
-                by_command.or(tool.text_of("url").map(|url| (url, Severity::Medium)))
-            {
-                let kind = if severity == Severity::High {
-                    EffectKind::Runs
-                } else {
-                    EffectKind::Connects
-                };
-                report.effect(kind, file.path, tool.line, "MCP server", address);
-                report.runs(severity, file.path, tool.line, "In Codex it", || {
-                    format!(
-                        "offer to install the MCP server `{}` for all projects",
-                        excerpt(address)
-                    )
-                });
-            }
-        }
-    }
-
     fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
         switches::switch(scan, verdict, on).map(Some)
     }
@@ -165,7 +129,7 @@ fn judge(scan: &Scan, verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     }
     verdict.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
     let metadata = scan
-        .supporting_text(&folder.join(METADATA), verdict.source.project.as_deref())
+        .supporting_text(&folder.join(CODEX_METADATA), verdict.source.project.as_deref())
         .map(|text| Header::of_yaml(&text));
     let implicit = |metadata: &Header| {
         metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()

@@ -67,11 +67,7 @@ pub fn survey(scan: &Scan, project: &Project) -> (Vec<Draft>, Vec<Draft>) {
                 manifests: &MANIFESTS,
                 ..PluginAt::new(ID, version, &id, group)
             };
-            let Some(plugin) = scan.plugin(at) else { continue };
-            let mut plugin = plugin.with_powers_from(
-                scan,
-                &[MANIFESTS[0], MANIFESTS[1], ".mcp.json", "hooks/hooks.json"],
-            );
+            let Some(mut plugin) = scan.plugin(at) else { continue };
             if Some(version) != highest {
                 plugin
                     .draft

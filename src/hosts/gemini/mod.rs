@@ -230,9 +230,7 @@ fn extensions(scan: &Scan) -> (Vec<Draft>, Vec<Draft>) {
             manifests: &[EXTENSION_MANIFEST],
             ..PluginAt::new(ID, folder, "", group)
         };
-        let Some(extension) = scan.plugin(at) else { continue };
-        let mut extension =
-            extension.with_powers_from(scan, &[EXTENSION_MANIFEST, "hooks/hooks.json"]);
+        let Some(mut extension) = scan.plugin(at) else { continue };
         let name = extension.draft.name.clone();
         if !path_rules::extension_is_on(&enablement[&name]["overrides"], &env.cwd) {
             extension.draft.switch_off(

@@ -99,8 +99,7 @@ impl Loader<'_> {
                 );
             }
         };
-        let (real_folder, mut plugin) =
-            (scan.tree.real_or_same(folder), plugin.with_powers_from(scan, &["mcp.json"]));
+        let real_folder = scan.tree.real_or_same(folder);
         self.skills.extend(scan.judge(ID, plugin.source("skills"), |verdict, found, doc| {
             let real = scan.tree.destination(&found.entry);
             if !real.starts_with(&real_folder) {

@@ -1,6 +1,5 @@
 //! Where skills come from.
 
-use crate::content::findings::Report;
 use crate::files::Env;
 use crate::model::Scope;
 use std::path::{Path, PathBuf};
@@ -25,8 +24,6 @@ pub struct Plugin {
     pub cached: bool,
     /// The folder or the manifests that a rename takes out of this host's reach, as they are named now.
     pub to_rename: Vec<PathBuf>,
-    /// What its manifest adds, such as MCP servers.
-    pub report: Report,
 }
 
 impl Source {

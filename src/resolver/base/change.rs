@@ -2,9 +2,10 @@
 
 use super::Trees;
 use crate::content::diff::{FileDiff, Side};
+use crate::content::effects::{Effect, Origin};
 use crate::content::{Excerpt, diff};
 use crate::files::Tree;
-use crate::model::{Effect, EffectKind, Finding, Kind, Severity, Status, When};
+use crate::model::{EffectKind, Finding, Kind, Severity, Status, When};
 use crate::resolver::lock::State;
 use crate::resolver::{Found, Item};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -144,7 +145,7 @@ impl Change {
         for effect in &item.report.effects {
             if !had.contains(&effect.identity()) {
                 new.push(NewEffect { effect: effect.clone(), changed_script: None });
-            } else if let Some(path) = changed.iter().find(|path| runs(effect, path)) {
+            } else if let Some(path) = changed.iter().find(|path| effect.depends_on(path)) {
                 let changed_script = Some(path.to_string());
                 new.push(NewEffect { effect: effect.clone(), changed_script });
             }
@@ -174,7 +175,7 @@ impl Change {
             file: path.to_owned(),
             line: self.added_lines(path).next().unwrap_or(1),
             what: path.to_owned(),
-            label: "script".into(),
+            origin: Origin::named("script"),
         };
         NewEffect { effect, changed_script: None }
     }
@@ -202,12 +203,7 @@ impl Change {
     }
 }
 
-/// A program's effect names its own file; any other file's edit shows in the effect itself.
-fn runs(effect: &Effect, path: &str) -> bool {
-    if path == effect.file { effect.what == path } else { effect.names(path) }
-}
-
-fn identities(item: Option<&Item>) -> HashSet<(When, EffectKind, &str, &str)> {
+fn identities(item: Option<&Item>) -> HashSet<(When, EffectKind, &Origin, &str)> {
     item.iter().flat_map(|item| &item.report.effects).map(Effect::identity).collect()
 }
 

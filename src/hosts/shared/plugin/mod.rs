@@ -9,7 +9,6 @@ pub use marketplace::Offer;
 
 use super::source::Plugin;
 use super::{Draft, FoundFile, Off, Scan, Source};
-use crate::content::effects::manifest;
 use crate::content::{Entry, EntryKind};
 use crate::files::{file_names, paths, portable_text};
 use crate::model::Status;
@@ -122,13 +121,7 @@ impl Scan<'_> {
             }
         };
         let id = if at.id.is_empty() { name.clone() } else { at.id.to_owned() };
-        let plugin = Plugin {
-            id,
-            folder: own_folder.clone(),
-            cached: at.cached,
-            to_rename,
-            report: Default::default(),
-        };
+        let plugin = Plugin { id, folder: own_folder.clone(), cached: at.cached, to_rename };
         let source = Source { plugin: Some(plugin), ..at.group };
         let found = FoundFile {
             path: folder.clone(),
@@ -169,14 +162,6 @@ impl FoundPlugin {
     /// What its skills' names start with.
     pub fn prefix(&self) -> String {
         format!("{}:", self.layout.manifest_name().unwrap_or(&self.draft.name))
-    }
-
-    /// Its skills also show the hooks and servers in these files of it.
-    pub fn with_powers_from(mut self, scan: &Scan, files: &[&str]) -> Self {
-        if let Some(plugin) = &mut self.source.plugin {
-            plugin.report = manifest::powers(scan, &self.folder, files);
-        }
-        self
     }
 
     pub fn source(&self, inside: &str) -> Source {

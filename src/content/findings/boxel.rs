@@ -1,6 +1,7 @@
-//! The tools that a Boxel skill declares: whether each runs unasked, and whether it can load.
+//! What a header says to Boxel: that it is a skill, and which tools it has.
 
 use crate::content::EntryKind;
+use crate::content::effects::Origin;
 use crate::content::findings::{Report, TextFile};
 use crate::files::paths;
 use crate::model::{EffectKind, Rule, Severity};
@@ -18,6 +19,27 @@ static EXPORT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?-u)\bexport\s*(?:(default)\b|(\*)|\{((?u:[^}])*)\}|(?:(?:async|abstract|class|function\*?|const|let|var|enum)\s+)+([\w$]+))";
     Regex::new(pattern).expect("a valid pattern")
 });
+
+pub const KIND_FIX: &str = "write `boxel:` and, indented under it, `kind: skill`";
+
+pub fn has_kind(header: &Header) -> bool {
+    header.fields.get("boxel").and_then(|boxel| boxel.text_of("kind")) == Some("skill")
+}
+
+/// The line of a `kind` that its author meant for Boxel and Boxel will not see.
+pub fn misplaced_kind(header: &Header) -> Option<usize> {
+    let fields = &header.fields;
+    let attempts = [
+        fields.get("kind"),
+        fields.get("boxel.kind"),
+        fields.get("boxel").and_then(|boxel| boxel.get("kind")),
+    ];
+    let attempt = attempts
+        .into_iter()
+        .flatten()
+        .find(|kind| kind.text().is_some_and(|kind| kind.trim().eq_ignore_ascii_case("skill")));
+    if has_kind(header) { None } else { Some(attempt?.line) }
+}
 
 fn declared(header: &Header) -> &[Node] {
     let boxel = header.fields.get("boxel");
@@ -70,7 +92,13 @@ pub fn local_modules(header: &Header) -> Vec<String> {
         .collect()
 }
 
-pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
+pub fn examine(file: &TextFile, report: &mut Report) {
+    let Some(header) = file.header else { return examine_exports(file, report) };
+    if let Some(line) = misplaced_kind(header) {
+        report.add(Rule::MisplacedKind, Severity::Medium, file.path, line, || {
+            format!("Boxel takes this for plain markdown, with no error; {KIND_FIX}.")
+        });
+    }
     for tool in declared(header) {
         let mut fault = |message: String| {
             report.add(Rule::ToolSchemaError, Severity::Medium, file.path, tool.line, || message)
@@ -91,25 +119,22 @@ pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
         } else {
             format!("{} of {}", excerpt(name), excerpt(module))
         };
-        let checked = match module_kind {
+        let note = match module_kind {
             ModuleKind::Package => " (a package, unchecked)",
             ModuleKind::Url => " (a URL, unchecked)",
             ModuleKind::Local => "",
         };
-        report.effect(EffectKind::Runs, file.path, tool.line, "Boxel tool", &tool_name);
-        if tool.get("requiresApproval").and_then(Node::boolean) == Some(false) {
-            report.effect(EffectKind::Allows, file.path, tool.line, "Boxel tool", &tool_name);
-            // Boxel's own packages are not code that the skill's author chose to ship.
-            let severity = if module.starts_with("@cardstack/") && !module.contains("..") {
-                Severity::Medium
-            } else {
-                Severity::High
-            };
-            report.runs(severity, file.path, tool.line, "In Boxel it", || {
-                format!("run the tool {tool_name} unasked{checked}")
-            });
-        } else {
-            report.can(Severity::Note, format!("run the tool {tool_name} after asking{checked}"));
+        let asks_first = tool.get("requiresApproval").and_then(Node::boolean) != Some(false);
+        for kind in
+            [EffectKind::Runs].into_iter().chain((!asks_first).then_some(EffectKind::Allows))
+        {
+            report.effect(
+                kind,
+                file.path,
+                tool.line,
+                Origin::BoxelTool { asks_first, note },
+                &tool_name,
+            );
         }
     }
 }
@@ -124,7 +149,7 @@ fn locate(file: &TextFile, module: &str) -> Option<PathBuf> {
 }
 
 /// Reports each tool that names an export which this supporting file lacks.
-pub fn examine_exports(file: &TextFile, report: &mut Report) {
+fn examine_exports(file: &TextFile, report: &mut Report) {
     let name = file.path.rsplit('/').next().unwrap_or_default();
     if !file.subject.named_files.iter().any(|named| named.ends_with(name)) {
         return;
