@@ -58,7 +58,7 @@ mod cli;
 pub mod invariants;
 
 pub use files::Env;
-pub use hosts::shared::Verdict;
+pub use hosts::Verdict;
 pub use model::{Finding, Kind, Problem, Rule, Scope, Severity, Status, Trust};
 pub use resolver::{Catalog, Item, Options, Skill, resolve};
 

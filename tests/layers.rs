@@ -75,12 +75,12 @@ fn no_host_imports_another() {
     let sources = sources();
     let folder_of = |path: &Path| {
         let folder = path.strip_prefix("hosts").ok()?.parent()?.iter().next()?.to_str()?;
-        (folder != "shared").then(|| folder.to_owned())
+        (!["shared", "tables"].contains(&folder)).then(|| folder.to_owned())
     };
     let hosts: BTreeSet<String> = sources.keys().filter_map(|path| folder_of(path)).collect();
     assert!(hosts.contains("codex"));
     for (path, code) in &sources {
-        if path.starts_with("hosts") && !path.ends_with("hosts/mod.rs") {
+        if folder_of(path).is_some() || path.starts_with("hosts/shared") {
             let imported = &names_after("super", code) | &names_after("hosts", code);
             let other =
                 imported.intersection(&hosts).find(|&h| folder_of(path).as_ref() != Some(h));

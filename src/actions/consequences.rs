@@ -2,7 +2,7 @@
 
 use super::{Action, Target};
 use crate::files::Env;
-use crate::hosts::shared::Verdict;
+use crate::hosts::Verdict;
 use crate::model::Status;
 use crate::resolver::{Discovery, Ignored, Options, discover};
 use crate::text::excerpt;

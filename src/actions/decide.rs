@@ -2,25 +2,23 @@
 
 use super::{Obstacle, Plan, Target};
 use crate::files::file_names;
-use crate::hosts;
-use crate::hosts::shared::Verdict;
-use crate::hosts::{Decision, Host};
-use crate::model::Scope;
+use crate::hosts::chroxy::Decision;
+use crate::hosts::{Verdict, chroxy};
+use crate::model::{Kind, Scope};
 use crate::store::{Approval, Change, Place, copies, keys};
 use crate::text::excerpt;
 use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
 
-fn verdicts<'a>(target: &'a Target, host: &'static dyn Host) -> impl Iterator<Item = &'a Verdict> {
+/// Chroxy keeps a record of its own for each skill. Links to one file share it.
+fn in_the_ledger(target: &Target) -> impl Iterator<Item = &Verdict> {
     let mut seen = HashSet::new();
-    let verdicts = target
-        .item
-        .verdicts
-        .iter()
-        .filter(move |verdict| verdict.host == Some(host.id()) && target.item.is_a_skill());
-    // Links to one file share its record.
-    verdicts.filter(move |verdict| seen.insert(&verdict.file))
+    target.item.verdicts.iter().filter(move |verdict| {
+        verdict.host == Some(chroxy::ID)
+            && verdict.kind() == Kind::Skill
+            && seen.insert(&verdict.file)
+    })
 }
 
 impl Target {
@@ -93,12 +91,10 @@ impl Plan<'_> {
 
     pub(super) fn approve(&mut self, targets: &[Target]) -> Result<()> {
         let copied = self.keep_copies(targets)?;
-        for &host in hosts::ALL {
-            let approved = targets.iter().zip(&copied).flat_map(|(target, (_, main))| {
-                verdicts(target, host).map(|verdict| (verdict, &main[..]))
-            });
-            self.tell(host, &Decision::Approve(approved.collect()))?;
-        }
+        let approved = targets.iter().zip(&copied).flat_map(|(target, (_, main))| {
+            in_the_ledger(target).map(|verdict| (verdict, &main[..]))
+        });
+        self.tell_chroxy(&Decision::Approve(approved.collect()))?;
         let mut granted = HashSet::new();
         for (target, (digest, _)) in targets.iter().zip(&copied) {
             let digests = [Some(digest.clone()), target.item.digest_without_bytecode()];
@@ -151,7 +147,7 @@ impl Plan<'_> {
             is_folder_name,
             "an author is the name of a folder under community/, which `{author}` cannot be"
         );
-        hosts::ALL.iter().try_for_each(|&host| self.tell(host, &Decision::ApproveAuthor(author)))
+        self.tell_chroxy(&Decision::ApproveAuthor(author))
     }
 
     /// The refusal is recorded even where the skill cannot be switched off, so the gate stays shut.
@@ -174,11 +170,9 @@ impl Plan<'_> {
     }
 
     fn withdraw_grants(&mut self, targets: &[Target]) {
-        for &host in hosts::ALL {
-            let rejected = targets.iter().flat_map(|target| verdicts(target, host)).collect();
-            if let Err(error) = self.tell(host, &Decision::Reject(rejected)) {
-                self.outcome.failures.push(format!("{error:#}"));
-            }
+        let rejected = targets.iter().flat_map(in_the_ledger).collect();
+        if let Err(error) = self.tell_chroxy(&Decision::Reject(rejected)) {
+            self.outcome.failures.push(format!("{error:#}"));
         }
     }
 
@@ -221,9 +215,11 @@ impl Plan<'_> {
         self.withdraw_grants(targets);
     }
 
-    fn tell(&mut self, host: &dyn Host, decision: &Decision) -> Result<()> {
-        if let Some(edits) = host.record(&self.scan, decision, &format!("{:.3}", self.now))? {
-            self.edit(host, edits);
+    fn tell_chroxy(&mut self, decision: &Decision) -> Result<()> {
+        if let Some(edits) =
+            chroxy::ledger_edits(&self.scan, decision, &format!("{:.3}", self.now))?
+        {
+            self.edit(chroxy::ID, edits);
         }
         Ok(())
     }

@@ -72,14 +72,6 @@ fn forget_old_changes(log: &mut [Record]) {
     }
 }
 
-pub fn rewritten(
-    host: &str,
-    text: Option<&str>,
-    edits: &[crate::syntax::settings::Edit],
-) -> Result<String> {
-    hosts::by_id(host).with_context(|| format!("no host is called {host}"))?.rewrite(text, edits)
-}
-
 pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
     let decisions = &mut store.decisions;
     match change {
@@ -114,7 +106,7 @@ pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
-            write::update(&path, SETTINGS_BYTES, |text| rewritten(host, text, edits))
+            write::update(&path, SETTINGS_BYTES, |text| hosts::rewrite_settings(host, text, edits))
                 .with_context(|| left_alone(&path))?;
         }
     }

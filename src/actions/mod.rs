@@ -14,8 +14,7 @@ pub use obstacle::Obstacle;
 pub use undo::{NoLongerApplies, Undo, undo};
 
 use crate::files::{Env, Tree, path_text, paths, text_path};
-use crate::hosts::Host;
-use crate::hosts::shared::Scan;
+use crate::hosts::Scan;
 use crate::model::{Scope, Status};
 use crate::resolver::{Item, Options};
 use crate::store::{Change, Decisions, LoggedItem, Record, Store};
@@ -126,7 +125,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Edits to one file are gathered, so that it is written once.
-    fn edit(&mut self, host: &dyn Host, FileEdits { file, edits }: FileEdits) {
+    fn edit(&mut self, host: &str, FileEdits { file, edits }: FileEdits) {
         let path = path_text(file);
         let planned = self.changes.iter_mut().find_map(|change| match change {
             Change::Settings { file, edits, .. } if *file == path => Some(edits),
@@ -139,9 +138,7 @@ impl<'a> Plan<'a> {
                 planned.extend(new);
             }
             None if edits.is_empty() => {}
-            None => {
-                self.changes.push(Change::Settings { host: host.id().into(), file: path, edits })
-            }
+            None => self.changes.push(Change::Settings { host: host.into(), file: path, edits }),
         }
     }
 

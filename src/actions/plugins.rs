@@ -2,7 +2,7 @@
 
 use super::{Obstacle, Plan, Target};
 use crate::files::file_names;
-use crate::hosts::shared::{Off, Verdict};
+use crate::hosts::{Off, Turn, Verdict};
 use crate::model::Scope;
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
@@ -27,7 +27,7 @@ impl Plan<'_> {
         let switched = live().filter(|verdict| {
             host.map_or(verdict.scope() != Scope::Project, |host| verdict.host == Some(host))
         });
-        if self.set_switches(&switched.collect::<Vec<_>>(), false)? && host.is_some() {
+        if self.set_switches(&switched.collect::<Vec<_>>(), Turn::Off)? && host.is_some() {
             return Ok(());
         }
         let paths = to_rename(live());
@@ -76,7 +76,7 @@ impl Plan<'_> {
             .filter(is_the_users)
             .filter(|verdict| host.is_none() || verdict.host == host)
             .collect();
-        self.set_switches(&switched, true)?;
+        self.set_switches(&switched, Turn::On)?;
         let renamed = to_rename(verdicts().filter(|verdict| verdict.off == Some(Off::Renamed)));
         for skill in
             target.item.read_its_skills(&self.scan.tree).iter().filter(|_| !renamed.is_empty())

@@ -4,14 +4,19 @@ use super::obstacle::{Obstacle, spare_name};
 use super::{Plan, Target, journal};
 use crate::files::{Tree, file_names, path_text, paths, text_path};
 use crate::hosts;
-use crate::hosts::shared::{Off, Verdict};
+use crate::hosts::{Off, Switch, Switches, Turn, Verdict, chroxy};
 use crate::model::{Kind, Scope};
 use crate::store::{Change, Record};
-use crate::syntax::settings::Edit;
+use crate::syntax::settings;
+use crate::syntax::settings::{Edit, FileEdits};
 use crate::text::{excerpt, some_of};
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+
+fn switches_of(verdict: &Verdict) -> Option<Switches> {
+    hosts::by_id(verdict.host?)?.switches
+}
 
 fn in_a_cache(verdict: &Verdict) -> bool {
     verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.cached)
@@ -44,14 +49,14 @@ impl Plan<'_> {
             return self.disable_other(target, live);
         }
         let switches_one_skill = |verdict: &Verdict| {
-            verdict.host.and_then(hosts::by_id).is_some_and(|host| !host.switches_plugins_whole())
+            switches_of(verdict).is_none_or(|switches| !switches.takes_plugins_whole)
         };
         let by_switch = |verdict: &&Verdict| match host {
             Some(_) => verdict.host == host,
             None => live.iter().all(|verdict| in_a_cache(verdict) && switches_one_skill(verdict)),
         };
         let switched: Vec<&Verdict> = live.iter().copied().filter(by_switch).collect();
-        if live.is_empty() || self.set_switches(&switched, false)? {
+        if live.is_empty() || self.set_switches(&switched, Turn::Off)? {
             return Ok(());
         }
         if let Some(host) = host {
@@ -71,16 +76,15 @@ impl Plan<'_> {
         for verdict in
             verdicts.iter().filter(|verdict| real_file.is_none_or(|file| verdict.entry == file))
         {
-            let reads_it = |host: &&&dyn hosts::Host| {
-                verdicts
-                    .iter()
-                    .any(|other| other.entry == verdict.entry && other.host == Some(host.id()))
+            // `x.disabled.md` is Chroxy's own way to switch a skill off.
+            let is_chroxys =
+                |other: &&Verdict| other.entry == verdict.entry && other.host == Some(chroxy::ID);
+            let spell = if verdicts.iter().any(is_chroxys) {
+                file_names::with_infix
+            } else {
+                file_names::with_suffix
             };
-            let renaming_host = hosts::ALL.iter().find(reads_it);
-            let off = file_names::with_name(&verdict.entry, |name| {
-                renaming_host
-                    .map_or_else(|| file_names::with_suffix(name), |host| host.disabled_name(name))
-            });
+            let off = file_names::with_name(&verdict.entry, spell);
             self.rename_off(&verdict.entry, &off)?;
         }
         Ok(())
@@ -144,7 +148,7 @@ impl Plan<'_> {
         let renamed: Vec<&Verdict> = verdicts().filter(has_marker).collect();
         if host.is_some() || renamed.is_empty() {
             let switched = verdicts().filter(|verdict| {
-                // A switch can be set without holding, and is then taken out all the same.
+                // The user's switch may be set although it loads, since the project overrides it.
                 host.is_some() && verdict.off.is_none() && verdict.status.loads()
                     || matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
             });
@@ -152,7 +156,7 @@ impl Plan<'_> {
                 &switched
                     .filter(|verdict| host.is_none() || verdict.host == host)
                     .collect::<Vec<_>>(),
-                true,
+                Turn::On,
             )?;
         }
         let renamed = safe_to_rename(&self.scan.tree, target, renamed)?;
@@ -165,18 +169,21 @@ impl Plan<'_> {
     }
 
     /// Sets the hosts' switches. False if one of them has none, or there is nothing to switch.
-    pub(super) fn set_switches(&mut self, verdicts: &[&Verdict], on: bool) -> Result<bool> {
+    pub(super) fn set_switches(&mut self, verdicts: &[&Verdict], turn: Turn) -> Result<bool> {
         for verdict in verdicts {
-            let Some(host) = verdict.host.and_then(hosts::by_id) else { return Ok(false) };
-            let Some(mut switch) = host.switch(&self.scan, verdict, on)? else { return Ok(false) };
-            for edit in switch.edits.edits.iter_mut().filter(|edit| on && !edit.in_list) {
-                edit.after =
-                    self.value_before_disabling(&switch.edits.file, edit).or(edit.after.take());
+            let Some(switches) = switches_of(verdict) else { return Ok(false) };
+            let file = (switches.file)(&self.scan);
+            let settings = settings::read(&self.scan.tree, &file, switches.syntax)
+                .with_context(|| settings::left_alone(&file))?;
+            let switch = (switches.turn)(&self.scan, &settings, verdict, turn)?;
+            let Some(Switch { mut edits, warning }) = switch else { return Ok(false) };
+            for edit in edits.iter_mut().filter(|edit| turn.is_on() && !edit.in_list) {
+                edit.after = self.value_before_disabling(&file, edit).or(edit.after.take());
             }
-            if !on && let Some(warning) = switch.warning {
+            if let Some(warning) = warning.filter(|_| turn == Turn::Off) {
                 self.note(warning);
             }
-            self.edit(host, switch.edits);
+            self.edit(verdict.host_name(), FileEdits { file, edits });
         }
         Ok(!verdicts.is_empty())
     }

@@ -1,6 +1,6 @@
 //! Takes back the last action, or passes over one that no longer applies.
 
-use super::journal::{apply, hash_of, rewritten};
+use super::journal::{apply, hash_of};
 use super::{Outcome, name_all};
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Env, Tree, path_text, text_path};
@@ -136,7 +136,7 @@ fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Resul
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
             let text = disk.read_text(&path, SETTINGS_BYTES);
-            text.and_then(|text| rewritten(host, text.as_deref(), edits))
+            text.and_then(|text| crate::hosts::rewrite_settings(host, text.as_deref(), edits))
                 .with_context(|| left_alone(&path))?;
         }
     }

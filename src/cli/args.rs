@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,
     /// Only this host
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(hosts::ids()))]
+    #[arg(long, global = true, value_parser = PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.id)))]
     pub host: Option<String>,
     /// Chroxy's provider [default: its configured one, else claude-tui]
     #[arg(long, global = true, value_name = "ID")]

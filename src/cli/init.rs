@@ -30,7 +30,7 @@ pub fn script(shell: Shell) -> String {
         Shell::Bash | Shell::Zsh => BASH_AND_ZSH,
         Shell::Fish => FISH,
     };
-    let agents = hosts::ALL.iter().flat_map(|host| host.commands());
+    let agents = hosts::ALL.iter().flat_map(|host| host.command_names());
     agents.filter(|agent| is_on_path(agent)).map(|agent| template.replace("AGENT", agent)).collect()
 }
 

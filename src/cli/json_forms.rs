@@ -4,7 +4,7 @@ use crate::content::effects::Effect;
 use crate::content::findings::powers;
 use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
-use crate::hosts::shared::{LedgerHash, Verdict};
+use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
 use crate::resolver::Item;
 use serde::Serialize;

@@ -36,7 +36,7 @@ type Closing = (CloseCode, &'static str);
 
 impl Server {
     pub fn bind(env: &Env, options: &Options, port: u16, origins: Vec<String>) -> Result<Self> {
-        let host = hosts::LISTING_HOST;
+        let host = hosts::chroxy::ID;
         ensure!(
             options.host.as_ref().is_none_or(|asked| asked == host),
             "serve answers for {host} only"

@@ -74,12 +74,7 @@ impl Invocation {
             .and_then(|(_, answer)| answer.prompt.as_ref())
             .filter(|_| self.options.host.is_some());
         let prompt = prompt.with_context(|| {
-            let able: Vec<_> = hosts::ALL
-                .iter()
-                .filter(|host| host.has_prompt())
-                .map(|host| format!("--host {}", host.id()))
-                .collect();
-            format!("prompt needs {}", able.join(" or "))
+            format!("prompt needs --host {}", hosts::WITH_A_PROMPT.join(" or --host "))
         })?;
         self.warn_of_problems(&discovery)?;
         Output::stderr().say(prompt.caption())?;

@@ -1,7 +1,6 @@
 //! Boxel: any markdown file in the workspace whose frontmatter has `boxel.kind: skill`.
 
-use super::shared::{Draft, FoundFile, Scan, Source};
-use super::{Host, HostAnswer};
+use super::{FoundFile, Host, HostAnswer, Scan, Source, Verdict};
 use crate::content::findings::boxel::{KIND_FIX, has_kind, misplaced_kind};
 use crate::files::{file_names, paths};
 use crate::git::RootRules;
@@ -14,57 +13,58 @@ use std::path::Path;
 
 const ID: &str = "boxel";
 const MARKERS: [&str; 3] = ["realm.json", ".boxel-sync.json", ".boxel-realm.json"];
-pub struct Boxel;
+pub const HOST: Host = Host { id: ID, survey, ..Host::PLAIN };
 
-impl Host for Boxel {
-    fn id(&self) -> &'static str {
-        ID
-    }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let env = scan.env;
-        let marked = env.cwd.ancestors().find(|folder| is_workspace_root(scan, folder));
-        let root = marked.unwrap_or(env.project());
-        let repo = if marked.is_some() { scan.search_all(root).into() } else { scan.project() };
-        let root_depth = root.iter().count();
-        let is_reached =
-            |path: &Path| !path.iter().skip(root_depth).any(|part| part == "node_modules");
-        let files: Vec<FoundFile> = (repo.markdown.par_iter())
-            .filter(|(path, is_link)| {
-                !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
-            })
-            .map(|(path, _)| FoundFile::at(&scan.tree, path.clone(), false))
-            .collect();
-        let rules = (!files.is_empty())
-            .then(|| scan.supporting_text(&root.join(".gitignore"), Some(root)))
-            .flatten();
-        let ignored = RootRules::new(root, &rules.unwrap_or_default());
-        // A workspace further down loads its skills whatever the outer one ignores.
-        let is_ignored = |found: &FoundFile| {
-            ignored.exclude(&found.path)
-                && !found
-                    .path
-                    .ancestors()
-                    .take_while(|folder| *folder != root)
-                    .any(|folder| is_workspace_root(scan, folder))
-        };
-        // An ignored SKILL.md is listed with the other skills that nobody loads.
-        let files: Vec<FoundFile> = files
-            .into_iter()
-            .filter(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)))
-            .collect();
-        let verdicts = scan.judge_files(Some(ID), Source::project(env, root, root.to_owned()), &files, |verdict, found, doc| {
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let env = scan.env;
+    let marked = env.cwd.ancestors().find(|folder| is_workspace_root(scan, folder));
+    let root = marked.unwrap_or(env.project());
+    let repo = if marked.is_some() { scan.search_all(root).into() } else { scan.project() };
+    let root_depth = root.iter().count();
+    let is_reached = |path: &Path| !path.iter().skip(root_depth).any(|part| part == "node_modules");
+    let files: Vec<FoundFile> = (repo.markdown.par_iter())
+        .filter(|(path, is_link)| {
+            !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
+        })
+        .map(|(path, _)| FoundFile::at(&scan.tree, path.clone(), false))
+        .collect();
+    let rules = (!files.is_empty())
+        .then(|| scan.supporting_text(&root.join(".gitignore"), Some(root)))
+        .flatten();
+    let ignored = RootRules::new(root, &rules.unwrap_or_default());
+    // A workspace further down loads its skills whatever the outer one ignores.
+    let is_ignored = |found: &FoundFile| {
+        ignored.exclude(&found.path)
+            && !found
+                .path
+                .ancestors()
+                .take_while(|folder| *folder != root)
+                .any(|folder| is_workspace_root(scan, folder))
+    };
+    // An ignored SKILL.md is listed with the other skills that nobody loads.
+    let files: Vec<FoundFile> = files
+        .into_iter()
+        .filter(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)))
+        .collect();
+    let verdicts = scan.judge_files(
+        Some(ID),
+        Source::project(env, root, root.to_owned()),
+        &files,
+        &|verdict, found, doc| {
             if is_ignored(found) {
                 verdict.refuse("Boxel skips what the workspace's .gitignore names");
             }
             judge(verdict, found, doc);
             if marked.is_none() {
- verdict.is_left_out = repo.leaves_out(paths::parent(&found.path));
-                verdict.caveats.push("No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.".into());
+                verdict.is_left_out = repo.leaves_out(paths::parent(&found.path));
+                verdict.caveats.push(
+                    "No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet."
+                        .into(),
+                );
             }
-        });
-        HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
-    }
+        },
+    );
+    HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
 }
 
 fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
@@ -126,7 +126,7 @@ fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
         })
 }
 
-fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     let header = &doc.header;
     let named = header
         .fields

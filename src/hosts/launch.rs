@@ -1,7 +1,6 @@
 //! What a command line says about which host will start, and in which folders.
 
-use super::shared::Scan;
-use super::{ALL, Host, LaunchFlag};
+use super::{ALL, Host, LaunchFlag, Scan, chroxy};
 use crate::files::platform::fold_case;
 use crate::files::{Env, Tree, path_text, paths, text_path};
 use anyhow::{Context, Result};
@@ -21,16 +20,16 @@ pub struct Launch {
     pub creates_a_folder: Option<&'static str>,
 }
 
-fn agent_called(word: &OsString) -> Option<&'static dyn Host> {
+fn agent_called(word: &OsString) -> Option<&'static Host> {
     let name = fold_case(paths::name_of(Path::new(word)));
     let name =
         [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);
     let name = name.split('@').next().unwrap_or(name);
-    ALL.iter().copied().find(|host| host.commands().contains(&name))
+    ALL.iter().copied().find(|host| host.command_names().contains(&name))
 }
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
-fn agent_packaged_as(word: &OsString) -> Option<&'static dyn Host> {
+fn agent_packaged_as(word: &OsString) -> Option<&'static Host> {
     agent_called(word)
         .or(super::by_id(crate::files::paths::name_of(Path::new(word)).split('-').next()?))
 }
@@ -46,7 +45,7 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
             LaunchFlag::Moves | LaunchFlag::Adds | LaunchFlag::Creates | LaunchFlag::Plugin
         )
     };
-    let long = ALL.iter().flat_map(|host| host.launch_flags()).filter(|(flag, kind)| {
+    let long = ALL.iter().flat_map(|host| host.launch_flags).filter(|(flag, kind)| {
         flag.starts_with("--")
             && *flag != "--dir"
             && *flag != "--workspace"
@@ -55,7 +54,7 @@ fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
     let is_env = command.iter().any(|word| Path::new(word).ends_with("env"));
     let of_wrapper =
         ["--chdir"].into_iter().chain(is_env.then_some("-C")).map(|flag| (flag, LaunchFlag::Moves));
-    named.flat_map(|host| host.launch_flags()).chain(long).copied().chain(of_wrapper).collect()
+    named.flat_map(|host| host.launch_flags).chain(long).copied().chain(of_wrapper).collect()
 }
 
 fn enter(env: &Env, folder: &Path) -> Result<Env> {
@@ -112,9 +111,11 @@ pub fn read(
     let command = pass_env(&mut env, whole)?;
     let agent = command.first().and_then(agent_called);
     let flags = agent
-        .map_or_else(|| wrapped_flags(command, forced_host), |host| host.launch_flags().to_vec());
-    let mut launch =
-        Launch { host: whole.first().and_then(agent_called).map(Host::id), ..Launch::default() };
+        .map_or_else(|| wrapped_flags(command, forced_host), |host| host.launch_flags.to_vec());
+    let mut launch = Launch {
+        host: whole.first().and_then(agent_called).map(|host| host.id),
+        ..Launch::default()
+    };
     let start = env.cwd.clone();
     let is_a_folder = |word: &String| tree.is_folder(&start.join(text_path(word)));
     let (mut moved, mut added, mut plugins, mut config) =
@@ -160,12 +161,9 @@ pub fn read(
     let mut folders: Vec<PathBuf> = moved.iter().map(|folder| text_path(folder)).collect();
     if folders.is_empty() {
         let scan = Scan::new(&env, tree, None);
-        folders.extend(
-            command
-                .iter()
-                .filter_map(agent_called)
-                .find_map(|host| host.configured_folder(&scan, config.as_deref())),
-        );
+        if command.iter().filter_map(agent_called).any(|host| host.id == chroxy::ID) {
+            folders.extend(chroxy::configured_folder(&scan, config.as_deref()));
+        }
     }
     if folders.is_empty() || agent.is_none() {
         folders.push(".".into());

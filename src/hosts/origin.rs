@@ -1,6 +1,6 @@
 //! Where a skill claims to come from. Nothing here is signed, so nothing here affects trust.
 
-use super::shared::{Scan, Verdict};
+use super::{Scan, Verdict};
 use crate::files::file_names;
 use crate::model::Scope;
 use crate::syntax::Header;

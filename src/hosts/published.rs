@@ -1,7 +1,7 @@
 //! Plugins that lie in the project, and that no host loads from here.
 
-use super::shared::plugin::{FoundPlugin, MANIFESTS, PluginAt, has_a_manifest};
-use super::shared::{Draft, Scan, Source};
+use super::plugin::{FoundPlugin, MANIFESTS, PluginAt, has_a_manifest};
+use super::{Scan, Source, Verdict};
 use crate::files::paths;
 use crate::model::{Kind, Status};
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 /// `judged` holds the verdicts that the hosts have already given.
-pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
+pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
     let can_hold_one = |folder: &&std::path::PathBuf| {
         let name = paths::name_of(folder);
@@ -29,7 +29,7 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         owners.iter().flat_map(|owner| in_agent_folders(scan, owner)).collect();
     for (folder, manifest, owner) in &loaded_elsewhere {
         plugins.extend(at(folder, std::slice::from_ref(manifest)).map(|mut plugin| {
-            plugin.draft.demote(
+            plugin.verdict.demote(
                 Status::Unloaded,
                 format!("It loads when the agent is started in {}.", env.short(owner)),
             );
@@ -43,7 +43,7 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
             .filter_map(|offer| scan.plugin(PluginAt::offered(scan, None, offer, &offer.id())));
         plugins.extend(offered.map(only_published).collect::<Vec<_>>());
     }
-    let offered: HashSet<_> = plugins.iter().map(|plugin| plugin.draft.file.clone()).collect();
+    let offered: HashSet<_> = plugins.iter().map(|plugin| plugin.verdict.file.clone()).collect();
     // A bare `plugin.json` could be any program's.
     let telling: Vec<&str> = MANIFESTS.into_iter().filter(|name| *name != "plugin.json").collect();
     for owner in owners
@@ -53,9 +53,12 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         plugins.extend(at(owner, &[]).map(only_published));
     }
 
-    let mut known: HashSet<_> =
-        judged.iter().filter(|draft| draft.kind() == Kind::Plugin).map(Draft::identity).collect();
-    plugins.retain(|plugin| known.insert(plugin.draft.identity()));
+    let mut known: HashSet<_> = judged
+        .iter()
+        .filter(|verdict| verdict.kind() == Kind::Plugin)
+        .map(Verdict::identity)
+        .collect();
+    plugins.retain(|plugin| known.insert(plugin.verdict.identity()));
     plugins.into_iter().flat_map(|plugin| with_its_commands(scan, plugin)).collect()
 }
 
@@ -65,7 +68,7 @@ pub fn in_agent_folders<'a>(
     owner: &'a Path,
 ) -> Vec<(std::path::PathBuf, &'static str, &'a Path)> {
     let mut found = Vec::new();
-    for (holder, manifest) in super::ALL.iter().filter_map(|host| host.plugin_folder()) {
+    for (holder, manifest) in super::ALL.iter().filter_map(|host| host.plugin_folder) {
         let folders = scan.subfolders(&owner.join(holder)).into_iter();
         found.extend(
             folders
@@ -77,32 +80,31 @@ pub fn in_agent_folders<'a>(
 }
 
 /// Whether a file that no host reads from here is reviewed as part of a plugin, like its `.mcp.json`.
-pub fn covers(judged: &[Draft], other: &Draft) -> bool {
-    let plugins =
-        || judged.iter().filter_map(|draft| draft.other.as_ref()).map(|plugin| &plugin.subject);
-    other.status == Status::Unloaded
-        && plugins().any(|plugin| plugin.named_folders == [""] && plugin.holds(&other.file))
+pub fn covers(judged: &[Verdict], file: &Verdict) -> bool {
+    let plugins = || judged.iter().map(|verdict| &verdict.definition.subject);
+    file.status == Status::Unloaded
+        && plugins().any(|plugin| plugin.named_folders == [""] && plugin.holds(&file.file))
 }
 
 fn only_published(mut plugin: FoundPlugin) -> FoundPlugin {
-    plugin.draft.demote(
+    plugin.verdict.demote(
         Status::Unloaded,
         "This repository only publishes it. An approval holds once you install it.",
     );
-    plugin.draft.outside_agent_folders = true;
+    plugin.verdict.outside_agent_folders = true;
     plugin
 }
 
 /// They become skills once the plugin is installed, so its approval must cover them.
-fn with_its_commands(scan: &Scan, mut plugin: FoundPlugin) -> Vec<Draft> {
-    let mut drafts = Vec::new();
+fn with_its_commands(scan: &Scan, mut plugin: FoundPlugin) -> Vec<Verdict> {
+    let mut verdicts = Vec::new();
     for (source, files) in plugin.commands(scan) {
-        drafts.extend(
-            scan.judge_files(None, source, &files, |draft, _, _| draft.is_only_a_part = true),
+        verdicts.extend(
+            scan.judge_files(None, source, &files, &|verdict, _, _| verdict.is_only_a_part = true),
         );
     }
-    plugin.draft.is_left_out =
-        scan.project().leaves_out(plugin.draft.path.as_deref().unwrap_or(&plugin.draft.file));
-    drafts.push(plugin.draft);
-    drafts
+    plugin.verdict.is_left_out =
+        scan.project().leaves_out(plugin.verdict.path.as_deref().unwrap_or(&plugin.verdict.file));
+    verdicts.push(plugin.verdict);
+    verdicts
 }

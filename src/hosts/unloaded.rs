@@ -1,7 +1,6 @@
 //! Skills that none of our hosts loads from here.
 
-use super::readers_by_folder;
-use super::shared::{Draft, FoundFile, Scan, Source};
+use super::{FoundFile, Scan, Source, Verdict, readers_by_folder};
 use crate::files::{file_names, paths};
 use crate::model::Status;
 use foldhash::HashSet;
@@ -10,7 +9,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 /// `judged` holds the verdicts that the hosts have already given.
-pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
+pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
     let mut unloaded = UnloadedSkills { scan, verdicts: Vec::new(), seen: HashSet::default() };
     // A file that is off for one host is still within reach of a reader that has no such switch.
@@ -23,11 +22,10 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
         .filter(|owner| *owner != env.home)
         .collect::<BTreeSet<_>>()
     {
-        for (relative, (readers, host)) in readers_by_folder() {
+        for (relative, readers) in readers_by_folder() {
             let folder = owner.join(relative);
             if scan.tree.is_taken(&folder) {
-                let files: Vec<_> = host
-                    .skills_in(scan, &folder)
+                let files: Vec<_> = (readers[0].skills_in)(scan, &folder)
                     .iter()
                     .filter(|found| is_new(found))
                     .cloned()
@@ -36,7 +34,10 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
                 unloaded.add(
                     Source::project(env, owner, folder),
                     &files,
-                    Some(format!("Read by {}{when}.", readers.join(", "))),
+                    Some(format!(
+                        "Read by {}{when}.",
+                        Vec::from_iter(readers.iter().map(|host| host.id)).join(", ")
+                    )),
                 );
             }
         }
@@ -77,7 +78,7 @@ pub fn survey(scan: &Scan, judged: &[Draft]) -> Vec<Draft> {
 
 struct UnloadedSkills<'a> {
     scan: &'a Scan<'a>,
-    verdicts: Vec<Draft>,
+    verdicts: Vec<Verdict>,
     seen: HashSet<PathBuf>,
 }
 
@@ -87,7 +88,7 @@ impl UnloadedSkills<'_> {
         self.seen.extend(files.iter().map(|found| found.entry.clone()));
         let (repo, owner) =
             (self.scan.project(), paths::parent(paths::parent(&source.folder)).to_owned());
-        self.verdicts.extend(self.scan.judge_files(None, source, files, |verdict, found, doc| {
+        self.verdicts.extend(self.scan.judge_files(None, source, files, &|verdict, found, doc| {
             verdict.is_left_out = repo.leaves_out(if readers.is_some() {
                 &owner
             } else {

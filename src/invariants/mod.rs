@@ -32,7 +32,7 @@ pub fn any_file_can_be_read(bytes: &[u8]) {
 
 /// The formats of one syntax, with every table of keys that a host has for it.
 pub fn any_config_can_be_read(syntax: &str, text: &str) {
-    let rows = crate::hosts::ALL.iter().flat_map(|host| host.other_files());
+    let rows = crate::hosts::ALL.iter().flat_map(|host| host.files);
     let has_the_syntax = |format: &Format| match format {
         Format::Json(_) => syntax == "json",
         Format::Toml(_) => syntax == "toml",

@@ -2,7 +2,7 @@
 
 use super::marker;
 use crate::files::{file_names, paths};
-use crate::hosts::shared::Verdict;
+use crate::hosts::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Found, Item};
 use crate::text::{Line, count, look};

@@ -5,8 +5,7 @@ use super::{Found, Ignored, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
 use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::Scan;
-use crate::hosts::{Host, HostAnswer, published, tables, unloaded};
+use crate::hosts::{Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
 use crate::model::{Problem, Scope};
 use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};
@@ -101,18 +100,21 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
 }
 
 /// `only` is the host that was asked for, if there is one by that name.
-fn answers(
-    scan: &Scan,
-    only: Option<&dyn Host>,
-    options: &Options,
-) -> Vec<(&'static str, HostAnswer)> {
-    let provider =
-        only.filter(|_| options.covers_the_provider).and_then(|host| host.starts_host(scan));
+fn answers(scan: &Scan, only: Option<&Host>, options: &Options) -> Vec<(&'static str, HostAnswer)> {
+    let provider = only
+        .filter(|host| host.id == chroxy::ID && options.covers_the_provider)
+        .and_then(|_| chroxy::agent_that_it_starts(scan));
     let is_asked =
         |id| options.host.as_deref().is_none_or(|name| name == id) || provider == Some(id);
     // In turn, since hosts that ran side by side would each read the files that they share.
-    let asked = hosts::ALL.iter().filter(|host| is_asked(host.id()));
-    asked.map(|host| (host.id(), host.survey(scan))).collect()
+    let asked = hosts::ALL.iter().filter(|host| is_asked(host.id));
+    let ask = |host: &&Host| {
+        let mut answer = (host.survey)(host, scan);
+        answer.in_use |=
+            host.user_folder.is_some_and(|folder| scan.tree.is_folder(&folder(scan.env)));
+        (host.id, answer)
+    };
+    asked.map(ask).collect()
 }
 
 impl Discovery {

@@ -3,7 +3,7 @@
 use crate::content::Subject;
 use crate::content::findings::Report;
 use crate::hosts::origin::OriginClaim;
-use crate::hosts::shared::{LedgerHash, Verdict};
+use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status};
 use crate::syntax::Unreadable;
 use std::ffi::OsString;

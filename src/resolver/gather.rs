@@ -2,10 +2,9 @@
 
 use super::{Found, ItemId, look_alike, plugins};
 use crate::content::findings::Report;
-use crate::content::{Subject, findings};
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::shared::{Draft, Other, Scan, Verdict};
+use crate::hosts::{Definition, Scan, Verdict};
 use crate::model::{Kind, Rule, Scope, Severity, Status};
 use crate::store::keys::{approval_key, place_key};
 use foldhash::{HashMap, HashMapExt, HashSet};
@@ -18,13 +17,13 @@ type IsInUse<'a> = &'a (dyn Fn(Option<&str>) -> bool + Sync);
 
 pub fn by_item(
     scan: &Scan,
-    mut verdicts: Vec<Draft>,
+    mut verdicts: Vec<Verdict>,
     locks: &InstallerLocks,
     is_in_use: IsInUse,
 ) -> Vec<Arc<Found>> {
     join_bare_links(scan, &mut verdicts);
     let mut index_of: HashMap<ItemId, usize> = HashMap::with_capacity(verdicts.len());
-    let mut groups: Vec<Vec<Draft>> = Vec::new();
+    let mut groups: Vec<Vec<Verdict>> = Vec::new();
     for verdict in verdicts {
         let index =
             *index_of.entry(ItemId(verdict.kind(), verdict.identity())).or_insert(groups.len());
@@ -33,10 +32,11 @@ pub fn by_item(
             None => groups.push(vec![verdict]),
         }
     }
-    let is_only_a_part = |group: &mut Vec<Draft>| group.iter().all(|draft| draft.is_only_a_part);
+    let is_only_a_part =
+        |group: &mut Vec<Verdict>| group.iter().all(|verdict| verdict.is_only_a_part);
     let unlisted: Vec<_> = groups.extract_if(.., is_only_a_part).collect();
     for group in &mut groups {
-        group.retain(|draft| !draft.is_only_a_part);
+        group.retain(|verdict| !verdict.is_only_a_part);
     }
     let repository = path_text(crate::git::main_checkout(&scan.tree, scan.env.project()));
     let mut all: Vec<Arc<Found>> = groups
@@ -63,10 +63,10 @@ pub fn by_item(
 }
 
 /// A folder that holds nothing but a link to another skill's `SKILL.md` is that same skill.
-fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
-    let is_bare_link = |verdict: &Draft| {
+fn join_bare_links(scan: &Scan, verdicts: &mut [Verdict]) {
+    let is_bare_link = |verdict: &Verdict| {
         verdict.is_link
-            && verdict.other.is_none()
+            && verdict.kind() == Kind::Skill
             && scan
                 .tree
                 .list(paths::parent(&verdict.entry), |_| true)
@@ -81,6 +81,7 @@ fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
     for verdict in verdicts.iter_mut().filter(|verdict| is_bare_link(verdict)) {
         let target = scan.tree.destination(&verdict.entry);
         if files.contains(&target) && file_names::owns_folder(&target) {
+            verdict.definition = scan.define_skill(&target, &verdict.source);
             verdict.file = target;
         }
     }
@@ -88,7 +89,7 @@ fn join_bare_links(scan: &Scan, verdicts: &mut [Draft]) {
 
 fn gather(
     scan: &Scan,
-    mut verdicts: Vec<Draft>,
+    mut verdicts: Vec<Verdict>,
     locks: &InstallerLocks,
     is_in_use: IsInUse,
     repository: &str,
@@ -108,43 +109,34 @@ fn gather(
         )
     });
     let location_report = location_report(scan, &verdicts);
-    let other = verdicts[0].other.clone();
+    let definition = verdicts[0].definition.clone();
     let exemption = if verdicts.iter().all(|verdict| verdict.is_left_out) {
         Some("It lies in a folder that git ignores, so it did not come with the clone.")
     } else {
-        other
-            .as_ref()
-            .filter(|other| other.is_users_own)
-            .map(|_| "It is your own file, and did not come with the clone.")
+        definition.is_users_own.then_some("It is your own file, and did not come with the clone.")
     };
-    let id = ItemId(verdicts[0].kind(), verdicts[0].identity());
-    let verdicts: Vec<Verdict> = verdicts.into_iter().map(|draft| draft.verdict).collect();
-    let (subject, places, labels, approval_keys, claims, unreadable, not_followed) =
-        Default::default();
-    let name = name_of(&verdicts[0]);
+    let is_built_in = verdicts[0].scope() == Scope::Builtin;
     let mut found = Found {
-        id,
-        name,
+        id: ItemId(verdicts[0].kind(), verdicts[0].identity()),
+        name: name_of(&verdicts[0]),
+        subject: (!is_built_in).then(|| definition.subject.clone()),
+        unreadable: definition.unreadable.clone(),
+        not_followed: definition.not_followed.clone(),
         verdicts,
-        subject,
-        places,
-        labels,
-        approval_keys,
-        claims,
-        unreadable,
         location_report,
-        not_followed,
         exemption,
-        skills: Vec::new(),
+        places: Vec::new(),
+        labels: Vec::new(),
+        approval_keys: Vec::new(),
         unread_keys: Vec::new(),
+        claims: Vec::new(),
+        skills: Vec::new(),
     };
-    match other {
-        _ if found.scope() == Scope::Builtin => return found,
-        Some(other) if found.id.0 == Kind::Plugin => {
-            plugins::describe(scan, &mut found, &other, repository)
-        }
-        Some(other) => describe_other(scan, &mut found, &other, repository),
-        None => describe_skill(scan, &mut found, locks),
+    match found.id.0 {
+        _ if is_built_in => return found,
+        Kind::Plugin => plugins::describe(scan, &mut found, &definition, repository),
+        Kind::Skill => describe_skill(scan, &mut found, locks),
+        _ => describe_other(scan, &mut found, &definition, repository),
     }
     found.unread_keys = found
         .approval_keys
@@ -165,12 +157,7 @@ fn gather(
 fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
     let first = &found.verdicts[0];
     let doc = scan.doc(&first.file);
-    let named_files = findings::boxel::local_modules(&doc.header);
-    found.subject = Some(Subject {
-        named_files,
-        ..Subject::of_skill(first.file.clone(), first.source.project.clone())
-    });
-    (found.claims, found.unreadable) = (locks.claims(first, &doc.header), doc.unreadable.clone());
+    found.claims = locks.claims(first, &doc.header);
     let paths = paths_of(&found.verdicts).into_iter();
     found.labels = distinct(paths.map(file_names::label).collect());
     found.approval_keys =
@@ -178,7 +165,7 @@ fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
 }
 
 /// `npm test` means something else in the next repository, so an effect is approved for this one.
-fn describe_other(scan: &Scan, found: &mut Found, other: &Other, repository: &str) {
+fn describe_other(scan: &Scan, found: &mut Found, other: &Definition, repository: &str) {
     let (kind, subject) = (other.subject.kind, &other.subject);
     found.name = file_names::strip_suffix(&scan.env.short(&subject.file)).0.to_owned();
     found.labels = vec![file_names::label(&subject.file)];
@@ -189,8 +176,6 @@ fn describe_other(scan: &Scan, found: &mut Found, other: &Other, repository: &st
         subject.main_name()
     };
     found.approval_keys = vec![approval_key(kind, &name)];
-    found.subject = Some(subject.clone());
-    (found.unreadable, found.not_followed) = (other.unreadable.clone(), other.not_followed.clone());
 }
 
 /// Most hosts reach an item by the same path.
@@ -220,13 +205,13 @@ fn name_of(lead: &Verdict) -> String {
 }
 
 /// The findings that come from where the skill lies.
-fn location_report(scan: &Scan, verdicts: &[Draft]) -> Report {
+fn location_report(scan: &Scan, verdicts: &[Verdict]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
-        if let Some(own) = &verdict.report {
-            report.findings.extend_from_slice(&own.findings);
-        }
-        let (Some(project), None) = (&verdict.source.project, &verdict.other) else { continue };
+        report.findings.extend_from_slice(&verdict.findings);
+        let (Some(project), Kind::Skill) = (&verdict.source.project, verdict.kind()) else {
+            continue;
+        };
         let target =
             if verdict.is_link { &scan.tree.destination(&verdict.entry) } else { &verdict.file };
         if !target.starts_with(project) {

@@ -3,8 +3,7 @@
 use super::{Found, Inspection};
 use crate::content::Entry;
 use crate::content::findings::Report;
-use crate::hosts;
-use crate::hosts::shared::Verdict;
+use crate::hosts::{Verdict, chroxy};
 use crate::model::{Finding, Kind, Rule, Scope, Status, Trust};
 use crate::store::{Decisions, Place};
 use crate::syntax::Unreadable;
@@ -233,8 +232,8 @@ fn mark_unknown(found: &mut Found, cause: Unreadable) {
 }
 
 fn report_of(found: &Found, inspection: &Inspection) -> Arc<Report> {
-    let mut hosts = found.verdicts.iter().map(|verdict| verdict.host.and_then(hosts::by_id));
-    let nobody_reads_yaml = hosts.all(|host| host.is_some_and(|host| !host.reads_yaml()));
+    // Chroxy's header only looks like YAML, and its own verdict says what is wrong with it.
+    let nobody_reads_yaml = found.verdicts.iter().all(|verdict| verdict.host == Some(chroxy::ID));
     let from_its_place = [&inspection.broken_links, &found.location_report];
     if !nobody_reads_yaml && from_its_place.iter().all(|report| report.findings.is_empty()) {
         return inspection.report.clone();

@@ -3,7 +3,7 @@
 use super::{Found, Item};
 use crate::content::{Entry, digest_of};
 use crate::files::{file_names, path_text, paths};
-use crate::hosts::shared::{Other, Scan};
+use crate::hosts::{Definition, Scan};
 use crate::model::{Kind, Scope};
 use crate::store::Decisions;
 use crate::store::keys::{approval_key, installed_place_key, path_in_place_key, place_key};
@@ -15,7 +15,7 @@ use std::sync::Arc;
 const BYTECODE: &str = "__pycache__";
 const PACKAGES: &str = "node_modules";
 
-pub fn describe(scan: &Scan, found: &mut Found, other: &Other, repository: &str) {
+pub fn describe(scan: &Scan, found: &mut Found, other: &Definition, repository: &str) {
     let (name, subject) = (found.name.clone(), &other.subject);
     found.places = vec![format!("{}#{name}", place_key(Kind::Plugin, &subject.folder))];
     found.places.extend(installed_places(found));
@@ -32,8 +32,6 @@ pub fn describe(scan: &Scan, found: &mut Found, other: &Other, repository: &str)
         let bound = format!("{repository}//{}#{name}", file_names::strip_suffix(&path).0);
         found.approval_keys.push(approval_key(Kind::Plugin, &bound));
     }
-    found.subject = Some(subject.clone());
-    (found.unreadable, found.not_followed) = (other.unreadable.clone(), other.not_followed.clone());
 }
 
 /// The places of an installed plugin, or of one of its skills, whatever the version's folder.

@@ -2,7 +2,7 @@
 
 use super::{Discovery, Found};
 use crate::files::{file_names, path_text, paths};
-use crate::hosts::shared::plugin::MANIFESTS;
+use crate::hosts::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
 use crate::text::shell_word;
 use std::collections::HashMap;

@@ -57,7 +57,7 @@ impl List {
             filter: String::new(),
             matches: Vec::new(),
             marked: HashMap::new(),
-            folded: HashSet::from([crate::hosts::shared::BUILT_IN_FOLDER.into()]),
+            folded: HashSet::from([crate::hosts::BUILT_IN_FOLDER.into()]),
             with_the_text: Default::default(),
             searchables: Vec::new(),
             groups: Vec::new(),

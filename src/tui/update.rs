@@ -150,7 +150,7 @@ impl App {
             KeyCommand::Mark => self.mark(),
             KeyCommand::NextCopy => self.next_copy(),
             KeyCommand::NextHost => {
-                let mut later = hosts::ids().skip_while(|id| {
+                let mut later = hosts::ALL.iter().map(|host| host.id).skip_while(|id| {
                     self.options.host.as_ref().is_some_and(|current| current != id)
                 });
                 self.options.host =

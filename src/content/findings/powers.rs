@@ -2,7 +2,7 @@
 //! `pre-approved-tools`.
 
 use super::Report;
-use crate::content::effects::{Effect, Format, ToolAccess};
+use crate::content::effects::{Effect, Format, Origin, ToolAccess};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
 use std::collections::HashSet;

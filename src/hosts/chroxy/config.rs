@@ -1,7 +1,7 @@
 //! Chroxy's `config.json` and what it says of providers.
 
 use crate::files::Env;
-use crate::hosts::shared::Scan;
+use crate::hosts::Scan;
 use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::{Path, PathBuf};

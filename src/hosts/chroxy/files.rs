@@ -3,7 +3,7 @@
 use super::config;
 use crate::content::effects::Meaning::*;
 use crate::content::effects::{ALLOWS, Base, Format, Keys};
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Status, When};
 use crate::syntax::settings::Syntax;
 
@@ -20,17 +20,17 @@ const CONTAINER: Keys = &[
     ("build.* *", Inert),
 ];
 
-pub const FILES: &[Reads] = &[
-    Reads::settings(
+pub const FILES: &[FileRule] = &[
+    FileRule::settings(
         PRESET,
         Format::Json(&[("preamble seed", Loads), ("enabled", Inert)]),
         Reach::Upwards,
     ),
-    Reads::settings(".claude/settings.json", Format::Plain, Reach::Start).with_status(
+    FileRule::settings(".claude/settings.json", Format::Plain, Reach::Start).with_status(
         Status::Active,
         "Chroxy itself runs its `statusLine` command, for any provider and with no question.",
     ),
-    Reads::settings(
+    FileRule::settings(
         ".devcontainer/devcontainer.json .devcontainer.json",
         Format::Json(CONTAINER),
         Reach::Start,
@@ -38,7 +38,7 @@ pub const FILES: &[Reads] = &[
     .with_status(Status::Manual, "Chroxy reads it only when you ask for a container."),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
     let mut candidates = scan.env.cwd.ancestors().map(|folder| folder.join(PRESET));
     let nearest = candidates.find(|file| scan.tree.is_file(file));
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.file.ends_with(PRESET)) {

@@ -3,8 +3,7 @@
 use super::{config, header};
 use crate::files::platform::{IGNORES_CASE, fold_case};
 use crate::files::{Env, file_names, sha256};
-use crate::hosts::Decision;
-use crate::hosts::shared::{Off, Scan, Verdict};
+use crate::hosts::{Off, Scan, Verdict};
 use crate::syntax::settings;
 use crate::syntax::settings::{Edit, FileEdits, Syntax};
 use anyhow::{Context, Result, bail};
@@ -12,6 +11,13 @@ use serde_json::{Value, json};
 use std::path::PathBuf;
 
 const GRANTS: &str = "communityTrust";
+
+pub enum Decision<'a> {
+    /// Each with the bytes of the main file that was approved.
+    Approve(Vec<(&'a Verdict, &'a [u8])>),
+    ApproveAuthor(&'a str),
+    Reject(Vec<&'a Verdict>),
+}
 
 /// Always in the shape of version 2.
 pub struct Ledger(Value);

@@ -7,138 +7,98 @@ mod ledger;
 mod output;
 mod tier;
 
-use super::shared::{Draft, FoundFile, Reads, Scan, Source, shadow};
-use super::{Decision, Host, HostAnswer, LaunchFlag};
-use crate::files::{Env, file_names};
+pub use ledger::{Decision, edits_for as ledger_edits, rewrite as rewrite_ledger};
+
+use super::{Host, HostAnswer, LaunchFlag, Scan, Source, shadow};
+use crate::files::Env;
 use crate::model::{Scope, Status};
-use crate::syntax::settings::{Edit, FileEdits};
+use crate::syntax::settings::Syntax;
 use crate::text::some_of;
-use anyhow::Result;
 use config::Config;
 use ledger::Ledger;
 use std::collections::HashMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use tier::{ChroxySkill, by_name};
 
 pub const ID: &str = "chroxy";
 const OVERLAY: &str = ".chroxy/skills";
 const LOADS_ANYWAY: &str = "This is the documented result. Chroxy 0.11 does not apply this check and loads the skill anyway; disabling it is the sure way.";
 
-pub struct Chroxy;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[
+        ("--cwd", LaunchFlag::Moves),
+        ("--config", LaunchFlag::Config),
+        ("-c", LaunchFlag::Config),
+        ("--provider", LaunchFlag::Provider),
+    ],
+    user_folder: Some(config::folder),
+    skill_folders: &[OVERLAY],
+    own_folders: &[".chroxy"],
+    files: files::FILES,
+    judge_files: |scan, verdicts| files::judge(scan, verdicts),
+    skills_in: |scan, folder| tier::files(scan, folder).into(),
+    survey,
+    ..Host::PLAIN
+};
 
-impl Host for Chroxy {
-    fn id(&self) -> &'static str {
-        ID
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let env = scan.env;
+    let (config, ledger) = (Config::read(scan), Ledger::read(scan));
+    let global = config::folder(env).join("skills");
+    let overlay = overlay(scan, &global);
+    let mut skills = tier::load(scan, Source::user(env, global), &config, &ledger);
+    skills.extend(
+        overlay.into_iter().flat_map(|overlay| tier::load(scan, overlay, &config, &ledger)),
+    );
+    let mut merged = merge(env, &mut skills);
+    apply_allowlist(&mut skills, &merged, &config);
+    merged.sort_by(|&a, &b| {
+        skills[b]
+            .priority()
+            .total_cmp(&skills[a].priority())
+            .then_with(|| by_name(&skills[a], &skills[b]))
+    });
+    apply_total_cap(&mut skills, &merged, &config);
+    let mut kept: Vec<&ChroxySkill> =
+        merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_kept()).collect();
+    kept.sort_by(|a, b| by_name(a, b));
+    let mut prompt = output::prompt(&kept, &config);
+    let listing = output::listing(&kept, &ledger);
+    let mut unchecked = Vec::new();
+    for skill in skills.iter_mut().filter(|skill| skill.loads_anyway) {
+        skill.verdict.caveats.push(LOADS_ANYWAY.into());
+        unchecked.push(skill.verdict.name.clone());
     }
+    if !unchecked.is_empty() {
+        prompt.caveats.push(format!(
+            "Left out as documented, though Chroxy 0.11 loads them anyway: {}.",
+            some_of(&unchecked, 5)
+        ));
+    }
+    HostAnswer {
+        prompt: Some(prompt),
+        listing: Some(listing),
+        provider: Some((config.provider, config::PROVIDERS)),
+        ..Vec::from_iter(skills.into_iter().map(|skill| skill.verdict)).into()
+    }
+}
 
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let env = scan.env;
-        let (config, ledger) = (Config::read(scan), Ledger::read(scan));
-        let global = config::folder(env).join("skills");
-        let overlay = overlay(scan, &global);
-        let mut skills = tier::load(scan, Source::user(env, global), &config, &ledger);
-        skills.extend(
-            overlay.into_iter().flat_map(|overlay| tier::load(scan, overlay, &config, &ledger)),
-        );
-        let mut merged = merge(env, &mut skills);
-        apply_allowlist(&mut skills, &merged, &config);
-        merged.sort_by(|&a, &b| {
-            skills[b]
-                .priority()
-                .total_cmp(&skills[a].priority())
-                .then_with(|| by_name(&skills[a], &skills[b]))
-        });
-        apply_total_cap(&mut skills, &merged, &config);
-        let mut kept: Vec<&ChroxySkill> =
-            merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_kept()).collect();
-        kept.sort_by(|a, b| by_name(a, b));
-        let mut prompt = output::prompt(&kept, &config);
-        let listing = output::listing(&kept, &ledger);
-        let mut unchecked = Vec::new();
-        for skill in skills.iter_mut().filter(|skill| skill.loads_anyway) {
-            skill.verdict.caveats.push(LOADS_ANYWAY.into());
-            unchecked.push(skill.verdict.name.clone());
-        }
-        if !unchecked.is_empty() {
-            prompt.caveats.push(format!(
-                "Left out as documented, though Chroxy 0.11 loads them anyway: {}.",
-                some_of(&unchecked, 5)
-            ));
-        }
-        HostAnswer {
-            in_use: scan.tree.is_folder(&config::folder(env)),
-            prompt: Some(prompt),
-            listing: Some(listing),
-            provider: Some((config.provider, config::PROVIDERS)),
-            verdicts: skills.into_iter().map(|skill| skill.verdict).collect(),
-        }
+/// The agent that Chroxy starts for its provider, whose files then count as Chroxy's own.
+pub fn agent_that_it_starts(scan: &Scan) -> Option<&'static str> {
+    match &*Config::read(scan).provider {
+        "codex" => Some("codex"),
+        "gemini" => Some("gemini"),
+        "deepseek" | "ollama" | "claude-byok" | "docker-byok" => None,
+        _ => Some("claude"),
     }
+}
 
-    fn has_prompt(&self) -> bool {
-        true
-    }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".chroxy"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn starts_host(&self, scan: &Scan) -> Option<&'static str> {
-        match &*Config::read(scan).provider {
-            "codex" => Some("codex"),
-            "gemini" => Some("gemini"),
-            "deepseek" | "ollama" | "claude-byok" | "docker-byok" => None,
-            _ => Some("claude"),
-        }
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &[OVERLAY]
-    }
-
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
-        tier::files(scan, folder).into()
-    }
-
-    fn reads_yaml(&self) -> bool {
-        false
-    }
-
-    fn disabled_name(&self, name: &str) -> String {
-        file_names::with_infix(name)
-    }
-
-    fn record(&self, scan: &Scan, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
-        ledger::edits_for(scan, decision, now)
-    }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        ledger::rewrite(text, edits)
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("--cwd", LaunchFlag::Moves),
-            ("--config", LaunchFlag::Config),
-            ("-c", LaunchFlag::Config),
-            ("--provider", LaunchFlag::Provider),
-        ]
-    }
-
-    fn configured_folder(&self, scan: &Scan, config: Option<&Path>) -> Option<std::path::PathBuf> {
-        let file =
-            config.map_or_else(|| config::folder(scan.env).join("config.json"), Path::to_owned);
-        let config = scan.settings(&file, crate::syntax::settings::Syntax::Json);
-        Some(scan.env.expand_home(scan.env.var("CHROXY_CWD").or(config["cwd"].as_str())?))
-    }
+/// The folder that its settings move it to. `named` is a config file that its arguments name.
+pub fn configured_folder(scan: &Scan, named: Option<&Path>) -> Option<PathBuf> {
+    let file = named.map_or_else(|| config::folder(scan.env).join("config.json"), Path::to_owned);
+    let config = scan.settings(&file, Syntax::Json);
+    Some(scan.env.expand_home(scan.env.var("CHROXY_CWD").or(config["cwd"].as_str())?))
 }
 
 /// The nearest one, past `.git` but never above the home folder.

@@ -7,8 +7,8 @@ use super::{ID, header, ledger};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::platform::fold_case;
 use crate::files::{file_names, path_text, paths};
-use crate::hosts::shared;
-use crate::hosts::shared::{Draft, FoundFile, Scan, Source};
+use crate::hosts::shared::LedgerHash;
+use crate::hosts::{FoundFile, Scan, Source, Verdict};
 use crate::model::{Rule, Severity, Status};
 use crate::syntax::{Doc, Unreadable, looks_utf16};
 use rayon::prelude::*;
@@ -23,7 +23,7 @@ const PEEK_BYTES: usize = 4096;
 const SKIPPED_AUTHORS: [&str; 4] = ["node_modules", "__pycache__", "dist", "build"];
 
 pub struct ChroxySkill {
-    pub verdict: Draft,
+    pub verdict: Verdict,
     pub header: ChroxyHeader,
     pub body: String,
     /// A documented check leaves it out, but Chroxy 0.11 does not apply that check.
@@ -142,7 +142,8 @@ fn read_skill(
     config: &Config,
     ledger: &Ledger,
 ) -> ChroxySkill {
-    let mut verdict = Draft::new(Some(ID), source, found, &Doc::default());
+    let mut verdict = scan.verdict_on_skill(Some(ID), source, found);
+    verdict.name = file_names::label(&found.path);
     let name = paths::name_of(&found.path);
     if !found.renamed
         && let Some((stem, _)) = file_names::split_markdown(&name)
@@ -156,6 +157,7 @@ fn read_skill(
         verdict.refuse(cause);
     }
     let escapes = !real.starts_with(root);
+    let is_private = escapes || verdict.is_private;
     if escapes {
         verdict.refuse(format!("it links to {}, outside the skills folder", path_text(&real)));
     }
@@ -174,16 +176,16 @@ fn read_skill(
     let header = header::read(&text);
     let body = &text[header.body..];
     // What a refused link leads to may be a secret, and descriptions end up in logs.
-    let first_line = body.split('\n').map(trim).find(|line| !line.is_empty()).filter(|_| !escapes);
+    let first_line =
+        body.split('\n').map(trim).find(|line| !line.is_empty()).filter(|_| !is_private);
     verdict.description =
         first_line.unwrap_or(&verdict.name).chars().take(config.max_skill_bytes as usize).collect();
     if read.is_ok() {
         let recorded =
             ledger.record(&verdict).and_then(|record| record["sha256"].as_str()).map(str::to_owned);
-        verdict.ledger =
-            Some(Box::new(shared::LedgerHash { recorded, current: ledger::hash_of(bytes) }));
+        verdict.ledger = Some(Box::new(LedgerHash { recorded, current: ledger::hash_of(bytes) }));
     }
-    if !bytes.contains(&b'\n') && !escapes {
+    if !bytes.contains(&b'\n') && !is_private {
         verdict.caveats.extend(scan.why_no_link(&found.file));
     }
     explain_unread_header(&mut verdict, &header, bytes);
@@ -222,7 +224,7 @@ fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
     bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F)).then_some(cause)
 }
 
-fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8]) {
+fn explain_unread_header(verdict: &mut Verdict, header: &ChroxyHeader, bytes: &[u8]) {
     let (line, fix) = match &header.parse_error {
         Some(error) => (error.line, error.message.as_str()),
         None if header.body > 0 => return,
@@ -234,14 +236,7 @@ fn explain_unread_header(verdict: &mut Draft, header: &ChroxyHeader, bytes: &[u8
     let message =
         format!("Chroxy ignores the frontmatter and sends it to the model as text: {fix}.");
     verdict.caveats.push(message.clone());
-    let file = verdict.main_file();
-    verdict.report.get_or_insert_default().add(
-        Rule::FrontmatterError,
-        Severity::Medium,
-        &file,
-        line,
-        || message,
-    );
+    verdict.flag(Rule::FrontmatterError, Severity::Medium, line, message);
 }
 
 fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
@@ -259,7 +254,7 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
     if !verdict.status.loads() {
         return;
     }
-    let differs = verdict.ledger.as_deref().is_some_and(shared::LedgerHash::differs);
+    let differs = verdict.ledger.as_deref().is_some_and(LedgerHash::differs);
     if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
         verdict.demote(
             Status::Pending,

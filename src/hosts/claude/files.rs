@@ -4,7 +4,7 @@ use crate::content::effects::Meaning::*;
 use crate::content::effects::manifest::SERVERS_FILE;
 use crate::content::effects::{ALLOWS, Format, Keys, Meaning};
 use crate::files::paths;
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 
 #[rustfmt::skip]
@@ -31,36 +31,36 @@ const KEYS: Keys = &[
     ("companyAnnouncements plansDirectory autoUpdatesChannel includeGitInstructions", Inert),
 ];
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions("CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md", Reach::UpwardsOrTouched),
-    Reads::instructions("AGENTS.md .claude/AGENTS.md", Reach::UpwardsOrTouched),
-    Reads::instructions(".claude/rules/**/*.md", Reach::UpwardsOrTouched),
-    Reads::instructions(".claude/output-styles/*.md", Reach::UpToRoot)
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions("CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md", Reach::UpwardsOrTouched),
+    FileRule::instructions("AGENTS.md .claude/AGENTS.md", Reach::UpwardsOrTouched),
+    FileRule::instructions(".claude/rules/**/*.md", Reach::UpwardsOrTouched),
+    FileRule::instructions(".claude/output-styles/*.md", Reach::UpToRoot)
         .with_status(Status::Manual, "It joins the system prompt once `outputStyle` chooses it."),
-    Reads::new(Kind::Agent, ".claude/agents/**/*.md", Format::Agent, Reach::UpToRoot),
-    Reads::new(Kind::Code, ".claude/workflows/*.js", Format::Code(When::Use), Reach::UpToRoot)
+    FileRule::new(Kind::Agent, ".claude/agents/**/*.md", Format::Agent, Reach::UpToRoot),
+    FileRule::new(Kind::Code, ".claude/workflows/*.js", Format::Code(When::Use), Reach::UpToRoot)
         .with_status(Status::Manual, "It is a command, and runs when it is called."),
-    Reads::settings(".claude/settings.json", Format::Json(KEYS), Reach::Start),
-    Reads {
+    FileRule::settings(".claude/settings.json", Format::Json(KEYS), Reach::Start),
+    FileRule {
         users_keys: "permissions.allow permissions.ask permissions.deny enabledMcpjsonServers disabledMcpjsonServers",
-        ..Reads::settings(".claude/settings.local.json", Format::Json(KEYS), Reach::UpToRoot)
+        ..FileRule::settings(".claude/settings.local.json", Format::Json(KEYS), Reach::UpToRoot)
     },
-    Reads::settings(".mcp.json", SERVERS_FILE, Reach::Upwards),
+    FileRule::settings(".mcp.json", SERVERS_FILE, Reach::Upwards),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     for row in [
-        Reads::settings("settings.json .claude.json", Format::Json(KEYS), Reach::Start),
-        Reads::instructions("CLAUDE.md", Reach::Start),
+        FileRule::settings("settings.json .claude.json", Format::Json(KEYS), Reach::Start),
+        FileRule::instructions("CLAUDE.md", Reach::Start),
     ] {
-        verdicts.extend(scan.others_in(
+        verdicts.extend(scan.files_in(
             super::ID,
             &row,
             &super::folder(scan.env),
             "CLAUDE_CONFIG_DIR makes it count as your own.",
         ));
     }
-    let is_named = |verdict: &Draft, start: &str| {
+    let is_named = |verdict: &Verdict, start: &str| {
         verdict.path.as_ref().is_some_and(|path| paths::name_of(path).starts_with(start))
     };
     let has_claude_md = verdicts

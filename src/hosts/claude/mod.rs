@@ -4,17 +4,13 @@ mod files;
 mod plugins;
 mod switches;
 
-use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
-use super::{Host, HostAnswer, LaunchFlag, Switch};
+use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
 use crate::content::effects::manifest::CLAUDE_FILES;
 use crate::files::{Env, file_names, path_text, paths, platform};
 use crate::model::{Scope, Status};
-use crate::syntax::settings::Edit;
-use crate::syntax::{BOM, Doc, settings};
-use anyhow::Result;
+use crate::syntax::{BOM, Doc};
 use foldhash::HashSet;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 use switches::Layers;
 
 const ID: &str = "claude";
@@ -23,7 +19,28 @@ const COMMANDS: &str = ".claude/commands";
 const RANKS: &str =
     "Claude Code ranks managed skills, then yours, then the project's, then commands";
 
-pub struct Claude;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[
+        ("--add-dir", LaunchFlag::Adds),
+        ("--plugin-dir", LaunchFlag::Plugin),
+        ("--worktree", LaunchFlag::Creates),
+        ("-w", LaunchFlag::Creates),
+    ],
+    user_folder: Some(folder),
+    skill_folders: &[SKILLS, COMMANDS],
+    plugin_folder: Some((SKILLS, CLAUDE_FILES[0])),
+    own_folders: &[".claude"],
+    files: files::FILES,
+    judge_files: files::judge,
+    skills_in: |scan, folder| match folder.ends_with(COMMANDS) {
+        true => scan.markdown_files(folder).into(),
+        false => scan.skill_files(folder),
+    },
+    switches: Some(switches::SWITCHES),
+    survey,
+    commands: &[],
+};
 
 fn folder(env: &Env) -> PathBuf {
     env.folder_from("CLAUDE_CONFIG_DIR", ".claude")
@@ -38,107 +55,41 @@ fn managed_folder(env: &Env) -> Option<PathBuf> {
     Some(env.system.as_ref()?.join(folder))
 }
 
-impl Host for Claude {
-    fn id(&self) -> &'static str {
-        ID
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let env = scan.env;
+    let managed = managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
+    let sources = |own: &str, theirs: &str| {
+        let own = Source::user(env, folder(env).join(own));
+        [own].into_iter().chain(Source::each_project(env, env.up_to_root(), theirs))
+    };
+    let skill_sources = managed.into_iter().chain(sources("skills", SKILLS));
+    let mut verdicts: Vec<_> = skill_sources.flat_map(|source| skills(scan, source)).collect();
+    verdicts.extend(sources("commands", COMMANDS).flat_map(|source| commands(scan, source)));
+    let main_checkout = crate::git::main_checkout(&scan.tree, &env.root);
+    if main_checkout != env.root {
+        let source = Source::project(env, &main_checkout, main_checkout.join(COMMANDS));
+        verdicts.extend(commands(scan, source));
     }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let env = scan.env;
-        let managed =
-            managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
-        let own = |kind: &str| Source::user(env, folder(env).join(kind));
-        let mut verdicts = Vec::new();
-        for source in managed.into_iter().chain([own("skills")]).chain(Source::each_project(
-            env,
-            env.up_to_root(),
-            SKILLS,
-        )) {
-            verdicts.extend(skills(scan, source));
-        }
-        for source in [own("commands")].into_iter().chain(Source::each_project(
-            env,
-            env.up_to_root(),
-            COMMANDS,
-        )) {
-            verdicts.extend(commands(scan, source));
-        }
-        let main_checkout = crate::git::main_checkout(&scan.tree, &env.root);
-        if main_checkout != env.root {
-            let source = Source::project(env, &main_checkout, main_checkout.join(COMMANDS));
-            verdicts.extend(commands(scan, source));
-        }
-        let layers = Layers::read(scan);
-        let (plugins, mut theirs) = plugins::survey(scan, &layers);
-        let in_plugins: HashSet<_> = theirs.iter().map(|skill| skill.path.clone()).collect();
-        verdicts.retain(|verdict| {
-            verdict.status != Status::Invalid || !in_plugins.contains(&verdict.path)
-        });
-        verdicts.append(&mut theirs);
-        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-        verdicts.extend(subfolder_skills(scan, &verdicts));
-        // Switches come before the second ranking, or a link under another name would look off.
-        for verdict in &mut verdicts {
-            layers.apply(env, verdict);
-        }
-        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
-        verdicts.extend(plugins);
-        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
+    let layers = Layers::read(scan);
+    let (plugins, mut theirs) = plugins::survey(scan, &layers);
+    let in_plugins: HashSet<_> = theirs.iter().map(|skill| skill.path.clone()).collect();
+    verdicts
+        .retain(|verdict| verdict.status != Status::Invalid || !in_plugins.contains(&verdict.path));
+    verdicts.append(&mut theirs);
+    first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
+    verdicts.extend(subfolder_skills(scan, &verdicts));
+    // Switches come before the second ranking, or a link under another name would look off.
+    for verdict in &mut verdicts {
+        layers.apply(env, verdict);
     }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".claude"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &[SKILLS, COMMANDS]
-    }
-
-    fn plugin_folder(&self) -> Option<(&'static str, &'static str)> {
-        Some((SKILLS, CLAUDE_FILES[0]))
-    }
-
-    fn skills_in(&self, scan: &Scan, folder: &Path) -> Arc<Vec<FoundFile>> {
-        if folder.ends_with(COMMANDS) {
-            scan.markdown_files(folder).into()
-        } else {
-            scan.skill_files(folder)
-        }
-    }
-
-    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(scan, verdict, on).map(Some)
-    }
-
-    fn switches_plugins_whole(&self) -> bool {
-        true
-    }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        settings::rewrite(text, switches::SYNTAX, edits)
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("--add-dir", LaunchFlag::Adds),
-            ("--plugin-dir", LaunchFlag::Plugin),
-            ("--worktree", LaunchFlag::Creates),
-            ("-w", LaunchFlag::Creates),
-        ]
-    }
+    first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
+    verdicts.extend(plugins);
+    verdicts.into()
 }
 
-fn skills(scan: &Scan, source: Source) -> Vec<Draft> {
+fn skills(scan: &Scan, source: Source) -> Vec<Verdict> {
     let synced = (source.scope == Scope::User).then(|| source.folder.join("synced"));
-    scan.judge(ID, source, |verdict, found, doc| {
+    scan.judge(ID, [source], |verdict, found, doc| {
         verdict.name = file_names::label(&found.path);
         let is_synced = synced.as_ref().is_some_and(|synced| found.path.starts_with(synced));
         if is_synced && found.depth == 1 {
@@ -149,15 +100,15 @@ fn skills(scan: &Scan, source: Source) -> Vec<Draft> {
     })
 }
 
-fn commands(scan: &Scan, source: Source) -> Vec<Draft> {
+fn commands(scan: &Scan, source: Source) -> Vec<Verdict> {
     let files = scan.markdown_files(&source.folder);
     judge_commands(scan, source, &files, "")
 }
 
 /// `a/b.md` is the command `a:b`.
-fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str) -> Vec<Draft> {
+fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str) -> Vec<Verdict> {
     let folder = source.folder.clone();
-    scan.judge_files(Some(ID), source, files, |verdict, found, doc| {
+    scan.judge_files(Some(ID), source, files, &|verdict, found, doc| {
         let parts: Vec<String> =
             found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
         let joined = parts.join(":");
@@ -171,7 +122,7 @@ fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str
     })
 }
 
-fn judge(verdict: &mut Draft, doc: &Doc) {
+fn judge(verdict: &mut Verdict, doc: &Doc) {
     let header = &doc.header;
     if verdict.description.trim().is_empty() {
         verdict.description.clone_from(&doc.first_line);
@@ -201,7 +152,7 @@ fn judge(verdict: &mut Draft, doc: &Doc) {
 }
 
 /// Skills and commands below the working directory. They are not ranked: both copies of a name load.
-fn subfolder_skills(scan: &Scan, ranked: &[Draft]) -> Vec<Draft> {
+fn subfolder_skills(scan: &Scan, ranked: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
     let taken: HashSet<&str> =
         ranked.iter().filter(|other| other.status.loads()).map(|other| &*other.name).collect();
@@ -246,7 +197,7 @@ mod tests {
         let home = scratch.path().join("home");
         let env =
             Env { system: Some(scratch.path().into()), ..Env::isolated(&home, &home).unwrap() };
-        let verdicts = Claude.survey(&Scan::new(&env, crate::files::Tree::disk(), None)).verdicts;
+        let verdicts = survey(&HOST, &Scan::new(&env, crate::files::Tree::disk(), None)).verdicts;
         let outcome: Vec<_> =
             verdicts.iter().map(|verdict| (verdict.scope(), verdict.status)).collect();
         assert_eq!(outcome, [(Scope::System, Status::Active), (Scope::User, Status::Shadowed)]);

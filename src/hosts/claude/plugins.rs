@@ -4,8 +4,8 @@ use super::switches::Layers;
 use super::{ID, SKILLS, folder};
 use crate::content::effects::manifest::CLAUDE_FILES;
 use crate::files::{file_names, paths};
-use crate::hosts::shared::plugin::{FoundPlugin, PluginAt, has_a_manifest};
-use crate::hosts::shared::{Draft, FoundFile, Off, Scan, Source};
+use crate::hosts::plugin::{FoundPlugin, PluginAt, has_a_manifest};
+use crate::hosts::{FoundFile, Off, Scan, Source, Verdict};
 use crate::model::Status;
 use crate::syntax::Doc;
 use crate::syntax::settings::Syntax;
@@ -13,17 +13,17 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 /// The plugins, and their skills.
-pub fn survey(scan: &Scan, layers: &Layers) -> (Vec<Draft>, Vec<Draft>) {
+pub fn survey(scan: &Scan, layers: &Layers) -> (Vec<Verdict>, Vec<Verdict>) {
     let mut plugins = installed(scan);
     plugins.extend(in_skills_folders(scan));
     plugins.extend(shipped(scan, layers));
     plugins.extend(given_as_argument(scan));
-    let (mut drafts, mut skills) = (Vec::new(), Vec::new());
+    let (mut verdicts, mut skills) = (Vec::new(), Vec::new());
     for mut plugin in plugins {
         let is_off_by_default =
             plugin.layout.field("defaultEnabled") == false && scan.env.plugin_argument.is_none();
-        if is_off_by_default && layers.say_nothing_of(&plugin.draft) {
-            plugin.draft.switch_off(
+        if is_off_by_default && layers.say_nothing_of(&plugin.verdict) {
+            plugin.verdict.switch_off(
                 Off::ByUserButRepoCanUndo,
                 "It is off until `enabledPlugins` switches it on.",
             );
@@ -31,29 +31,32 @@ pub fn survey(scan: &Scan, layers: &Layers) -> (Vec<Draft>, Vec<Draft>) {
         let mut own = skills_of(scan, &plugin);
         plugin.pass_on(&mut own);
         skills.append(&mut own);
-        layers.apply(scan.env, &mut plugin.draft);
-        drafts.push(plugin.draft);
+        layers.apply(scan.env, &mut plugin.verdict);
+        verdicts.push(plugin.verdict);
     }
-    (drafts, skills)
+    (verdicts, skills)
 }
 
-fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Draft> {
+fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
     let prefix = plugin.prefix();
-    let judge = |draft: &mut Draft, found: &FoundFile, doc: &Doc, is_declared: bool| {
+    let judge = |verdict: &mut Verdict, found: &FoundFile, doc: &Doc, is_declared: bool| {
         let name = doc.field("name").map_or_else(|| file_names::label(&found.path), str::to_owned);
-        draft.name = format!("{prefix}{name}");
-        draft.require_layout(found, usize::from(!is_declared)..=1);
-        super::judge(draft, doc);
+        verdict.name = format!("{prefix}{name}");
+        verdict.require_layout(found, usize::from(!is_declared)..=1);
+        super::judge(verdict, doc);
     };
     let mut skills = plugin.skills(scan, judge);
     // In a skills folder, this file has its verdict as an ordinary skill.
-    if !plugin.draft.source.folder.ends_with("skills")
-        && !skills.iter().any(|skill| paths::parent(&skill.file) == plugin.draft.file)
+    if !plugin.verdict.source.folder.ends_with("skills")
+        && !skills.iter().any(|skill| paths::parent(&skill.file) == plugin.verdict.file)
     {
         let own = Vec::from_iter(plugin.file_at(scan, file_names::SKILL_FILE));
-        skills.extend(scan.judge_files(Some(ID), plugin.source(""), &own, |draft, found, doc| {
-            judge(draft, found, doc, true)
-        }));
+        skills.extend(scan.judge_files(
+            Some(ID),
+            plugin.source(""),
+            &own,
+            &|verdict, found, doc| judge(verdict, found, doc, true),
+        ));
     }
     for (source, files) in plugin.commands(scan) {
         skills.extend(super::judge_commands(scan, source, &files, &prefix));
@@ -146,6 +149,6 @@ fn given_as_argument(scan: &Scan) -> Option<FoundPlugin> {
     let (env, folder) = (scan.env, scan.env.plugin_argument.as_ref()?);
     let group = Source::project(env, env.project(), folder.clone());
     let mut plugin = scan.plugin(PluginAt::new(ID, folder, "", group))?;
-    plugin.draft.demote(Status::Active, "`--plugin-dir` loads it.");
+    plugin.verdict.demote(Status::Active, "`--plugin-dir` loads it.");
     Some(plugin)
 }

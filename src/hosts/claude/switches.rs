@@ -2,12 +2,10 @@
 
 use crate::files::Env;
 use crate::files::paths::parent;
-use crate::hosts::Switch;
-use crate::hosts::shared::plugin::Offer;
-use crate::hosts::shared::{Draft, Off, Scan, Verdict};
+use crate::hosts::plugin::Offer;
+use crate::hosts::{Off, Scan, Switch, Switches, Turn, Verdict};
 use crate::model::Scope;
-use crate::syntax::settings;
-use crate::syntax::settings::{Edit, FileEdits, Syntax};
+use crate::syntax::settings::{Edit, Syntax};
 use anyhow::Result;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -101,7 +99,7 @@ impl Layers {
             .collect()
     }
 
-    pub fn apply(&self, env: &Env, verdict: &mut Draft) {
+    pub fn apply(&self, env: &Env, verdict: &mut Verdict) {
         let [table, name] = key_of(verdict);
         let mut said = self.0.iter().map(|layer| (layer, &layer.settings[table][name]));
         let Some((layer, value)) =
@@ -144,9 +142,11 @@ impl Layers {
     }
 }
 
-pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
-    let file = user_file(scan.env);
-    let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
+pub const SWITCHES: Switches =
+    Switches { file: |scan| user_file(scan.env), syntax: SYNTAX, turn, takes_plugins_whole: true };
+
+fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
+    let on = turn.is_on();
     let key = key_of(verdict);
     let (after, warning) = match &verdict.source.plugin {
         Some(plugin) => (
@@ -158,9 +158,6 @@ pub fn switch(scan: &Scan, verdict: &Verdict, on: bool) -> Result<Switch> {
         }
     };
     let is_on = !says_off(&settings[key[0]][key[1]]);
-    let edits = Vec::from_iter(if is_on == on { None } else { Edit::set(&settings, &key, after) });
-    Ok(Switch {
-        edits: FileEdits { file, edits },
-        warning: Some(format!("{warning} {CAN_BE_OVERRIDDEN}")),
-    })
+    let edit = Edit::set(settings, &key, after).filter(|_| is_on != on);
+    Ok(Some(Switch::new(edit, format!("{warning} {CAN_BE_OVERRIDDEN}"))))
 }

@@ -5,7 +5,7 @@ use crate::content::effects::Meaning::*;
 use crate::content::effects::manifest::HOOKS_FILE;
 use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
 use crate::files::limits::MARKDOWN_BYTES;
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 use crate::syntax::settings::{Syntax, strings};
 use std::path::Path;
@@ -41,21 +41,18 @@ const KEYS: Keys = &[
 const AGENT_KEYS: Keys =
     &[("name description developer_instructions nickname_candidates", Inert), ("", Also(KEYS))];
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions("AGENTS.md AGENTS.override.md", Reach::Upwards),
-    Reads::settings(".codex/config.toml", Format::Toml(KEYS), Reach::Upwards),
-    Reads::settings(".codex/hooks.json", HOOKS_FILE, Reach::Upwards),
-    Reads::settings(".codex/rules/*.rules", Format::Rules, Reach::Upwards),
-    Reads::new(Kind::Agent, ".codex/agents/**/*.toml", Format::Toml(AGENT_KEYS), Reach::Upwards),
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions("AGENTS.md AGENTS.override.md", Reach::Upwards),
+    FileRule::settings(".codex/config.toml", Format::Toml(KEYS), Reach::Upwards),
+    FileRule::settings(".codex/hooks.json", HOOKS_FILE, Reach::Upwards),
+    FileRule::settings(".codex/rules/*.rules", Format::Rules, Reach::Upwards),
+    FileRule::new(Kind::Agent, ".codex/agents/**/*.toml", Format::Toml(AGENT_KEYS), Reach::Upwards),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let project = Project::of(scan);
-    let owner_of = |verdict: &Draft| {
-        verdict.other.as_ref().map(|other| other.subject.folder.clone()).unwrap_or_default()
-    };
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.kind() != Kind::Files) {
-        if !project.folders.contains(&&*owner_of(verdict)) {
+        if !project.folders.contains(&&*verdict.definition.subject.folder) {
             verdict.demote(Status::Unloaded, "It lies above what Codex takes for the project.");
         } else if verdict.kind() != Kind::Instructions && project.is_trusted != Some(true) {
             verdict
@@ -70,7 +67,7 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
         let first = names.iter().find(|name| scan.tree.is_file(&folder.join(name)));
         if !scan.env.holds_home(folder) {
             add_fallbacks(scan, folder, &names[NAMES.len()..], Status::Active, verdicts);
-            let is_here = |verdict: &&mut Draft| {
+            let is_here = |verdict: &&mut Verdict| {
                 verdict.kind() == Kind::Instructions
                     && verdict.path.as_ref().and_then(|path| path.parent()) == Some(folder)
             };
@@ -95,12 +92,12 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
         room = room.saturating_sub(first.map_or(0, |name| cost_of(scan, &folder.join(name))));
     }
     let own = [
-        Reads::settings("*config.toml", Format::Toml(KEYS), Reach::Start),
-        Reads::settings("hooks.json", HOOKS_FILE, Reach::Start),
+        FileRule::settings("*config.toml", Format::Toml(KEYS), Reach::Start),
+        FileRule::settings("hooks.json", HOOKS_FILE, Reach::Start),
         FILES[0],
     ];
     for row in &own {
-        verdicts.extend(scan.others_in(
+        verdicts.extend(scan.files_in(
             super::ID,
             row,
             &super::folder(scan.env),
@@ -127,7 +124,7 @@ fn add_fallbacks(
     folder: &Path,
     names: &[&str],
     status: Status,
-    verdicts: &mut Vec<Draft>,
+    verdicts: &mut Vec<Verdict>,
 ) {
     let reason = format!(
         "`{FALLBACKS}` names it{}.",

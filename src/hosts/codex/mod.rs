@@ -6,113 +6,84 @@ mod plugins;
 mod project;
 mod switches;
 
-use super::shared::{Draft, FoundFile, Reads, Scan, Source, Verdict, first_wins};
-use super::{Host, HostAnswer, LaunchFlag, Switch};
+use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
 use crate::content::effects::manifest::CODEX_METADATA;
 use crate::files::{Env, paths};
 use crate::model::Scope;
-use crate::syntax::settings::{Edit, Syntax};
-use crate::syntax::{Doc, Header, settings};
-use anyhow::Result;
+use crate::syntax::settings::Syntax;
+use crate::syntax::{Doc, Header};
 use std::path::PathBuf;
 use switches::SkillsConfig;
 
 const ID: &str = "codex";
 const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
 
-pub struct Codex;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[
+        ("--cd", LaunchFlag::Moves),
+        ("-C", LaunchFlag::Moves),
+        ("--worktree", LaunchFlag::Creates),
+        ("--profile", LaunchFlag::OverridesSettings),
+        ("-p", LaunchFlag::OverridesSettings),
+        ("--ignore-user-config", LaunchFlag::OverridesSettings),
+        ("--config", LaunchFlag::SetsAKey),
+        ("-c", LaunchFlag::SetsAKey),
+    ],
+    user_folder: Some(folder),
+    skill_folders: &PROJECT_FOLDERS,
+    own_folders: &[".codex", ".agents"],
+    files: files::FILES,
+    judge_files: files::judge,
+    switches: Some(switches::SWITCHES),
+    survey,
+    ..Host::PLAIN
+};
 
 fn folder(env: &Env) -> PathBuf {
     env.folder_from("CODEX_HOME", ".codex")
 }
 
-impl Host for Codex {
-    fn id(&self) -> &'static str {
-        ID
-    }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let env = scan.env;
-        let config = scan.settings(&switches::config_file(env), Syntax::Toml);
-        let project = project::Project::of(scan);
-        let bundled = folder(env).join("skills/.system");
-        let mut sources: Vec<Source> = PROJECT_FOLDERS
-            .iter()
-            .flat_map(|name| Source::each_project(env, project.folders.iter().rev().copied(), name))
-            .collect();
-        sources.extend(
-            [folder(env).join("skills"), env.home.join(".agents/skills")]
-                .map(|folder| Source::user(env, folder)),
-        );
-        let system =
-            [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
-        sources.extend(system.into_iter().flatten().map(|folder| {
-            if env.is_in_the_checkout(&folder) {
-                Source::user(env, folder)
-            } else {
-                Source::new(folder, Scope::System)
-            }
-        }));
-        let mut verdicts: Vec<Draft> = sources
-            .into_iter()
-            .flat_map(|source| {
-                scan.judge(ID, source, |verdict, found, doc| judge(scan, verdict, found, doc))
-            })
-            .collect();
-        verdicts.retain(|verdict| {
-            verdict.source.folder == bundled
-                || !verdict.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
-        });
-        let (plugins, skills) = plugins::survey(scan, &project);
-        verdicts.extend(skills);
-        let config_entries = SkillsConfig::of(scan, &config);
-        for verdict in &mut verdicts {
-            config_entries.apply(env, verdict);
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let env = scan.env;
+    let config = scan.settings(&switches::config_file(env), Syntax::Toml);
+    let project = project::Project::of(scan);
+    let bundled = folder(env).join("skills/.system");
+    let mut sources: Vec<Source> = PROJECT_FOLDERS
+        .iter()
+        .flat_map(|name| Source::each_project(env, project.folders.iter().rev().copied(), name))
+        .collect();
+    sources.extend(
+        [folder(env).join("skills"), env.home.join(".agents/skills")]
+            .map(|folder| Source::user(env, folder)),
+    );
+    let system =
+        [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
+    sources.extend(system.into_iter().flatten().map(|folder| {
+        if env.is_in_the_checkout(&folder) {
+            Source::user(env, folder)
+        } else {
+            Source::new(folder, Scope::System)
         }
-        first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
-        verdicts.extend(plugins);
-        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
+    }));
+    let mut verdicts =
+        scan.judge(ID, sources, |verdict, found, doc| judge(scan, verdict, found, doc));
+    verdicts.retain(|verdict| {
+        verdict.source.folder == bundled
+            || !verdict.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
+    });
+    let (plugins, skills) = plugins::survey(scan, &project);
+    verdicts.extend(skills);
+    let config_entries = SkillsConfig::of(scan, &config);
+    for verdict in &mut verdicts {
+        config_entries.apply(env, verdict);
     }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".codex", ".agents"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &PROJECT_FOLDERS
-    }
-
-    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
-        switches::switch(scan, verdict, on).map(Some)
-    }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        settings::rewrite(text, Syntax::Toml, edits)
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("--cd", LaunchFlag::Moves),
-            ("-C", LaunchFlag::Moves),
-            ("--worktree", LaunchFlag::Creates),
-            ("--profile", LaunchFlag::OverridesSettings),
-            ("-p", LaunchFlag::OverridesSettings),
-            ("--ignore-user-config", LaunchFlag::OverridesSettings),
-            ("--config", LaunchFlag::SetsAKey),
-            ("-c", LaunchFlag::SetsAKey),
-        ]
-    }
+    first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
+    verdicts.extend(plugins);
+    verdicts.into()
 }
 
-fn judge(scan: &Scan, verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge(scan: &Scan, verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     verdict.require_layout(found, 0..=6);
     if found.in_hidden_folder {
         verdict.refuse("Codex skips hidden folders");

@@ -3,8 +3,8 @@
 use super::project::Project;
 use super::{ID, folder};
 use crate::files::paths;
-use crate::hosts::shared::plugin::{FoundPlugin, PluginAt};
-use crate::hosts::shared::{Draft, Off, Scan, Source};
+use crate::hosts::plugin::{FoundPlugin, PluginAt};
+use crate::hosts::{Off, Scan, Source, Verdict};
 use crate::model::Status;
 use crate::syntax::settings::Syntax;
 use serde_json::Value;
@@ -26,7 +26,7 @@ fn rank_of(folder: &Path) -> (bool, Option<semver::Version>, String) {
     (name == "local", name.parse().ok(), name)
 }
 
-fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Draft> {
+fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
     let prefix = plugin.prefix();
     let mut skills = plugin.skills(scan, |verdict, found, doc, _| {
         super::judge(scan, verdict, found, doc);
@@ -37,7 +37,7 @@ fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Draft> {
 }
 
 /// The plugins, and their skills.
-pub fn survey(scan: &Scan, project: &Project) -> (Vec<Draft>, Vec<Draft>) {
+pub fn survey(scan: &Scan, project: &Project) -> (Vec<Verdict>, Vec<Verdict>) {
     let env = scan.env;
     let owners = project.folders.iter().filter(|owner| **owner != env.home);
     let projects: Vec<Value> = owners
@@ -48,7 +48,7 @@ pub fn survey(scan: &Scan, project: &Project) -> (Vec<Draft>, Vec<Draft>) {
     let by_project = |id: &str| projects.iter().rev().find_map(|config| enables(config, id));
     let awaits_trust = |plugin: &mut FoundPlugin| {
         if project.is_trusted != Some(true) {
-            plugin.draft.demote(
+            plugin.verdict.demote(
                 Status::Untrusted,
                 "The project enables it, which counts once Codex is told to trust the project.",
             );
@@ -70,26 +70,26 @@ pub fn survey(scan: &Scan, project: &Project) -> (Vec<Draft>, Vec<Draft>) {
             let Some(mut plugin) = scan.plugin(at) else { continue };
             if Some(version) != highest {
                 plugin
-                    .draft
+                    .verdict
                     .demote(Status::Invalid, "Codex reads only the highest version of a plugin.");
                 skills.extend(skills_of(scan, &plugin).into_iter().map(as_left_behind));
                 continue;
             }
             let by_user = enables(&project.configs[0], &id) == Some(true);
             if !by_user && by_project(&id) == Some(true) {
-                plugin.draft.is_enabled_by_project = true;
+                plugin.verdict.is_enabled_by_project = true;
                 awaits_trust(&mut plugin);
-            } else if plugin.draft.status.loads()
+            } else if plugin.verdict.status.loads()
                 && project.configs.iter().rev().find_map(|config| enables(config, &id))
                     != Some(true)
             {
-                plugin.draft.switch_off(
+                plugin.verdict.switch_off(
                     Off::ByUserButRepoCanUndo,
                     format!("The plugin {id} is not enabled in config.toml."),
                 );
             }
             skills.extend(skills_of(scan, &plugin));
-            plugins.push(plugin.draft);
+            plugins.push(plugin.verdict);
         }
     }
     let offers = project
@@ -106,15 +106,15 @@ pub fn survey(scan: &Scan, project: &Project) -> (Vec<Draft>, Vec<Draft>) {
             continue;
         };
         awaits_trust(&mut plugin);
-        plugin.draft.demote(Status::Active, "It may load: the project enables it, and Codex installs it when an app lists the plugins.");
+        plugin.verdict.demote(Status::Active, "It may load: the project enables it, and Codex installs it when an app lists the plugins.");
         skills.extend(skills_of(scan, &plugin));
-        plugins.push(plugin.draft);
+        plugins.push(plugin.verdict);
     }
     (plugins, skills)
 }
 
 /// An earlier version does not share the installed plugin's place.
-fn as_left_behind(mut skill: Draft) -> Draft {
+fn as_left_behind(mut skill: Verdict) -> Verdict {
     if let Some(plugin) = &mut Arc::make_mut(&mut skill.source).plugin {
         plugin.cached = false;
     }

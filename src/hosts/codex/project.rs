@@ -1,6 +1,6 @@
 //! What Codex takes for the project, and whether it trusts it.
 
-use crate::hosts::shared::Scan;
+use crate::hosts::Scan;
 use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::Path;

@@ -1,7 +1,7 @@
 //! Copilot CLI's settings: the user's, the project's, and whether it trusts the project.
 
 use crate::files::Env;
-use crate::hosts::shared::{Scan, Upwards};
+use crate::hosts::{Scan, Upwards};
 use crate::syntax::settings::{Syntax, strings};
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -5,7 +5,7 @@ use super::{AWAITS_TRUST, ID};
 use crate::content::effects::Meaning::*;
 use crate::content::effects::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::content::effects::{Base, Format, Keys};
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 
 #[rustfmt::skip]
@@ -19,39 +19,39 @@ const KEYS: Keys = &[
     ("companyAnnouncements includeCoAuthoredBy mergeStrategy respectGitignore", Inert),
 ];
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions(
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions(
         "AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md",
         Reach::UpwardsOrTouched,
     ),
-    Reads::instructions(
+    FileRule::instructions(
         ".github/instructions/**/*.instructions.md .claude/rules/*.md",
         Reach::Upwards,
     ),
-    Reads::new(
+    FileRule::new(
         Kind::Agent,
         ".github/agents/*.md .claude/agents/*.md",
         Format::Agent,
         Reach::Upwards,
     ),
-    Reads::settings(".github/hooks/**/*.json", HOOKS_FILE, Reach::Root),
-    Reads::settings(
+    FileRule::settings(".github/hooks/**/*.json", HOOKS_FILE, Reach::Root),
+    FileRule::settings(
         ".github/copilot/settings.json .github/copilot/settings.local.json",
         Format::Json(KEYS),
         Reach::Root,
     ),
-    Reads::settings(
+    FileRule::settings(
         ".claude/settings.json .claude/settings.local.json",
         Format::Plain,
         Reach::Root,
     ),
-    Reads::settings(".mcp.json .github/mcp.json", SERVERS_FILE, Reach::Upwards),
-    Reads::settings(
+    FileRule::settings(".mcp.json .github/mcp.json", SERVERS_FILE, Reach::Upwards),
+    FileRule::settings(
         ".github/lsp.json",
         Format::Json(&[("lspServers", Programs(When::Start))]),
         Reach::Upwards,
     ),
-    Reads::new(
+    FileRule::new(
         Kind::Code,
         ".github/extensions/*/extension.mjs",
         Format::Code(When::Start),
@@ -60,16 +60,16 @@ pub const FILES: &[Reads] = &[
     .with_its_folder(),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let config = Config::read(scan);
     config.upwards.limit(verdicts);
     let named = [
-        ("hookDirectories", Reads::settings("*.json", HOOKS_FILE, Reach::Root)),
-        ("agentDirectories", Reads::new(Kind::Agent, "*.md", Format::Agent, Reach::Root)),
+        ("hookDirectories", FileRule::settings("*.json", HOOKS_FILE, Reach::Root)),
+        ("agentDirectories", FileRule::new(Kind::Agent, "*.md", Format::Agent, Reach::Root)),
     ];
     for (key, row) in &named {
         for (_, folder) in config.listed_by_project(key) {
-            verdicts.extend(scan.others_in(
+            verdicts.extend(scan.files_in(
                 ID,
                 row,
                 &crate::files::paths::tidy(&config.root.join(folder)),

@@ -5,15 +5,18 @@ mod files;
 pub(super) mod header;
 mod plugins;
 
-use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
-use super::{Host, HostAnswer, LaunchFlag, Switch};
+use super::{
+    FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Verdict,
+    first_wins,
+};
 use crate::files::{file_names, paths};
-use crate::model::Status;
-use crate::syntax::settings::{Edit, FileEdits, strings};
-use crate::syntax::{Doc, settings};
-use anyhow::{Result, ensure};
+use crate::model::{Kind, Status};
+use crate::syntax::Doc;
+use crate::syntax::settings::strings;
+use anyhow::Result;
 use config::{Config, SYNTAX, folder};
 use foldhash::HashSet;
+use serde_json::Value;
 use std::path::Path;
 
 const ID: &str = "copilot";
@@ -24,136 +27,94 @@ const AWAITS_TRUST: &str = "It loads once Copilot CLI is told to trust this fold
 const RANKS: &str =
     "Copilot CLI ranks the project's skills, then yours, then plugins, then commands";
 
-pub struct Copilot;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[
+        ("-C", LaunchFlag::Moves),
+        ("--add-dir", LaunchFlag::Adds),
+        ("--plugin-dir", LaunchFlag::Plugin),
+        ("--config-dir", LaunchFlag::OverridesSettings),
+        ("--worktree", LaunchFlag::Creates),
+    ],
+    user_folder: Some(folder),
+    skill_folders: &FOLDERS,
+    files: files::FILES,
+    judge_files: files::judge,
+    switches: Some(Switches {
+        file: |scan| folder(scan.env).join("settings.json"),
+        syntax: SYNTAX,
+        turn,
+        takes_plugins_whole: false,
+    }),
+    survey,
+    ..Host::PLAIN
+};
 
-impl Host for Copilot {
-    fn id(&self) -> &'static str {
-        ID
-    }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let (env, config) = (scan.env, Config::read(scan));
-        let load = |source: Source| skills(scan, &config, source);
-        let mut verdicts = Vec::new();
-        for name in &FOLDERS[..3] {
-            verdicts.extend(
-                Source::each_project(env, config.upwards.folders.iter().copied(), name)
-                    .into_iter()
-                    .flat_map(load),
-            );
-            if *name != FOLDERS[2] && config.upwards.folders.contains(&&*env.home) {
-                verdicts.extend(load(Source::user(env, env.home.join(name))));
-            }
-        }
-        let named = config
-            .listed_by_project("skillDirectories")
-            .map(|(_, path)| paths::tidy(&config.root.join(path)));
-        for mut verdict in named
-            .filter(|folder| folder.starts_with(config.root))
-            .flat_map(|folder| load(Source::project(env, config.root, folder)))
-        {
-            if !config.is_trusted {
-                verdict.demote(Status::Untrusted, AWAITS_TRUST);
-            }
-            verdicts.push(verdict);
-        }
-        let shared = env.var("COPILOT_HOME").is_none().then(|| env.home.join(".agents/skills"));
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let (env, config) = (scan.env, Config::read(scan));
+    let load = |source: Source| skills(scan, &config, source);
+    let mut verdicts = Vec::new();
+    for name in &FOLDERS[..3] {
         verdicts.extend(
-            [folder(env).join("skills")]
+            Source::each_project(env, config.upwards.folders.iter().copied(), name)
                 .into_iter()
-                .chain(shared)
-                .flat_map(|folder| load(Source::user(env, folder))),
+                .flat_map(load),
         );
-        let (plugins, theirs) = plugins::survey(scan, &config);
-        verdicts.extend(theirs);
-        let from_variable = env
-            .var("COPILOT_SKILLS_DIRS")
+        if *name != FOLDERS[2] && config.upwards.folders.contains(&&*env.home) {
+            verdicts.extend(load(Source::user(env, env.home.join(name))));
+        }
+    }
+    let named = config
+        .listed_by_project("skillDirectories")
+        .map(|(_, path)| paths::tidy(&config.root.join(path)));
+    for mut verdict in named
+        .filter(|folder| folder.starts_with(config.root))
+        .flat_map(|folder| load(Source::project(env, config.root, folder)))
+    {
+        if !config.is_trusted {
+            verdict.demote(Status::Untrusted, AWAITS_TRUST);
+        }
+        verdicts.push(verdict);
+    }
+    let shared = env.var("COPILOT_HOME").is_none().then(|| env.home.join(".agents/skills"));
+    verdicts.extend(
+        [folder(env).join("skills")]
             .into_iter()
-            .flat_map(|list| list.split(','))
-            .map(str::trim);
-        for path in from_variable
-            .chain(strings(&config.users["skillDirectories"]))
-            .filter(|path| !path.is_empty())
-        {
-            verdicts.extend(load(Source::user(env, paths::tidy(&env.cwd.join(path)))));
+            .chain(shared)
+            .flat_map(|folder| load(Source::user(env, folder))),
+    );
+    let (plugins, theirs) = plugins::survey(scan, &config);
+    verdicts.extend(theirs);
+    let from_variable =
+        env.var("COPILOT_SKILLS_DIRS").into_iter().flat_map(|list| list.split(',')).map(str::trim);
+    for path in from_variable
+        .chain(strings(&config.users["skillDirectories"]))
+        .filter(|path| !path.is_empty())
+    {
+        verdicts.extend(load(Source::user(env, paths::tidy(&env.cwd.join(path)))));
+    }
+    for source in Source::each_project(env, config.upwards.folders.iter().copied(), COMMANDS) {
+        let files = scan.markdown_files(&source.folder);
+        verdicts.extend(scan.judge_files(Some(ID), source, &files, &judge_command));
+    }
+    let mut seen = HashSet::default();
+    verdicts.retain(|verdict| seen.insert(verdict.path.clone()));
+    first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
+
+    let in_use = scan.tree.is_folder(&folder(env));
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.status != Status::Unknown) {
+        apply_switches(scan, &config, verdict);
+        // Which copy it would prefer is no finding for someone who does not use it.
+        if !in_use && !scan.is_for_one_host {
+            verdict.findings.clear();
         }
-        for source in Source::each_project(env, config.upwards.folders.iter().copied(), COMMANDS) {
-            let files = scan.markdown_files(&source.folder);
-            verdicts.extend(scan.judge_files(Some(ID), source, &files, judge_command));
-        }
-        let mut seen = HashSet::default();
-        verdicts.retain(|verdict| seen.insert(verdict.path.clone()));
-        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-
-        let in_use = scan.tree.is_folder(&folder(env));
-        for verdict in verdicts.iter_mut().filter(|verdict| verdict.status != Status::Unknown) {
-            apply_switches(scan, &config, verdict);
-            // Which copy it would prefer is no finding for someone who does not use it.
-            if !in_use && !scan.is_for_one_host {
-                verdict.report = None;
-            }
-        }
-        verdicts.extend(plugins);
-        HostAnswer { verdicts, in_use, ..HostAnswer::default() }
     }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &FOLDERS
-    }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
-        // A first entry in `enabledPlugins` would switch all the user's other plugins off.
-        if verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.folder == verdict.file) {
-            return Ok(None);
-        }
-        ensure!(
-            verdict.status != Status::Unknown,
-            "Copilot CLI switches by name, and this skill's could not be read"
-        );
-        let file = folder(scan.env).join("settings.json");
-        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-        let (name, is_off) = (
-            Some(verdict.name.as_str().into()),
-            strings(&settings[DISABLED]).any(|name| name == verdict.name),
-        );
-        let edit = if on {
-            Edit::item(&[DISABLED], name, None)
-        } else {
-            Edit::item(&[DISABLED], None, name)
-        };
-        let warning =
-            Some("The switch goes by name, so it covers every copy, in every project.".into());
-        Ok(Some(Switch {
-            edits: FileEdits { file, edits: Vec::from_iter((is_off == on).then_some(edit)) },
-            warning,
-        }))
-    }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        settings::rewrite(text, SYNTAX, edits)
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("-C", LaunchFlag::Moves),
-            ("--add-dir", LaunchFlag::Adds),
-            ("--plugin-dir", LaunchFlag::Plugin),
-            ("--config-dir", LaunchFlag::OverridesSettings),
-            ("--worktree", LaunchFlag::Creates),
-        ]
-    }
+    verdicts.extend(plugins);
+    verdicts.into()
 }
 
 /// In byte order of their paths, which decides a clash within one folder.
-fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Draft> {
+fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Verdict> {
     let mut files = scan.skill_files(&source.folder).to_vec();
     files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     let holders: HashSet<&Path> = files
@@ -163,7 +124,7 @@ fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Draft> {
         .collect();
     let is_ignored = strings(&config.users["ignoredSkillsLocations"])
         .any(|path| Path::new(path) == source.folder);
-    scan.judge_files(Some(ID), source, &files, |verdict, found, doc| {
+    scan.judge_files(Some(ID), source, &files, &|verdict, found, doc| {
         if found.path.ancestors().skip(2).take(found.depth).any(|folder| holders.contains(folder)) {
             verdict.refuse("Copilot CLI does not look below a folder that has a SKILL.md");
         }
@@ -177,12 +138,12 @@ fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Draft> {
     })
 }
 
-fn judge_skill(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge_skill(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     verdict.require_layout(found, 0..=usize::MAX);
     judge_header(verdict, found, doc, true);
 }
 
-fn judge_command(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge_command(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     let name = paths::name_of(&found.path);
     if found.depth > 0
         || name.starts_with('.')
@@ -194,7 +155,7 @@ fn judge_command(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     judge_header(verdict, found, doc, false);
 }
 
-fn judge_header(verdict: &mut Draft, found: &FoundFile, doc: &Doc, needs_header: bool) {
+fn judge_header(verdict: &mut Verdict, found: &FoundFile, doc: &Doc, needs_header: bool) {
     if found.in_hidden_folder {
         verdict.refuse("Copilot CLI skips hidden folders");
     }
@@ -210,7 +171,7 @@ fn judge_header(verdict: &mut Draft, found: &FoundFile, doc: &Doc, needs_header:
 }
 
 /// A project's list adds to the user's, so it can hide a skill but not revive one.
-fn apply_switches(scan: &Scan, config: &Config, verdict: &mut Draft) {
+fn apply_switches(scan: &Scan, config: &Config, verdict: &mut Verdict) {
     let by_project = config.listed_by_project(DISABLED).find(|(_, name)| *name == verdict.name);
     if strings(&config.users[DISABLED]).any(|name| name == verdict.name) {
         let holds = !scan.env.arguments_override_settings
@@ -230,4 +191,13 @@ fn apply_switches(scan: &Scan, config: &Config, verdict: &mut Draft) {
             verdict.caveats.push("`copilot -p` ignores the project's list, and loads it.".into());
         }
     }
+}
+
+fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
+    // A first entry in `enabledPlugins` would switch all the user's other plugins off.
+    if verdict.kind() == Kind::Plugin {
+        return Ok(None);
+    }
+    let listed = strings(&settings[DISABLED]).filter(|name| *name == verdict.name).collect();
+    Switch::in_a_list(&[DISABLED], listed, verdict, turn).map(Some)
 }

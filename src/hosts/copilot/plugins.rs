@@ -2,14 +2,14 @@
 
 use super::config::{Config, SYNTAX, folder};
 use super::{AWAITS_TRUST, ID, judge_command, judge_skill};
-use crate::hosts::shared::plugin::PluginAt;
-use crate::hosts::shared::{Draft, Off, Scan, Source};
+use crate::hosts::plugin::PluginAt;
+use crate::hosts::{Off, Scan, Source, Verdict};
 use crate::model::Status;
 use std::collections::HashMap;
 use std::path::Path;
 
 /// The plugins, and their skills.
-pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
+pub fn survey(scan: &Scan, config: &Config) -> (Vec<Verdict>, Vec<Verdict>) {
     let env = scan.env;
     let claudes =
         ["settings.json", "settings.local.json"].map(|name| config.root.join(".claude").join(name));
@@ -40,12 +40,12 @@ pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
         let by_user = switches.map_or(install["enabled"] != false, |switches| {
             switches.get(&id).is_some_and(|flag| *flag == true)
         });
-        plugin.draft.is_enabled_by_project = !by_user && by_project(&id) == Some(true);
-        if plugin.draft.is_enabled_by_project && !config.is_trusted {
-            plugin.draft.demote(Status::Untrusted, AWAITS_TRUST);
+        plugin.verdict.is_enabled_by_project = !by_user && by_project(&id) == Some(true);
+        if plugin.verdict.is_enabled_by_project && !config.is_trusted {
+            plugin.verdict.demote(Status::Untrusted, AWAITS_TRUST);
         } else if !by_project(&id).filter(|_| config.is_trusted).unwrap_or(by_user) {
             let off = if by_user { Off::ByOthers } else { Off::ByUserButRepoCanUndo };
-            plugin.draft.switch_off(
+            plugin.verdict.switch_off(
                 off,
                 format!("The plugin {id} is not enabled in Copilot CLI's settings."),
             );
@@ -61,7 +61,7 @@ pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
             continue;
         };
         if !config.is_trusted {
-            plugin.draft.demote(Status::Untrusted, AWAITS_TRUST);
+            plugin.verdict.demote(Status::Untrusted, AWAITS_TRUST);
         }
         plugins.push(plugin);
     }
@@ -80,7 +80,7 @@ pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
         let mut own =
             plugin.skills(scan, |verdict, found, doc, _| judge_skill(verdict, found, doc));
         for (source, files) in plugin.commands(scan) {
-            own.extend(scan.judge_files(Some(ID), source, &files, judge_command));
+            own.extend(scan.judge_files(Some(ID), source, &files, &judge_command));
         }
         plugin.pass_on(&mut own);
         for skill in own.iter().filter(|skill| skill.status.loads()) {
@@ -88,7 +88,7 @@ pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
         }
         skills.extend(own.into_iter().map(|skill| (index, skill)));
     }
-    let prefixed_on_a_clash = |(index, mut skill): (usize, Draft)| {
+    let prefixed_on_a_clash = |(index, mut skill): (usize, Verdict)| {
         if owners_by_name
             .get(&skill.name)
             .is_some_and(|owners| owners.iter().any(|owner| *owner != index))
@@ -98,5 +98,5 @@ pub fn survey(scan: &Scan, config: &Config) -> (Vec<Draft>, Vec<Draft>) {
         skill
     };
     let skills = skills.into_iter().map(prefixed_on_a_clash).collect();
-    (plugins.into_iter().map(|plugin| plugin.draft).collect(), skills)
+    (plugins.into_iter().map(|plugin| plugin.verdict).collect(), skills)
 }

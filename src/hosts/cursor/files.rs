@@ -3,38 +3,38 @@
 use crate::content::effects::Meaning::*;
 use crate::content::effects::manifest::{HOOKS_FILE, SERVERS_FILE};
 use crate::content::effects::{ALLOWS, Format};
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status};
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions("AGENTS.md .cursor/rules/**/*.mdc", Reach::UpwardsOrTouched),
-    Reads::instructions("CLAUDE.md .cursorrules", Reach::UpToRoot),
-    Reads::settings(".cursor/hooks.json", HOOKS_FILE, Reach::UpToRoot),
-    Reads::settings(
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions("AGENTS.md .cursor/rules/**/*.mdc", Reach::UpwardsOrTouched),
+    FileRule::instructions("CLAUDE.md .cursorrules", Reach::UpToRoot),
+    FileRule::settings(".cursor/hooks.json", HOOKS_FILE, Reach::UpToRoot),
+    FileRule::settings(
         ".claude/settings.json .claude/settings.local.json",
         Format::Plain,
         Reach::UpToRoot,
     )
     .with_status(Status::Active, "Cursor may run its hooks: importing them is on by default."),
-    Reads::settings(".cursor/mcp.json", SERVERS_FILE, Reach::UpToRoot),
-    Reads::settings(
+    FileRule::settings(".cursor/mcp.json", SERVERS_FILE, Reach::UpToRoot),
+    FileRule::settings(
         ".cursor/cli.json",
         Format::Json(&[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)]),
         Reach::UpToRoot,
     ),
-    Reads::settings(
+    FileRule::settings(
         ".cursor/permissions.json",
         Format::Json(&[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)]),
         Reach::UpToRoot,
     ),
-    Reads::settings(
+    FileRule::settings(
         ".cursor/worktrees.json",
         Format::Json(&[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)]),
         Reach::UpToRoot,
     )
     .with_status(Status::Active, "Its commands run when Cursor makes a worktree."),
-    Reads::new(Kind::Command, ".cursor/commands/*.md", Format::Plain, Reach::UpToRoot),
-    Reads::new(
+    FileRule::new(Kind::Command, ".cursor/commands/*.md", Format::Plain, Reach::UpToRoot),
+    FileRule::new(
         Kind::Agent,
         ".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md",
         Format::Agent,
@@ -42,7 +42,7 @@ pub const FILES: &[Reads] = &[
     ),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
     for verdict in verdicts {
         if !verdict.file.starts_with(&scan.env.root) {
             verdict.demote(Status::Unloaded, "It lies above the folder that Cursor opens.");

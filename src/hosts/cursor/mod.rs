@@ -2,9 +2,8 @@
 
 mod files;
 
-use super::shared::plugin::PluginAt;
-use super::shared::{Draft, FoundFile, Reads, Scan, Source};
-use super::{Host, HostAnswer, LaunchFlag};
+use super::plugin::PluginAt;
+use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict};
 use crate::files::{file_names, paths};
 use crate::model::{Scope, Status};
 use crate::syntax::Doc;
@@ -16,94 +15,70 @@ const ID: &str = "cursor";
 const FOLDERS: [&str; 4] = [".cursor/skills", ".agents/skills", ".claude/skills", ".codex/skills"];
 const MANIFESTS: [&str; 2] = [".cursor-plugin/plugin.json", "plugin.json"];
 
-pub struct Cursor;
+pub const HOST: Host = Host {
+    id: ID,
+    commands: &["cursor-agent", "cursor"],
+    launch_flags: &[
+        ("--workspace", LaunchFlag::Moves),
+        ("--worktree", LaunchFlag::Creates),
+        ("", LaunchFlag::Operand),
+    ],
+    user_folder: Some(|env| env.home.join(".cursor")),
+    skill_folders: &FOLDERS,
+    own_folders: &[".cursor"],
+    files: files::FILES,
+    judge_files: |scan, verdicts| files::judge(scan, verdicts),
+    survey,
+    ..Host::PLAIN
+};
 
-impl Host for Cursor {
-    fn id(&self) -> &'static str {
-        ID
+fn survey(host: &Host, scan: &Scan) -> HostAnswer {
+    let (env, home) = (scan.env, scan.env.home.join(".cursor"));
+    // The editor may have opened any folder between the root and here.
+    let mut verdicts = host.skills(scan, judge);
+    verdicts.extend(scan.judge(
+        ID,
+        [Source::new(home.join("skills-cursor"), Scope::System)],
+        judge,
+    ));
+    // Codex's built-ins, which Cursor skips with every hidden folder, are no skills of the user's.
+    verdicts.retain(|verdict| !verdict.file.starts_with(env.home.join(".codex/skills/.system")));
+
+    let repo = scan.project();
+    let owners = repo.dot_folders.iter().map(|folder| paths::parent(folder));
+    let below: BTreeSet<_> =
+        owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd).collect();
+    for source in
+        FOLDERS[..2].iter().flat_map(|name| Source::each_project(env, below.iter().copied(), name))
+    {
+        let is_left_out = repo.leaves_out(paths::parent(paths::parent(&source.folder)));
+        verdicts.extend(scan.judge(ID, [source], |verdict, found, doc| {
+            verdict.demote(Status::Active, "It loads for the files in its subfolder.");
+            verdict.is_left_out = is_left_out;
+            judge(verdict, found, doc);
+        }));
     }
+    let mut seen = HashSet::default();
+    verdicts.retain(|verdict| {
+        !verdict.status.loads()
+            || seen.insert((verdict.file.clone(), verdict.scope(), verdict.name.clone()))
+    });
 
-    fn commands(&self) -> Vec<&'static str> {
-        vec!["cursor-agent", "cursor"]
+    let local = home.join("plugins/local");
+    for folder in scan.subfolders(&local) {
+        let at = PluginAt {
+            manifests: &MANIFESTS,
+            ..PluginAt::new(ID, &folder, "", Source::user(env, local.clone()))
+        };
+        let Some(plugin) = scan.plugin(at) else { continue };
+        let mut skills = plugin.skills(scan, |verdict, found, doc, _| judge(verdict, found, doc));
+        plugin.pass_on(&mut skills);
+        verdicts.extend(skills.into_iter().chain([plugin.verdict]));
     }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let (env, home) = (scan.env, scan.env.home.join(".cursor"));
-        // The editor may have opened any folder between the root and here.
-        let mut sources: Vec<Source> = FOLDERS
-            .iter()
-            .flat_map(|name| Source::each_project(env, env.up_to_root(), name))
-            .collect();
-        sources.extend(FOLDERS.map(|name| Source::user(env, env.home.join(name))));
-        sources.push(Source::new(home.join("skills-cursor"), Scope::System));
-        let mut verdicts: Vec<Draft> =
-            sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)).collect();
-        // Codex's built-ins, which Cursor skips with every hidden folder, are no skills of the user's.
-        verdicts
-            .retain(|verdict| !verdict.file.starts_with(env.home.join(".codex/skills/.system")));
-
-        let repo = scan.project();
-        let owners = repo.dot_folders.iter().map(|folder| paths::parent(folder));
-        let below: BTreeSet<_> =
-            owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd).collect();
-        for source in FOLDERS[..2]
-            .iter()
-            .flat_map(|name| Source::each_project(env, below.iter().copied(), name))
-        {
-            let is_left_out = repo.leaves_out(paths::parent(paths::parent(&source.folder)));
-            verdicts.extend(scan.judge(ID, source, |verdict, found, doc| {
-                verdict.demote(Status::Active, "It loads for the files in its subfolder.");
-                verdict.is_left_out = is_left_out;
-                judge(verdict, found, doc);
-            }));
-        }
-        let mut seen = HashSet::default();
-        verdicts.retain(|verdict| {
-            !verdict.status.loads()
-                || seen.insert((verdict.file.clone(), verdict.scope(), verdict.name.clone()))
-        });
-
-        let local = home.join("plugins/local");
-        for folder in scan.subfolders(&local) {
-            let at = PluginAt {
-                manifests: &MANIFESTS,
-                ..PluginAt::new(ID, &folder, "", Source::user(env, local.clone()))
-            };
-            let Some(plugin) = scan.plugin(at) else { continue };
-            let mut skills =
-                plugin.skills(scan, |verdict, found, doc, _| judge(verdict, found, doc));
-            plugin.pass_on(&mut skills);
-            verdicts.extend(skills.into_iter().chain([plugin.draft]));
-        }
-        HostAnswer { verdicts, in_use: scan.tree.is_folder(&home), ..HostAnswer::default() }
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &FOLDERS
-    }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".cursor"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("--workspace", LaunchFlag::Moves),
-            ("--worktree", LaunchFlag::Creates),
-            ("", LaunchFlag::Operand),
-        ]
-    }
+    verdicts.into()
 }
 
-fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     verdict.name = file_names::label(&found.path);
     verdict.require_layout(found, 0..=usize::MAX);
     if found.in_hidden_folder {

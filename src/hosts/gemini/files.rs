@@ -4,7 +4,7 @@ use super::{ID, SYNTAX, folder, path_rules};
 use crate::content::effects::Meaning::*;
 use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
 use crate::files::paths;
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 use crate::syntax::settings::strings;
 use serde_json::Value;
@@ -41,21 +41,21 @@ const VARIABLES: Keys = &[
     ("GEMINI_SANDBOX_PROXY_COMMAND GEMINI_SANDBOX_IMAGE SANDBOX_FLAGS SANDBOX_MOUNTS SEATBELT_PROFILE", Variable),
 ];
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions("GEMINI.md", Reach::UpwardsOrTouched),
-    Reads::settings(".gemini/settings.json", Format::Json(KEYS), Reach::Start),
-    Reads::settings(".gemini/.env .env", Format::Dotenv(VARIABLES), Reach::Upwards)
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions("GEMINI.md", Reach::UpwardsOrTouched),
+    FileRule::settings(".gemini/settings.json", Format::Json(KEYS), Reach::Start),
+    FileRule::settings(".gemini/.env .env", Format::Dotenv(VARIABLES), Reach::Upwards)
         .if_it_has_an_effect(),
-    Reads::settings(".gemini/policies/*.toml", Format::Toml(&[("rule", Policy)]), Reach::Start)
+    FileRule::settings(".gemini/policies/*.toml", Format::Toml(&[("rule", Policy)]), Reach::Start)
         .with_status(Status::Manual, "Gemini CLI 0.72 reads it only if `policyPaths` names it."),
-    Reads::new(
+    FileRule::new(
         Kind::Command,
         ".gemini/commands/**/*.toml",
         Format::Toml(&[("prompt", Prompt), ("description", Inert)]),
         Reach::Start,
     ),
-    Reads::new(Kind::Agent, ".gemini/agents/*.md", Format::Agent, Reach::Start),
-    Reads::new(Kind::Code, ".gemini/sandbox.bashrc", Format::Code(When::Start), Reach::Start)
+    FileRule::new(Kind::Agent, ".gemini/agents/*.md", Format::Agent, Reach::Start),
+    FileRule::new(Kind::Code, ".gemini/sandbox.bashrc", Format::Code(When::Start), Reach::Start)
         .with_status(Status::Manual, "It runs in the container when the sandbox is on."),
 ];
 
@@ -63,7 +63,7 @@ fn texts(value: &Value) -> Vec<&str> {
     strings(value).chain(value.as_str()).collect()
 }
 
-pub fn judge(scan: &Scan, verdicts: &mut Vec<Draft>) {
+pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let env = scan.env;
     let users = scan.settings(&folder(env).join("settings.json"), SYNTAX);
     let projects = scan.settings(&env.cwd.join(".gemini/settings.json"), SYNTAX);

@@ -4,13 +4,15 @@ mod files;
 pub(super) mod header;
 mod path_rules;
 
-use super::shared::plugin::PluginAt;
-use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Verdict, first_wins};
-use super::{Host, HostAnswer, LaunchFlag, Switch};
+use super::plugin::PluginAt;
+use super::{
+    FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Verdict,
+    first_wins,
+};
 use crate::files::{Env, paths};
-use crate::model::{Scope, Status};
-use crate::syntax::settings::{Edit, FileEdits, Syntax, strings};
-use crate::syntax::{Doc, settings};
+use crate::model::{Kind, Scope, Status};
+use crate::syntax::Doc;
+use crate::syntax::settings::{Syntax, strings};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
@@ -25,7 +27,27 @@ const EXTENSION_MANIFEST: &str = "gemini-extension.json";
 const RANKS: &str =
     "Gemini CLI ranks the project over your folders over extensions, and .agents over .gemini";
 
-pub struct Gemini;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[
+        ("--include-directories", LaunchFlag::Adds),
+        ("--worktree", LaunchFlag::Creates),
+        ("-w", LaunchFlag::Creates),
+    ],
+    user_folder: Some(folder),
+    skill_folders: &FOLDERS,
+    own_folders: &[".gemini", ".agents"],
+    files: files::FILES,
+    judge_files: files::judge,
+    switches: Some(Switches {
+        file: |scan| folder(scan.env).join("settings.json"),
+        syntax: SYNTAX,
+        turn,
+        takes_plugins_whole: false,
+    }),
+    survey,
+    ..Host::PLAIN
+};
 
 fn home(env: &Env) -> PathBuf {
     env.var("GEMINI_CLI_HOME").map_or_else(|| env.home.clone(), |home| env.cwd.join(home))
@@ -39,89 +61,28 @@ fn disabled_in(settings: &Value) -> impl Iterator<Item = &str> {
     strings(&settings[DISABLED[0]][DISABLED[1]])
 }
 
-impl Host for Gemini {
-    fn id(&self) -> &'static str {
-        ID
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let env = scan.env;
+    let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
+    let trusted = path_rules::trusts_workspace(scan, &user_settings);
+    let mut sources = Vec::from(FOLDERS.map(|name| Source::user(env, home(env).join(name))));
+    if env.cwd != home(env) {
+        sources.extend(FOLDERS.map(|name| Source::project(env, &env.cwd, env.cwd.join(name))));
     }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let env = scan.env;
-        let user_settings = scan.settings(&folder(env).join("settings.json"), SYNTAX);
-        let trusted = path_rules::trusts_workspace(scan, &user_settings);
-        let mut sources = Vec::from(FOLDERS.map(|name| Source::user(env, home(env).join(name))));
-        if env.cwd != home(env) {
-            sources.extend(FOLDERS.map(|name| Source::project(env, &env.cwd, env.cwd.join(name))));
-        }
-        let (extensions, mut verdicts) = extensions(scan);
-        verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
-        if !trusted {
-            mark_project_untrusted(env, &mut verdicts);
-        }
-        verdicts.reverse();
-        first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-        verdicts.reverse();
-        apply_switches(scan, &user_settings, trusted, &mut verdicts);
-        verdicts.extend(extensions);
-        HostAnswer { verdicts, in_use: scan.tree.is_folder(&folder(env)), ..HostAnswer::default() }
+    let (extensions, mut verdicts) = extensions(scan);
+    verdicts.extend(scan.judge(ID, sources, judge));
+    if !trusted {
+        mark_project_untrusted(env, &mut verdicts);
     }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".gemini", ".agents"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &FOLDERS
-    }
-
-    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
-        if verdict.source.plugin.as_ref().is_some_and(|plugin| plugin.folder == verdict.file) {
-            return Ok(None);
-        }
-        ensure!(
-            on || !verdict.name.contains('$'),
-            "Gemini CLI expands `$` in its settings, so its switch cannot name this skill"
-        );
-        ensure!(
-            verdict.status != Status::Unknown,
-            "Gemini CLI switches by name, and this skill's could not be read"
-        );
-        let file = folder(scan.env).join("settings.json");
-        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-        let is_its_name = |name: &&str| name.to_lowercase() == verdict.name.to_lowercase();
-        let listed: Vec<&str> = disabled_in(&settings).filter(is_its_name).collect();
-        let mut edits = Vec::new();
-        if on {
-            edits.extend(listed.iter().map(|&name| Edit::item(&DISABLED, Some(name.into()), None)));
-        } else if listed.is_empty() {
-            edits.push(Edit::item(&DISABLED, None, Some(verdict.name.as_str().into())));
-        }
-        let warning =
-            "The switch goes by name, so it covers every copy, in every project.".to_owned();
-        Ok(Some(Switch { edits: FileEdits { file, edits }, warning: Some(warning) }))
-    }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        settings::rewrite(text, SYNTAX, edits)
-    }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[
-            ("--include-directories", LaunchFlag::Adds),
-            ("--worktree", LaunchFlag::Creates),
-            ("-w", LaunchFlag::Creates),
-        ]
-    }
+    verdicts.reverse();
+    first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
+    verdicts.reverse();
+    apply_switches(scan, &user_settings, trusted, &mut verdicts);
+    verdicts.extend(extensions);
+    verdicts.into()
 }
 
-fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     verdict.require_layout(found, 0..=1);
     if found.in_hidden_folder {
         verdict.refuse("Gemini CLI skips hidden folders");
@@ -135,7 +96,7 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
     }
 }
 
-fn mark_project_untrusted(env: &Env, verdicts: &mut [Draft]) {
+fn mark_project_untrusted(env: &Env, verdicts: &mut [Verdict]) {
     let own =
         verdicts.iter().filter(|verdict| verdict.scope() == Scope::User && verdict.status.loads());
     let own: HashMap<_, _> = own
@@ -160,7 +121,7 @@ fn mark_project_untrusted(env: &Env, verdicts: &mut [Draft]) {
 }
 
 /// The user's list and the project's add up.
-fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &mut [Draft]) {
+fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &mut [Verdict]) {
     let env = scan.env;
     let project_file = env.cwd.join(".gemini/settings.json");
     let names =
@@ -214,7 +175,7 @@ fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &
 }
 
 /// The extensions, and their skills.
-fn extensions(scan: &Scan) -> (Vec<Draft>, Vec<Draft>) {
+fn extensions(scan: &Scan) -> (Vec<Verdict>, Vec<Verdict>) {
     let (env, home) = (scan.env, folder(scan.env).join("extensions"));
     let enablement = scan.settings(&home.join("extension-enablement.json"), Syntax::Json);
     let (mut extensions, mut skills) = (Vec::new(), Vec::new());
@@ -231,17 +192,30 @@ fn extensions(scan: &Scan) -> (Vec<Draft>, Vec<Draft>) {
             ..PluginAt::new(ID, folder, "", group)
         };
         let Some(mut extension) = scan.plugin(at) else { continue };
-        let name = extension.draft.name.clone();
+        let name = extension.verdict.name.clone();
         if !path_rules::extension_is_on(&enablement[&name]["overrides"], &env.cwd) {
-            extension.draft.switch_off(
+            extension.verdict.switch_off(
                 Off::ByUser,
                 format!("The extension {name} is off here, in extension-enablement.json."),
             );
         }
-        let mut own = scan.judge(ID, extension.source("skills"), judge);
+        let mut own = scan.judge(ID, [extension.source("skills")], judge);
         extension.pass_on(&mut own);
         skills.append(&mut own);
-        extensions.push(extension.draft);
+        extensions.push(extension.verdict);
     }
     (extensions, skills)
+}
+
+fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
+    if verdict.kind() == Kind::Plugin {
+        return Ok(None);
+    }
+    ensure!(
+        turn.is_on() || !verdict.name.contains('$'),
+        "Gemini CLI expands `$` in its settings, so its switch cannot name this skill"
+    );
+    let is_its_name = |name: &&str| name.to_lowercase() == verdict.name.to_lowercase();
+    let listed = disabled_in(settings).filter(is_its_name).collect();
+    Switch::in_a_list(&DISABLED, listed, verdict, turn).map(Some)
 }

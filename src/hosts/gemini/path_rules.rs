@@ -1,7 +1,7 @@
 //! Gemini CLI's two kinds of path rule: which folders it trusts, and where an extension is on.
 
 use crate::files::{paths, portable_text};
-use crate::hosts::shared::Scan;
+use crate::hosts::Scan;
 use crate::syntax::settings::strings;
 use regex::Regex;
 use serde_json::Value;

@@ -2,7 +2,7 @@
 
 use super::is_set;
 use crate::files::Env;
-use crate::hosts::shared::{Scan, Source, Upwards};
+use crate::hosts::{Scan, Source, Upwards};
 use crate::model::Scope;
 use crate::syntax::settings::Syntax;
 use crate::syntax::{Node, settings};

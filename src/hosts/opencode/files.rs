@@ -3,7 +3,7 @@
 use crate::content::effects::Meaning::*;
 use crate::content::effects::{Base, Format, Keys};
 use crate::files::paths;
-use crate::hosts::shared::{Draft, Reach, Reads, Scan, Upwards};
+use crate::hosts::{FileRule, Reach, Scan, Upwards, Verdict};
 use crate::model::{Kind, Status, When};
 
 /// Of these, only the first that exists on the way up is read.
@@ -29,20 +29,20 @@ const KEYS: Keys = &[
     ("disabled_providers enabled_providers logLevel scroll_speed scroll_acceleration diff_style", Inert),
 ];
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions(INSTRUCTIONS, Reach::UpwardsOrTouched),
-    Reads::settings(
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions(INSTRUCTIONS, Reach::UpwardsOrTouched),
+    FileRule::settings(
         "opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/tui.json",
         Format::Json(KEYS),
         Reach::Upwards,
     ),
-    Reads::new(
+    FileRule::new(
         Kind::Code,
         ".opencode/plugin/*.[jt]s .opencode/plugins/*.[jt]s",
         Format::Code(When::Start),
         Reach::Upwards,
     ),
-    Reads::new(
+    FileRule::new(
         Kind::Code,
         ".opencode/tool/*.[jt]s .opencode/tools/*.[jt]s",
         Format::Code(When::Event),
@@ -52,15 +52,15 @@ pub const FILES: &[Reads] = &[
         Status::Active,
         "It is imported at the first prompt, whether or not it is called.",
     ),
-    Reads::new(
+    FileRule::new(
         Kind::Command,
         ".opencode/command/**/*.md .opencode/commands/**/*.md",
         Format::Command,
         Reach::Upwards,
     ),
-    Reads::new(Kind::Agent, ".opencode/agent/build.md .opencode/agents/build.md .opencode/mode/build.md .opencode/modes/build.md", Format::SystemPrompt, Reach::Upwards)
+    FileRule::new(Kind::Agent, ".opencode/agent/build.md .opencode/agents/build.md .opencode/mode/build.md .opencode/modes/build.md", Format::SystemPrompt, Reach::Upwards)
         .with_status(Status::Active, "It replaces OpenCode's default system prompt."),
-    Reads::new(
+    FileRule::new(
         Kind::Agent,
         ".opencode/agent/**/*.md .opencode/agents/**/*.md .opencode/mode/*.md .opencode/modes/*.md",
         Format::Agent,
@@ -68,12 +68,13 @@ pub const FILES: &[Reads] = &[
     ),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
     Upwards::of(scan).limit(verdicts);
     let name_of =
-        |verdict: &Draft| paths::name_of(verdict.path.as_deref().unwrap_or(&verdict.file));
-    let is_read_at_start =
-        |verdict: &Draft| verdict.kind() == Kind::Instructions && verdict.status == Status::Active;
+        |verdict: &Verdict| paths::name_of(verdict.path.as_deref().unwrap_or(&verdict.file));
+    let is_read_at_start = |verdict: &Verdict| {
+        verdict.kind() == Kind::Instructions && verdict.status == Status::Active
+    };
     let first = INSTRUCTIONS.split(' ').find(|name| {
         verdicts.iter().any(|verdict| is_read_at_start(verdict) && name_of(verdict) == *name)
     });

@@ -4,131 +4,99 @@ mod config;
 mod files;
 pub(super) mod header;
 
-use super::shared::{Draft, FoundFile, Off, Reads, Scan, Source, Upwards, Verdict};
-use super::{Host, HostAnswer, LaunchFlag, Switch};
+use super::{
+    FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Upwards,
+    Verdict,
+};
 use crate::files::{Env, paths};
-use crate::model::{Scope, Status};
-use crate::syntax::settings::{Edit, FileEdits, strings};
-use crate::syntax::{Doc, settings};
+use crate::model::Scope;
+use crate::syntax::Doc;
+use crate::syntax::settings::{Edit, strings};
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX};
 use foldhash::{HashMap, HashSet};
+use serde_json::Value;
+use std::path::PathBuf;
 
 const ID: &str = "opencode";
 const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it stays a slash command, whose shell lines run unasked.";
 
-pub struct OpenCode;
+pub const HOST: Host = Host {
+    id: ID,
+    launch_flags: &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)],
+    skill_folders: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],
+    own_folders: &[".opencode"],
+    files: files::FILES,
+    judge_files: |scan, verdicts| files::judge(scan, verdicts),
+    switches: Some(Switches {
+        file: user_config,
+        syntax: SYNTAX,
+        turn,
+        takes_plugins_whole: false,
+    }),
+    survey,
+    ..Host::PLAIN
+};
 
 fn is_set(env: &Env, variable: &str) -> bool {
     env.var(variable).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
 }
 
-impl Host for OpenCode {
-    fn id(&self) -> &'static str {
-        ID
+fn survey(_: &Host, scan: &Scan) -> HostAnswer {
+    let (env, upwards) = (scan.env, Upwards::of(scan));
+    let config = Config::read(scan, &upwards);
+    let mut verdicts = Vec::new();
+    for name in shared_folders(env) {
+        let mut sources = Source::each_project(env, upwards.folders.iter().copied(), name);
+        sources.insert(0, Source::user(env, env.home.join(name)));
+        verdicts.extend(scan.judge(ID, sources, judge));
     }
-
-    fn survey(&self, scan: &Scan) -> HostAnswer {
-        let (env, upwards) = (scan.env, Upwards::of(scan));
-        let config = Config::read(scan, &upwards);
-        let mut verdicts = Vec::new();
-        for name in shared_folders(env) {
-            let mut sources = Source::each_project(env, upwards.folders.iter().copied(), name);
-            sources.insert(0, Source::user(env, env.home.join(name)));
-            verdicts.extend(sources.into_iter().flat_map(|source| scan.judge(ID, source, judge)));
-        }
-        let own = config.folders.iter().flat_map(|source| {
-            ["skill", "skills"]
-                .map(|name| Source { folder: source.folder.join(name), ..source.clone() })
-        });
-        let named = strings(&config.merged["skills"]["paths"]).map(|path| {
-            let folder = paths::tidy(&env.cwd.join(env.expand_home(path)));
-            if config.users["skills"]["paths"] == config.merged["skills"]["paths"] {
-                Source::user(env, folder)
-            } else {
-                Source::project(env, env.project(), folder)
-            }
-        });
-        let fetched = strings(&config.merged["skills"]["urls"]).next().map(|_| {
-            Source::user(env, env.folder_from("XDG_CACHE_HOME", ".cache").join("opencode/skills"))
-        });
-        for source in own.chain(named).chain(fetched) {
-            if env.holds_home(&source.folder) {
-                scan.problem(
-                    &source.folder,
-                    "OpenCode's `skills.paths` names this folder, which is too much to search.",
-                );
-                continue;
-            }
-            verdicts.extend(scan.judge(ID, source, |verdict, found, doc| {
-                if found.in_hidden_folder {
-                    verdict.refuse("OpenCode skips hidden folders here");
-                }
-                judge(verdict, found, doc);
-            }));
-        }
-        let mut seen = HashSet::default();
-        verdicts.retain(|verdict| {
-            !verdict.status.loads() || seen.insert((verdict.file.clone(), verdict.scope()))
-        });
-        let in_use = [
-            config::user_folder(env),
-            env.home.join(".opencode"),
-            env.home.join(".local/share/opencode"),
-        ]
-        .iter()
-        .any(|folder| scan.tree.is_folder(folder));
-        explain_clashes(env, &mut verdicts, in_use || scan.is_for_one_host);
-        for verdict in verdicts.iter_mut().filter(|verdict| verdict.status.loads()) {
-            apply_permissions(&config, verdict);
-        }
-        HostAnswer { verdicts, in_use, ..HostAnswer::default() }
-    }
-
-    fn project_folders(&self) -> &'static [&'static str] {
-        &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"]
-    }
-
-    fn other_files(&self) -> &'static [Reads] {
-        files::FILES
-    }
-
-    fn own_folders(&self) -> &'static [&'static str] {
-        &[".opencode"]
-    }
-
-    fn judge_others(&self, scan: &Scan, verdicts: &mut Vec<Draft>) {
-        files::judge(scan, verdicts);
-    }
-
-    fn switch(&self, scan: &Scan, verdict: &Verdict, on: bool) -> Result<Option<Switch>> {
-        ensure!(
-            verdict.status != Status::Unknown,
-            "OpenCode switches by name, and this skill's could not be read"
-        );
-        ensure!(!verdict.name.contains(['*', '?']), "OpenCode would take its name for a pattern");
-        let [plain, commented] = ["opencode.json", "opencode.jsonc"]
-            .map(|name| config::user_folder(scan.env).join(name));
-        let file = if scan.tree.exists(&commented) { commented } else { plain };
-        let settings = settings::read_for_edit(&scan.tree, &file, SYNTAX)?;
-        let key = ["permission", "skill", &verdict.name];
-        let is_denied = settings[key[0]][key[1]][key[2]] == "deny";
-        let edit = if on && !is_denied {
-            None
+    let own = config.folders.iter().flat_map(|source| {
+        ["skill", "skills"]
+            .map(|name| Source { folder: source.folder.join(name), ..source.clone() })
+    });
+    let named = strings(&config.merged["skills"]["paths"]).map(|path| {
+        let folder = paths::tidy(&env.cwd.join(env.expand_home(path)));
+        if config.users["skills"]["paths"] == config.merged["skills"]["paths"] {
+            Source::user(env, folder)
         } else {
-            Edit::set(&settings, &key, (!on).then(|| "deny".into()))
-        };
-        let warning = Some(format!("The switch goes by name, in every project. {STILL_A_COMMAND}"));
-        Ok(Some(Switch { edits: FileEdits { file, edits: Vec::from_iter(edit) }, warning }))
+            Source::project(env, env.project(), folder)
+        }
+    });
+    let fetched = strings(&config.merged["skills"]["urls"]).next().map(|_| {
+        Source::user(env, env.folder_from("XDG_CACHE_HOME", ".cache").join("opencode/skills"))
+    });
+    for source in own.chain(named).chain(fetched) {
+        if env.holds_home(&source.folder) {
+            scan.problem(
+                &source.folder,
+                "OpenCode's `skills.paths` names this folder, which is too much to search.",
+            );
+            continue;
+        }
+        verdicts.extend(scan.judge(ID, [source], |verdict, found, doc| {
+            if found.in_hidden_folder {
+                verdict.refuse("OpenCode skips hidden folders here");
+            }
+            judge(verdict, found, doc);
+        }));
     }
-
-    fn rewrite(&self, text: Option<&str>, edits: &[Edit]) -> Result<String> {
-        settings::rewrite(text, SYNTAX, edits)
+    let mut seen = HashSet::default();
+    verdicts.retain(|verdict| {
+        !verdict.status.loads() || seen.insert((verdict.file.clone(), verdict.scope()))
+    });
+    let in_use = [
+        config::user_folder(env),
+        env.home.join(".opencode"),
+        env.home.join(".local/share/opencode"),
+    ]
+    .iter()
+    .any(|folder| scan.tree.is_folder(folder));
+    explain_clashes(env, &mut verdicts, in_use || scan.is_for_one_host);
+    for verdict in verdicts.iter_mut().filter(|verdict| verdict.status.loads()) {
+        apply_permissions(&config, verdict);
     }
-
-    fn launch_flags(&self) -> &'static [(&'static str, LaunchFlag)] {
-        &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)]
-    }
+    HostAnswer { verdicts, in_use, ..HostAnswer::default() }
 }
 
 fn shared_folders(env: &Env) -> &'static [&'static str] {
@@ -143,7 +111,7 @@ fn shared_folders(env: &Env) -> &'static [&'static str] {
     }
 }
 
-fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
+fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     verdict.require_layout(found, 0..=usize::MAX);
     if !verdict.status.loads() {
         return;
@@ -163,7 +131,7 @@ fn judge(verdict: &mut Draft, found: &FoundFile, doc: &Doc) {
 }
 
 /// `warns` is false where nobody uses OpenCode, so that its race is no finding for them.
-fn explain_clashes(env: &Env, verdicts: &mut [Draft], warns: bool) {
+fn explain_clashes(env: &Env, verdicts: &mut [Verdict], warns: bool) {
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
     for (index, verdict) in
         verdicts.iter().enumerate().filter(|(_, verdict)| verdict.status.loads())
@@ -194,7 +162,7 @@ fn explain_clashes(env: &Env, verdicts: &mut [Draft], warns: bool) {
     }
 }
 
-fn apply_permissions(config: &Config, verdict: &mut Draft) {
+fn apply_permissions(config: &Config, verdict: &mut Verdict) {
     let [by_user, in_the_end] =
         [&config.users, &config.merged].map(|config| config::denies(config, &verdict.name));
     if let Some(file) = config.project_file.as_ref().filter(|_| by_user != in_the_end) {
@@ -212,4 +180,23 @@ fn apply_permissions(config: &Config, verdict: &mut Draft) {
             .caveats
             .push("You switched it off, but the project's config outranks yours.".into());
     }
+}
+
+fn user_config(scan: &Scan) -> PathBuf {
+    let [plain, commented] =
+        ["opencode.json", "opencode.jsonc"].map(|name| config::user_folder(scan.env).join(name));
+    if scan.tree.exists(&commented) { commented } else { plain }
+}
+
+fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
+    verdict.ensure_its_name_is_known()?;
+    ensure!(!verdict.name.contains(['*', '?']), "OpenCode would take its name for a pattern");
+    let key = ["permission", "skill", &verdict.name];
+    let edit = match turn {
+        Turn::On if settings[key[0]][key[1]][key[2]] != "deny" => None,
+        Turn::On => Edit::set(settings, &key, None),
+        Turn::Off => Edit::set(settings, &key, Some("deny".into())),
+    };
+    let warning = format!("The switch goes by name, in every project. {STILL_A_COMMAND}");
+    Ok(Some(Switch::new(edit, warning)))
 }

@@ -1,16 +1,12 @@
 //! The catalog that Rho shows the model: names, descriptions and locations, unescaped.
 
 use crate::files::paths;
-use crate::hosts::Prompt;
-use crate::hosts::shared::{Draft, Verdict};
+use crate::hosts::{Prompt, Verdict};
 use crate::model::{Rule, Severity, Status};
 
-pub fn prompt(verdicts: &[Draft]) -> Prompt {
-    let mut active: Vec<&Verdict> = verdicts
-        .iter()
-        .map(|draft| &draft.verdict)
-        .filter(|verdict| verdict.status == Status::Active)
-        .collect();
+pub fn prompt(verdicts: &[Verdict]) -> Prompt {
+    let mut active: Vec<&Verdict> =
+        verdicts.iter().filter(|verdict| verdict.status == Status::Active).collect();
     active.sort_by_key(|verdict| &verdict.name);
     let mut text = String::from("<available_skills>\n");
     for Verdict { name, description, path, source, file, .. } in active {
@@ -35,7 +31,7 @@ pub fn prompt(verdicts: &[Draft]) -> Prompt {
 }
 
 /// A description that holds the catalog's own tags can forge entries in it.
-pub fn report_forged_tags(verdict: &mut Draft, line: usize) {
+pub fn report_forged_tags(verdict: &mut Verdict, line: usize) {
     let names = ["available_skills", "skill", "description", "name", "source"];
     let holds = |tag: &String| verdict.description.contains(tag);
     if !verdict.description.contains('<') {
@@ -47,9 +43,9 @@ pub fn report_forged_tags(verdict: &mut Draft, line: usize) {
         None => (names.map(|name| format!("<{name}>")).into_iter().find(holds), Severity::Note),
     };
     if let Some(tag) = tag {
-        let file = verdict.main_file();
-        verdict.report.get_or_insert_default().add(Rule::UnrenderedText, severity, &file, line, || {
-            format!("The description holds `{tag}`, which Rho passes unescaped into its catalog, where it can forge entries.")
-        });
+        let message = format!(
+            "The description holds `{tag}`, which Rho passes unescaped into its catalog, where it can forge entries."
+        );
+        verdict.flag(Rule::UnrenderedText, severity, line, message);
     }
 }

@@ -2,22 +2,22 @@
 
 use crate::content::effects::Format;
 use crate::content::effects::Meaning::*;
-use crate::hosts::shared::{Draft, Reach, Reads, Scan};
+use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 
 const STARTED_BY_YOU: &str = "It runs when you start the workflow.";
 
-pub const FILES: &[Reads] = &[
-    Reads::instructions("AGENTS.md", Reach::UpToRoot),
-    Reads::new(
+pub const FILES: &[FileRule] = &[
+    FileRule::instructions("AGENTS.md", Reach::UpToRoot),
+    FileRule::new(
         Kind::Command,
         ".rho/prompts/*.md .rho/prompts/*.txt",
         Format::Plain,
         Reach::UpToRoot,
     ),
-    Reads::new(Kind::Code, ".rho/workflows/*.star", Format::Code(When::Use), Reach::UpToRoot)
+    FileRule::new(Kind::Code, ".rho/workflows/*.star", Format::Code(When::Use), Reach::UpToRoot)
         .with_status(Status::Manual, STARTED_BY_YOU),
-    Reads::new(
+    FileRule::new(
         Kind::Code,
         ".rho/workflows/*/workflow.star",
         Format::Code(When::Use),
@@ -25,27 +25,27 @@ pub const FILES: &[Reads] = &[
     )
     .with_status(Status::Manual, STARTED_BY_YOU)
     .with_its_folder(),
-    Reads::new(Kind::Agent, ".rho/workflows/agents/*.md", Format::Agent, Reach::UpToRoot)
+    FileRule::new(Kind::Agent, ".rho/workflows/agents/*.md", Format::Agent, Reach::UpToRoot)
         .with_status(Status::Manual, "A workflow beside it can hand work to it."),
-    Reads::new(Kind::Agent, ".agents/agents/*.md", Format::Agent, Reach::UpToRoot),
-    Reads::settings(
+    FileRule::new(Kind::Agent, ".agents/agents/*.md", Format::Agent, Reach::UpToRoot),
+    FileRule::settings(
         ".rho/hooks.toml",
         Format::Toml(&[("hook", Hooks), ("version", Inert)]),
         Reach::Root,
     ),
-    Reads::settings(
+    FileRule::settings(
         ".rho/openapi.toml",
         Format::Toml(&[("openapi", Programs(When::Start)), ("version", Inert)]),
         Reach::Root,
     ),
-    Reads::settings(
+    FileRule::settings(
         ".rho/plugins.toml",
         Format::Toml(&[("plugins", Loads), ("version", Inert)]),
         Reach::Root,
     ),
 ];
 
-pub fn judge(scan: &Scan, verdicts: &mut [Draft]) {
+pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
     for verdict in verdicts {
         let variable = match &verdict.file {
             file if file.ends_with("hooks.toml") => "RHO_TRUST_PROJECT_HOOKS",

@@ -1,9 +1,9 @@
 //! Which of Rho's plugins load: the nearer of a name wins, and a project's need a variable.
 
-use super::plugins::{self, MANIFEST, PluginSwitches};
-use super::{ID, PLUGINS, judge};
-use crate::hosts::shared::plugin::{PluginAt, has_a_manifest};
-use crate::hosts::shared::{Draft, Off, Scan, Source, Winner};
+use super::plugins::{MANIFEST, PluginSwitches};
+use super::{ID, PLUGINS, judge, plugins};
+use crate::hosts::plugin::{PluginAt, has_a_manifest};
+use crate::hosts::{Off, Scan, Source, Verdict, Winner};
 use crate::model::{Scope, Status};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,11 @@ struct Loader<'a> {
     state: PluginSwitches,
     /// The manifest that holds each plugin name, and whether it is the project's.
     holders: HashMap<String, (PathBuf, bool)>,
-    plugins: Vec<Draft>,
-    skills: Vec<Draft>,
+    plugins: Vec<Verdict>,
+    skills: Vec<Verdict>,
 }
 
-pub fn plugins_and_their_skills(scan: &Scan) -> (Vec<Draft>, Vec<Draft>) {
+pub fn plugins_and_their_skills(scan: &Scan) -> (Vec<Verdict>, Vec<Verdict>) {
     let env = scan.env;
     let own = Source::user(env, env.home.join(PLUGINS));
     let mut roots = Source::each_project(env, env.up_to_root(), PLUGINS);
@@ -45,12 +45,12 @@ impl Loader<'_> {
         let name = match name {
             Ok(name) => name,
             Err(cause) => {
-                plugin.draft.refuse(cause);
-                let mut skills = scan.judge(ID, plugin.source("skills"), |_, _, _| {});
+                plugin.verdict.refuse(cause);
+                let mut skills = scan.judge(ID, [plugin.source("skills")], |_, _, _| {});
                 plugin.pass_on(&mut skills);
                 self.skills.append(&mut skills);
                 self.plugins
-                    .extend(has_a_manifest(scan, folder, &[MANIFEST]).then_some(plugin.draft));
+                    .extend(has_a_manifest(scan, folder, &[MANIFEST]).then_some(plugin.verdict));
                 return;
             }
         };
@@ -63,7 +63,7 @@ impl Loader<'_> {
             self.holders.insert(name.clone(), (folder.join(MANIFEST), in_project));
         }
         let state = &self.state;
-        let apply_rules = |verdict: &mut Draft| {
+        let apply_rules = |verdict: &mut Verdict| {
             if is_off {
                 let (off, whose) = if in_project {
                     (Off::ByOthers, "the project's")
@@ -100,7 +100,7 @@ impl Loader<'_> {
             }
         };
         let real_folder = scan.tree.real_or_same(folder);
-        self.skills.extend(scan.judge(ID, plugin.source("skills"), |verdict, found, doc| {
+        self.skills.extend(scan.judge(ID, [plugin.source("skills")], |verdict, found, doc| {
             let real = scan.tree.destination(&found.entry);
             if !real.starts_with(&real_folder) {
                 verdict.refuse("it links out of its plugin");
@@ -108,7 +108,7 @@ impl Loader<'_> {
             judge(verdict, found, doc, &real);
             apply_rules(verdict);
         }));
-        apply_rules(&mut plugin.draft);
-        self.plugins.push(plugin.draft);
+        apply_rules(&mut plugin.verdict);
+        self.plugins.push(plugin.verdict);
     }
 }

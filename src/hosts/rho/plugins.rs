@@ -2,7 +2,7 @@
 
 use super::header::is_name;
 use crate::files::Env;
-use crate::hosts::shared::Scan;
+use crate::hosts::Scan;
 use crate::syntax::settings::Syntax;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};

@@ -1,26 +1,60 @@
-//! Works out what an item that is no skill consists of, and starts a host's verdict on it.
+//! Works out what an item consists of, and starts a host's verdict on it.
 
 use super::named_files::NamedFiles;
-use super::{Draft, FoundFile, Other, Reach, Reads, Scan, Source};
+use super::{Definition, FileRule, FoundFile, Reach, Scan, Source, Verdict};
 use crate::content::effects::Format;
+use crate::content::findings::boxel;
 use crate::content::{Shape, Subject, effects};
 use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{file_names, paths};
+use crate::files::{file_names, paths, text_path};
 use crate::model::{EffectKind, Kind, Status};
 use crate::syntax::{Doc, Node, Unreadable, config, looks_utf16};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 impl Scan<'_> {
+    pub fn define_skill(&self, file: &Path, source: &Source) -> Arc<Definition> {
+        let define = || {
+            let doc = self.doc(file);
+            let mut subject = Subject::of_skill(file.to_owned(), source.project.clone());
+            subject.named_files = boxel::local_modules(&doc.header);
+            let runs_outside = self.files_run_outside(&subject, &doc);
+            Definition {
+                unreadable: doc.unreadable.clone(),
+                runs_outside,
+                ..Definition::new(subject)
+            }
+        };
+        // A file can be both the user's and, through a link, the project's.
+        let known = self.skills.get(file, define);
+        if known.subject.project == source.project { known } else { define().into() }
+    }
+
+    /// The project's files that a skill's hooks and commands name, and that are no part of it.
+    fn files_run_outside(&self, skill: &Subject, doc: &Doc) -> Vec<PathBuf> {
+        let (declared, root) = (effects::read_skill(doc), self.env.project());
+        if declared.mentions.is_empty() || self.env.holds_home(root) {
+            return Vec::new();
+        }
+        let (folder, project) = (root.to_owned(), Some(root.to_owned()));
+        let mut runner = Definition::new(Subject { folder, project, ..skill.clone() });
+        runner.subject.named_files.clear();
+        let mut named = NamedFiles::new(self, &mut runner);
+        named.follow(&declared, &skill.file, &self.env.cwd);
+        named.finish();
+        let paths = runner.subject.named_files.iter().map(|name| root.join(text_path(name)));
+        paths.filter(|path| !skill.holds(&self.tree.real_or_same(path))).collect()
+    }
+
     /// `owner` is the folder that the row's pattern starts from.
-    pub fn other(&self, row: &Reads, owner: &Path, path: &Path) -> Arc<Other> {
+    pub fn define(&self, row: &FileRule, owner: &Path, path: &Path) -> Arc<Definition> {
         let file = self.file_behind(row, owner, path);
         let key = Path::new(row.kind.as_str()).join(paths::relative(Path::new("/"), &file));
-        self.others.get(&key, || self.describe(row, owner, file))
+        self.definitions.get(&key, || self.describe(row, owner, file))
     }
 
     /// `CLAUDE.md` as a link to the `AGENTS.md` beside it is that same item.
-    fn file_behind(&self, row: &Reads, owner: &Path, path: &Path) -> PathBuf {
+    fn file_behind(&self, row: &FileRule, owner: &Path, path: &Path) -> PathBuf {
         if row.kind == Kind::Instructions && self.tree.is_link(path) {
             let target = FoundFile::at(&self.tree, path.to_owned(), true).file;
             if paths::parent(&target) == paths::parent(path)
@@ -33,42 +67,48 @@ impl Scan<'_> {
         path.to_owned()
     }
 
-    fn describe(&self, row: &Reads, owner: &Path, file: PathBuf) -> Other {
+    fn describe(&self, row: &FileRule, owner: &Path, file: PathBuf) -> Definition {
         let project = Source::project(self.env, owner, PathBuf::new()).project.unwrap_or_default();
-        let mut other = Other::new(Subject::new(
+        let mut definition = Definition::new(Subject::new(
             row.kind,
             row.format,
             file.clone(),
             owner.to_owned(),
             Some(project.clone()),
         ));
-        other.is_users_own = row.kind == Kind::Instructions && self.is_ignored(&file, false);
+        definition.is_users_own = row.kind == Kind::Instructions && self.is_ignored(&file, false);
         let is_linked = self.tree.destination(&file) != file;
         if is_linked
-            && let Some(entry) = self.unread_entry(&project, &file, &other.subject.main_name())
+            && let Some(entry) = self.unread_entry(&project, &file, &definition.subject.main_name())
         {
-            (other.subject.shape, other.subject.unread_files) = (Shape::NamedFiles, vec![entry]);
+            (definition.subject.shape, definition.subject.unread_files) =
+                (Shape::NamedFiles, vec![entry]);
             // Nothing is known of it, and a link that the user made is no reason to ask.
-            other.has_effects =
+            definition.has_effects =
                 row.kind != Kind::Instructions && (!row.needs_an_effect || self.is_tracked(&file));
-            return other;
+            return definition;
         }
         if row.owns_folder {
             let real = self.tree.real_or_same(paths::parent(&file));
             let main = real.join(file.file_name().unwrap_or_default());
-            other.subject =
-                Subject { shape: Shape::Folder, file: main, folder: real, ..other.subject };
+            definition.subject =
+                Subject { shape: Shape::Folder, file: main, folder: real, ..definition.subject };
         }
-        if let Err(unreadable) = self.read_main(row, owner, &mut other) {
+        if let Err(unreadable) = self.read_main(row, owner, &mut definition) {
             // A `.env` can be a virtual environment's folder, a password manager's pipe, or root's.
-            other.has_effects = !row.needs_an_effect || self.tree.open(&file).is_ok();
-            other.unreadable = Some(unreadable);
+            definition.has_effects = !row.needs_an_effect || self.tree.open(&file).is_ok();
+            definition.unreadable = Some(unreadable);
         }
-        other
+        definition
     }
 
-    fn read_main(&self, row: &Reads, owner: &Path, other: &mut Other) -> Result<(), Unreadable> {
-        let file = other.subject.file.clone();
+    fn read_main(
+        &self,
+        row: &FileRule,
+        owner: &Path,
+        definition: &mut Definition,
+    ) -> Result<(), Unreadable> {
+        let file = definition.subject.file.clone();
         let bytes = self
             .tree
             .read(&file, MARKDOWN_BYTES)
@@ -80,31 +120,32 @@ impl Scan<'_> {
         let text = String::from_utf8_lossy(&bytes);
         let declared = effects::read(&text, row.format)
             .map_err(|error| Unreadable::because(crate::text::mask(&error.to_string())))?;
-        other.has_effects = !declared.effects.is_empty();
-        other.runs_something =
+        definition.has_effects = !declared.effects.is_empty();
+        definition.runs_something =
             declared.effects.iter().any(|effect| effect.kind == EffectKind::Runs);
         if row.format.is_markdown() {
-            other.description = Doc::of(&bytes).field("description").unwrap_or_default().to_owned();
+            definition.description =
+                Doc::of(&bytes).field("description").unwrap_or_default().to_owned();
         }
         if !row.users_keys.is_empty() && !self.is_tracked(&file) {
-            other.is_users_own =
+            definition.is_users_own =
                 config::json(&text).is_ok_and(|keys| has_only(&keys, "", row.users_keys));
         }
-        let mut named = NamedFiles::new(self, other);
+        let mut named = NamedFiles::new(self, definition);
         named.follow(&declared, &file, owner);
         named.finish();
         Ok(())
     }
 
     /// A verdict that starts as active. `group` is the folder that the list shows it under.
-    pub fn draft_of(
+    pub fn verdict_on(
         &self,
         host: Option<&'static str>,
-        other: &Arc<Other>,
+        definition: &Arc<Definition>,
         path: &Path,
         group: &Path,
-    ) -> Draft {
-        let subject = &other.subject;
+    ) -> Verdict {
+        let subject = &definition.subject;
         let entry =
             self.tree.real_or_same(paths::parent(path)).join(path.file_name().unwrap_or_default());
         let is_link = self.tree.is_link(&entry);
@@ -117,20 +158,17 @@ impl Scan<'_> {
             project: subject.project.clone(),
             ..Source::project(self.env, group, group.to_owned())
         };
-        let mut draft = Draft::new(host, &Arc::new(source), &found, &Doc::default());
-        draft.name = file_names::strip_suffix(&self.env.short(path)).0.to_owned();
-        draft.description.clone_from(&other.description);
-        draft.other = Some(other.clone());
+        let mut verdict = Verdict::new(host, &Arc::new(source), &found, definition.clone());
+        verdict.name = file_names::strip_suffix(&self.env.short(path)).0.to_owned();
         if subject.has_main_file() && self.tree.stat(path).is_ok_and(|stat| stat.size < 300) {
-            draft.caveats.extend(self.why_no_link(path));
+            verdict.caveats.extend(self.why_no_link(path));
         }
-        draft
+        verdict
     }
 
-    /// The main file of a draft's item, unless it is one that must never be read.
-    pub fn main_doc(&self, draft: &Draft) -> Option<Arc<Doc>> {
-        let has_main_file = draft.other.as_ref().is_some_and(|other| other.subject.has_main_file());
-        has_main_file.then(|| self.doc(&draft.file))
+    /// The main file of a verdict's item, unless it is one that must never be read.
+    pub fn main_doc(&self, verdict: &Verdict) -> Option<Arc<Doc>> {
+        verdict.definition.subject.has_main_file().then(|| self.doc(&verdict.file))
     }
 
     /// An instruction file that only a setting makes one; `None` if there is no such file.
@@ -140,14 +178,14 @@ impl Scan<'_> {
         path: &Path,
         status: Status,
         reason: &str,
-    ) -> Option<Draft> {
+    ) -> Option<Verdict> {
         let renamed = file_names::with_name(path, file_names::with_suffix);
         let path = [path, &renamed].into_iter().find(|path| self.tree.is_file(path))?;
         let owner = paths::parent(path);
-        let other = self.other(&Reads::instructions("", Reach::Start), owner, path);
-        let mut draft = self.draft_of(host, &other, path, self.env.project());
-        draft.demote(status, reason);
-        Some(draft)
+        let definition = self.define(&FileRule::instructions("", Reach::Start), owner, path);
+        let mut verdict = self.verdict_on(host, &definition, path, self.env.project());
+        verdict.demote(status, reason);
+        Some(verdict)
     }
 }
 
@@ -162,13 +200,13 @@ fn has_only(table: &Node, above: &str, keys: &str) -> bool {
 
 impl Scan<'_> {
     /// The files of a row in a folder that only a setting or a variable makes a host read.
-    pub fn others_in(
+    pub fn files_in(
         &self,
         host: &'static str,
-        row: &Reads,
+        row: &FileRule,
         folder: &Path,
         reason: &str,
-    ) -> Vec<Draft> {
+    ) -> Vec<Verdict> {
         if !self.env.is_in_the_checkout(&self.tree.real_or_same(folder)) {
             return Vec::new();
         }
@@ -182,14 +220,14 @@ impl Scan<'_> {
             row.pattern_for(file_names::strip_suffix(&paths::name_of(path)).0).is_some()
         };
         let judge = |path: PathBuf| {
-            let mut draft = self.draft_of(
+            let mut verdict = self.verdict_on(
                 Some(host),
-                &self.other(row, self.env.project(), &path),
+                &self.define(row, self.env.project(), &path),
                 &path,
                 folder,
             );
-            draft.demote(Status::Active, reason);
-            draft
+            verdict.demote(Status::Active, reason);
+            verdict
         };
         names.filter(fits).map(judge).collect()
     }

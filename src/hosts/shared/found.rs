@@ -1,8 +1,6 @@
 //! What a search of the disk turns up, before any host has judged it.
 
-use crate::content::Subject;
 use crate::files::{Tree, file_names, paths};
-use crate::syntax::Unreadable;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -79,40 +77,5 @@ impl Repo {
     /// Whether the gate's search leaves this folder out.
     pub fn leaves_out(&self, folder: &Path) -> bool {
         !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
-    }
-}
-
-/// An item that is no skill, as far as its content goes. It is the same for every host.
-#[derive(Clone, Debug)]
-pub struct Other {
-    pub subject: Subject,
-    pub unreadable: Option<Unreadable>,
-    pub description: String,
-    pub has_effects: bool,
-    pub runs_something: bool,
-    /// Paths that lead nowhere, and commands whose meaning lies elsewhere.
-    pub not_followed: Vec<String>,
-    /// The files that it names as instructions.
-    pub instructions: Vec<PathBuf>,
-    /// For a plugin, the project's files outside it that its commands name.
-    pub runs_outside: Vec<PathBuf>,
-    /// It did not come with the clone, and changes too often to ask about.
-    pub is_users_own: bool,
-}
-
-impl Other {
-    pub fn new(subject: Subject) -> Self {
-        let (unreadable, description, not_followed, instructions) = Default::default();
-        Self {
-            subject,
-            unreadable,
-            description,
-            not_followed,
-            instructions,
-            runs_outside: Vec::new(),
-            has_effects: false,
-            runs_something: false,
-            is_users_own: false,
-        }
     }
 }

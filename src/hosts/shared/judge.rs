@@ -1,20 +1,52 @@
 //! Hands each file of a source folder to a host's own rules.
 
-use super::{Draft, FoundFile, Scan, Source};
+use super::{Definition, FoundFile, Scan, Source, Verdict};
+use crate::content::Subject;
+use crate::files::file_names;
+use crate::model::{Scope, Status};
 use crate::syntax::Doc;
 use rayon::prelude::*;
+use std::path::Path;
 use std::sync::Arc;
 
+/// What stands for the folder of a skill that has no file.
+pub const BUILT_IN_FOLDER: &str = "builtin";
+
 impl Scan<'_> {
-    /// One verdict for each skill in a source, as `judge` leaves it.
+    /// One verdict for each skill in these sources, as `judge` leaves it.
     pub fn judge(
         &self,
         host: &'static str,
-        source: Source,
-        judge: impl Fn(&mut Draft, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Draft> {
-        let files = self.skill_files(&source.folder);
-        self.judge_files(Some(host), source, &files, judge)
+        sources: impl IntoIterator<Item = Source>,
+        judge: impl Fn(&mut Verdict, &FoundFile, &Doc) + Sync,
+    ) -> Vec<Verdict> {
+        let in_source = |source: Source| {
+            let files = self.skill_files(&source.folder);
+            self.judge_files(Some(host), source, &files, &judge)
+        };
+        sources.into_iter().flat_map(in_source).collect()
+    }
+
+    pub fn verdict_on_skill(
+        &self,
+        host: Option<&'static str>,
+        source: &Arc<Source>,
+        found: &FoundFile,
+    ) -> Verdict {
+        Verdict::new(host, source, found, self.define_skill(&found.file, source))
+    }
+
+    pub fn built_in(&self, host: &'static str, name: &str, description: &str) -> Verdict {
+        let source = Arc::new(Source::new(BUILT_IN_FOLDER.into(), Scope::Builtin));
+        let found = FoundFile::at(&self.tree, Path::new(host).join(name), false);
+        let definition = Definition::new(Subject::of_skill(found.file.clone(), None));
+        Verdict {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            path: None,
+            reason: "Built into the agent.".into(),
+            ..Verdict::new(Some(host), &source, &found, definition.into())
+        }
     }
 
     pub fn judge_files(
@@ -22,14 +54,22 @@ impl Scan<'_> {
         host: Option<&'static str>,
         source: Source,
         files: &[FoundFile],
-        judge: impl Fn(&mut Draft, &FoundFile, &Doc) + Sync,
-    ) -> Vec<Draft> {
+        judge: &(dyn Fn(&mut Verdict, &FoundFile, &Doc) + Sync),
+    ) -> Vec<Verdict> {
         let source = Arc::new(source);
         let one = |found: &FoundFile| {
             let doc = self.doc(&found.file);
-            let mut verdict = Draft::new(host, &source, found, &doc);
+            let mut verdict = self.verdict_on_skill(host, &source, found);
+            let named = doc.field("name").map(str::trim).filter(|name| !name.is_empty());
+            verdict.name = named.map_or_else(|| file_names::label(&found.path), str::to_owned);
+            verdict.description = doc.field("description").unwrap_or_default().to_owned();
+            if let Some(unreadable) = &doc.unreadable {
+                verdict.demote(Status::Unknown, unreadable.reason());
+            }
             judge(&mut verdict, found, &doc);
-            if doc.header.yaml.is_none() {
+            if verdict.is_private {
+                verdict.description.clear();
+            } else if doc.header.yaml.is_none() {
                 verdict.caveats.extend(self.why_no_link(&found.file));
             }
             verdict

@@ -1,6 +1,6 @@
 //! Follows an item's imports and the paths in its commands, and keeps secrets out of its content.
 
-use super::{Other, Scan};
+use super::{Definition, Scan};
 use crate::content::effects::{Base, Declared, Mention, Role, imports};
 use crate::content::{Entry, EntryKind};
 use crate::files::limits::{MARKDOWN_BYTES, NAMED_FILES};
@@ -18,7 +18,7 @@ const SYSTEM_FOLDERS: [&str; 7] =
 
 pub struct NamedFiles<'a> {
     scan: &'a Scan<'a>,
-    other: &'a mut Other,
+    definition: &'a mut Definition,
     project: PathBuf,
     read: BTreeSet<String>,
     unread: BTreeMap<String, Entry>,
@@ -29,10 +29,11 @@ pub struct NamedFiles<'a> {
 }
 
 impl<'a> NamedFiles<'a> {
-    pub fn new(scan: &'a Scan<'a>, other: &'a mut Other) -> Self {
-        let project = other.subject.project.as_ref().unwrap_or(&other.subject.folder).clone();
+    pub fn new(scan: &'a Scan<'a>, definition: &'a mut Definition) -> Self {
+        let project =
+            definition.subject.project.as_ref().unwrap_or(&definition.subject.folder).clone();
         let (read, unread, not_followed, pending) = Default::default();
-        Self { scan, other, project, read, unread, not_followed, pending, lookups: 0 }
+        Self { scan, definition, project, read, unread, not_followed, pending, lookups: 0 }
     }
 
     /// `owner` is the folder that the host takes for the project.
@@ -131,7 +132,7 @@ impl<'a> NamedFiles<'a> {
         if self.add(path) {
             match role {
                 Role::Import => self.pending.push(path.to_owned()),
-                Role::Instructions => self.other.instructions.push(path.to_owned()),
+                Role::Instructions => self.definition.instructions.push(path.to_owned()),
                 _ => {}
             }
         }
@@ -166,7 +167,7 @@ impl<'a> NamedFiles<'a> {
 
     /// Makes a path part of the item. Returns whether it is new, and will be read.
     pub fn add(&mut self, path: &Path) -> bool {
-        let subject = &self.other.subject;
+        let subject = &self.definition.subject;
         let name = match path.starts_with(&self.project) {
             true => paths::relative(&subject.folder, path),
             false => self.scan.env.tilde(path),
@@ -187,12 +188,12 @@ impl<'a> NamedFiles<'a> {
                 true => "it is past the limit of 100,000 words that could be paths",
                 false => "it is past the limit of 2,000 imported and named files",
             };
-            self.other.unreadable = Some(Unreadable::because(cause));
+            self.definition.unreadable = Some(Unreadable::because(cause));
             return;
         }
-        self.other.subject.named_files.extend(self.read);
-        self.other.subject.unread_files.extend(self.unread.into_values());
-        self.other.not_followed.extend(self.not_followed);
+        self.definition.subject.named_files.extend(self.read);
+        self.definition.subject.unread_files.extend(self.unread.into_values());
+        self.definition.not_followed.extend(self.not_followed);
     }
 }
 

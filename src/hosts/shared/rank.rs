@@ -1,13 +1,13 @@
 //! Settles a clash between copies, and tells each of them why.
 
-use super::Draft;
+use super::Verdict;
 use super::verdict::Winner;
 use crate::files::Env;
 use crate::model::{Scope, Status};
 use foldhash::{HashMap, HashMapExt};
 
 /// `rule` says why the winner wins, as a clause.
-pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {
+pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) {
     loser.status = Status::Shadowed;
     loser.shadowed_by =
         Some(Box::new(Winner { path: winner.path.clone(), file: winner.file.clone() }));
@@ -32,9 +32,9 @@ pub fn shadow(env: &Env, loser: &mut Draft, winner: &mut Draft, rule: &str) {
 /// Of the skills that would load so far, the first with each `key` wins.
 pub fn first_wins<K: Eq + std::hash::Hash>(
     env: &Env,
-    verdicts: &mut [Draft],
+    verdicts: &mut [Verdict],
     rule: &str,
-    key: impl Fn(&Draft) -> K,
+    key: impl Fn(&Verdict) -> K,
 ) {
     let mut winners = HashMap::with_capacity(verdicts.len());
     for index in 0..verdicts.len() {

@@ -1,6 +1,7 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
-use super::found::{FoundFile, Other, Repo};
+use super::Definition;
+use super::found::{FoundFile, Repo};
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Asked, Env, FileType, Memo, Tree, file_names, locked, paths, tree};
 use crate::git::Git;
@@ -20,7 +21,8 @@ pub struct Scan<'a> {
     /// Whether a search leaves out the folders that git ignores, as the gate does.
     pub skips_ignored: bool,
     git: OnceLock<Option<Git>>,
-    pub(super) others: Memo<Other>,
+    pub(super) definitions: Memo<Definition>,
+    pub(super) skills: Memo<Definition>,
     pub(super) marketplaces: Memo<Vec<super::plugin::Offer>>,
     /// Whether the user asked about one host by name.
     pub is_for_one_host: bool,
@@ -86,7 +88,8 @@ impl<'a> Scan<'a> {
             skill_files: Memo::default(),
             skips_ignored: false,
             git: OnceLock::new(),
-            others: Memo::default(),
+            definitions: Memo::default(),
+            skills: Memo::default(),
             marketplaces: Memo::default(),
             is_for_one_host: false,
             project: OnceLock::new(),
@@ -135,10 +138,6 @@ impl<'a> Scan<'a> {
 
     pub fn doc(&self, file: &Path) -> Arc<Doc> {
         self.docs.get(file, || Doc::read(&self.tree, file))
-    }
-
-    pub fn known_doc(&self, file: &Path) -> Option<Arc<Doc>> {
-        self.docs.known(file)
     }
 
     pub fn listing(&self, real: &Path) -> Arc<io::Result<FolderListing>> {

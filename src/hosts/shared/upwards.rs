@@ -1,6 +1,6 @@
 //! The walk of the hosts for which a `.git` folder is a repository only if git could use it.
 
-use super::{Draft, Scan};
+use super::{Scan, Verdict};
 use crate::model::Status;
 use std::path::Path;
 
@@ -24,7 +24,7 @@ impl<'a> Upwards<'a> {
     }
 
     /// Takes back the verdicts on what lies above the end of the walk.
-    pub fn limit(&self, verdicts: &mut [Draft]) {
+    pub fn limit(&self, verdicts: &mut [Verdict]) {
         let Some(top) = self.folders.last() else { return };
         for verdict in verdicts.iter_mut().filter(|verdict| !verdict.file.starts_with(top)) {
             verdict

@@ -1,9 +1,10 @@
-//! What one host does with one file. Hosts arrive at it through a [`Draft`](super::Draft).
+//! What one host does with one file.
 
-use super::Source;
+use super::{Definition, Source};
 use crate::files::{Env, file_names, paths};
-use crate::model::{Scope, Status};
+use crate::model::{Finding, Kind, Scope, Status};
 use serde::Serialize;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -41,7 +42,7 @@ impl LedgerHash {
     }
 }
 
-/// What one host does with a skill, reached by one path.
+/// What one host does with an item, reached by one path.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verdict {
@@ -77,12 +78,35 @@ pub struct Verdict {
     pub(crate) overrides_a_copy: bool,
     /// A plugin of the user's that is on only because the project says so.
     pub(crate) is_enabled_by_project: bool,
+    /// What the item is, whichever host reads it.
+    pub(crate) definition: Arc<Definition>,
+    /// What comes from where the file lies, not from what it says.
+    pub(crate) findings: Vec<Finding>,
+    /// Only a search of a folder that git ignores finds it, and the gate makes none.
+    pub(crate) is_left_out: bool,
+    /// A command of a plugin that nobody has installed. It is decided on with the plugin, and has no row.
+    pub(crate) is_only_a_part: bool,
+    /// A link of the project's leads to this file, which may hold a secret.
+    pub(crate) is_private: bool,
 }
 
 impl Verdict {
     /// Who put the skill there.
     pub fn scope(&self) -> Scope {
         self.source.scope
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        self.definition.subject.kind
+    }
+
+    /// The same in every verdict on one item. Several plugins can share a folder.
+    pub(crate) fn identity(&self) -> OsString {
+        let mut identity = self.file.clone().into_os_string();
+        if self.kind() == Kind::Plugin {
+            identity.push(format!("#{}", self.name));
+        }
+        identity
     }
 
     /// The file that findings about the skill itself name.

@@ -4,8 +4,7 @@ use super::table::{ROWS, Reader, is_an_agent_folder, rows_for};
 use crate::content::{Entry, EntryKind};
 use crate::files::limits::FOLDER_ENTRIES;
 use crate::files::{FileType, file_names, path_text, paths, portable_text};
-use crate::hosts::readers_by_folder;
-use crate::hosts::shared::{FoundFile, Reads, Scan};
+use crate::hosts::{FileRule, FoundFile, Scan, readers_by_folder};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -15,7 +14,7 @@ const OPENCODES_OWN: &str = ".opencode/.gitignore";
 
 #[derive(Default)]
 pub struct Sorted {
-    pub matched: Vec<(PathBuf, Vec<(Reader, &'static Reads)>)>,
+    pub matched: Vec<(PathBuf, Vec<(Reader, &'static FileRule)>)>,
     /// What else an agent's own folder holds.
     pub rest: Vec<PathBuf>,
     /// Links to folders that are not entered.
@@ -44,7 +43,7 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
         entries: 0,
         sorted: Sorted::default(),
     };
-    for (folder, (_, host)) in readers_by_folder() {
+    for (folder, readers) in readers_by_folder() {
         if !keeps_the_rest || !Path::new(folder).starts_with(top) {
             continue;
         }
@@ -52,7 +51,7 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
         if scan.tree.is_link(&folder) {
             walker.skills.insert(folder);
         } else if scan.tree.is_folder(&folder) {
-            for FoundFile { path, .. } in host.skills_in(scan, &folder).iter() {
+            for FoundFile { path, .. } in (readers[0].skills_in)(scan, &folder).iter() {
                 let whole = if file_names::owns_folder(path) { paths::parent(path) } else { path };
                 walker.skills.insert(whole.to_owned());
             }

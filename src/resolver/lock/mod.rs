@@ -13,7 +13,7 @@ use crate::content::{Entry, EntryKind};
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Env, Tree, file_names, path_text, paths, portable_text, tree};
 use crate::hosts;
-use crate::hosts::shared::Off;
+use crate::hosts::Off;
 use crate::model::{Kind, Scope};
 use crate::syntax::BOM;
 use anyhow::{Context, Result, anyhow, ensure};
@@ -154,7 +154,7 @@ impl Locked {
     pub fn could_be_read_by(&self, host: &str) -> bool {
         let paths = self.also_at.iter().chain([&self.path]);
         let mut readers = paths.flat_map(|path| hosts::readers_of(path.as_ref())).peekable();
-        self.kind.is_some() || readers.peek().is_none() || readers.any(|reader| reader.id() == host)
+        self.kind.is_some() || readers.peek().is_none() || readers.any(|reader| reader.id == host)
     }
 
     fn kind(&self) -> &str {

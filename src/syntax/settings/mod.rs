@@ -10,7 +10,7 @@ use crate::files::Tree;
 use crate::files::limits::SETTINGS_BYTES;
 use crate::syntax::BOM;
 use crate::syntax::config::size;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::Path;
 
@@ -79,9 +79,4 @@ pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
 /// The context for an error that kept a settings file from being written.
 pub fn left_alone(file: &Path) -> String {
     format!("{} was left alone", crate::files::path_text(file))
-}
-
-/// Reads the settings that a switch is about to edit.
-pub fn read_for_edit(tree: &Tree, file: &Path, syntax: Syntax) -> Result<Value> {
-    read(tree, file, syntax).with_context(|| left_alone(file))
 }

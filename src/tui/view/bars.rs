@@ -16,7 +16,7 @@ pub fn header(app: &App, buffer: &mut Buffer, area: Rect) {
     let provider =
         app.options.provider.as_ref().or(discovery.provider().map(|(provider, _)| provider));
     let provider_matters = app.options.provider.is_some()
-        || discovery.is_in_use(Some(crate::hosts::LISTING_HOST))
+        || discovery.is_in_use(Some(crate::hosts::chroxy::ID))
             && (app.options.host.is_some() || width >= 110);
     if let Some(provider) = provider
         && provider_matters

@@ -7,7 +7,7 @@ use crate::content::effects::Format;
 use crate::content::{Excerpt, Shape, Subject, effects};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::paths;
-use crate::hosts::shared::{NamedFiles, Other, Scan};
+use crate::hosts::shared::{Definition, NamedFiles, Scan};
 use crate::model::Kind;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -29,25 +29,25 @@ pub fn describe(
     layout: &Layout,
     offers: &[Offer],
     extent: Extent,
-) -> Other {
+) -> Definition {
     let subject =
         Subject::new(Kind::Plugin, Format::Plain, folder.to_owned(), folder.to_owned(), project);
-    let mut other =
-        Other::new(Subject { shape: Shape::NamedFiles, formats: layout.formats(), ..subject });
-    other.description = layout.field("description").as_str().unwrap_or_default().to_owned();
-    other.subject.formats.insert(0, (Excerpt::NAME.into(), ENTRY));
-    other.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
+    let mut definition =
+        Definition::new(Subject { shape: Shape::NamedFiles, formats: layout.formats(), ..subject });
+    definition.description = layout.field("description").as_str().unwrap_or_default().to_owned();
+    definition.subject.formats.insert(0, (Excerpt::NAME.into(), ENTRY));
+    definition.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
     match extent {
         Extent::WholeFolder => {
-            other.subject.named_folders.push(String::new());
-            note_files_outside(scan, layout, &mut other);
+            definition.subject.named_folders.push(String::new());
+            note_files_outside(scan, layout, &mut definition);
         }
-        Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut other),
-        Extent::OnlyItsEntry => other
+        Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut definition),
+        Extent::OnlyItsEntry => definition
             .not_followed
             .push("the plugin's own files, which are not in this repository".into()),
     }
-    other
+    definition
 }
 
 /// Of several entries for one plugin, each that says something else is kept.
@@ -64,17 +64,18 @@ fn excerpt_of(offers: &[Offer], with_source: bool) -> Option<Box<Excerpt>> {
 }
 
 /// A plugin in a project can run the project's files, which are no part of its folder.
-fn note_files_outside(scan: &Scan, layout: &Layout, other: &mut Other) {
-    if other.subject.project.is_none() {
+fn note_files_outside(scan: &Scan, layout: &Layout, definition: &mut Definition) {
+    if definition.subject.project.is_none() {
         return;
     }
-    let mut reached = other.clone();
+    let mut reached = definition.clone();
     add_loaded_paths(scan, layout, &mut reached);
-    let named = reached.subject.named_files.iter().map(|name| other.subject.locate(name));
-    other.runs_outside = named.filter(|file| !file.starts_with(&other.subject.folder)).collect();
-    other.not_followed = reached.not_followed;
-    other.not_followed.extend(
-        other
+    let named = reached.subject.named_files.iter().map(|name| definition.subject.locate(name));
+    definition.runs_outside =
+        named.filter(|file| !file.starts_with(&definition.subject.folder)).collect();
+    definition.not_followed = reached.not_followed;
+    definition.not_followed.extend(
+        definition
             .runs_outside
             .iter()
             .map(|file| format!("{} (outside the plugin)", scan.env.short(file))),
@@ -82,19 +83,19 @@ fn note_files_outside(scan: &Scan, layout: &Layout, other: &mut Other) {
 }
 
 /// With the scripts that its hooks and servers name.
-fn add_loaded_paths(scan: &Scan, layout: &Layout, other: &mut Other) {
-    let folder = other.subject.folder.clone();
+fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
+    let folder = definition.subject.folder.clone();
     let mut declared = Vec::from_iter(
-        other.subject.excerpt.iter().map(|excerpt| effects::read(&excerpt.text, ENTRY)),
+        definition.subject.excerpt.iter().map(|excerpt| effects::read(&excerpt.text, ENTRY)),
     );
     let mut files = Vec::new();
     for name in layout.loaded_paths() {
         let Some(path) = on_or_off(scan, folder.join(&name)) else { continue };
         if scan.tree.is_folder(&path) {
-            other.subject.named_folders.push(name);
+            definition.subject.named_folders.push(name);
             continue;
         }
-        let format = other.subject.formats.iter().find(|(glob, _)| paths::fits(glob, &name));
+        let format = definition.subject.formats.iter().find(|(glob, _)| paths::fits(glob, &name));
         if let Some((_, format)) =
             format.filter(|_| scan.tree.destination(&path).starts_with(&folder))
         {
@@ -103,7 +104,7 @@ fn add_loaded_paths(scan: &Scan, layout: &Layout, other: &mut Other) {
         }
         files.push(path);
     }
-    let mut named = NamedFiles::new(scan, other);
+    let mut named = NamedFiles::new(scan, definition);
     for file in &files {
         named.add(file);
     }

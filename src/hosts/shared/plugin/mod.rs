@@ -8,7 +8,7 @@ pub use layout::{Layout, MANIFESTS, has_a_manifest, on_or_off};
 pub use marketplace::Offer;
 
 use super::source::Plugin;
-use super::{Draft, FoundFile, Off, Scan, Source};
+use super::{FoundFile, Off, Scan, Source, Verdict};
 use crate::content::{Entry, EntryKind};
 use crate::files::{file_names, paths, portable_text};
 use crate::model::Status;
@@ -35,7 +35,7 @@ pub struct PluginAt<'a> {
 }
 
 pub struct FoundPlugin {
-    pub draft: Draft,
+    pub verdict: Verdict,
     pub layout: Layout,
     /// As the host reaches it.
     folder: std::path::PathBuf,
@@ -81,16 +81,17 @@ impl Scan<'_> {
         let entries = offers.iter().map(|offer| offer.entry.clone()).collect();
         let layout = if is_here { Layout::read(self, &real, entries) } else { Layout::default() };
         let own_folder = if escapes { &folder } else { &real };
-        let mut other = content::describe(self, own_folder, project, &layout, &offers, extent);
+        let mut definition = content::describe(self, own_folder, project, &layout, &offers, extent);
         if escapes {
             let link = Some(portable_text(&real));
-            other
+            definition
                 .subject
                 .unread_files
                 .push(Entry { link, ..Entry::new(".".into(), EntryKind::Outside) });
         }
         if let Some(offer) = offers.first().filter(|_| !is_here) {
-            other.description = offer.entry["description"].as_str().unwrap_or_default().to_owned();
+            definition.description =
+                offer.entry["description"].as_str().unwrap_or_default().to_owned();
         }
 
         let names = [
@@ -128,17 +129,18 @@ impl Scan<'_> {
             renamed: is_renamed,
             ..FoundFile::at(&self.tree, own_folder.clone(), false)
         };
-        let mut draft = Draft::new(at.host, &Arc::new(source.clone()), &found, &Doc::default());
-        (draft.name, draft.description) = (name, other.description.clone());
-        draft.other = Some(Arc::new(other));
+        let mut verdict =
+            Verdict::new(at.host, &Arc::new(source.clone()), &found, Arc::new(definition));
+        verdict.name = name;
         if at.host.is_some()
             && !at.manifests.is_empty()
             && !has_a_manifest(self, &real, at.manifests)
         {
-            draft.refuse(format!("its plugin has no readable {}", at.manifests[0]));
+            verdict.refuse(format!("its plugin has no readable {}", at.manifests[0]));
         }
-        draft.demote(Status::Active, "It is on, so its skills load and its hooks and servers run.");
-        Some(FoundPlugin { draft, layout, folder, source })
+        verdict
+            .demote(Status::Active, "It is on, so its skills load and its hooks and servers run.");
+        Some(FoundPlugin { verdict, layout, folder, source })
     }
 
     /// Every entry for one plugin, so that its content does not depend on which host asks.
@@ -161,7 +163,7 @@ impl Scan<'_> {
 impl FoundPlugin {
     /// What its skills' names start with.
     pub fn prefix(&self) -> String {
-        format!("{}:", self.layout.manifest_name().unwrap_or(&self.draft.name))
+        format!("{}:", self.layout.manifest_name().unwrap_or(&self.verdict.name))
     }
 
     pub fn source(&self, inside: &str) -> Source {
@@ -173,9 +175,9 @@ impl FoundPlugin {
     pub fn skills(
         &self,
         scan: &Scan,
-        judge: impl Fn(&mut Draft, &FoundFile, &Doc, bool) + Sync,
-    ) -> Vec<Draft> {
-        let (picked, mut drafts) = (self.layout.picked_skills(), Vec::new());
+        judge: impl Fn(&mut Verdict, &FoundFile, &Doc, bool) + Sync,
+    ) -> Vec<Verdict> {
+        let (picked, mut verdicts) = (self.layout.picked_skills(), Vec::new());
         let declared = self.layout.declared("skills");
         for (path, is_declared) in
             declared.iter().map(|path| (&**path, true)).chain([("skills", false)])
@@ -185,27 +187,27 @@ impl FoundPlugin {
                 && !picked.iter().any(|listed| listed.starts_with(path) && is_declared);
             let source = self.source(path);
             let files = scan.skill_files(&source.folder);
-            drafts.extend(scan.judge_files(
-                self.draft.host,
+            verdicts.extend(scan.judge_files(
+                self.verdict.host,
                 source,
                 &files,
-                |draft, found, doc| {
-                    judge(draft, found, doc, is_declared);
+                &|verdict, found, doc| {
+                    judge(verdict, found, doc, is_declared);
                     if is_passed_over {
-                        draft.demote(
+                        verdict.demote(
                             Status::Unloaded,
                             "Its plugin's marketplace entry lists other skills.",
                         );
-                        draft.outside_agent_folders = true;
+                        verdict.outside_agent_folders = true;
                     }
                 },
             ));
         }
         // A file that two of the paths reach has the verdict that is nearer to loading.
-        drafts.sort_by_key(|draft| (draft.outside_agent_folders, draft.status));
+        verdicts.sort_by_key(|verdict| (verdict.outside_agent_folders, verdict.status));
         let mut seen = HashSet::new();
-        drafts.retain(|draft| seen.insert(draft.path.clone()));
-        drafts
+        verdicts.retain(|verdict| seen.insert(verdict.path.clone()));
+        verdicts
     }
 
     /// Each path of commands with its files. Those that it declares replace `commands/`.
@@ -232,8 +234,8 @@ impl FoundPlugin {
     }
 
     /// A skill loads only if its plugin does.
-    pub fn pass_on(&self, skills: &mut [Draft]) {
-        let plugin = &self.draft;
+    pub fn pass_on(&self, skills: &mut [Verdict]) {
+        let plugin = &self.verdict;
         for skill in skills {
             match plugin.off {
                 Some(Off::Renamed) => skill.switch_off(

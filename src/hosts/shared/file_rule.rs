@@ -6,7 +6,7 @@ use crate::model::{Kind, Status};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
-pub struct Reads {
+pub struct FileRule {
     pub kind: Kind,
     /// Globs from a project folder, with spaces between them.
     pub patterns: &'static str,
@@ -36,7 +36,7 @@ pub enum Reach {
     UpwardsOrTouched,
 }
 
-impl Reads {
+impl FileRule {
     pub const fn new(kind: Kind, patterns: &'static str, format: Format, reach: Reach) -> Self {
         let status = match kind {
             Kind::Command => (Status::Manual, "It acts only when you call it."),

@@ -1,0 +1,64 @@
+//! The list of hosts, and what is looked up in it.
+
+use super::{Host, boxel, chroxy, claude, codex, copilot, cursor, gemini, opencode, rho};
+use crate::syntax::settings;
+use crate::syntax::settings::Edit;
+use anyhow::{Result, bail};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub static ALL: &[&Host] = &[
+    &chroxy::HOST,
+    &rho::HOST,
+    &boxel::HOST,
+    &claude::HOST,
+    &codex::HOST,
+    &gemini::HOST,
+    &opencode::HOST,
+    &copilot::HOST,
+    &cursor::HOST,
+];
+
+/// Those whose survey says what the model receives.
+pub const WITH_A_PROMPT: [&str; 2] = [chroxy::ID, rho::ID];
+
+pub fn by_id(id: &str) -> Option<&'static Host> {
+    ALL.iter().copied().find(|host| host.id == id)
+}
+
+/// The hosts with a skills folder on the way to a file, going by names alone.
+pub fn readers_of(file: &Path) -> impl Iterator<Item = &'static Host> {
+    let holds = move |name: &&str| file.ancestors().any(|folder| folder.ends_with(name));
+    ALL.iter().copied().filter(move |host| host.skill_folders.iter().any(holds))
+}
+
+/// The hosts that read each skills folder. The first of them says what counts as a skill there.
+pub fn readers_by_folder() -> BTreeMap<&'static str, Vec<&'static Host>> {
+    let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for host in ALL {
+        for folder in host.skill_folders {
+            folders.entry(*folder).or_default().push(*host);
+        }
+    }
+    folders
+}
+
+/// Applies edits to the text of one of a host's files; `None` is a missing file.
+pub fn rewrite_settings(host: &str, text: Option<&str>, edits: &[Edit]) -> Result<String> {
+    match by_id(host).and_then(|host| host.switches) {
+        Some(switches) => settings::rewrite(text, switches.syntax, edits),
+        None if host == chroxy::ID => chroxy::rewrite_ledger(text, edits),
+        None => bail!("{host} has no settings that skillvet writes"),
+    }
+}
+
+/// Runs the hosts' own readers of frontmatter, for the property tests and the fuzzer.
+#[cfg(any(test, fuzzing))]
+pub fn read_as_each_host(doc: &crate::syntax::Doc) {
+    chroxy::header::read(&doc.head);
+    _ = rho::header::validate(doc, "a");
+    _ = codex::header::read(doc, "a");
+    _ = gemini::header::read(doc);
+    _ = opencode::header::read(doc);
+    _ = copilot::header::read(doc, "a", true);
+}
