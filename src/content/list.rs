@@ -2,6 +2,7 @@
 
 use super::{Entry, EntryKind, Shape, Subject};
 use crate::files::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
+use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{FileType, Tree, path_text, paths, portable_text, text_path, tree};
 use crate::model::Kind;
 use crate::syntax::Unreadable;
@@ -108,40 +109,35 @@ impl Lister<'_> {
         self.count(1, stat.size.min(MARKDOWN_BYTES))
     }
 
-    fn walk(&mut self, top: &Path, prefix: &str) -> Result<(), Unreadable> {
+    /// `name` is what the paths of its entries start with.
+    fn walk(&mut self, top: &Path, name: &str) -> Result<(), Unreadable> {
         self.covered.insert(top.to_owned());
-        let unreadable =
-            |path: &Path, error| Unreadable::because(format!("{}: {error}", path_text(path)));
-        let mut folders = vec![(top.to_owned(), prefix.to_owned())];
-        while let Some((folder, prefix)) = folders.pop() {
-            let entries = self.tree.list(&folder, |_| true);
-            for (name, file_type) in entries.map_err(|error| unreadable(&folder, error))? {
-                let (real, path) =
-                    (paths::inside(&folder, &name), prefix.clone() + &path_text(&name));
-                if real.as_os_str() == self.subject.file.as_os_str() {
-                    continue;
+        let (tree, main) = (self.tree, self.subject.file.as_os_str());
+        let policy = |entry: &Reached| match entry.file_type {
+            _ if entry.path.as_os_str() == main => Step::Skip,
+            FileType::Folder if !is_left_out(tree, &entry.path) => Step::Enter,
+            _ => Step::Keep,
+        };
+        let top = Reached::new(top.to_owned(), name, FileType::Folder);
+        let walked = entries_below(tree, top, FOLDER_ENTRIES, policy);
+        self.count(walked.found.len() - 1, 0)?;
+        for Reached { path: real, name, file_type, listing } in walked.found {
+            let unreadable = |error| Unreadable::because(format!("{}: {error}", path_text(&real)));
+            match (listing, file_type) {
+                (Some(listing), _) => listing.map_err(unreadable)?,
+                (_, FileType::Link) => self.links.push((name, real)),
+                _ if is_left_out(tree, &real) => self.add(name, EntryKind::LeftOut, None, None),
+                (_, FileType::File)
+                    if self.subject.kind != Kind::Skill
+                        && (real.ends_with(".env") || real.ends_with(".env.local")) =>
+                {
+                    self.add(name, EntryKind::Private, None, None)
                 }
-                self.count(1, 0)?;
-                match file_type {
-                    FileType::Link => self.links.push((path, real)),
-                    _ if is_left_out(self.tree, &real) => {
-                        self.add(path, EntryKind::LeftOut, None, None)
-                    }
-                    FileType::File
-                        if self.subject.kind != Kind::Skill
-                            && (name == ".env" || name == ".env.local") =>
-                    {
-                        self.add(path, EntryKind::Private, None, None)
-                    }
-                    FileType::File => {
-                        let stat =
-                            self.tree.stat(&real).map_err(|error| unreadable(&real, error))?;
-                        self.count(0, stat.size)?;
-                        self.add(path, EntryKind::File, None, Some(real));
-                    }
-                    FileType::Folder => folders.push((real, path + "/")),
-                    FileType::Special => return Err(unreadable(path.as_ref(), tree::not_a_file())),
+                (_, FileType::File) => {
+                    self.count(0, tree.stat(&real).map_err(unreadable)?.size)?;
+                    self.add(name, EntryKind::File, None, Some(real));
                 }
+                _ => return Err(Unreadable::because(format!("{name}: {}", tree::not_a_file()))),
             }
         }
         Ok(())
@@ -152,7 +148,7 @@ impl Lister<'_> {
         match self.tree.real(&path) {
             Ok(real) if self.is_covered(&real) => Ok(()),
             _ if named.is_empty() => self.walk(&path, ""),
-            Ok(real) if real == path => self.walk(&path, &format!("{named}/")),
+            Ok(real) if real == path => self.walk(&path, named),
             _ => self.follow(named.to_owned(), &path),
         }
     }
@@ -191,7 +187,7 @@ impl Lister<'_> {
                 EntryKind::Private
             }
             Ok(real) if self.tree.is_folder(&real) => {
-                self.walk(&real, &format!("{path}/"))?;
+                self.walk(&real, &path)?;
                 EntryKind::Link
             }
             Ok(real) => {

@@ -7,6 +7,7 @@ pub mod paths;
 pub mod platform;
 mod storage;
 pub mod tree;
+pub mod walk;
 pub mod write;
 
 pub use env::Env;

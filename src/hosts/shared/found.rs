@@ -1,8 +1,7 @@
 //! What a search of the disk turns up, before any host has judged it.
 
 use crate::files::{Tree, file_names, paths};
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// A file that might be a skill.
 #[derive(Clone, Debug)]
@@ -50,32 +49,5 @@ impl FoundFile {
             renamed: renamed || leads_to_renamed_file,
             leads_to_renamed_file,
         }
-    }
-}
-
-/// The parts of a repository that can matter to an agent.
-#[derive(Debug, Default)]
-pub struct Repo {
-    /// Markdown files, on or off, and whether each is a link.
-    pub markdown: Vec<(PathBuf, bool)>,
-    /// Folders and links whose name starts with a dot, where agents keep their things.
-    pub dot_folders: Vec<PathBuf>,
-    /// Files and links that could be an agent's config.
-    pub config: Vec<PathBuf>,
-    /// The folders that git ignores and that hold nothing tracked, without those inside them.
-    pub ignored: HashSet<PathBuf>,
-}
-
-impl Repo {
-    pub(super) fn append(&mut self, other: Self) {
-        self.markdown.extend(other.markdown);
-        self.dot_folders.extend(other.dot_folders);
-        self.config.extend(other.config);
-        self.ignored.extend(other.ignored);
-    }
-
-    /// Whether the gate's search leaves this folder out.
-    pub fn leaves_out(&self, folder: &Path) -> bool {
-        !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
     }
 }

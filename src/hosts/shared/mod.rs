@@ -12,10 +12,10 @@ pub mod plugin;
 mod rank;
 mod repo;
 mod scan;
+mod skill_files;
 mod source;
 mod upwards;
 mod verdict;
-mod walk;
 
 pub use definition::Definition;
 pub use file_rule::{FileRule, Reach};

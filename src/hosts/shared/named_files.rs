@@ -4,6 +4,7 @@ use super::{Definition, Scan};
 use crate::content::effects::{Base, Declared, Mention, Role, imports};
 use crate::content::{Entry, EntryKind};
 use crate::files::limits::{MARKDOWN_BYTES, NAMED_FILES};
+use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{FileType, paths, portable_text};
 use crate::syntax::Unreadable;
 use crate::text::{excerpt, mask};
@@ -146,23 +147,25 @@ impl<'a> NamedFiles<'a> {
             return false;
         };
         let pattern = if top == path { "**".into() } else { paths::relative(top, path) };
-        let (mut folders, mut was_found) = (vec![top.to_owned()], false);
-        while !self.is_past_a_limit()
-            && let Some(folder) = folders.pop()
-        {
-            for (name, file_type) in self.scan.tree.list(&folder, |_| true).unwrap_or_default() {
-                let path = folder.join(&name);
-                if file_type != FileType::Folder {
-                    was_found |= paths::fits(&pattern, &paths::relative(top, &path))
-                        && self.scan.tree.is_file(&path)
-                        && self.reach(&path, role, "");
-                } else if name != ".git" && !self.scan.is_ignored(&path, true) {
-                    self.lookups += 1;
-                    folders.push(path);
-                }
+        let scan = self.scan;
+        let policy = |entry: &Reached| match entry.file_type {
+            FileType::Folder
+                if entry.path.ends_with(".git") || scan.is_ignored(&entry.path, true) =>
+            {
+                Step::Skip
             }
-        }
-        was_found
+            FileType::Folder => Step::Enter,
+            _ if paths::fits(&pattern, &entry.name) => Step::Keep,
+            _ => Step::Skip,
+        };
+        let top = Reached::new(top.to_owned(), "", FileType::Folder);
+        let walked =
+            entries_below(&scan.tree, top, MOST_LOOKUPS.saturating_sub(self.lookups), policy);
+        self.lookups += walked.found.iter().filter(|entry| entry.listing.is_some()).count();
+        let files = walked.found.iter().filter(|entry| scan.tree.is_file(&entry.path));
+        let reached = files.filter(|file| self.reach(&file.path, role, "")).count();
+        self.lookups += if walked.is_past_the_limit { MOST_LOOKUPS } else { 0 };
+        reached > 0
     }
 
     /// Makes a path part of the item. Returns whether it is new, and will be read.

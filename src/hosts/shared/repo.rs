@@ -2,20 +2,46 @@
 //! be left out, since a clone can deliver ignored files too.
 
 use super::Scan;
-use super::found::Repo;
-use super::scan::{FolderListing, is_markdown_name};
-use crate::files::paths;
-use rayon::prelude::*;
-use std::ffi::OsString;
+use super::scan::is_markdown_name;
+use crate::files::walk::{Gathered, Limit, walk};
+use crate::files::{FileType, paths};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const MOST_FOLDERS: usize = 500_000;
 
+/// The parts of a repository that can matter to an agent.
+#[derive(Debug, Default)]
+pub struct Repo {
+    /// Markdown files, on or off, and whether each is a link.
+    pub markdown: Vec<(PathBuf, bool)>,
+    /// Folders and links whose name starts with a dot, where agents keep their things.
+    pub dot_folders: Vec<PathBuf>,
+    /// Files and links that could be an agent's config.
+    pub config: Vec<PathBuf>,
+    /// The folders that git ignores and that hold nothing tracked, without those inside them.
+    ignored: HashSet<PathBuf>,
+}
+
+impl Repo {
+    /// Whether the gate's search leaves this folder out.
+    pub fn leaves_out(&self, folder: &Path) -> bool {
+        !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
+    }
+}
+
+enum Sighting {
+    Markdown { is_link: bool },
+    DotFolder,
+    Config,
+    Ignored,
+}
+
 impl Scan<'_> {
     /// A search of everything below `root`, for a host that reads all of it.
     pub fn search_all(&self, root: &Path) -> Repo {
-        search(self, root, false)
+        self.search(root, |_| true)
     }
 
     /// The search of the open project, unless that would be a whole home folder.
@@ -26,90 +52,84 @@ impl Scan<'_> {
         }
         // Not `get_or_init`: a worker that waited for it could be one that the search needs.
         self.project.get().cloned().unwrap_or_else(|| {
-            let repo = Arc::new(search(self, root, self.skips_ignored));
+            let repo =
+                Arc::new(self.search(root, |folder| !(self.skips_ignored && folder.is_left_out)));
             _ = self.project.set(repo.clone());
             repo
         })
     }
 
-    /// An agent started in an ignored folder reads all of it.
-    fn is_left_out(&self, folder: &Path) -> bool {
-        let cwd = &self.env.cwd;
-        self.is_ignored(folder, true)
-            && !cwd.starts_with(folder)
-            && !(folder.starts_with(cwd) && self.is_ignored(cwd, true))
-    }
-}
-
-struct FolderToSearch {
-    path: PathBuf,
-    /// Whether it is left out of the gate's search, by itself or with a folder above it.
-    is_left_out: bool,
-}
-
-/// What one worker has found in its share of a level.
-#[derive(Default)]
-struct PartialSearch {
-    repo: Repo,
-    next_level: Vec<FolderToSearch>,
-}
-
-/// Level by level and not by recursion, since a stranger chooses how deep the folders go.
-fn search(scan: &Scan, root: &Path, skips_ignored: bool) -> Repo {
-    let mut repo = Repo::default();
-    let mut level = vec![FolderToSearch { path: root.to_owned(), is_left_out: false }];
-    let mut searched = 0;
-    while !level.is_empty() {
-        searched += level.len();
-        if searched > MOST_FOLDERS {
-            scan.problem(
+    fn search(&self, root: &Path, enters: impl Fn(&Folder) -> bool) -> Repo {
+        let top = Folder { path: root.to_owned(), is_left_out: false };
+        let choose = |next: Vec<Folder>| next.into_iter().filter(&enters).collect();
+        let walked = walk(
+            top,
+            Limit::Folders(MOST_FOLDERS),
+            |folder, next| self.visit(&folder, next),
+            choose,
+        );
+        if walked.is_past_the_limit {
+            self.problem(
                 root,
                 "Past the limit of 500,000 folders, so it was not searched to the end.",
             );
-            break;
         }
-        let add = |mut part: PartialSearch, folder| {
-            part.add_folder(scan, folder);
-            part
-        };
-        let parts: Vec<PartialSearch> =
-            std::mem::take(&mut level).into_par_iter().fold(PartialSearch::default, add).collect();
-        for part in parts {
-            repo.append(part.repo);
-            level.extend(part.next_level);
+        let mut repo = Repo::default();
+        for (path, sighting) in walked.found {
+            match sighting {
+                Sighting::Markdown { is_link } => repo.markdown.push((path, is_link)),
+                Sighting::DotFolder => repo.dot_folders.push(path),
+                Sighting::Config => repo.config.push(path),
+                Sighting::Ignored => _ = repo.ignored.insert(path),
+            }
         }
-        level.retain(|folder| !(skips_ignored && folder.is_left_out));
+        repo
     }
-    repo
+
+    fn visit(&self, folder: &Folder, next: &mut Gathered<Folder, (PathBuf, Sighting)>) {
+        let listing = self.listing_for_search(&folder.path);
+        // An agent runs as the same user, so it cannot get into a closed folder either.
+        if let Err(error) = &*listing
+            && !folder.is_left_out
+            && !self.tree.is_closed(&folder.path)
+        {
+            self.report_unlistable(&folder.path, error);
+        }
+        for (name, file_type) in listing.iter().flatten().filter(|(name, _)| name != ".git") {
+            let path = paths::inside(&folder.path, name);
+            let mut note = |sighting| next.found.push((path.clone(), sighting));
+            let (is_folder, is_link) =
+                (*file_type == FileType::Folder, *file_type == FileType::Link);
+            if (is_folder || is_link) && name.as_encoded_bytes().starts_with(b".") {
+                note(Sighting::DotFolder);
+            }
+            if is_folder {
+                let is_outermost = !folder.is_left_out && self.is_left_out(&path);
+                if is_outermost {
+                    note(Sighting::Ignored);
+                }
+                next.folders.push(Folder { path, is_left_out: folder.is_left_out || is_outermost });
+            } else if is_markdown_name(&name.to_string_lossy()) {
+                note(Sighting::Markdown { is_link });
+            } else {
+                note(Sighting::Config);
+            }
+        }
+    }
+
+    /// An agent started in an ignored folder reads all of it.
+    fn is_left_out(&self, folder: &Path) -> bool {
+        let is_ignored =
+            |path| self.git().is_some_and(|git| git.is_ignored(&self.tree, path, true));
+        let cwd = &self.env.cwd;
+        is_ignored(folder)
+            && !cwd.starts_with(folder)
+            && !(folder.starts_with(cwd) && is_ignored(cwd))
+    }
 }
 
-impl PartialSearch {
-    fn add_folder(&mut self, scan: &Scan, folder: FolderToSearch) {
-        match &*scan.listing_for_search(&folder.path) {
-            Ok(listing) => self.add_listing(scan, &folder, listing),
-            Err(_) if folder.is_left_out => {}
-            // An agent runs as the same user, so it cannot get in either.
-            Err(_) if scan.tree.is_closed(&folder.path) => {}
-            Err(error) => scan.report_unlistable(&folder.path, error),
-        }
-    }
-
-    fn add_listing(&mut self, scan: &Scan, folder: &FolderToSearch, listing: &FolderListing) {
-        let (repo, inside) = (&mut self.repo, |name| paths::inside(&folder.path, name));
-        let subfolders = listing.folders.iter().filter(|name| *name != ".git");
-        for path in subfolders.clone().map(inside) {
-            let is_outermost = !folder.is_left_out && scan.is_left_out(&path);
-            if is_outermost {
-                repo.ignored.insert(path.clone());
-            }
-            let is_left_out = folder.is_left_out || is_outermost;
-            self.next_level.push(FolderToSearch { path, is_left_out });
-        }
-        let has_a_dot = |name: &&OsString| name.as_encoded_bytes().starts_with(b".");
-        repo.dot_folders.extend(subfolders.chain(&listing.links).filter(has_a_dot).map(inside));
-        repo.config.extend(listing.config.iter().chain(&listing.links).map(inside));
-        let linked = listing.links.iter().filter(|name| is_markdown_name(&name.to_string_lossy()));
-        repo.markdown.extend(listing.markdown.iter().map(|name| (inside(name), false)));
-        repo.markdown.extend(linked.map(|name| (inside(name), true)));
-    }
+struct Folder {
+    path: PathBuf,
+    /// Whether it is left out of the gate's search, by itself or with a folder above it.
+    is_left_out: bool,
 }

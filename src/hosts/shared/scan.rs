@@ -1,7 +1,8 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
 use super::Definition;
-use super::found::{FoundFile, Repo};
+use super::found::FoundFile;
+use super::repo::Repo;
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Asked, Env, FileType, Memo, Tree, file_names, locked, paths, tree};
 use crate::git::Git;
@@ -29,22 +30,14 @@ pub struct Scan<'a> {
     pub(super) project: OnceLock<Arc<Repo>>,
     pub provider: Option<&'a str>,
     docs: Memo<Doc>,
-    listings: Memo<io::Result<FolderListing>>,
+    listings: Memo<io::Result<Listing>>,
     pub(super) skill_files: Memo<Vec<FoundFile>>,
     problems: Mutex<BTreeSet<Problem>>,
     notes: Mutex<BTreeSet<Problem>>,
 }
 
-/// The entries of a folder that can lead to a skill, each list in byte order.
-#[derive(Debug, Default)]
-pub struct FolderListing {
-    pub folders: Vec<OsString>,
-    pub links: Vec<OsString>,
-    /// Markdown files, on or off.
-    pub markdown: Vec<OsString>,
-    /// Other files that could be an agent's config.
-    pub config: Vec<OsString>,
-}
+/// The entries of a folder that can lead to an item, in byte order.
+pub type Listing = Vec<(OsString, FileType)>;
 
 pub fn is_markdown_name(name: &str) -> bool {
     file_names::split_markdown(file_names::strip_suffix(name).0).is_some()
@@ -56,25 +49,6 @@ fn is_of_interest(name: &OsStr) -> bool {
         || name.contains(".json")
         || name.contains(".JSON")
         || is_markdown_name(&name)
-}
-
-impl FolderListing {
-    pub fn names(&self) -> impl Iterator<Item = &OsString> {
-        [&self.folders, &self.links, &self.markdown, &self.config].into_iter().flatten()
-    }
-
-    fn read(tree: &Tree, folder: &Path) -> io::Result<Self> {
-        let mut listing = Self::default();
-        for (name, file_type) in tree.list(folder, is_of_interest)? {
-            match file_type {
-                FileType::Folder => listing.folders.push(name),
-                FileType::Link => listing.links.push(name),
-                _ if is_markdown_name(&name.to_string_lossy()) => listing.markdown.push(name),
-                _ => listing.config.push(name),
-            }
-        }
-        Ok(listing)
-    }
 }
 
 impl<'a> Scan<'a> {
@@ -140,16 +114,16 @@ impl<'a> Scan<'a> {
         self.docs.get(file, || Doc::read(&self.tree, file))
     }
 
-    pub fn listing(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
-        self.listings.get(real, || FolderListing::read(&self.tree, real))
+    pub fn listing(&self, real: &Path) -> Arc<io::Result<Listing>> {
+        self.listings.get(real, || self.tree.list(real, is_of_interest))
     }
 
     /// For the repo search, whose listings are only worth keeping where a host may look next.
-    pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<FolderListing>> {
+    pub(super) fn listing_for_search(&self, real: &Path) -> Arc<io::Result<Listing>> {
         if file_names::may_be_among_skills(real) {
             self.listing(real)
         } else {
-            Arc::new(FolderListing::read(&self.tree, real))
+            Arc::new(self.tree.list(real, is_of_interest))
         }
     }
 
@@ -157,8 +131,10 @@ impl<'a> Scan<'a> {
     pub fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
         match &*self.listing(folder) {
             Ok(listing) => {
-                let names: BTreeSet<_> = listing.folders.iter().chain(&listing.links).collect();
-                names.into_iter().map(|name| folder.join(name)).collect()
+                let can_be_one = |(_, kind): &&(OsString, FileType)| {
+                    matches!(kind, FileType::Folder | FileType::Link)
+                };
+                listing.iter().filter(can_be_one).map(|(name, _)| folder.join(name)).collect()
             }
             Err(error) => {
                 self.report_unlistable(folder, error);

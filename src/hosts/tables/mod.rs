@@ -4,8 +4,8 @@
 //! verdicts depend on the host and the working folder.
 
 mod scripts;
+mod sort;
 mod table;
-mod walk;
 
 use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Source, Verdict, by_id, chroxy};
 use crate::content::effects::Format;
@@ -108,11 +108,10 @@ fn in_folder(
     is_asked: &(dyn Fn(Option<&str>) -> bool + Sync),
 ) -> Vec<Verdict> {
     let listing = scan.listing(owner);
-    let names =
-        listing.iter().flat_map(|listing| listing.names()).filter(|name| is_a_top_name(name));
+    let names = listing.iter().flatten().map(|(name, _)| name).filter(|name| is_a_top_name(name));
     let mut tops: Vec<_> = names
         .filter_map(|name| name.to_str())
-        .map(|top| (top, walk::sort(scan, owner, top)))
+        .map(|top| (top, sort::sort(scan, owner, top)))
         .collect();
     let paths: Vec<_> =
         tops.iter_mut().flat_map(|(_, sorted)| std::mem::take(&mut sorted.matched)).collect();
@@ -187,7 +186,7 @@ fn the_rest(
     scan: &Scan,
     owner: &Path,
     top: &str,
-    mut sorted: walk::Sorted,
+    mut sorted: sort::Sorted,
     matched: &[Matched],
 ) -> Vec<Verdict> {
     let (folder, owners) = (owner.join(top), table::owners_of(top).collect::<Vec<_>>());

@@ -61,7 +61,7 @@ pub fn has_a_manifest(scan: &Scan, folder: &Path, names: &[&str]) -> bool {
     let listing = scan.listing(folder);
     let may_hold = |name: &str| {
         let first = name.split('/').next().unwrap_or(name);
-        listing.iter().flat_map(|listing| listing.names()).any(|listed| {
+        listing.iter().flatten().any(|(listed, _)| {
             listed.to_str().is_some_and(|listed| {
                 file_names::strip_suffix(listed).0.eq_ignore_ascii_case(first)
             })

@@ -4,9 +4,9 @@
 use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
 use crate::files::limits::FOLDER_ENTRIES;
+use crate::files::walk::{Gathered, Limit, Walked, walk};
 use crate::files::{FileType, file_names, paths};
 use foldhash::{HashMap, HashSet};
-use rayon::prelude::*;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,14 +21,12 @@ enum Wanted {
     Markdown,
 }
 
-struct FolderToVisit {
+struct Folder {
     path: PathBuf,
     real: PathBuf,
     depth: usize,
     hidden: bool,
     is_link: bool,
-    /// Which of the top folders this is under.
-    top: usize,
     /// A second path to a folder yields its own files but goes no further.
     descend: bool,
 }
@@ -36,16 +34,16 @@ struct FolderToVisit {
 impl Scan<'_> {
     /// Every `SKILL.md` below a folder, and loose markdown in it that looks like a skill.
     pub fn skill_files(&self, folder: &Path) -> Arc<Vec<FoundFile>> {
-        self.skill_files.get(folder, || walk(self, folder, Wanted::SkillFiles))
+        self.skill_files.get(folder, || search(self, folder, Wanted::SkillFiles))
     }
 
     /// Every markdown file below a folder.
     pub fn markdown_files(&self, folder: &Path) -> Vec<FoundFile> {
-        walk(self, folder, Wanted::Markdown)
+        search(self, folder, Wanted::Markdown)
     }
 }
 
-fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
+fn search(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     let Ok(real) =
         scan.tree.real(folder).inspect_err(|error| scan.report_unlistable(folder, error))
     else {
@@ -55,29 +53,16 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     // To this depth a folder's name is part of the skill's, so each path to it counts.
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
     let mut visited = HashSet::from_iter([OsString::from(&real)]);
-    let mut folders_under = HashMap::default();
-    let mut level = vec![FolderToVisit {
-        path: folder.into(),
-        real,
-        depth: 0,
-        hidden: false,
-        is_link: false,
-        top: 0,
-        descend: true,
-    }];
-    let (mut found, mut hidden) = (Vec::new(), Vec::new());
-    while !level.is_empty() {
-        let visits: Vec<_> = level
-            .par_iter()
-            .map(|step| visit(scan, step, wanted, step.descend && step.depth <= DEEPEST))
-            .collect();
-        let mut next = Vec::new();
-        for (files, steps) in visits {
-            found.extend(files);
-            next.extend(steps);
-        }
+    let (mut folders_under, mut hidden) = (HashMap::default(), Vec::new());
+    let too_much = |path: &Path, limit: &str| {
+        scan.problem(
+            path,
+            format!("Past the limit of {limit}, so it was not searched to the end."),
+        );
+    };
+    let choose = |next: Vec<Folder>| {
         // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
-        let (later, mut now): (Vec<FolderToVisit>, Vec<FolderToVisit>) =
+        let (later, mut now): (Vec<Folder>, Vec<Folder>) =
             next.into_iter().partition(|step| step.hidden);
         hidden.extend(later);
         if now.is_empty() {
@@ -86,32 +71,32 @@ fn walk(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
         now.sort_by_key(|step| step.is_link);
         now.retain_mut(|step| {
             step.descend = visited.insert(step.real.clone().into());
-            let folders: &mut usize = folders_under.entry(step.top).or_default();
+            let top = step.path.ancestors().nth(step.depth - 1).unwrap_or(folder);
+            let folders: &mut usize = folders_under.entry(OsString::from(top)).or_default();
             *folders += usize::from(step.descend);
             if *folders == FOLDER_ENTRIES + 1 {
-                let top = step.path.ancestors().nth(step.depth - 1).unwrap_or(folder);
-                scan.problem(
-                    top,
-                    "Past the limit of 20,000 entries, so it was not searched to the end.",
-                );
+                too_much(top, "20,000 entries");
             }
             *folders <= FOLDER_ENTRIES && (step.descend || step.depth <= named_depth)
         });
         if let Some(step) = now.iter().find(|step| step.depth > DEEPEST) {
-            scan.problem(
-                &step.path,
-                "Past the limit of 40 levels, so it was not searched to the end.",
-            );
+            too_much(&step.path, "40 levels");
         }
-        if found.len() > MOST_FOUND {
-            scan.problem(
-                folder,
-                "Past the limit of 100,000 skills, so it was not searched to the end.",
-            );
-            found.truncate(MOST_FOUND);
-            break;
-        }
-        level = now;
+        now
+    };
+    let top = Folder {
+        path: folder.into(),
+        real,
+        depth: 0,
+        hidden: false,
+        is_link: false,
+        descend: true,
+    };
+    let Walked { mut found, is_past_the_limit } =
+        walk(top, Limit::Found(MOST_FOUND), |step, next| visit(scan, &step, wanted, next), choose);
+    if is_past_the_limit {
+        too_much(folder, "100,000 skills");
+        found.truncate(MOST_FOUND);
     }
     found.sort_by(|a: &FoundFile, b| {
         (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str()))
@@ -136,12 +121,7 @@ fn note_links_that_are_text(scan: &Scan, folder: &Path) {
     }
 }
 
-fn visit(
-    scan: &Scan,
-    step: &FolderToVisit,
-    wanted: Wanted,
-    descend: bool,
-) -> (Vec<FoundFile>, Vec<FolderToVisit>) {
+fn visit(scan: &Scan, step: &Folder, wanted: Wanted, next: &mut Gathered<Folder, FoundFile>) {
     let file = |name: &OsStr, is_link| FoundFile {
         path: paths::inside(&step.path, name),
         depth: step.depth,
@@ -153,12 +133,9 @@ fn visit(
     let listing = match &*listing {
         Ok(listing) => listing,
         Err(_) if stands_for_a_skill(step.depth) => {
-            return (vec![file(file_names::SKILL_FILE.as_ref(), false)], Vec::new());
+            return next.found.push(file(file_names::SKILL_FILE.as_ref(), false));
         }
-        Err(error) => {
-            scan.report_unlistable(&step.path, error);
-            return (Vec::new(), Vec::new());
-        }
+        Err(error) => return scan.report_unlistable(&step.path, error),
     };
     let is_wanted = |name: &OsString| {
         let text = name.to_string_lossy();
@@ -168,39 +145,25 @@ fn visit(
             || is_markdown_name(&text)
                 && (wanted == Wanted::Markdown || step.depth == 0 && looks_like_a_skill())
     };
-    let mut files: Vec<FoundFile> = listing
-        .markdown
-        .iter()
-        .filter(|name| is_wanted(name))
-        .map(|name| file(name, false))
-        .collect();
-    let mut steps = Vec::new();
     let mut enter = |name: &OsStr, real: PathBuf, is_link| {
-        let hidden = step.hidden || name.as_encoded_bytes().starts_with(b".");
-        let top = if step.depth == 0 { steps.len() + 1 } else { step.top };
-        if descend && name != ".git" {
-            steps.push(FolderToVisit {
-                path: paths::inside(&step.path, name),
-                real,
-                depth: step.depth + 1,
-                hidden,
-                is_link,
-                top,
-                descend,
-            });
+        if step.descend && step.depth <= DEEPEST && name != ".git" {
+            let (path, depth) = (paths::inside(&step.path, name), step.depth + 1);
+            let hidden = step.hidden || name.as_encoded_bytes().starts_with(b".");
+            next.folders.push(Folder { path, real, depth, hidden, is_link, descend: true });
         }
     };
-    for name in &listing.folders {
-        enter(name, paths::inside(&step.real, name), false);
-    }
-    for name in &listing.links {
-        let link = paths::inside(&step.real, name);
-        match scan.tree.real(&link) {
-            Ok(real) if scan.tree.is_folder(&real) => enter(name, real, true),
-            _ if is_wanted(name) => files.push(file(name, true)),
-            Err(_) if stands_for_a_skill(step.depth + 1) => enter(name, link, true),
+    for (name, file_type) in listing {
+        let path = || paths::inside(&step.real, name);
+        match file_type {
+            FileType::Folder => enter(name, path(), false),
+            FileType::Link => match scan.tree.real(&path()) {
+                Ok(real) if scan.tree.is_folder(&real) => enter(name, real, true),
+                _ if is_wanted(name) => next.found.push(file(name, true)),
+                Err(_) if stands_for_a_skill(step.depth + 1) => enter(name, path(), true),
+                _ => {}
+            },
+            _ if is_wanted(name) => next.found.push(file(name, false)),
             _ => {}
         }
     }
-    (files, steps)
 }
