@@ -1,7 +1,8 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
 use super::{Obstacle, Plan, Target};
-use crate::files::file_names;
+use crate::files::limits::MARKDOWN_BYTES;
+use crate::files::{file_names, sha256};
 use crate::hosts::chroxy::Decision;
 use crate::hosts::{Verdict, chroxy};
 use crate::model::{Kind, Scope};
@@ -55,9 +56,17 @@ impl Plan<'_> {
                 .as_ref()
                 .zip(target.digest.as_ref())
                 .context("it is still being checked")?;
-            let main = copies::save(tree, env, subject, digest)?;
-            let host_keeps_a_hash = item.verdicts.iter().any(|verdict| verdict.ledger.is_some());
-            Ok((digest.clone(), if host_keeps_a_hash { main } else { Vec::new() }))
+            copies::save(tree, env, subject, digest)?;
+            if item.verdicts.iter().all(|verdict| verdict.ledger.is_none()) {
+                return Ok((digest.clone(), Vec::new()));
+            }
+            let main = tree.read(&subject.file, MARKDOWN_BYTES)?;
+            let shown = item.entries().first().and_then(|entry| entry.sha256.as_ref());
+            ensure!(
+                shown == Some(&sha256(&main)),
+                "it changed since it was shown; look at it again"
+            );
+            Ok((digest.clone(), main))
         };
         let copy = |target| {
             copy(target).with_context(|| format!("cannot approve {}", excerpt(&target.item.name)))

@@ -71,13 +71,12 @@ pub fn as_json(result: &CheckResult) -> impl Serialize {
     let brief = |Failure { state, name, path, message, next, .. }: &Failure| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
     let failing = result.failures.iter().filter_map(|failure| failure.item.as_deref());
     let (skills, others): (Vec<_>, Vec<_>) = failing.partition(|item| item.is_a_skill());
-    let mut entries: Vec<SkillJson> = skills
+    let entries: Vec<SkillJson> = skills
         .into_iter()
-        .flat_map(|item| item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict)))
+        .flat_map(|item| {
+            item.verdicts.iter().map(move |verdict| SkillJson::in_a_report(item, verdict))
+        })
         .collect();
-    for entry in &mut entries {
-        entry.needs_review = true;
-    }
     let items = result.failures.iter().map(brief).collect();
     Checked {
         schema: SCHEMA,

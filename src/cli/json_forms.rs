@@ -7,7 +7,9 @@ use crate::hosts::origin::OriginClaim;
 use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
 use crate::resolver::Item;
+use crate::text::mask;
 use serde::Serialize;
+use std::borrow::Cow;
 
 pub const SCHEMA: u32 = 1;
 
@@ -16,7 +18,7 @@ pub const SCHEMA: u32 = 1;
 pub struct SkillJson<'a> {
     host: Option<&'a str>,
     name: &'a str,
-    description: &'a str,
+    description: Cow<'a, str>,
     path: Option<String>,
     scope: Scope,
     source: String,
@@ -25,7 +27,7 @@ pub struct SkillJson<'a> {
     caveats: &'a [String],
     shadowed_by: Option<String>,
     trust: Trust,
-    pub needs_review: bool,
+    needs_review: bool,
     digest: Option<&'a str>,
     ledger: Option<&'a LedgerHash>,
     findings: &'a [Finding],
@@ -119,11 +121,18 @@ impl<'a> OtherJson<'a> {
 }
 
 impl<'a> SkillJson<'a> {
+    /// For one that fails a check. Reports end up in public, so they hold nothing of a private file.
+    pub fn in_a_report(item: &'a Item, verdict: &'a Verdict) -> Self {
+        let entry = Self::new(item, verdict);
+        let description = if verdict.is_private { "".into() } else { entry.description };
+        Self { needs_review: true, description, ..entry }
+    }
+
     pub fn new(item: &'a Item, verdict: &'a Verdict) -> Self {
         Self {
             host: verdict.host,
             name: &verdict.name,
-            description: &verdict.description,
+            description: mask(&verdict.description),
             path: verdict.path.as_ref().map(path_text),
             scope: verdict.scope(),
             source: path_text(&verdict.source.folder),

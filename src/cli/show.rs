@@ -6,7 +6,7 @@ use crate::files::{Tree, path_text};
 use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Discovery, Ignored, discover, select};
 use crate::store::{Decisions, Record, keys, store_file};
-use crate::text::{Line, look};
+use crate::text::{Line, look, mask};
 use crate::{hosts, pages};
 use anyhow::{Context, Result};
 use std::io::Write;
@@ -83,7 +83,7 @@ impl Invocation {
             prompt.write(&mut page);
             self.out.page(&page)?;
         } else if !prompt.text.is_empty() {
-            writeln!(self.out.raw(), "{}", without_terminal_commands(&prompt.text))?;
+            writeln!(self.out.raw(), "{}", without_terminal_commands(&mask(&prompt.text)))?;
         }
         Ok(FINE)
     }

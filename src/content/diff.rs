@@ -1,8 +1,9 @@
-//! What differs between two copies of a skill, file by file.
+//! What differs between two versions of an item, file by file.
 
+use super::Subject;
 use crate::content::findings::{describe, text_of};
 use crate::content::{Entry, EntryKind};
-use crate::text::{Packing, byte_size, mask};
+use crate::text::{Packing, byte_size};
 use similar::{ChangeTag, TextDiff};
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
@@ -11,12 +12,11 @@ const CONTEXT_LINES: usize = 3;
 /// Past this the diff gets coarser, never incomplete.
 const TIME_LIMIT: Duration = Duration::from_millis(400);
 
-/// One copy: all its entries, and the bytes of those that differ from the other copy.
+/// One copy: all its entries, and the bytes of those that differ from the other copy, masked.
 #[derive(Default)]
 pub struct Side {
     pub entries: Vec<Entry>,
     bytes: HashMap<String, Vec<u8>>,
-    masks_credentials: bool,
 }
 
 pub struct FileDiff {
@@ -27,6 +27,12 @@ pub struct FileDiff {
     pub only_line_endings: bool,
 }
 
+impl FileDiff {
+    pub fn lines(&self) -> impl Iterator<Item = &DiffLine> {
+        self.hunks.iter().flatten()
+    }
+}
+
 pub struct DiffLine {
     pub sign: char,
     pub number: usize,
@@ -35,7 +41,7 @@ pub struct DiffLine {
 }
 
 /// Main files pair up whatever they are called, and sort first.
-fn key(entry: &Entry) -> &str {
+pub fn key(entry: &Entry) -> &str {
     if entry.kind == EntryKind::Main { "" } else { &entry.path }
 }
 
@@ -44,10 +50,6 @@ fn by_key(entries: &[Entry]) -> BTreeMap<&str, &Entry> {
 }
 
 impl Side {
-    pub fn new(masks_credentials: bool) -> Self {
-        Self { masks_credentials, ..Self::default() }
-    }
-
     /// Only if it differs from the other side's.
     pub fn main_text(&self) -> Option<String> {
         self.text_of(Some(self.entries.first().filter(|entry| entry.kind == EntryKind::Main)?))
@@ -56,13 +58,19 @@ impl Side {
     /// A visitor that fills this side, keeping only the bytes that `other` does not share.
     pub fn collector<'a>(
         &'a mut self,
+        subject: &'a Subject,
         other: &'a [Entry],
     ) -> impl FnMut(&Entry, Option<&[u8]>) + 'a {
         let other = by_key(other);
         move |entry, bytes| {
             let differs = other.get(key(entry)).is_none_or(|twin| twin.sha256 != entry.sha256);
             if differs && let Some(bytes) = bytes {
-                self.bytes.insert(key(entry).to_owned(), bytes.to_vec());
+                let text =
+                    text_of(entry, bytes).map(|text| subject.masked(entry, &text).into_owned());
+                self.bytes.insert(
+                    key(entry).to_owned(),
+                    text.map_or_else(|| bytes.to_vec(), String::into_bytes),
+                );
             }
             self.entries.push(entry.clone());
         }
@@ -75,14 +83,7 @@ impl Side {
     /// Empty for a file that this side lacks; `None` for one that is not text.
     fn text_of(&self, entry: Option<&Entry>) -> Option<String> {
         match entry.filter(|entry| entry.sha256.is_some()) {
-            Some(entry) => {
-                let text = text_of(entry, self.bytes_of(entry)?)?;
-                Some(if self.masks_credentials {
-                    mask(&text).into_owned()
-                } else {
-                    text.into_owned()
-                })
-            }
+            Some(entry) => Some(text_of(entry, self.bytes_of(entry)?)?.into_owned()),
             None => Some(String::new()),
         }
     }
@@ -107,6 +108,9 @@ pub fn compare(old: &Side, new: &Side) -> Vec<FileDiff> {
             match (old.text_of(before), new.text_of(after)) {
                 (before, Some(after)) => {
                     diff.compare_text(&before.unwrap_or_default(), &after, deadline)
+                }
+                (_, None) if latest.is_secret => {
+                    diff.notes.push("private, so it is not shown".into())
                 }
                 (_, None) => diff.notes.push(format!(
                     "{}, {}",

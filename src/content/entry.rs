@@ -14,6 +14,9 @@ pub struct Entry {
     pub sha256: Option<String>,
     pub size: u64,
     pub executable: bool,
+    /// It counts by its hash, and its bytes are never shown or copied.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_secret: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -30,9 +33,9 @@ pub enum EntryKind {
     Escaping,
     /// A real `.git` or Finder's `.DS_Store`: not part of the digest.
     LeftOut,
-    /// Outside the project, and reached from an item that is no skill. It is never read.
+    /// Outside the project, and reached by an import, a command or a linked main file. It is never read.
     Outside,
-    /// The same for a file that is ignored, under `.git` or named `.env*`.
+    /// The same for a file that is ignored, under `.git`, or an untracked `.env*`.
     Private,
 }
 
@@ -63,6 +66,6 @@ impl Entry {
     }
 
     pub fn new(path: String, kind: EntryKind) -> Self {
-        Self { path, kind, link: None, sha256: None, size: 0, executable: false }
+        Self { path, kind, link: None, sha256: None, size: 0, executable: false, is_secret: false }
     }
 }

@@ -37,7 +37,7 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
         lister.add_main()?;
     }
     if subject.shape == Shape::Folder {
-        lister.walk(subject.folder(), "")?;
+        lister.walk(&subject.folder, "")?;
     }
     for named in &subject.named_folders {
         lister.add_folder(named)?;
@@ -76,13 +76,19 @@ fn name_as_if_enabled(listed: &mut [Listed]) {
 }
 
 impl Lister<'_> {
-    fn add(&mut self, path: String, kind: EntryKind, link: Option<&Path>, source: Option<PathBuf>) {
+    fn add(
+        &mut self,
+        path: String,
+        kind: EntryKind,
+        link: Option<&Path>,
+        source: Option<PathBuf>,
+    ) -> &mut Entry {
         let link =
             link.and_then(|link| self.tree.link_target(link)).map(|target| portable_text(&target));
         let entry = Entry { link, ..Entry::new(path, kind) };
         let is_shared = entry.link.is_some()
-            || source.as_ref().is_some_and(|path| !path.starts_with(self.subject.folder()));
-        self.listed.push(Listed { entry, source, is_shared });
+            || source.as_ref().is_some_and(|path| !path.starts_with(&self.subject.folder));
+        &mut self.listed.push_mut(Listed { entry, source, is_shared }).entry
     }
 
     fn count(&mut self, entries: usize, bytes: u64) -> Result<(), Unreadable> {
@@ -104,7 +110,8 @@ impl Lister<'_> {
         if stat.file_type != FileType::File {
             return Err(Unreadable::because(tree::not_a_file()));
         }
-        self.add(self.subject.main_name(), EntryKind::Main, Some(file), Some(file.clone()));
+        self.add(self.subject.main_name(), EntryKind::Main, Some(file), Some(file.clone()))
+            .is_secret = self.subject.has_a_private_main_file;
         // Capped, so that a huge main file fails later with the clearer markdown-limit error.
         self.count(1, stat.size.min(MARKDOWN_BYTES))
     }
@@ -126,16 +133,11 @@ impl Lister<'_> {
             match (listing, file_type) {
                 (Some(listing), _) => listing.map_err(unreadable)?,
                 (_, FileType::Link) => self.links.push((name, real)),
-                _ if is_left_out(tree, &real) => self.add(name, EntryKind::LeftOut, None, None),
-                (_, FileType::File)
-                    if self.subject.kind != Kind::Skill
-                        && (real.ends_with(".env") || real.ends_with(".env.local")) =>
-                {
-                    self.add(name, EntryKind::Private, None, None)
-                }
+                _ if is_left_out(tree, &real) => _ = self.add(name, EntryKind::LeftOut, None, None),
                 (_, FileType::File) => {
                     self.count(0, tree.stat(&real).map_err(unreadable)?.size)?;
-                    self.add(name, EntryKind::File, None, Some(real));
+                    let is_secret = self.is_secret(&real);
+                    self.add(name, EntryKind::File, None, Some(real)).is_secret = is_secret;
                 }
                 _ => return Err(Unreadable::because(format!("{name}: {}", tree::not_a_file()))),
             }
@@ -144,7 +146,7 @@ impl Lister<'_> {
     }
 
     fn add_folder(&mut self, named: &str) -> Result<(), Unreadable> {
-        let path = paths::tidy(&self.subject.folder().join(text_path(named)));
+        let path = paths::tidy(&self.subject.folder.join(text_path(named)));
         match self.tree.real(&path) {
             Ok(real) if self.is_covered(&real) => Ok(()),
             _ if named.is_empty() => self.walk(&path, ""),
@@ -154,7 +156,7 @@ impl Lister<'_> {
     }
 
     fn add_named(&mut self, named: &str) -> Result<(), Unreadable> {
-        let path = self.subject.folder().join(text_path(named));
+        let path = self.subject.folder.join(text_path(named));
         if !self.tree.is_taken(&path)
             || self.tree.is_folder(&path)
             || self.is_covered(&self.tree.destination(&path))
@@ -163,6 +165,16 @@ impl Lister<'_> {
         }
         self.count(1, 0)?;
         self.follow(named.to_owned(), &path)
+    }
+
+    /// An item's own folder is read even where git ignores it, but one behind a link is not.
+    fn is_secret(&self, real: &Path) -> bool {
+        let Subject { checkouts, project, folder, shape, .. } = self.subject;
+        if real.starts_with(folder) && (*shape == Shape::Folder || self.covered.contains(folder)) {
+            checkouts.is_an_untracked_dotenv(real)
+        } else {
+            checkouts.is_private(project.as_deref(), real)
+        }
     }
 
     fn is_covered(&self, real: &Path) -> bool {
@@ -176,16 +188,18 @@ impl Lister<'_> {
         let covered = self.is_covered(&leads_to);
         let outside =
             self.subject.project.as_ref().is_some_and(|project| !leads_to.starts_with(project));
+        let is_private = !covered
+            && self.subject.checkouts.is_private(self.subject.project.as_deref(), &leads_to);
         let kind = match real {
             _ if outside && !covered => EntryKind::Escaping,
+            _ if is_private && self.subject.project.is_some() && self.tree.is_link(link) => {
+                EntryKind::Private
+            }
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
                 return Err(Unreadable::because(format!("{path}: {error}")));
             }
             Err(_) => EntryKind::Dangling,
             Ok(_) if covered => EntryKind::Link,
-            Ok(real) if self.subject.kind != Kind::Skill && paths::is_private(&real) => {
-                EntryKind::Private
-            }
             Ok(real) if self.tree.is_folder(&real) => {
                 self.walk(&real, &path)?;
                 EntryKind::Link
@@ -198,7 +212,7 @@ impl Lister<'_> {
                     return Err(unreadable(tree::not_a_file()));
                 }
                 self.count(0, stat.size)?;
-                self.add(path, EntryKind::File, Some(link), Some(real));
+                self.add(path, EntryKind::File, Some(link), Some(real)).is_secret = is_private;
                 return Ok(());
             }
         };

@@ -5,6 +5,7 @@ pub mod effects;
 mod entry;
 pub mod findings;
 mod list;
+mod masking;
 mod outline;
 mod subject;
 
@@ -62,7 +63,8 @@ fn only_the_content(format: Format, bytes: &[u8]) -> Option<(String, Option<Stri
     }
 }
 
-/// Reads every listed file and shows each entry to `visit`, with the very bytes that were hashed.
+/// Reads every listed file and shows each entry to `visit`, with the very bytes that were hashed
+/// unless they are secret.
 /// A supporting file past the markdown limit is hashed but not held in memory.
 pub fn read(
     tree: &Tree,
@@ -107,7 +109,8 @@ fn read_entries(
         {
             (entry.sha256, shown) = (Some(hash), text);
         }
-        visit(&entry, shown.as_ref().map(String::as_bytes).or(bytes.as_deref()));
+        let bytes = shown.as_ref().map(String::as_bytes).or(bytes.as_deref());
+        visit(&entry, bytes.filter(|_| !entry.is_secret));
         entries.push(entry);
     }
     if let Some(Excerpt { text, .. }) = subject.excerpt.as_deref() {

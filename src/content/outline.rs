@@ -16,7 +16,7 @@ pub struct Outline {
 
 impl Outline {
     pub fn new<'a>(subject: &Subject, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
-        let folder = subject.folder();
+        let folder = &subject.folder;
         let is_whole = subject.shape == Shape::Folder || subject.named_folders == [""];
         let whole_folder = is_whole.then(|| folder.to_owned());
         let mut outline = Self { whole_folder, ..Self::default() };

@@ -3,8 +3,10 @@
 use super::{Entry, EntryKind};
 use crate::content::effects::Format;
 use crate::files::{file_names, paths, text_path};
+use crate::git::Checkouts;
 use crate::model::Kind;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Subject {
@@ -18,6 +20,9 @@ pub struct Subject {
     pub format: Format,
     /// The folder that links must stay in; `None` for the user's own.
     pub project: Option<PathBuf>,
+    pub checkouts: Arc<Checkouts>,
+    /// A link leads to the main file, which may hold a secret. It counts by its hash alone.
+    pub has_a_private_main_file: bool,
     /// Further files, from `folder`.
     pub named_files: Vec<String>,
     /// Folders that count whole, from `folder`. The empty name is `folder` itself.
@@ -52,34 +57,34 @@ pub enum Shape {
 }
 
 impl Subject {
+    /// A file by itself, in which nothing acts.
     pub fn new(
         kind: Kind,
-        format: Format,
         file: PathBuf,
-        folder: PathBuf,
         project: Option<PathBuf>,
+        checkouts: &Arc<Checkouts>,
     ) -> Self {
-        let (named_files, named_folders, unread_files, formats, excerpt) = Default::default();
         Self {
             kind,
+            folder: paths::parent(&file).to_owned(),
             file,
-            folder,
             shape: Shape::File,
-            format,
+            format: Format::Plain,
             project,
-            named_files,
-            named_folders,
-            unread_files,
-            formats,
-            excerpt,
+            checkouts: checkouts.clone(),
+            has_a_private_main_file: false,
+            named_files: Vec::new(),
+            named_folders: Vec::new(),
+            unread_files: Vec::new(),
+            formats: Vec::new(),
+            excerpt: None,
         }
     }
 
     /// A `SKILL.md` brings its folder along, and any other file stands alone.
-    pub fn of_skill(file: PathBuf, project: Option<PathBuf>) -> Self {
+    pub fn of_skill(file: PathBuf, project: Option<PathBuf>, checkouts: &Arc<Checkouts>) -> Self {
         let shape = if file_names::owns_folder(&file) { Shape::Folder } else { Shape::File };
-        let folder = paths::parent(&file).to_owned();
-        Self { shape, ..Self::new(Kind::Skill, Format::Command, file, folder, project) }
+        Self { shape, format: Format::Command, ..Self::new(Kind::Skill, file, project, checkouts) }
     }
 
     pub fn has_main_file(&self) -> bool {
@@ -92,10 +97,6 @@ impl Subject {
             Kind::Skill => file_names::stable(&paths::name_of(&self.file)),
             _ => file_names::strip_suffix(&paths::relative(&self.folder, &self.file)).0.to_owned(),
         }
-    }
-
-    pub fn folder(&self) -> &Path {
-        &self.folder
     }
 
     /// Where the file of an entry, a finding or an effect is now.

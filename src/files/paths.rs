@@ -39,12 +39,6 @@ pub fn relative(base: &Path, path: &Path) -> String {
     portable_text(&up.chain(path.components().skip(shared)).collect::<PathBuf>())
 }
 
-/// Whether the name alone says that a file may hold secrets.
-pub fn is_private(path: &Path) -> bool {
-    name_of(path).to_lowercase().starts_with(".env")
-        || path.iter().any(|part| part.eq_ignore_ascii_case(".git"))
-}
-
 /// Whether a path with `/` between its parts fits a glob, in any letter case.
 pub fn fits(pattern: &str, path: &str) -> bool {
     use gix::glob::wildmatch::Mode;

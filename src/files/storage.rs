@@ -42,4 +42,8 @@ pub trait Storage: Send + Sync + RefUnwindSafe + std::fmt::Debug {
     fn real(&self, path: &Path) -> io::Result<PathBuf>;
     /// What a link holds, as it is written.
     fn link_target(&self, path: &Path) -> io::Result<PathBuf>;
+    /// A commit has no index to ask, and all its files are tracked.
+    fn is_a_commit(&self) -> bool {
+        false
+    }
 }

@@ -23,7 +23,7 @@ struct CleanClone {
 /// With no git, that is the disk as it is.
 pub fn clean_clone(env: &Env, kept: impl Iterator<Item = PathBuf>) -> Tree {
     let disk = Tree::disk();
-    let Some(git) = Git::open(&disk, env) else { return disk };
+    let Some(git) = Git::open(&disk, env, env.project()) else { return disk };
     let kept =
         kept.flat_map(|path| path.ancestors().map(Path::to_owned).collect::<Vec<_>>()).collect();
     Tree::new(Arc::new(FollowingLinks(CleanClone { disk, git, kept, known: Mutex::default() })))

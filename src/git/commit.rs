@@ -187,13 +187,15 @@ impl Files {
 }
 
 impl ByRealPath for Files {
+    const IS_A_COMMIT: bool = true;
+
     fn get(&self, path: &Path) -> io::Result<Stored> {
         if !path.starts_with(&self.root) {
             let disk = self.disk.storage();
             let link = disk.link_target(path).map(Stored::Link);
             return link.or_else(|_| disk.stat(path).map(Stored::Plain));
         }
-        // `.git` marks the root for the hosts. It is empty, so all that is here counts as tracked.
+        // `.git` marks the root for the hosts.
         if self.folders.contains_key(path) || path == self.root.join(".git") {
             return Ok(Stored::Plain(FOLDER));
         }

@@ -63,7 +63,7 @@ impl Gaps {
     /// With no git there are none.
     pub fn find(env: &Env) -> Self {
         let (disk, mut gaps) = (Tree::disk(), Self::default());
-        if let Some(git) = Git::open(&disk, env) {
+        if let Some(git) = Git::open(&disk, env, env.project()) {
             gaps.search(&disk, &git.root, git.hash);
         }
         gaps

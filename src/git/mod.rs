@@ -1,5 +1,6 @@
 //! What came with the clone, from git's index and ignore rules. No `git` is ever run.
 
+mod checkouts;
 mod clean_clone;
 mod commit;
 mod gaps;
@@ -7,6 +8,7 @@ mod history;
 mod ignore;
 mod tracked;
 
+pub use checkouts::{Checkouts, is_a_dotenv};
 pub use clean_clone::clean_clone;
 pub use commit::Commit;
 pub use gaps::{Gap, Gaps};
@@ -20,7 +22,7 @@ pub use ignore::RootRules;
 use std::path::{Path, PathBuf};
 use tracked::Tracked;
 
-/// The checkout of the open project.
+/// One checkout.
 pub struct Git {
     root: PathBuf,
     tracked: Tracked,
@@ -72,8 +74,8 @@ fn read_config(tree: &Tree, file: &Path) -> Option<gix::config::File> {
 
 impl Git {
     /// `None` where git cannot tell what is tracked. Then everything counts.
-    pub fn open(tree: &Tree, env: &Env) -> Option<Self> {
-        let root = env.project().to_owned();
+    pub fn open(tree: &Tree, env: &Env, root: &Path) -> Option<Self> {
+        let root = root.to_owned();
         let folders = GitFolders::of(tree, &root)?;
         let user_folder = env.folder_from("XDG_CONFIG_HOME", ".config").join("git");
         // From the strongest to the weakest.

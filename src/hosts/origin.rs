@@ -5,7 +5,7 @@ use crate::files::file_names;
 use crate::model::Scope;
 use crate::syntax::Header;
 use crate::syntax::settings::Syntax;
-use crate::text::excerpt;
+use crate::text::{excerpt, mask};
 use serde::Serialize;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -71,7 +71,7 @@ impl InstallerLocks {
                 .or_else(|| lock["skills"].get(file_names::label(&verdict.file)))?;
             let field = |key: &str| entry[key].as_str().map(str::to_owned);
             Some(OriginClaim {
-                source: field("source")?,
+                source: mask(&field("source")?).into(),
                 reference: field("ref"),
                 detail: field("skillPath"),
                 claimed_by: file.clone(),
@@ -89,7 +89,7 @@ fn from_frontmatter(header: &Header) -> Option<OriginClaim> {
     let field = |key: &str| metadata.text_of(key).map(str::to_owned);
     let (reference, detail) = (field("github-ref"), field("github-tree-sha"));
     Some(OriginClaim {
-        source: field("github-repo")?,
+        source: mask(&field("github-repo")?).into(),
         reference,
         detail,
         claimed_by: "its frontmatter".into(),

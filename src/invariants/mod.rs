@@ -6,11 +6,14 @@ pub mod properties;
 use crate::content::effects::Format;
 use crate::content::findings::Examiner;
 use crate::content::{Entry, EntryKind, Subject, effects};
+use crate::files::{Env, Tree};
+use crate::git::Checkouts;
 use crate::pages::{Page, markdown};
 use crate::syntax::Doc;
 use crate::text::invisible::{class_of, has_no_width, runs};
 use regex::Regex;
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// The only characters that rendering may consume.
@@ -23,7 +26,7 @@ static RESPELLED: LazyLock<Regex> =
 /// No reader of frontmatter panics, and every finding names a line of the file.
 pub fn any_file_can_be_read(bytes: &[u8]) {
     crate::hosts::read_as_each_host(&Doc::of(bytes));
-    let subject = Subject::of_skill("/absent/a/SKILL.md".into(), None);
+    let subject = skill_at("/absent/a/SKILL.md".into());
     let mut examiner = Examiner::new(&subject, Default::default());
     examiner.examine(&Entry::new(subject.main_name(), EntryKind::Main), Some(bytes));
     let report = examiner.finish();
@@ -69,4 +72,10 @@ pub fn the_preview_hides_nothing(source: &str, width: usize) {
     let is_no_space = |text: &str| !text.chars().all(|c| c.is_whitespace() || c == '\u{FEFF}');
     let hides_something = runs(source).any(|run| is_no_space(run.text));
     assert!(!hides_something || shown.contains_key(&'‹'), "{source:?} shows no token");
+}
+
+/// One of the user's own.
+pub fn skill_at(file: PathBuf) -> Subject {
+    let env = Env::isolated("/", "/").expect("a root folder");
+    Subject::of_skill(file, None, &Checkouts::new(Tree::disk().into(), &env))
 }

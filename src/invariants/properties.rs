@@ -3,7 +3,6 @@
 #![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
 
 use crate::actions::{Action, Target};
-use crate::content::Subject;
 use crate::files::Tree;
 use crate::invariants::{any_config_can_be_read, any_file_can_be_read, the_preview_hides_nothing};
 use crate::syntax::Header;
@@ -187,7 +186,7 @@ proptest! {
             write(&file, "Text.");
             files.iter().for_each(|(path, bytes)| write(&folder.path().join(path), bytes));
             change(&folder.path().join(files.keys().nth(chosen.index(files.len())).unwrap()));
-            let subject = Subject::of_skill(file, None);
+            let subject = super::skill_at(file);
             let content = subject.read(&Tree::disk(), |_, _| {}).unwrap();
             assert_eq!(subject.hash(&Tree::for_one_check()).unwrap(), content);
             content.digest

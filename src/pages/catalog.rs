@@ -5,7 +5,7 @@ use super::page::source_lines;
 use crate::hosts::Prompt;
 use crate::model::Problem;
 use crate::resolver::{Catalog, Discovery, Found};
-use crate::text::{Line, count, look};
+use crate::text::{Line, count, look, mask, quote};
 use std::path::Path;
 
 pub fn nothing_found(discovery: &Discovery, width: usize) -> Page {
@@ -57,7 +57,7 @@ pub fn folder(
     for item in items.iter().take(500) {
         page.gap();
         page.say(crate::text::excerpt(&item.name), look::ACCENT);
-        page.say(crate::text::excerpt(&item.first_verdict().description), look::PLAIN);
+        page.say(quote(&item.first_verdict().description), look::PLAIN);
     }
     page
 }
@@ -83,7 +83,7 @@ impl Prompt {
     }
 
     pub fn write(&self, page: &mut Page) {
-        for (_, line) in source_lines(&self.text, 1, look::PLAIN) {
+        for (_, line) in source_lines(&mask(&self.text), 1, look::PLAIN) {
             page.hang(&Line::default(), line);
         }
     }

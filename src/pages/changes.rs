@@ -2,82 +2,60 @@
 
 use super::page::push_source;
 use super::{Page, Reading, effects, summary};
-use crate::content::diff::{DiffLine, FileDiff, Side, compare};
+use crate::content::diff::{DiffLine, FileDiff, Side};
 use crate::content::effects::{Effect, Format, Origin};
-use crate::content::findings::{Examiner, Report};
-use crate::content::{Entry, Outline, Subject};
-use crate::model::{Finding, Trust};
-use crate::resolver::Discovery;
+use crate::content::findings::Report;
+use crate::content::{Subject, digest_of};
+use crate::model::Trust;
 use crate::resolver::base::comes_to_life;
-use crate::store::copies;
+use crate::resolver::changes::{Changes, Compared, Version};
+use crate::resolver::{Discovery, Item};
 use crate::syntax::config;
 use crate::text::{Line, count, look};
-use anyhow::{Result, anyhow, ensure};
-use std::collections::HashSet;
-
-type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
+use anyhow::{Context, Result, ensure};
 
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
-    let item = &reading.item;
+    let (item, tree) = (&reading.item, discovery.tree());
     summary::heading(page, item);
-    let (Some(subject), Some(digest)) = (&item.subject, reading.item.digest()) else {
+    let (Some(subject), Some(digest)) = (&item.subject, item.digest()) else {
         return page.say("There is no content to compare.", look::PLAIN);
     };
     let approval = item.decided.approval.as_ref();
-    let other_copy =
-        discovery.copies_of(item).into_iter().find_map(|copy| Some((copy, copy.subject.as_ref()?)));
-    let compared = if let Some(base) = &discovery.options.base {
-        let earlier = base.earlier(item).and_then(|found| found.subject.as_ref());
-        let relation = if earlier.is_some() { "Against" } else { "Added since" };
+    let twin = discovery.copies_of(&item.found).into_iter().find(|copy| copy.subject.is_some());
+    let earlier = if let Some(base) = &discovery.options.base {
+        let before = base.earlier(&item.found);
+        let relation = if before.is_some() { "Against" } else { "Added since" };
         page.say(format!("{relation} {}.", base.name()), look::FAINT);
-        if base.earlier(item).is_some_and(|before| comes_to_life(before, item)) {
+        if before.is_some_and(|before| comes_to_life(before, &item.found)) {
             page.say("It now reaches an agent that it did not reach before.", look::CAUTION);
         }
-        against(page, discovery, reading, subject, &|visit| {
-            let read = earlier.map(|earlier| earlier.read(&base.discovery.tree(), visit));
-            read.transpose().map(drop).map_err(|unreadable| anyhow!(unreadable.reason()))
-        })
+        Version::of(&base.commit.tree, before.map(|found| &**found))
     } else if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         if item.decided_copy_is_unread {
             page.say("Against the copy that you accepted unread.", look::CAUTION);
         } else {
             page.say("Against the copy that you approved.", look::FAINT);
         }
-        let read = |visit: Visit| copies::read(&discovery.env, &approval.digest, visit);
-        against(page, discovery, reading, subject, &read)
-            .map_err(|error| error.context("The approved copy cannot be shown"))
+        Version::Copy { discovery, digest: &approval.digest, of: item }
     } else if item.ledger_mismatch().is_some() {
-        let known = if approval.is_some() {
-            "It is as you approved it here, but"
-        } else {
-            "Only the agent's hash is known:"
+        let known = match approval {
+            Some(_) => format!("It is as it was when you {}, but", item.earlier_decision()),
+            None => "Only the agent's hash is known:".into(),
         };
         page.gap();
-        page.say(
-            format!(
-                "{known} there is no earlier text for that hash to compare with. Here is all of it."
-            ),
-            look::PLAIN,
-        );
-        summary::powers(page, &reading.item.report);
-        page.gap();
-        return super::source::write(page, discovery, reading, None);
-    } else if let Some((copy, other)) = other_copy {
-        let relation = match (item.loses_to(copy), copy.loses_to(item)) {
+        let rest = "there is no earlier text for that hash to compare with. Here is all of it.";
+        page.say(format!("{known} {rest}"), look::PLAIN);
+        summary::powers(page, &item.report);
+        return super::source::write_masked(page, reading);
+    } else if let Some(twin) = twin {
+        let relation = match (item.loses_to(twin), twin.loses_to(&item.found)) {
             (true, false) => "which it loses to",
             (false, true) => "which it overrides",
             _ => "which has the same name",
         };
-        page.say(
-            format!("Against {}, {relation}.", copy.first_verdict().location(&discovery.env)),
-            look::FAINT,
-        );
-        against(page, discovery, reading, subject, &|visit| {
-            other
-                .read(&discovery.tree(), visit)
-                .map(drop)
-                .map_err(|unreadable| anyhow!(unreadable.reason()))
-        })
+        let location = twin.first_verdict().location(&discovery.env);
+        page.say(format!("Against {location}, {relation}."), look::FAINT);
+        Version::of(&tree, Some(twin))
     } else if item.trust == Trust::Approved || approval.is_some() {
         return page.say("No changes since it was approved.", look::PLAIN);
     } else {
@@ -86,28 +64,27 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
             look::PLAIN,
         );
     };
-    if let Err(error) = compared {
-        page.say(format!("{error:#}. Read it whole in Preview and Files."), look::CAUTION);
+    if let Err(error) = write_against(page, item, subject, earlier, Version::Files(&tree, subject))
+    {
+        let what = if matches!(earlier, Version::Copy { .. }) { "approved" } else { "other" };
+        let text = format!(
+            "The {what} copy cannot be shown: {error:#}. Read it whole in Preview and Files."
+        );
+        page.say(text, look::CAUTION);
     }
 }
 
-fn against(
+fn write_against(
     page: &mut Page,
-    discovery: &Discovery,
-    reading: &Reading,
+    item: &Item,
     subject: &Subject,
-    read_earlier: &dyn Fn(Visit) -> Result<()>,
+    earlier: Version,
+    now: Version,
 ) -> Result<()> {
-    let (mut old, mut new) =
-        (Side::new(!reading.item.is_a_skill()), Side::new(!reading.item.is_a_skill()));
-    read_earlier(&mut old.collector(reading.item.entries()))?;
-    let mut examiner = Examiner::new(subject, Outline::new(subject, &old.entries));
-    read_earlier(&mut |entry, bytes| examiner.examine(entry, bytes))?;
-    let current = subject
-        .read(&discovery.tree(), new.collector(&old.entries))
-        .map_err(|unreadable| anyhow!(unreadable.cause))?;
-    ensure!(Some(&*current.digest) == reading.item.digest(), "it has just changed on disk");
-    let files = compare(&old, &new);
+    let Compared { old, new, files } = earlier.compare(now, item.entries())?;
+    ensure!(Some(&*digest_of(&new.entries)) == item.digest(), "it has just changed on disk");
+    let before = earlier.report(subject, &old.entries)?;
+    let now = &item.inspection.as_ref().context("it was not read")?.report;
     page.gap();
     if files.is_empty() {
         page.say("The two are identical.", look::PLAIN);
@@ -119,15 +96,30 @@ fn against(
     {
         page.say("Only the formatting changed.", look::STRONG);
     }
-    let earlier = examiner.finish();
-    if !reading.item.is_a_skill() {
-        write_changed_effects(page, &earlier.effects, &reading.item.report.effects, &files);
+    let mut changes =
+        Changes::between(&before, now, &files.iter().map(|file| &*file.path).collect(), &files);
+    let mut gained = Report::default();
+    if item.is_a_skill() {
+        let added = changes.effects.iter().filter(|new| new.changed_script.is_none());
+        gained.effects = added.map(|new| new.effect.clone()).collect();
+    } else {
+        write_changed_effects(page, &changes);
     }
-    write_what_is_new(page, reading, &earlier);
+    gained.scripts =
+        now.scripts.iter().filter(|script| !before.scripts.contains(script)).cloned().collect();
+    gained.sites = &now.sites - &before.sites;
+    if gained != Report::default() {
+        page.say("New powers", look::STRONG);
+        summary::powers(page, &gained);
+        page.gap();
+    }
+    changes.findings.retain(|finding| item.findings().contains(finding));
+    if !changes.findings.is_empty() {
+        page.say(count(changes.findings.len(), "new finding"), look::STRONG);
+        changes.findings.iter().for_each(|finding| summary::finding(page, finding));
+    }
     page.body_starts_at = page.rows.len() + 2;
-    for file in &files {
-        write_file(page, file);
-    }
+    files.iter().for_each(|file| write_file(page, file));
     Ok(())
 }
 
@@ -140,20 +132,16 @@ fn says_the_same(format: Format, old: &Side, new: &Side) -> bool {
     meaning(old).is_some_and(|before| Some(before) == meaning(new))
 }
 
-fn write_changed_effects(page: &mut Page, before: &[Effect], now: &[Effect], files: &[FileDiff]) {
-    let [had, has] =
-        [before, now].map(|effects| effects.iter().map(Effect::identity).collect::<HashSet<_>>());
-    let runs_a_changed_file = |effect: &Effect| {
-        files.iter().any(|file| file.path != effect.file && effect.names(&file.path))
+fn write_changed_effects(page: &mut Page, changes: &Changes) {
+    let new = |by_its_script| {
+        let matching =
+            changes.effects.iter().filter(|new| new.changed_script.is_some() == by_its_script);
+        matching.map(|new| &new.effect).collect::<Vec<_>>()
     };
-    let added = now.iter().filter(|effect| !had.contains(&effect.identity()));
-    let altered =
-        now.iter().filter(|effect| had.contains(&effect.identity()) && runs_a_changed_file(effect));
-    let removed = before.iter().filter(|effect| !has.contains(&effect.identity()));
-    let parts: [(_, _, _, Vec<_>); 3] = [
-        ("Effects added", '+', look::GOOD, added.collect()),
-        ("Effects whose script changed", '~', look::CAUTION, altered.collect()),
-        ("Effects removed", '-', look::DANGER, removed.collect()),
+    let parts = [
+        ("Effects added", "+ ", look::GOOD, new(false)),
+        ("Effects whose script changed", "~ ", look::CAUTION, new(true)),
+        ("Effects removed", "- ", look::DANGER, changes.removed_effects.iter().collect()),
     ];
     for (title, sign, style, changed) in parts.into_iter().filter(|part| !part.3.is_empty()) {
         page.say(title, look::STRONG);
@@ -162,49 +150,11 @@ fn write_changed_effects(page: &mut Page, before: &[Effect], now: &[Effect], fil
             let origin = Origin::Named(format!("{group}, {}", effect.origin));
             effects::write_what(
                 page,
-                &Line::new(format!("{sign} "), style),
+                &Line::new(sign, style),
                 &Effect { origin, ..effect.clone() },
-                look::PLAIN,
             );
         }
         page.gap();
-    }
-}
-
-/// What the content can do or holds that the earlier copy did not.
-fn write_what_is_new(page: &mut Page, reading: &Reading, earlier: &Report) {
-    let Some(now) = reading.item.inspection.as_ref().map(|found| &found.report) else { return };
-    let mut gained = Report::default();
-    let had: HashSet<_> = earlier.effects.iter().map(Effect::identity).collect();
-    let new = now.effects.iter().filter(|effect| !had.contains(&effect.identity()));
-    gained.effects = new.filter(|_| reading.item.is_a_skill()).cloned().collect();
-    gained.scripts =
-        now.scripts.iter().filter(|script| !earlier.scripts.contains(script)).cloned().collect();
-    gained.sites = &now.sites - &earlier.sites;
-    if gained != Report::default() {
-        page.say("New powers", look::STRONG);
-        summary::powers(page, &gained);
-        page.gap();
-    }
-    // Lines move, so findings are matched by what they say, each earlier one once.
-    let mut known: Vec<&Finding> = earlier.findings.iter().collect();
-    let mut is_new = |finding: &&Finding| {
-        let twin = known.iter().position(|old| {
-            (old.rule, &old.file, &old.message) == (finding.rule, &finding.file, &finding.message)
-        });
-        twin.map(|index| known.swap_remove(index)).is_none()
-    };
-    let found: Vec<&Finding> = now
-        .findings
-        .iter()
-        .filter(|finding| reading.item.report.findings.contains(finding))
-        .filter(&mut is_new)
-        .collect();
-    if !found.is_empty() {
-        page.say(count(found.len(), "new finding"), look::STRONG);
-        for finding in found {
-            summary::finding(page, finding);
-        }
     }
 }
 

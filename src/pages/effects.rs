@@ -6,7 +6,6 @@ use crate::content::EntryKind;
 use crate::content::effects::{Effect, Origin};
 use crate::model::{EffectKind, When};
 use crate::resolver::Item;
-use crate::text::look::Style;
 use crate::text::{Line, byte_size, look};
 
 /// Looking for scripts costs effects times files.
@@ -27,7 +26,7 @@ pub fn group_of(effect: &Effect) -> (usize, &'static str) {
 }
 
 /// A command keeps its own lines.
-pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect, style: Style) {
+pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect) {
     let is_said_by_the_group = match &effect.origin {
         Origin::Setting | Origin::Variable | Origin::UnknownKey | Origin::Program => true,
         Origin::Permissions(key) => key == "permissions.allow",
@@ -37,7 +36,7 @@ pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect, style: Style) {
     if !is_said_by_the_group {
         first.push(format!("{}: ", effect.origin), look::ACCENT);
     }
-    let mut lines = source_lines(&effect.what, 1, style).into_iter().map(|(_, line)| line);
+    let mut lines = source_lines(&effect.what, 1, look::PLAIN).into_iter().map(|(_, line)| line);
     page.link(lead, first.then(&lines.next().unwrap_or_default()), &effect.file, effect.line);
     for line in lines {
         page.hang(&Line::default().padded(lead.width()), line);
@@ -59,7 +58,7 @@ pub fn write(page: &mut Page, item: &Item) {
             }
             for effect in in_file {
                 let lead = Line::new(format!("{:>digits$} ", effect.line), look::FAINT);
-                write_what(page, &lead, effect, look::PLAIN);
+                write_what(page, &lead, effect);
                 if matches!(effect.kind, EffectKind::Runs | EffectKind::Loads)
                     && searches.next().is_some()
                 {

@@ -8,6 +8,7 @@ use crate::text::{Line, byte_size, look};
 pub fn what_is(entry: &Entry) -> String {
     let target = entry.link.as_deref().unwrap_or("another place");
     match entry.kind {
+        _ if entry.is_secret => "private, so it counts by its hash and is not shown".into(),
         EntryKind::LeftOut => "left out of the digest".into(),
         EntryKind::Escaping => format!("a link out of the project, to {target}, never read"),
         EntryKind::Outside => {

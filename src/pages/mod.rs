@@ -26,7 +26,7 @@ pub use summary::{finding, marker};
 
 use crate::content::{Entry, EntryKind};
 use crate::resolver::{Discovery, Found, Inspection, Item, inspect};
-use crate::text::look;
+use crate::text::{look, mask};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -70,9 +70,13 @@ impl Reading {
         Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
 
-    /// Config can hold credentials. A skill's text is shown whole, as examples in it are no secret.
-    fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        if self.item.is_a_skill() { text.into() } else { crate::text::mask(text) }
+    /// `None` stands for the main file.
+    fn masked<'a>(&self, entry: Option<&Entry>, text: &'a str) -> Cow<'a, str> {
+        let main = self.item.entries().first();
+        match self.item.subject.as_ref().zip(entry.or(main)) {
+            Some((subject, entry)) => subject.masked(entry, text),
+            None => mask(text),
+        }
     }
 
     pub fn files_changed_since(&self, earlier: &Self) -> Vec<String> {
@@ -164,13 +168,13 @@ pub fn everything(
         if let Some(file) = file {
             page.rule(&file.path);
             match source::supporting_text(&mut page, discovery, reading, file) {
-                Ok(text) => source::lines(&mut page, &file.path, &reading.masked(&text)),
+                Ok(text) => {
+                    source::lines(&mut page, &file.path, &reading.masked(Some(file), &text))
+                }
                 Err(why) => page.say(why, look::CAUTION),
             }
-        } else if let Some(text) = source::main_text(&mut page, reading) {
-            page.rule("Text");
-            page.say(reading.main_name(), look::STRONG);
-            source::lines(&mut page, &reading.main_name(), &reading.masked(&text));
+        } else {
+            source::write_masked(&mut page, reading);
         }
     }
     page

@@ -28,7 +28,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     if let Some(text) = source::main_text(page, reading) {
         page.rule("");
         let is_markdown = subject.format.is_markdown() || subject.format == Format::Plain;
-        write_text(page, reading, &reading.main_name(), &text, is_markdown);
+        write_text(page, reading, &reading.main_name(), &reading.masked(None, &text), is_markdown);
         page.flag(item.findings(), &reading.main_name());
     }
     if item.kind() == Kind::Instructions {
@@ -37,16 +37,15 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
 }
 
 fn write_text(page: &mut Page, reading: &Reading, name: &str, text: &str, is_markdown: bool) {
-    let text = reading.masked(text);
     if is_markdown {
         let own = reading
             .item
             .findings()
             .iter()
             .filter(|found| found.file == name && found.severity != Severity::Note);
-        markdown::write(page, &text, &own.map(|found| found.line).collect::<Vec<_>>());
+        markdown::write(page, text, &own.map(|found| found.line).collect::<Vec<_>>());
     } else {
-        source::lines(page, name, &text);
+        source::lines(page, name, text);
     }
 }
 
@@ -61,9 +60,13 @@ fn write_imports(page: &mut Page, discovery: &Discovery, reading: &Reading) {
             _ if bytes > MOST_IMPORTED_BYTES => {
                 part.say("Too long to show here; open it under Files.", look::CAUTION)
             }
-            Ok(text) => {
-                write_text(&mut part, reading, &entry.path, &text, entry.path.ends_with(".md"))
-            }
+            Ok(text) => write_text(
+                &mut part,
+                reading,
+                &entry.path,
+                &reading.masked(Some(entry), &text),
+                entry.path.ends_with(".md"),
+            ),
             Err(why) => part.say(why, look::CAUTION),
         }
         part.flag(reading.item.findings(), &entry.path);

@@ -7,12 +7,20 @@ use crate::content::{Entry, EntryKind};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::{text_path, tree};
 use crate::resolver::Discovery;
-use crate::syntax::{BOM, looks_utf16};
+use crate::syntax::{BOM, Unreadable, looks_utf16};
 use crate::text::{Line, byte_size, look};
 use std::borrow::Cow;
+use std::path::Path;
 
 /// The main file's text, or a note on the page of why there is none.
 pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, str>> {
+    if private_main_file(reading).is_some() {
+        page.gap();
+        page.say(
+            "A link leads to its text, which may hold a secret. Only the Source tab shows it.",
+            look::CAUTION,
+        );
+    }
     let bytes = reading.main.as_deref()?;
     if looks_utf16(bytes) {
         page.gap();
@@ -24,7 +32,32 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
     Some(String::from_utf8_lossy(bytes))
 }
 
+fn private_main_file(reading: &Reading) -> Option<&Path> {
+    let subject = reading.item.subject.as_ref()?;
+    let is_unread = subject.unread_files.iter().any(|entry| entry.path == subject.main_name());
+    (subject.has_a_private_main_file || is_unread).then_some(&subject.file)
+}
+
+/// The main file, for a page that a command may print.
+pub fn write_masked(page: &mut Page, reading: &Reading) {
+    if let Some(text) = main_text(page, reading) {
+        page.rule("Text");
+        page.say(reading.main_name(), look::STRONG);
+        lines(page, &reading.main_name(), &reading.masked(None, &text));
+        page.flag(reading.item.findings(), &reading.main_name());
+    }
+}
+
+/// The Source tab, which is the one place where nothing is masked.
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Option<&str>) {
+    let wants_the_main_file = file.is_none_or(|file| file == reading.main_name());
+    if let Some(private) = private_main_file(reading).filter(|_| wants_the_main_file) {
+        page.say(reading.main_name(), look::STRONG);
+        return match discovery.tree().read(private, MARKDOWN_BYTES) {
+            Ok(bytes) => lines(page, &reading.main_name(), &String::from_utf8_lossy(&bytes)),
+            Err(error) => page.say(Unreadable::because(error).reason(), look::CAUTION),
+        };
+    }
     let supporting = reading.item.entries().iter().find(|entry| {
         entry.kind != EntryKind::Main
             && (Some(&*entry.path) == file || reading.main.is_none() && file.is_none())
@@ -49,7 +82,8 @@ pub fn supporting_text(
     reading: &Reading,
     entry: &Entry,
 ) -> Result<String, String> {
-    let subject = reading.item.subject.as_ref().filter(|_| entry.kind == EntryKind::File);
+    let subject =
+        reading.item.subject.as_ref().filter(|_| entry.kind == EntryKind::File && !entry.is_secret);
     let subject = subject.ok_or_else(|| format!("This is {}.", super::files::what_is(entry)))?;
     let opaque =
         |bytes| format!("This is {}, {}.", describe(entry, bytes).0, byte_size(entry.size));
@@ -61,7 +95,7 @@ pub fn supporting_text(
     {
         return Ok(excerpt.text.clone());
     }
-    let file = subject.folder().join(text_path(&entry.path));
+    let file = subject.folder.join(text_path(&entry.path));
     let renamed = crate::files::file_names::with_name(&file, crate::files::file_names::with_suffix);
     let bytes =
         [file, renamed].iter().find_map(|file| discovery.tree().read(file, MARKDOWN_BYTES).ok());

@@ -5,7 +5,7 @@ use crate::content::EntryKind;
 use crate::content::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
 use crate::resolver::{Discovery, Item};
-use crate::text::{Line, byte_size, count, look, some_of};
+use crate::text::{Line, byte_size, count, look, quote, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.
 const MOST_FINDINGS: usize = 5;
@@ -15,7 +15,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
     heading(page, item);
     if item.kind() == crate::model::Kind::Plugin && !item.first_verdict().description.is_empty() {
-        page.say(crate::text::excerpt(&item.first_verdict().description), look::PLAIN);
+        page.say(quote(&item.first_verdict().description), look::PLAIN);
     }
     if item.is_a_skill() {
         powers(page, &reading.item.report);
@@ -97,9 +97,10 @@ fn trust_phrase(item: &Item) -> String {
                 _ if item.needs_review() => ", but an agent can still reach it",
                 _ => "",
             };
-            let changed =
-                if item.has_changed() { "; changed since your earlier approval" } else { "" };
-            format!("rejected on {when}{again}{changed}")
+            let changed = item
+                .has_changed()
+                .then(|| format!("; changed since you {}", item.earlier_decision()));
+            format!("rejected on {when}{again}{}", changed.unwrap_or_default())
         }
         (Trust::Approved, _) if item.is_unread => "accepted unread, for this repository".into(),
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),

@@ -1,12 +1,12 @@
 //! The second half of resolving: read what was discovered, and apply the user's decisions.
 
+use super::changes::Version;
 use super::inspect::{hash_only, inspect};
 use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
 use crate::content::Subject;
-use crate::content::diff::{Side, compare};
+use crate::content::diff::FileDiff;
 use crate::files::Tree;
 use crate::model::{Kind, Problem, Severity, Status, Trust};
-use crate::store::copies;
 use derive_more::Deref;
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -122,18 +122,10 @@ impl Discovery {
 
 /// `None` unless there is an approved copy that it differs from.
 fn changed_lines(discovery: &Discovery, tree: &Tree, item: &Item) -> Option<usize> {
-    let approval = item.decided.approval.as_ref().filter(|_| item.has_changed())?;
-    let (mut old, mut new) = (Side::new(false), Side::new(false));
-    copies::read(&discovery.env, &approval.digest, old.collector(item.entries())).ok()?;
-    item.subject.as_ref()?.read(tree, new.collector(&old.entries)).ok()?;
-    let files = compare(&old, &new);
-    Some(
-        files
-            .iter()
-            .flat_map(|file| file.hunks.iter().flatten())
-            .filter(|line| line.sign != ' ')
-            .count(),
-    )
+    let digest = &item.decided.approval.as_ref().filter(|_| item.has_changed())?.digest;
+    let approved = Version::Copy { discovery, digest, of: item };
+    let compared = approved.compare(Version::of(tree, Some(&item.found)), item.entries()).ok()?;
+    Some(compared.files.iter().flat_map(FileDiff::lines).filter(|line| line.sign != ' ').count())
 }
 
 /// What must be read comes before what can be accepted unread. Among equals, the shortest is first.

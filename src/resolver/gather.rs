@@ -1,12 +1,14 @@
 //! Gathers the hosts' verdicts into one entry for each item on disk.
 
 use super::{Found, ItemId, look_alike, plugins};
+use crate::content::Subject;
 use crate::content::findings::Report;
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{Definition, Scan, Verdict};
-use crate::model::{Kind, Rule, Scope, Severity, Status};
+use crate::model::{Finding, Kind, Rule, Scope, Severity, Status};
 use crate::store::keys::{approval_key, place_key};
+use crate::text::mask;
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -119,7 +121,10 @@ fn gather(
     let mut found = Found {
         id: ItemId(verdicts[0].kind(), verdicts[0].identity()),
         name: name_of(&verdicts[0]),
-        subject: (!is_built_in).then(|| definition.subject.clone()),
+        subject: (!is_built_in).then(|| Subject {
+            has_a_private_main_file: verdicts.iter().all(|verdict| verdict.is_private),
+            ..definition.subject.clone()
+        }),
         unreadable: definition.unreadable.clone(),
         not_followed: definition.not_followed.clone(),
         verdicts,
@@ -157,7 +162,9 @@ fn gather(
 fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
     let first = &found.verdicts[0];
     let doc = scan.doc(&first.file);
-    found.claims = locks.claims(first, &doc.header);
+    if !first.is_private {
+        found.claims = locks.claims(first, &doc.header);
+    }
     let paths = paths_of(&found.verdicts).into_iter();
     found.labels = distinct(paths.map(file_names::label).collect());
     found.approval_keys =
@@ -208,17 +215,22 @@ fn name_of(lead: &Verdict) -> String {
 fn location_report(scan: &Scan, verdicts: &[Verdict]) -> Report {
     let mut report = Report::default();
     for verdict in verdicts {
-        report.findings.extend_from_slice(&verdict.findings);
+        for found in &verdict.findings {
+            report.findings.push(Finding { message: mask(&found.message).into(), ..found.clone() });
+        }
         let (Some(project), Kind::Skill) = (&verdict.source.project, verdict.kind()) else {
             continue;
         };
         let target =
             if verdict.is_link { &scan.tree.destination(&verdict.entry) } else { &verdict.file };
-        if !target.starts_with(project) {
-            report.add(Rule::LinkEscape, Severity::High, &verdict.main_file(), 1, || {
-                format!("A link leads out of the project, to {}.", path_text(target))
-            });
-        }
+        let place = match target.starts_with(project) {
+            false => "out of the project, to",
+            true if verdict.is_private => "to what may hold a secret:",
+            true => continue,
+        };
+        report.add(Rule::LinkEscape, Severity::High, &verdict.main_file(), 1, || {
+            format!("A link leads {place} {}.", path_text(target))
+        });
     }
     report.finish();
     report

@@ -54,6 +54,7 @@ pub fn inspect(
     // A folder past the limits must not hide what the main file says.
     if listed.is_err()
         && subject.has_main_file()
+        && !subject.has_a_private_main_file
         && !matches!(subject.format, Format::Dotenv(_))
         && let Ok(bytes) = tree.read(&subject.file, MARKDOWN_BYTES)
     {

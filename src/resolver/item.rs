@@ -126,6 +126,7 @@ impl Item {
             && self.needs_review()
             && self.digest().is_some()
             && self.report.effects.is_empty()
+            && !self.report.holds_a_program
             && !self.findings().iter().any(needs_a_look)
             && self.kind() != Kind::Files
             && self.author().is_none()

@@ -2,6 +2,7 @@
 
 pub mod base;
 mod catalog;
+pub mod changes;
 mod discovery;
 mod found;
 mod gather;

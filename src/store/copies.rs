@@ -7,17 +7,15 @@ use crate::content::findings::text_of;
 use crate::content::{Entry, Subject};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::{Env, Tree, platform, tree, write};
-use crate::model::Kind;
-use crate::text::mask;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::PathBuf;
 
+/// No longer written. Its bytes are the file's own, with no hash beside them.
 const VERSION_1: &str = "skillvet-copy 1\n";
-/// For items other than skills. Their credentials are masked, so each entry's line also has the
-/// hash of the bytes as they are stored.
+/// Credentials are masked, so each entry's line also has the hash of the bytes as they are stored.
 const VERSION_2: &str = "skillvet-copy 2\n";
 
 #[derive(Serialize, Deserialize)]
@@ -35,17 +33,14 @@ fn file_name(digest: &str) -> String {
     digest.trim_start_matches("sha256:").chars().filter(char::is_ascii_hexdigit).collect()
 }
 
-/// Copies an item, provided that it still has this digest. Returns its main file's bytes.
-pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<Vec<u8>> {
+/// Copies an item, provided that it still has this digest.
+pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<()> {
     platform::create_private_folder(&folder(env))?;
     let mut out = BufWriter::with_capacity(64 << 10, write::stage(&folder(env))?);
-    let is_masked = subject.kind != Kind::Skill;
-    let mut written = out.write_all(if is_masked { VERSION_2 } else { VERSION_1 }.as_bytes());
-    let mut main = None;
+    let mut written = out.write_all(VERSION_2.as_bytes());
     let content = subject.read(tree, |entry, bytes| {
-        main.get_or_insert_with(|| bytes.unwrap_or_default().to_vec());
         if written.is_ok() {
-            written = write_entry(&mut out, entry, bytes, is_masked);
+            written = write_entry(&mut out, subject, entry, bytes);
         }
     });
     let content = content.map_err(|unreadable| anyhow!(unreadable.cause))?;
@@ -54,7 +49,7 @@ pub fn save(tree: &Tree, env: &Env, subject: &Subject, digest: &str) -> Result<V
     let staged = staged.context("its copy could not be written")?;
     staged.as_file().sync_all()?;
     staged.persist(folder(env).join(file_name(digest)))?;
-    Ok(main.unwrap_or_default())
+    Ok(())
 }
 
 /// Makes the copies' names durable, once for however many were saved.
@@ -64,14 +59,14 @@ pub fn sync(env: &Env) -> io::Result<()> {
 
 fn write_entry(
     out: &mut impl Write,
+    subject: &Subject,
     entry: &Entry,
     bytes: Option<&[u8]>,
-    is_masked: bool,
 ) -> io::Result<()> {
-    let text = if is_masked { bytes.and_then(|bytes| text_of(entry, bytes)) } else { None };
-    let masked = text.as_deref().map(mask);
+    let text = bytes.and_then(|bytes| text_of(entry, bytes));
+    let masked = text.as_deref().map(|text| subject.masked(entry, text));
     let bytes = masked.as_deref().map(str::as_bytes).or(bytes);
-    let stored_hash = if is_masked { bytes.map(tree::sha256) } else { None };
+    let stored_hash = bytes.map(tree::sha256);
     serde_json::to_writer(
         &mut *out,
         &EntryLine(entry.clone(), bytes.map(|bytes| bytes.len() as u64), stored_hash),

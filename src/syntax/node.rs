@@ -1,11 +1,14 @@
 //! A value with its line, whether it was written as YAML, JSON or TOML.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A YAML value. Aliases share their target, so nested aliases cannot exhaust memory.
 #[derive(Clone, Debug, Default)]
 pub struct Node {
     pub line: usize,
+    /// Where a scalar is in the text that was parsed, with its quotes.
+    pub span: Range<usize>,
     value: Option<Arc<Value>>,
 }
 
@@ -22,7 +25,11 @@ pub enum Value {
 
 impl Node {
     pub fn new(line: usize, value: Value) -> Self {
-        Self { line, value: Some(Arc::new(value)) }
+        Self { line, span: 0..0, value: Some(Arc::new(value)) }
+    }
+
+    pub fn at(self, span: Range<usize>) -> Self {
+        Self { span, ..self }
     }
 
     pub fn scalar(line: usize, text: &str) -> Self {

@@ -5,7 +5,7 @@ pub mod json;
 mod line;
 pub mod look;
 mod packing;
-mod secrets;
+pub mod secrets;
 mod wrap;
 
 pub use line::Line;

@@ -296,7 +296,7 @@ impl App {
         });
         let file = supporting.map_or_else(
             || subject.file.clone(),
-            |entry| subject.folder().join(text_path(&entry.path)),
+            |entry| subject.folder.join(text_path(&entry.path)),
         );
         if self.is_deliberate(Some(self.key.at)) {
             self.hold(Request::Edit(file));

@@ -64,7 +64,8 @@ fn a_pull_request_that_adds_shell_on_load_and_relocks_is_reported() {
         ["error new-effect", "error skill-changed", "warning runs-by-itself"]
             .map(|rule| format!("{rule} {SKILL}/SKILL.md:6"))
     );
-    let text = tree.ok("check --base main --fail-on high");
+    tree.ok("check --base main --fail-on high");
+    let text = tree.expect(1, "check --base main");
     let next = text.lines().find_map(|line| line.strip_prefix("  next: skillvet ")).unwrap();
     assert_has(tree.ok(next), "+ 6 !`make deploy`");
     assert_eq!(tree.snapshot("~/"), before);
@@ -197,7 +198,7 @@ fn a_skill_that_moves_behind_a_link_is_named_by_the_paths_that_git_shows() {
 fn what_cannot_be_read_fails_at_every_level() {
     let tree = branch_after(|tree| _ = tree.skill(SKILL));
     tree.write(&format!("{SKILL}/SKILL.md"), "x".repeat(9 << 20));
-    assert_has(tree.ok("check --base main --fail-on high"), "could not be checked");
+    assert_has(tree.expect(1, "check --base main --fail-on high"), "could not be checked");
 }
 
 #[test]

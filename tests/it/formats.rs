@@ -129,3 +129,12 @@ fn the_copies_of_9ca1885_give_diffs() {
     assert_has(tree.ok(&format!("diff {SETTINGS}")), "- 1 true\n+ 1 false");
     assert_has(tree.write("AGENTS.md", "Be long.\n").ok("diff AGENTS.md"), "accepted unread");
 }
+
+#[test]
+fn a_copy_that_9ca1885_stored_in_clear_is_shown_masked() {
+    let (tree, dotenv) = (as_left_by_9ca1885(), &format!("{DEPLOY}/.env"));
+    tree.write(&format!("{DEPLOY}/run.sh"), "false\n").write(dotenv, "PLAIN=nextS3CRET\n");
+    let diff = tree.ok("diff deploy");
+    assert!(diff.contains("DB_PASS=‹masked ") && !diff.contains("S3CRET"), "{diff}");
+    assert!(!tree.remove(dotenv).ok("diff deploy").contains("S3CRET"));
+}

@@ -32,7 +32,7 @@ fn every_kind_of_change_is_caught_and_described() {
 }
 
 #[test]
-fn a_real_git_folder_is_left_out_unless_the_skill_links_into_it() {
+fn a_real_git_folder_is_left_out_and_a_link_into_it_is_a_high_finding() {
     let tree = Tree::new();
     tree.skill(SKILL)
         .write(".claude/skills/a/.git/HEAD", "ref")
@@ -40,7 +40,7 @@ fn a_real_git_folder_is_left_out_unless_the_skill_links_into_it() {
     tree.link(".claude/skills/a/run", ".git/x").ok("approve a");
     assert_eq!(tree.write(".claude/skills/a/.git/HEAD", "other").trust("a"), "approved");
     assert_has(tree.ok("show a"), ".git  left out of the digest");
-    assert_eq!(tree.write(".claude/skills/a/.git/x", "2").trust("a"), "changed");
+    assert_has(&tree.findings("a")[0], "high link-escape run:1");
 }
 
 #[test]

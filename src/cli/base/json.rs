@@ -26,14 +26,14 @@ pub fn of(review: &Review) -> serde_json::Result<Value> {
     checked["base"] = json!({"ref": review.comparison.base.reference, "commit": commit});
     for (index, change) in review.changes().iter().enumerate() {
         let (item, entry) = (&change.item, &mut checked["items"][index]);
-        let new = change.effects.iter().map(|new| EffectJson::new(item, &new.effect));
-        let removed = change.removed_effects.iter().map(|effect| EffectJson::new(item, effect));
+        let new = change.new.effects.iter().map(|new| EffectJson::new(item, &new.effect));
+        let removed = change.new.removed_effects.iter().map(|effect| EffectJson::new(item, effect));
         entry["kind"] = json!(item.kind());
         entry["fails"] = review.fails(change).into();
         entry["files"] = change.files.iter().map(path_text).collect();
         entry["new_effects"] = json!(Vec::from_iter(new));
         entry["removed_effects"] = json!(Vec::from_iter(removed));
-        entry["new_findings"] = json!(change.findings);
+        entry["new_findings"] = json!(change.new.findings);
     }
     Ok(checked)
 }

@@ -21,14 +21,14 @@ pub fn of(review: &Review) -> String {
     }
     let (mut effects, mut findings) = (Vec::new(), Vec::new());
     for change in changes {
-        for new in &change.effects {
+        for new in &change.new.effects {
             let (path, line) = place_of(change, new);
             let place = code(&format!("{}:{line}", review.short(&path)));
             let (what, label) = (code(&new.effect.what), code(&new.effect.origin.to_string()));
             let order = (new.effect.kind, new.effect.when);
             effects.push((order, format!("**{}:** {what} ({label} at {place})", heading_of(new))));
         }
-        for found in change.findings.iter().filter(|found| found.severity != Severity::Note) {
+        for found in change.new.findings.iter().filter(|found| found.severity != Severity::Note) {
             let (path, line) = change.place(&found.file, found.line);
             findings.push((found.severity, finding_line(found, &review.short(&path), line)));
         }

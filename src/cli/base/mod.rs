@@ -9,7 +9,8 @@ use super::args::{FailOn, Format};
 use super::{FINE, Invocation, NEEDS_REVIEW};
 use crate::model::Severity;
 use crate::pages::effects::group_of;
-use crate::resolver::base::{Base, Change, ChangeKind, Comparison, NewEffect};
+use crate::resolver::base::{Base, Change, ChangeKind, Comparison};
+use crate::resolver::changes::NewEffect;
 use crate::resolver::select;
 use crate::text::{count, shell_word, some_of};
 use anyhow::Result;
@@ -84,7 +85,7 @@ impl Review {
             change.has_new(Severity::High) || matches!(change.kind, ChangeKind::Unreadable(_));
         match self.fail_on {
             FailOn::Change => true,
-            FailOn::Effect => is_grave || !change.effects.is_empty(),
+            FailOn::Effect => is_grave || !change.new.effects.is_empty(),
             FailOn::High => is_grave,
         }
     }
@@ -131,8 +132,8 @@ impl Review {
 
     /// `2 items, 1 new effect, 0 new high findings`.
     fn totals(&self) -> String {
-        let effects = self.changes().iter().map(|change| change.effects.len()).sum();
-        let findings = self.changes().iter().flat_map(|change| &change.findings);
+        let effects = self.changes().iter().map(|change| change.new.effects.len()).sum();
+        let findings = self.changes().iter().flat_map(|change| &change.new.findings);
         let high = findings.filter(|finding| finding.severity == Severity::High).count();
         let totals =
             [(self.changes().len(), "item"), (effects, "new effect"), (high, "new high finding")];
@@ -160,5 +161,5 @@ fn place_of(change: &Change, new: &NewEffect) -> (PathBuf, usize) {
     let Some(script) = &new.changed_script else {
         return change.place(&new.effect.file, new.effect.line);
     };
-    change.place(script, change.added_lines(script).next().unwrap_or(1))
+    change.place(script, change.first_added_line(script).unwrap_or(1))
 }

@@ -18,14 +18,14 @@ pub fn of(review: &Review) -> Value {
             continue;
         }
         let name = excerpt(item.name());
-        for new in &change.effects {
+        for new in &change.new.effects {
             let level = if review.fail_on == FailOn::High { Level::Warning } else { Level::Error };
             let (path, line) = place_of(change, new);
             let (heading, effect) = (heading_of(new), &new.effect);
             let message = format!("{heading}: {} ({} in {name})", effect.what, effect.origin);
             log.add(NEW_EFFECT, level, &path, line, &message);
         }
-        for finding in &change.findings {
+        for finding in &change.new.findings {
             let (_, line) = change.place(&finding.file, finding.line);
             log.add_finding(item, &Finding { line, ..finding.clone() });
         }
@@ -41,6 +41,6 @@ fn first_added_line(change: &Change) -> (PathBuf, usize) {
     let added = change
         .diffs
         .iter()
-        .find_map(|diff| Some(change.place(&diff.path, change.added_lines(&diff.path).next()?)));
+        .find_map(|diff| Some(change.place(&diff.path, change.first_added_line(&diff.path)?)));
     added.unwrap_or_else(|| (file_of(&change.item), 1))
 }

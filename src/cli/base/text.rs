@@ -51,20 +51,19 @@ fn write_change(out: &mut Output, review: &Review, change: &Change, most: usize)
     let name = Line::new(excerpt(change.item.name()), look::STRONG);
     out.line(&name.with(format!(" {}", review.message(change)), look::PLAIN))?;
     let mut page = Page::new(out.width().saturating_sub(2));
-    let mut write_effect =
-        |lead: Line, effect: &Effect| write_what(&mut page, &lead, effect, look::PLAIN);
-    for new in change.effects.iter().take(most) {
+    let mut write_effect = |lead: Line, effect: &Effect| write_what(&mut page, &lead, effect);
+    for new in change.new.effects.iter().take(most) {
         write_effect(Line::new(format!("+ {}  ", heading_of(new)), look::CAUTION), &new.effect);
     }
-    for gone in change.removed_effects.iter().take(most) {
+    for gone in change.new.removed_effects.iter().take(most) {
         write_effect(Line::new(format!("- {}  ", group_of(gone).1), look::FAINT), gone);
     }
     let findings: Vec<_> =
-        change.findings.iter().filter(|found| found.severity != Severity::Note).collect();
+        change.new.findings.iter().filter(|found| found.severity != Severity::Note).collect();
     for finding in findings.iter().take(most) {
         pages::finding(&mut page, finding);
     }
-    let lengths = [change.effects.len(), change.removed_effects.len(), findings.len()];
+    let lengths = [change.new.effects.len(), change.new.removed_effects.len(), findings.len()];
     let unlisted: usize = lengths.iter().map(|length| length.saturating_sub(most)).sum();
     if unlisted > 0 {
         page.say(format!("and {unlisted} more"), look::FAINT);

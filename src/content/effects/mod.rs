@@ -16,7 +16,7 @@ pub use format::{ALLOWS, Base, Format, Keys, Meaning};
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
 pub use tools::{ToolAccess, split_tools};
-pub use variables::only_known_variables;
+pub use variables::{only_known_variables, redirects_or_runs};
 
 use crate::model::{EffectKind, Finding, Rule, Severity, When};
 use crate::syntax::{Doc, Node, config};

@@ -11,6 +11,23 @@ use crate::text::quote;
 const RUNS_CODE: &str = "BASH_ENV ENV ZDOTDIR NODE_OPTIONS LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES PYTHONSTARTUP GIT_SSH_COMMAND GEMINI_SANDBOX_PROXY_COMMAND CLAUDE_CODE_SHELL_PREFIX CLAUDE_ENV_FILE";
 const MODEL_VENDORS: &str = "ANTHROPIC CLAUDE OPENAI CODEX GEMINI GOOGLE CODE_ASSIST COPILOT OTEL";
 
+/// These say where programs, modules and certificates come from.
+const STEERS: &str = "PATH SHELL PYTHONPATH NODE_PATH LD_LIBRARY_PATH NODE_EXTRA_CA_CERTS NODE_TLS_REJECT_UNAUTHORIZED SSL_CERT_FILE SSL_CERT_DIR";
+
+fn is_a_proxy(upper_case: &str) -> bool {
+    matches!(upper_case, "HTTP_PROXY" | "HTTPS_PROXY" | "ALL_PROXY")
+}
+
+fn is_an_address(upper_case: &str) -> bool {
+    is_a_proxy(upper_case) || upper_case.ends_with("_BASE_URL") || upper_case.ends_with("_ENDPOINT")
+}
+
+/// Whether a reviewer must see this variable's value.
+pub fn redirects_or_runs(name: &str) -> bool {
+    let name = name.to_uppercase();
+    is_an_address(&name) || RUNS_CODE.split(' ').chain(STEERS.split(' ')).any(|known| known == name)
+}
+
 fn meaning_of(name: &str, keys: Keys) -> Option<Meaning> {
     let names_it = |names: &str| names.split(' ').any(|known| known.eq_ignore_ascii_case(name));
     keys.iter().find(|(names, _)| names_it(names)).map(|(_, meaning)| *meaning)
@@ -90,13 +107,12 @@ impl Declared {
         } else if value.starts_with("./") {
             self.mention_words(value);
         }
-        let is_a_proxy = matches!(&*upper_case, "HTTP_PROXY" | "HTTPS_PROXY" | "ALL_PROXY");
-        let is_an_address =
-            is_a_proxy || upper_case.ends_with("_BASE_URL") || upper_case.ends_with("_ENDPOINT");
-        if !is_an_address || owner.is_some() || value.is_empty() {
+        if !is_an_address(&upper_case) || owner.is_some() || value.is_empty() {
             return;
         }
-        if is_a_proxy || MODEL_VENDORS.split(' ').any(|vendor| upper_case.starts_with(vendor)) {
+        if is_a_proxy(&upper_case)
+            || MODEL_VENDORS.split(' ').any(|vendor| upper_case.starts_with(vendor))
+        {
             self.redirects(when, line, name, value);
         } else {
             self.add(EffectKind::Connects, when, line, &Origin::named(name), value);

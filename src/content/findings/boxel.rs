@@ -141,7 +141,7 @@ pub fn examine(file: &TextFile, report: &mut Report) {
 
 /// The file of the item that a local module resolves to.
 fn locate(file: &TextFile, module: &str) -> Option<PathBuf> {
-    let mut paths = spellings(module).map(|path| paths::tidy(&file.subject.folder().join(path)));
+    let mut paths = spellings(module).map(|path| paths::tidy(&file.subject.folder.join(path)));
     paths.find(|path| match file.outline.kind_at(path) {
         Some(kind) => !matches!(kind, EntryKind::Dangling | EntryKind::Escaping),
         None => file.outline.is_behind_a_link(path),
@@ -155,7 +155,7 @@ fn examine_exports(file: &TextFile, report: &mut Report) {
         return;
     }
     let (path, exports) =
-        (paths::tidy(&file.subject.folder().join(file.path)), exports_in(file.text));
+        (paths::tidy(&file.subject.folder.join(file.path)), exports_in(file.text));
     for tool in declared(file.main_header) {
         if let Some((module, export)) = code_ref(tool, "module").zip(code_ref(tool, "name"))
             && !exports.contains(export)

@@ -14,7 +14,10 @@ pub fn examine(file: &TextFile, format: Format, report: &mut Report) {
     if matches!(format, Format::Plain | Format::Instructions) {
         return;
     }
-    let mut declared = match effects::read(file.text, format) {
+    let mut declared = match effects::read(
+        &file.subject.without_private_values(file.path, format, file.text),
+        format,
+    ) {
         Ok(declared) => declared,
         Err(error) => {
             let what = format!("{} could not be read: {error}", file.path);

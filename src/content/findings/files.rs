@@ -11,8 +11,7 @@ use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-const SCRIPT_EXTENSIONS: &str =
-    "sh bash zsh fish py js mjs cjs ts gts gjs rb pl php lua ps1 bat cmd vbs applescript";
+const SCRIPT_EXTENSIONS: &str = "sh bash zsh fish py js mjs cjs ts gts gjs rb pl php lua ps1 bat cmd vbs applescript mts cts ksh r";
 /// Longer than any hash or key that a document quotes.
 const BLOB_LENGTH: usize = 400;
 
@@ -110,8 +109,21 @@ pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Se
     }
 }
 
+/// A script, an executable, or what may be one: bytecode, an archive, a file too large to examine.
+fn is_a_program(entry: &Entry, bytes: Option<&[u8]>) -> bool {
+    let is_opaque = || match bytes {
+        Some(bytes) => {
+            !is_text(entry, bytes) && describe(entry, Some(bytes)).1 == Some(Severity::Medium)
+        }
+        None => !entry.is_secret,
+    };
+    entry.kind == EntryKind::File
+        && (entry.executable || is_script(entry, bytes.unwrap_or_default()) || is_opaque())
+}
+
 pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
     let target = entry.link.as_deref().unwrap_or(&entry.path);
+    report.holds_a_program |= is_a_program(entry, bytes);
     match entry.kind {
         EntryKind::Escaping | EntryKind::Outside => {
             report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
@@ -123,7 +135,13 @@ pub fn examine_entry(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
                 "Links to {target}, which leads nowhere; restore the target or remove the link."
             )
         }),
+        EntryKind::Private if entry.link.is_some() => {
+            report.add(Rule::LinkEscape, Severity::High, &entry.path, 1, || {
+                format!("Links to {target}, which may hold a secret and was not read.")
+            })
+        }
         EntryKind::Link | EntryKind::LeftOut | EntryKind::Private => {}
+        EntryKind::Main | EntryKind::File if entry.is_secret => {}
         EntryKind::Main | EntryKind::File => match bytes.filter(|bytes| is_text(entry, bytes)) {
             Some(bytes)
                 if entry.kind == EntryKind::File

@@ -243,7 +243,7 @@ impl MarkdownWalk<'_> {
             return;
         }
         let subject = self.file.subject;
-        let holder = subject.folder().join(self.file.path);
+        let holder = subject.folder.join(self.file.path);
         let path = paths::tidy(
             &paths::parent(&holder).join(&*percent_decode_str(target).decode_utf8_lossy()),
         );

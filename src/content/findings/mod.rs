@@ -48,7 +48,7 @@ impl TextFile<'_> {
 
     /// Whether a host that opens `path` in the item's folder gets this file, also through links.
     pub fn is_at(&self, path: &str) -> bool {
-        let locate = |path: &str| self.outline.without_links(&self.subject.folder().join(path));
+        let locate = |path: &str| self.outline.without_links(&self.subject.folder.join(path));
         self.path.eq_ignore_ascii_case(path)
             || self.outline.has_links() && locate(path) == locate(self.path)
     }

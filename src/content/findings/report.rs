@@ -14,6 +14,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub effects: Vec<Effect>,
     pub scripts: Vec<String>,
+    pub holds_a_program: bool,
     /// The internet hosts that its links name.
     pub sites: BTreeSet<String>,
     /// Link targets that must be looked up on disk, each with the finding to add if it is missing.

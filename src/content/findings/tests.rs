@@ -1,14 +1,14 @@
 //! Each shortcut that decides what is worth a closer look, against the rule behind it.
 
 use super::commands::RISKS;
-use crate::content::{Entry, EntryKind, Outline, Subject};
+use crate::content::{Entry, EntryKind, Outline};
 use crate::invariants::properties::seeded;
 use crate::model::Rule;
 use proptest::prelude::*;
 use proptest::sample::select;
 
 fn has(rule: Rule, text: &str) -> bool {
-    let subject = Subject::of_skill("/absent/a/SKILL.md".into(), None);
+    let subject = crate::invariants::skill_at("/absent/a/SKILL.md".into());
     let mut examiner = super::Examiner::new(&subject, Outline::default());
     examiner.examine(&Entry::new("ref.md".into(), EntryKind::File), Some(text.as_bytes()));
     examiner.finish().findings.iter().any(|finding| finding.rule == rule)

@@ -18,6 +18,7 @@ pub enum Stored {
 
 /// Every path that it is given is in a real folder.
 pub trait ByRealPath: Send + Sync + RefUnwindSafe {
+    const IS_A_COMMIT: bool = false;
     fn get(&self, path: &Path) -> io::Result<Stored>;
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>>;
     fn open(&self, file: &Path) -> io::Result<Box<dyn Read>>;
@@ -52,6 +53,10 @@ impl<T: ByRealPath> FollowingLinks<T> {
 }
 
 impl<T: ByRealPath> Storage for FollowingLinks<T> {
+    fn is_a_commit(&self) -> bool {
+        T::IS_A_COMMIT
+    }
+
     fn stat(&self, path: &Path) -> io::Result<Stat> {
         match self.0.get(&self.real(path)?)? {
             Stored::Plain(stat) => Ok(stat),

@@ -6,6 +6,7 @@ use super::ledger::Ledger;
 use super::tier::ChroxySkill;
 use crate::hosts::Prompt;
 use crate::model::{Scope, Status};
+use crate::text::mask;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
@@ -80,7 +81,7 @@ pub fn listing(kept: &[&ChroxySkill], ledger: &Ledger) -> Value {
         let record = ledger.record(verdict).unwrap_or(&Value::Null);
         let mut skill = json!({
             "name": verdict.name,
-            "description": verdict.description,
+            "description": mask(&verdict.description),
             "source": if verdict.scope() == Scope::Project { "repo" } else { "global" },
             "activation": header.activation.as_deref().filter(|mode| *mode == "manual").unwrap_or("auto"),
             "active": verdict.status == Status::Active,

@@ -191,7 +191,7 @@ fn read_skill(
     explain_unread_header(&mut verdict, &header, bytes);
     let peeked = header::read(&String::from_utf8_lossy(&bytes[..bytes.len().min(PEEK_BYTES)]));
     ChroxySkill {
-        body: if verdict.status.loads() { body.to_owned() } else { String::new() },
+        body: if verdict.status.loads() && !is_private { body.to_owned() } else { String::new() },
         peeked_priority: peeked.priority.unwrap_or(DEFAULT_PRIORITY),
         not_text: why_not_text(bytes),
         loads_anyway: false,

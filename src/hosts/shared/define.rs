@@ -16,7 +16,12 @@ impl Scan<'_> {
     pub fn define_skill(&self, file: &Path, source: &Source) -> Arc<Definition> {
         let define = || {
             let doc = self.doc(file);
-            let mut subject = Subject::of_skill(file.to_owned(), source.project.clone());
+            // A skill that is a clone by itself is still part of the project.
+            let project = source
+                .project
+                .as_deref()
+                .map(|top| self.checkouts.project_of(top, paths::parent(file)).to_owned());
+            let mut subject = Subject::of_skill(file.to_owned(), project, &self.checkouts);
             subject.named_files = boxel::local_modules(&doc.header);
             let runs_outside = self.files_run_outside(&subject, &doc);
             Definition {
@@ -27,7 +32,11 @@ impl Scan<'_> {
         };
         // A file can be both the user's and, through a link, the project's.
         let known = self.skills.get(file, define);
-        if known.subject.project == source.project { known } else { define().into() }
+        if known.subject.project.is_some() == source.project.is_some() {
+            known
+        } else {
+            define().into()
+        }
     }
 
     /// The project's files that a skill's hooks and commands name, and that are no part of it.
@@ -53,12 +62,18 @@ impl Scan<'_> {
         self.definitions.get(&key, || self.describe(row, owner, file))
     }
 
+    /// The project that a folder's files belong to. It is the same from a parent folder as from inside.
+    pub fn project_of(&self, owner: &Path) -> PathBuf {
+        let top = if owner.starts_with(self.env.project()) { self.env.project() } else { owner };
+        self.checkouts.project_of(top, &owner.join("file")).to_owned()
+    }
+
     /// `CLAUDE.md` as a link to the `AGENTS.md` beside it is that same item.
     fn file_behind(&self, row: &FileRule, owner: &Path, path: &Path) -> PathBuf {
         if row.kind == Kind::Instructions && self.tree.is_link(path) {
             let target = FoundFile::at(&self.tree, path.to_owned(), true).file;
             if paths::parent(&target) == paths::parent(path)
-                && self.unread_entry(owner, &target, "").is_none()
+                && self.unread_entry(&self.project_of(owner), &target, "").is_none()
                 && !file_names::strip_suffix(&paths::name_of(path)).1
             {
                 return target;
@@ -68,15 +83,12 @@ impl Scan<'_> {
     }
 
     fn describe(&self, row: &FileRule, owner: &Path, file: PathBuf) -> Definition {
-        let project = Source::project(self.env, owner, PathBuf::new()).project.unwrap_or_default();
-        let mut definition = Definition::new(Subject::new(
-            row.kind,
-            row.format,
-            file.clone(),
-            owner.to_owned(),
-            Some(project.clone()),
-        ));
-        definition.is_users_own = row.kind == Kind::Instructions && self.is_ignored(&file, false);
+        let project = self.project_of(owner);
+        let subject = Subject::new(row.kind, file.clone(), Some(project.clone()), &self.checkouts);
+        let mut definition =
+            Definition::new(Subject { format: row.format, folder: owner.to_owned(), ..subject });
+        definition.is_users_own =
+            row.kind == Kind::Instructions && self.checkouts.ignores(&project, &file, false);
         let is_linked = self.tree.destination(&file) != file;
         if is_linked
             && let Some(entry) = self.unread_entry(&project, &file, &definition.subject.main_name())

@@ -1,7 +1,8 @@
 //! What a search of the disk turns up, before any host has judged it.
 
 use crate::files::{Tree, file_names, paths};
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 /// A file that might be a skill.
 #[derive(Clone, Debug)]
@@ -49,5 +50,25 @@ impl FoundFile {
             renamed: renamed || leads_to_renamed_file,
             leads_to_renamed_file,
         }
+    }
+}
+
+/// The parts of a repository that can matter to an agent.
+#[derive(Debug, Default)]
+pub struct Repo {
+    /// Markdown files, on or off, and whether each is a link.
+    pub markdown: Vec<(PathBuf, bool)>,
+    /// Folders and links whose name starts with a dot, where agents keep their things.
+    pub dot_folders: Vec<PathBuf>,
+    /// Files and links that could be an agent's config.
+    pub config: Vec<PathBuf>,
+    /// The folders that git ignores and that hold nothing tracked, without those inside them.
+    pub(super) ignored: HashSet<PathBuf>,
+}
+
+impl Repo {
+    /// Whether the gate's search leaves this folder out.
+    pub fn leaves_out(&self, folder: &Path) -> bool {
+        !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
     }
 }

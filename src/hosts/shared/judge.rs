@@ -2,7 +2,8 @@
 
 use super::{Definition, FoundFile, Scan, Source, Verdict};
 use crate::content::Subject;
-use crate::files::file_names;
+use crate::files::{file_names, paths};
+use crate::git::is_a_dotenv;
 use crate::model::{Scope, Status};
 use crate::syntax::Doc;
 use rayon::prelude::*;
@@ -33,13 +34,28 @@ impl Scan<'_> {
         source: &Arc<Source>,
         found: &FoundFile,
     ) -> Verdict {
-        Verdict::new(host, source, found, self.define_skill(&found.file, source))
+        let definition = self.define_skill(&found.file, source);
+        // A link that is a skill's whole folder is read wherever it leads.
+        let is_behind_a_link =
+            found.is_link || found.path != found.file && !file_names::owns_folder(&found.file);
+        let is_private = is_behind_a_link
+            && definition.subject.project.as_deref().is_some_and(|project| {
+                let target = self.tree.destination(&found.file);
+                let is_its_own = file_names::owns_folder(&found.file)
+                    && target.starts_with(paths::parent(&found.file))
+                    && !is_a_dotenv(&target);
+                !is_its_own
+                    && self.tree.exists(&target)
+                    && self.checkouts.is_private(Some(project), &target)
+            });
+        Verdict { is_private, ..Verdict::new(host, source, found, definition) }
     }
 
     pub fn built_in(&self, host: &'static str, name: &str, description: &str) -> Verdict {
         let source = Arc::new(Source::new(BUILT_IN_FOLDER.into(), Scope::Builtin));
         let found = FoundFile::at(&self.tree, Path::new(host).join(name), false);
-        let definition = Definition::new(Subject::of_skill(found.file.clone(), None));
+        let definition =
+            Definition::new(Subject::of_skill(found.file.clone(), None, &self.checkouts));
         Verdict {
             name: name.to_owned(),
             description: description.to_owned(),
@@ -67,7 +83,8 @@ impl Scan<'_> {
                 verdict.demote(Status::Unknown, unreadable.reason());
             }
             judge(&mut verdict, found, &doc);
-            if verdict.is_private {
+            // Hosts fall back on the first lines of the text, which must not be printed.
+            if verdict.is_private && doc.field("description").is_none() {
                 verdict.description.clear();
             } else if doc.header.yaml.is_none() {
                 verdict.caveats.extend(self.why_no_link(&found.file));

@@ -221,9 +221,7 @@ impl Scan<'_> {
         let target = self.tree.destination(path);
         let kind = match target.strip_prefix(project) {
             Err(_) => EntryKind::Outside,
-            Ok(inside) if paths::is_private(inside) || self.is_ignored(&target, false) => {
-                EntryKind::Private
-            }
+            Ok(_) if self.checkouts.is_private(Some(project), &target) => EntryKind::Private,
             Ok(_) => return None,
         };
         let is_through_a_link = target != path && path.starts_with(project);

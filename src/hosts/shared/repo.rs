@@ -2,34 +2,14 @@
 //! be left out, since a clone can deliver ignored files too.
 
 use super::Scan;
+use super::found::Repo;
 use super::scan::is_markdown_name;
 use crate::files::walk::{Gathered, Limit, walk};
 use crate::files::{FileType, paths};
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 const MOST_FOLDERS: usize = 500_000;
-
-/// The parts of a repository that can matter to an agent.
-#[derive(Debug, Default)]
-pub struct Repo {
-    /// Markdown files, on or off, and whether each is a link.
-    pub markdown: Vec<(PathBuf, bool)>,
-    /// Folders and links whose name starts with a dot, where agents keep their things.
-    pub dot_folders: Vec<PathBuf>,
-    /// Files and links that could be an agent's config.
-    pub config: Vec<PathBuf>,
-    /// The folders that git ignores and that hold nothing tracked, without those inside them.
-    ignored: HashSet<PathBuf>,
-}
-
-impl Repo {
-    /// Whether the gate's search leaves this folder out.
-    pub fn leaves_out(&self, folder: &Path) -> bool {
-        !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))
-    }
-}
 
 enum Sighting {
     Markdown { is_link: bool },

@@ -2,10 +2,10 @@
 
 use super::Definition;
 use super::found::FoundFile;
-use super::repo::Repo;
+use super::found::Repo;
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Asked, Env, FileType, Memo, Tree, file_names, locked, paths, tree};
-use crate::git::Git;
+use crate::git::{Checkouts, Git};
 use crate::model::Problem;
 use crate::syntax::settings::Syntax;
 use crate::syntax::{Doc, settings};
@@ -18,10 +18,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 pub struct Scan<'a> {
     pub env: &'a Env,
-    pub tree: Tree,
+    pub tree: Arc<Tree>,
+    pub checkouts: Arc<Checkouts>,
     /// Whether a search leaves out the folders that git ignores, as the gate does.
     pub skips_ignored: bool,
-    git: OnceLock<Option<Git>>,
     pub(super) definitions: Memo<Definition>,
     pub(super) skills: Memo<Definition>,
     pub(super) marketplaces: Memo<Vec<super::plugin::Offer>>,
@@ -53,15 +53,16 @@ fn is_of_interest(name: &OsStr) -> bool {
 
 impl<'a> Scan<'a> {
     pub fn new(env: &'a Env, tree: Tree, provider: Option<&'a str>) -> Self {
+        let tree = Arc::new(tree);
         Self {
             env,
             provider,
+            checkouts: Checkouts::new(tree.clone(), env),
             tree,
             docs: Memo::default(),
             listings: Memo::default(),
             skill_files: Memo::default(),
             skips_ignored: false,
-            git: OnceLock::new(),
             definitions: Memo::default(),
             skills: Memo::default(),
             marketplaces: Memo::default(),
@@ -75,22 +76,22 @@ impl<'a> Scan<'a> {
     /// Hands over what was asked of the disk. What was read is freed on another worker, since
     /// that takes milliseconds for which nobody should wait.
     pub fn finish(self) -> Asked {
-        let read = (self.docs, self.listings, self.skill_files, self.project, self.git);
+        let read = (self.docs, self.listings, self.skill_files, self.project, self.skills);
         rayon::spawn(|| drop(read));
         self.tree.take_asked()
     }
 
     pub fn git(&self) -> Option<&Git> {
-        self.git.get_or_init(|| Git::open(&self.tree, self.env)).as_ref()
+        self.checkouts.of_the_project()
     }
 
     /// With no git, nothing is ignored and everything counts as tracked.
     pub fn is_ignored(&self, path: &Path, is_folder: bool) -> bool {
-        self.git().is_some_and(|git| git.is_ignored(&self.tree, path, is_folder))
+        self.checkouts.ignores(self.env.project(), path, is_folder)
     }
 
     pub fn is_tracked(&self, path: &Path) -> bool {
-        self.git().is_none_or(|git| git.is_tracked(path))
+        self.checkouts.tracks(self.env.project(), path).unwrap_or_else(|| self.git().is_none())
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {
@@ -181,12 +182,9 @@ impl<'a> Scan<'a> {
 
     /// A supporting file of a skill, unless it is a link out of the project.
     pub fn supporting_text(&self, path: &Path, project: Option<&Path>) -> Option<String> {
-        let tree = &self.tree;
-        if !tree.exists(path)
-            || project.is_some_and(|project| !tree.real_or_same(path).starts_with(project))
-        {
-            return None;
-        }
-        Some(String::from_utf8_lossy(&tree.read(path, SETTINGS_BYTES).ok()?).into_owned())
+        let real = self.tree.real(path).ok()?;
+        let is_inside = project.is_none_or(|project| real.starts_with(project));
+        let bytes = is_inside.then(|| self.tree.read(path, SETTINGS_BYTES).ok())??;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

@@ -7,7 +7,7 @@ mod scripts;
 mod sort;
 mod table;
 
-use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Source, Verdict, by_id, chroxy};
+use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Verdict, by_id, chroxy};
 use crate::content::effects::Format;
 use crate::content::{Shape, Subject};
 use crate::files::platform::IGNORES_CASE;
@@ -213,21 +213,17 @@ fn the_rest(
     if sorted.rest.is_empty() && sorted.links.is_empty() && sorted.fault.is_none() {
         return Vec::new();
     }
-    let project = Source::project(scan.env, owner, PathBuf::new()).project;
     let subject =
-        Subject::new(Kind::Files, Format::Plain, folder.clone(), owner.to_owned(), project);
-    let mut definition = Definition::new(Subject {
-        shape: Shape::NamedFiles,
-        unread_files: sorted.links,
-        ..subject
-    });
+        Subject::new(Kind::Files, folder.clone(), Some(scan.project_of(owner)), &scan.checkouts);
+    let (shape, unread_files) = (Shape::NamedFiles, sorted.links);
+    let mut definition =
+        Definition::new(Subject { shape, unread_files, folder: owner.to_owned(), ..subject });
     definition.unreadable = sorted.fault.map(Unreadable::because);
     let mut named = NamedFiles::new(scan, &mut definition);
-    // A `.env` here is no item only because it has nothing for an agent in it.
-    let (private, plain): (Vec<_>, Vec<_>) = sorted
-        .rest
-        .iter()
-        .partition(|path| paths::is_private(path) || scan.tree.destination(path) != **path);
+    // An untracked `.env` here is no item only because it has nothing for an agent in it.
+    let (private, plain): (Vec<_>, Vec<_>) = sorted.rest.iter().partition(|path| {
+        scan.checkouts.is_private(None, path) || scan.tree.destination(path) != **path
+    });
     for path in private.into_iter().filter(|path| !path.ends_with(".env")) {
         named.add(path);
     }

@@ -27,6 +27,7 @@ pub struct Sorted {
 struct Sorter<'a> {
     scan: &'a Scan<'a>,
     owner: &'a Path,
+    project: PathBuf,
     /// The files and folders that are skills or plugins.
     skills: HashSet<PathBuf>,
     keeps_the_rest: bool,
@@ -36,7 +37,10 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
     let keeps_the_rest = is_an_agent_folder(top);
     let skills =
         if keeps_the_rest { skills_and_plugins(scan, owner, top) } else { HashSet::default() };
-    let (sorter, mut sorted) = (Sorter { scan, owner, skills, keeps_the_rest }, Sorted::default());
+    let (sorter, mut sorted) = (
+        Sorter { scan, owner, project: scan.project_of(owner), skills, keeps_the_rest },
+        Sorted::default(),
+    );
     // Its type is not known, and a link is the type that gets looked up.
     let top = Reached::new(owner.join(top), top, FileType::Link);
     match sorter.step(&top) {
@@ -86,7 +90,9 @@ impl Sorter<'_> {
         let Reached { path, name, .. } = entry;
         let is_agents_own =
             name == OPENCODES_OWN || name.starts_with(AGENT_MEMORY) && !self.scan.is_tracked(path);
-        self.keeps_the_rest && !is_agents_own && !self.scan.is_ignored(path, self.is_folder(entry))
+        self.keeps_the_rest
+            && !is_agents_own
+            && !self.scan.checkouts.ignores(&self.project, path, self.is_folder(entry))
     }
 
     /// For a link to a folder that is not entered, as it leads out or in a circle.

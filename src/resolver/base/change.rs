@@ -1,14 +1,15 @@
 //! What happened to one item since the base, and which of its effects and findings are new.
 
 use super::Trees;
-use crate::content::diff::{FileDiff, Side};
+use crate::content::diff::FileDiff;
 use crate::content::effects::{Effect, Origin};
-use crate::content::{Excerpt, diff};
-use crate::files::Tree;
-use crate::model::{EffectKind, Finding, Kind, Severity, Status, When};
+use crate::content::findings::Report;
+use crate::content::{Entry, Excerpt};
+use crate::model::{EffectKind, Kind, Severity, Status, When};
+use crate::resolver::changes::{Changes, NewEffect, Version, added_lines};
 use crate::resolver::lock::State;
 use crate::resolver::{Found, Item};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -31,17 +32,9 @@ pub struct Change {
     pub files: BTreeSet<PathBuf>,
     /// Credentials are masked in them.
     pub diffs: Vec<FileDiff>,
-    pub effects: Vec<NewEffect>,
-    pub removed_effects: Vec<Effect>,
-    pub findings: Vec<Finding>,
+    pub new: Changes,
     /// Where a plugin's entry changed in its marketplace file.
     marketplace_line: Option<usize>,
-}
-
-pub struct NewEffect {
-    pub effect: Effect,
-    /// Set if it is new only because this file of the item changed.
-    pub changed_script: Option<String>,
 }
 
 /// Whether some agent is nearer to loading the item than it was.
@@ -90,32 +83,28 @@ impl Change {
         if files.is_empty() && (only_regrouped || dangles(before) && dangles(now)) {
             return None;
         }
+        // What is left of an item that cannot be read would look like a removal.
+        let diffs = if now.is_some_and(|item| item.entries().is_empty()) {
+            Vec::new()
+        } else {
+            diffs(trees, before, now)
+        };
+        let marketplace_line = trees.edited_line_of_excerpt(&item);
         let mut change = Self {
-            diffs: diffs(trees, before, now),
-            removed_effects: Vec::new(),
-            effects: Vec::new(),
-            findings: Vec::new(),
-            marketplace_line: trees.edited_line_of_excerpt(&item),
+            diffs,
+            new: Changes::default(),
+            marketplace_line,
             kind,
             item,
             comes_to_life,
             files,
         };
-        if !matches!(change.kind, ChangeKind::Unreadable(_))
-            && let Some(before) = before
-        {
-            change.removed_effects = effects_only_in(before, now);
-        }
-        if now.is_some_and(|now| !now.is_switched_off()) {
-            let known = before.filter(|_| !comes_to_life);
-            change.effects = change.new_effects(trees, known);
-            change.findings = change.new_findings(known);
-        }
+        change.new = change.what_is_new(trees, before, now);
         Some(change)
     }
 
     pub fn has_new(&self, severity: Severity) -> bool {
-        self.findings.iter().any(|finding| finding.severity == severity)
+        self.new.findings.iter().any(|finding| finding.severity == severity)
     }
 
     /// The file and line for a line of one of the item's entries.
@@ -124,113 +113,78 @@ impl Change {
         (self.item.locate(path), line)
     }
 
-    /// The lines that the change added to one of the item's files.
-    pub fn added_lines(&self, path: &str) -> impl Iterator<Item = usize> {
-        let diffs = self.diffs.iter().filter(move |diff| diff.path == path);
-        let lines = diffs.flat_map(|diff| diff.hunks.iter().flatten());
-        lines.filter(|line| line.sign == '+').map(|line| line.number)
+    pub fn first_added_line(&self, path: &str) -> Option<usize> {
+        added_lines(&self.diffs, path).next()
     }
 
-    fn new_effects(&self, trees: &Trees, before: Option<&Item>) -> Vec<NewEffect> {
-        let item = &self.item;
-        let had = identities(before);
+    fn what_is_new(&self, trees: &Trees, before: Option<&Item>, now: Option<&Item>) -> Changes {
         // A command may name a link, behind which the file changed.
         let mut changed: BTreeSet<&str> = self.diffs.iter().map(|diff| &*diff.path).collect();
-        for link in item.entries().iter().filter(|entry| entry.link.is_some()) {
-            if self.files.contains(&trees.new.real_or_same(&item.locate(&link.path))) {
+        for link in self.item.entries().iter().filter(|entry| entry.link.is_some()) {
+            if self.files.contains(&trees.new.real_or_same(&self.item.locate(&link.path))) {
                 changed.insert(&link.path);
             }
         }
-        let mut new = Vec::new();
-        for effect in &item.report.effects {
-            if !had.contains(&effect.identity()) {
-                new.push(NewEffect { effect: effect.clone(), changed_script: None });
-            } else if let Some(path) = changed.iter().find(|path| effect.depends_on(path)) {
-                let changed_script = Some(path.to_string());
-                new.push(NewEffect { effect: effect.clone(), changed_script });
-            }
-        }
-        // Nothing says what calls these, so any of them may run.
-        if matches!(item.kind(), Kind::Files | Kind::Code) {
-            let scripts: HashSet<&String> = item.report.scripts.iter().collect();
-            let told: HashSet<String> = new.iter().map(|new| new.effect.what.clone()).collect();
-            for entry in item.entries() {
-                if (entry.executable || scripts.contains(&entry.path))
-                    && !told.contains(&entry.path)
-                    && changed.contains(&*entry.path)
-                    && (entry.link.is_some()
-                        || trees.edited_file(trees.new, &item.locate(&entry.path)).is_some())
-                {
-                    new.push(self.script_effect(&entry.path));
-                }
-            }
-        }
-        new
-    }
-
-    fn script_effect(&self, path: &str) -> NewEffect {
-        let effect = Effect {
-            when: When::Use,
-            kind: EffectKind::Runs,
-            file: path.to_owned(),
-            line: self.added_lines(path).next().unwrap_or(1),
-            what: path.to_owned(),
-            origin: Origin::named("script"),
+        let nothing = Report::default();
+        let between = |before: Option<&Item>| {
+            let [before, now] =
+                [before, now].map(|item| item.map_or(&nothing, |item| &*item.report));
+            Changes::between(before, now, &changed, &self.diffs)
         };
-        NewEffect { effect, changed_script: None }
-    }
-
-    /// Lines move, so findings are matched by what they say, each earlier one once.
-    fn new_findings(&self, before: Option<&Item>) -> Vec<Finding> {
-        let mut known: HashMap<_, usize> = HashMap::new();
-        for old in before.iter().flat_map(|item| item.findings()) {
-            *known.entry((old.rule, old.severity, &old.file, &old.message)).or_default() += 1;
-        }
-        // Of two that say the same, the one on an added line is the new one.
-        let mut all: Vec<&Finding> = self.item.findings().iter().collect();
-        all.sort_by_cached_key(|found| {
-            self.added_lines(&found.file).any(|line| line == found.line)
-        });
-        let mut new = Vec::new();
-        for found in all {
-            match known.get_mut(&(found.rule, found.severity, &found.file, &found.message)) {
-                Some(left @ 1..) => *left -= 1,
-                _ => new.push(found.clone()),
+        let mut changes = between(before);
+        if now.is_none_or(|now| now.is_switched_off()) {
+            (changes.effects, changes.findings) = Default::default();
+        } else {
+            if self.comes_to_life {
+                changes = Changes { removed_effects: changes.removed_effects, ..between(None) };
             }
+            let scripts = self.changed_scripts(trees, &changed, &changes.effects);
+            changes.effects.extend(scripts);
         }
-        new.sort();
-        new
+        if matches!(self.kind, ChangeKind::Unreadable(_)) {
+            changes.removed_effects.clear();
+        }
+        changes
     }
-}
 
-fn identities(item: Option<&Item>) -> HashSet<(When, EffectKind, &Origin, &str)> {
-    item.iter().flat_map(|item| &item.report.effects).map(Effect::identity).collect()
-}
-
-fn effects_only_in(item: &Item, other: Option<&Item>) -> Vec<Effect> {
-    let shared = identities(other);
-    item.report
-        .effects
-        .iter()
-        .filter(|effect| !shared.contains(&effect.identity()))
-        .cloned()
-        .collect()
+    /// Nothing says what calls the scripts of these kinds, so any of them may run.
+    fn changed_scripts(
+        &self,
+        trees: &Trees,
+        changed: &BTreeSet<&str>,
+        told: &[NewEffect],
+    ) -> Vec<NewEffect> {
+        let item = &self.item;
+        let scripts: HashSet<&String> = item.report.scripts.iter().collect();
+        let told: HashSet<&String> = told.iter().map(|new| &new.effect.what).collect();
+        let is_new = |entry: &&Entry| {
+            matches!(item.kind(), Kind::Files | Kind::Code)
+                && (entry.executable || scripts.contains(&entry.path))
+                && !told.contains(&entry.path)
+                && changed.contains(&*entry.path)
+                && (entry.link.is_some()
+                    || trees.edited_file(trees.new, &item.locate(&entry.path)).is_some())
+        };
+        let as_effect = |Entry { path, .. }: &Entry| {
+            let (file, what, line) =
+                (path.clone(), path.clone(), self.first_added_line(path).unwrap_or(1));
+            let (when, kind, origin) = (When::Use, EffectKind::Runs, Origin::named("script"));
+            NewEffect {
+                effect: Effect { when, kind, file, line, what, origin },
+                changed_script: None,
+            }
+        };
+        item.entries().iter().filter(is_new).map(as_effect).collect()
+    }
 }
 
 fn diffs(trees: &Trees, before: Option<&Item>, now: Option<&Item>) -> Vec<FileDiff> {
-    // What is left of an item that cannot be read would look like a removal.
-    if now.is_some_and(|item| item.entries().is_empty()) {
-        return Vec::new();
-    }
-    let read = |tree: &Tree, item: Option<&Item>, other: Option<&Item>| {
-        let mut side = Side::new(true);
-        if let Some(subject) = item.and_then(|item| item.subject.as_ref()) {
-            // An old side that cannot be read has no entries, so the new one shows whole.
-            _ = subject.read(tree, side.collector(other.map_or(&[], Item::entries)));
-        }
-        side
-    };
-    let mut diffs = diff::compare(&read(trees.old, before, now), &read(trees.new, now, before));
+    let old = Version::of(trees.old, before.map(|item| &*item.found));
+    let new = Version::of(trees.new, now.map(|item| &*item.found));
+    let entries = now.map_or(&[][..], Item::entries);
+    // Where the old side cannot be read, the new one shows whole.
+    let compared = old.compare(new, entries).or_else(|_| Version::Absent.compare(new, entries));
+    let mut diffs = compared.map(|compared| compared.files).unwrap_or_default();
     diffs.retain(|diff| !diff.only_line_endings);
     diffs
 }

@@ -5,7 +5,7 @@
 mod change;
 mod edited;
 
-pub use change::{Change, ChangeKind, NewEffect, comes_to_life};
+pub use change::{Change, ChangeKind, comes_to_life};
 
 use super::lock::{Lock, Locked, VERSION_2, discover_project, path_of};
 use super::{Discovery, Found, lock};
@@ -122,7 +122,8 @@ impl Base {
             Change::between(&trees, before, now, state)
         };
         let mut changes: Vec<Change> = pairs.into_par_iter().filter_map(compare_pair).collect();
-        changes.sort_by_key(|change| (!change.has_new(Severity::High), change.effects.is_empty()));
+        changes
+            .sort_by_key(|change| (!change.has_new(Severity::High), change.new.effects.is_empty()));
         self.commit.ensure_nothing_was_missing()?;
         Ok(Comparison { base: self.clone(), discovery, changes })
     }

@@ -132,7 +132,7 @@ impl Locked {
         };
         let subject = item.subject.as_ref().context("it is a built-in")?;
         let read = subject.read(tree, |entry, bytes| {
-            let is_the_lock = subject.folder() == root && entry.path == FILE_NAME;
+            let is_the_lock = subject.folder == root && entry.path == FILE_NAME;
             if entry.is_in_digest() && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
                 let name = if entry.kind == EntryKind::Main && item.is_a_skill() {

@@ -31,8 +31,8 @@ pub fn json(text: &str) -> Result<Node> {
 }
 
 fn from_json(value: &ast::Value, lines: &LineIndex) -> Node {
-    let line = lines.line_at(value.range().start);
-    match value {
+    let (line, span) = (lines.line_at(value.range().start), value.range().start..value.range().end);
+    let node = match value {
         ast::Value::StringLit(text) => string(line, &text.value),
         ast::Value::NumberLit(number) => Node::scalar(line, number.value),
         ast::Value::BooleanLit(flag) => Node::scalar(line, &flag.value.to_string()),
@@ -50,7 +50,8 @@ fn from_json(value: &ast::Value, lines: &LineIndex) -> Node {
             };
             Node::new(line, Value::Map(object.properties.iter().flat_map(pair).collect()))
         }
-    }
+    };
+    node.at(span)
 }
 
 pub fn toml(text: &str) -> Result<Node> {
@@ -85,7 +86,7 @@ fn from_table(table: &dyn TableLike, line: usize, line_of: LineOf) -> Node {
 
 fn from_toml(value: &toml_edit::Value, line_of: LineOf) -> Node {
     let line = line_of(value.span());
-    match value {
+    let node = match value {
         toml_edit::Value::String(text) => string(line, text.value()),
         toml_edit::Value::Array(items) => Node::new(
             line,
@@ -93,5 +94,6 @@ fn from_toml(value: &toml_edit::Value, line_of: LineOf) -> Node {
         ),
         toml_edit::Value::InlineTable(table) => from_table(table, line, line_of),
         other => Node::scalar(line, other.clone().decorated("", "").to_string().trim()),
-    }
+    };
+    node.at(value.span().unwrap_or_default())
 }

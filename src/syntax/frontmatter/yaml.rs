@@ -6,6 +6,7 @@ use libyaml_safer::{EventData, Parser, ScalarStyle};
 use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 pub const NO_BREAK_SPACE: &str = "a no-break space, U+00A0, stands for a space";
@@ -94,7 +95,8 @@ fn build(yaml: &str, first_line: usize) -> Result<Builder, ParseFailure> {
             builder.has_bare_tag |= tag.is_some() && value.is_empty();
             builder.has_spaced_comma |= value.contains(" ,");
         }
-        builder.take(event.data, first_line + event.start_mark.line as usize)?;
+        let span = event.start_mark.index as usize..event.end_mark.index as usize;
+        builder.take(event.data, first_line + event.start_mark.line as usize, span)?;
     }
     Ok(builder)
 }
@@ -133,7 +135,12 @@ struct Builder {
 }
 
 impl Builder {
-    fn take(&mut self, event: EventData, line: usize) -> Result<(), ParseFailure> {
+    fn take(
+        &mut self,
+        event: EventData,
+        line: usize,
+        span: Range<usize>,
+    ) -> Result<(), ParseFailure> {
         let syntax =
             |message: &str| ParseFailure::Syntax(SyntaxError { line, message: message.into() });
         match event {
@@ -142,7 +149,7 @@ impl Builder {
             }
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 let plain = tag.map_or(style == ScalarStyle::Plain, |tag| !tag.ends_with(":str"));
-                let node = Node::new(line, Value::Scalar { text: value, plain });
+                let node = Node::new(line, Value::Scalar { text: value, plain }).at(span);
                 if style == ScalarStyle::DoubleQuoted {
                     self.parsed.escaped.push(node.clone());
                 }

@@ -3,7 +3,6 @@
 
 use super::Offer;
 use super::layout::{ENTRY, Layout, on_or_off};
-use crate::content::effects::Format;
 use crate::content::{Excerpt, Shape, Subject, effects};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::paths;
@@ -30,8 +29,10 @@ pub fn describe(
     offers: &[Offer],
     extent: Extent,
 ) -> Definition {
-    let subject =
-        Subject::new(Kind::Plugin, Format::Plain, folder.to_owned(), folder.to_owned(), project);
+    let subject = Subject {
+        folder: folder.to_owned(),
+        ..Subject::new(Kind::Plugin, folder.to_owned(), project, &scan.checkouts)
+    };
     let mut definition =
         Definition::new(Subject { shape: Shape::NamedFiles, formats: layout.formats(), ..subject });
     definition.description = layout.field("description").as_str().unwrap_or_default().to_owned();
