@@ -1,4 +1,4 @@
-//! Finds the skills that coding agents would load in a folder, and says whether the user has
+//! Finds the skills, hooks and instructions that coding agents would load in a folder, and says whether the user has
 //! approved them. [`resolve`] is the same call that the `skillvet` TUI and commands make.
 //!
 //! ```
@@ -60,7 +60,7 @@ pub mod invariants;
 pub use files::Env;
 pub use hosts::Verdict;
 pub use model::{Finding, Kind, Problem, Rule, Scope, Severity, Status, Trust};
-pub use resolver::{Catalog, Item, Options, Skill, resolve};
+pub use resolver::{Catalog, Item, Options, resolve};
 
 /// For this package's binary only.
 #[doc(hidden)]

@@ -1,8 +1,8 @@
 //! Uses every public item as another crate would. What compiles here must keep compiling.
 
 use skillvet::{
-    Catalog, Env, Finding, Item, Kind, Options, Problem, Rule, Scope, Severity, Skill, Status,
-    Trust, Verdict, resolve,
+    Catalog, Env, Finding, Item, Kind, Options, Problem, Rule, Scope, Severity, Status, Trust,
+    Verdict, resolve,
 };
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
@@ -30,7 +30,7 @@ fn a_catalog_can_be_read_through_every_field_and_method() -> io::Result<()> {
     write(home.join(".chroxy/config.json"), "{");
     let catalog: Catalog = resolve(&Env::isolated(&home, &repo)?, &options_for("chroxy"));
 
-    let skills: Vec<&Skill> = catalog.skills().collect();
+    let skills: Vec<&Item> = catalog.skills().collect();
     let [skill] = skills[..] else { panic!("{skills:?}") };
     let (name, trust, digest): (&str, Trust, Option<&str>) =
         (skill.name(), skill.trust(), skill.digest());
@@ -134,7 +134,7 @@ const _: fn() = || {
     fn is_plain_data<T: Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>() {}
     fn sorts<T: Ord>() {}
     fn compares<T: Default + PartialEq>() {}
-    is_plain_data::<(Catalog, Env, Finding, Options, Problem, Skill, Verdict)>();
+    is_plain_data::<(Catalog, Env, Finding, Item, Options, Problem, Verdict)>();
     sorts::<(Finding, Problem)>();
     compares::<Options>();
     let _: fn() -> ExitCode = skillvet::main;

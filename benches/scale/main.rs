@@ -123,8 +123,8 @@ fn large_repo() {
     let measure = |title: &str| {
         let [git, gate, check] = medians([
             &|| tree.time(0, "git status"),
-            &|| tree.time(0, "$SKILLVET run --everything --host claude -- true"),
-            &|| tree.time(0, "$SKILLVET check --everything"),
+            &|| tree.time(0, "$SKILLVET run --host claude -- true"),
+            &|| tree.time(0, "$SKILLVET check"),
         ]);
         println!("{title}: git status {git:.1} ms");
         println!(

@@ -22,7 +22,7 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
     let mut at_place: HashMap<&str, Vec<&Verdict>> = HashMap::new();
     let mut loaded_as: HashMap<(Option<&str>, &str), Vec<&Verdict>> = HashMap::new();
     for found in &discovery.found {
-        for place in &found.places {
+        for place in &found.keys.places {
             at_place.entry(place).or_default().extend(&found.verdicts);
         }
         for verdict in
@@ -35,7 +35,7 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
     for Target { item, .. } in targets {
         let name = excerpt(&item.name);
         let verdicts_now =
-            || item.places.iter().filter_map(|place| at_place.get(&**place)).flatten();
+            || item.keys.places.iter().filter_map(|place| at_place.get(&**place)).flatten();
         if *action == Action::Enable {
             for now in verdicts_now().filter(|now| !now.status.loads()) {
                 let is_asked_about = match &options.host {

@@ -1,8 +1,8 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
-use super::{Obstacle, Plan, Target};
+use super::{Action, Obstacle, Plan, Target};
 use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{file_names, sha256};
+use crate::files::{file_names, path_text, sha256};
 use crate::hosts::chroxy::Decision;
 use crate::hosts::{Verdict, chroxy};
 use crate::model::{Kind, Scope};
@@ -35,7 +35,20 @@ impl Target {
             linking_project
                 .is_none_or(|project| keys::path_in_place_key(place).starts_with(project))
         };
-        item.places.iter().filter(counts).cloned().collect()
+        let own = item.keys.places.iter().filter(counts);
+        // A worktree's rejection is kept at the main checkout, where every worktree looks.
+        let shared = &item.keys.in_the_main_checkout;
+        let root = item
+            .subject
+            .as_ref()
+            .and_then(|subject| subject.project.as_ref())
+            .filter(|_| !shared.is_empty());
+        let is_elsewhere = |key: &&String| {
+            root.is_none_or(|root| {
+                !path_text(keys::path_in_place_key(key)).starts_with(&path_text(root))
+            })
+        };
+        own.filter(is_elsewhere).chain(shared).cloned().collect()
     }
 }
 
@@ -77,23 +90,10 @@ impl Plan<'_> {
     }
 
     pub(super) fn accept_unread(&mut self, targets: &[Target]) -> Result<()> {
-        let mut granted = HashSet::new();
-        for (target, (digest, _)) in targets.iter().zip(self.keep_copies(targets)?) {
-            for name in &target.item.unread_keys {
-                if !self.decisions.approves(name, &digest) && granted.insert((name, digest.clone()))
-                {
-                    self.changes.push(Change::Approval {
-                        name: name.clone(),
-                        digest: digest.clone(),
-                        granted: true,
-                    });
-                }
-            }
+        for (Target { item, .. }, (digest, _)) in targets.iter().zip(self.keep_copies(targets)?) {
+            self.set_approved(&item.keys.grants[0].unread, &digest, true);
             let approval = Some(Approval { digest, at: self.now });
-            self.set_places(&target.item.places, |place| Place {
-                approval: approval.clone(),
-                ..place.clone()
-            });
+            self.set_places(&item.keys.places, |place| place.approval = approval.clone());
         }
         Ok(())
     }
@@ -104,46 +104,28 @@ impl Plan<'_> {
             in_the_ledger(target).map(|verdict| (verdict, &main[..]))
         });
         self.tell_chroxy(&Decision::Approve(approved.collect()))?;
-        let mut granted = HashSet::new();
-        for (target, (digest, _)) in targets.iter().zip(&copied) {
-            let digests = [Some(digest.clone()), target.item.digest_without_bytecode()];
-            let grants = target
-                .item
-                .approval_keys
-                .iter()
-                .flat_map(|name| digests.iter().flatten().map(move |digest| (name, digest)));
-            self.set_places(&target.item.places_in_other_versions(self.decisions), |place| Place {
-                rejected_at: None,
-                ..place.clone()
-            });
-            for (name, digest) in grants {
-                if !self.decisions.approves(name, digest) && granted.insert((name, digest.clone()))
-                {
-                    self.changes.push(Change::Approval {
-                        name: name.clone(),
-                        digest: digest.clone(),
-                        granted: true,
-                    });
-                }
+        for (Target { item, .. }, (digest, _)) in targets.iter().zip(&copied) {
+            for digest in [digest].into_iter().chain(&item.digest_without_bytecode()) {
+                self.set_approved(&item.keys.grants[0].read, digest, true);
             }
+            let lift_the_rejection = |place: &mut Place| {
+                place.rejected_at = None;
+                place.rejected_digests.remove(digest);
+            };
             let approval = Approval { digest: digest.clone(), at: self.now };
-            self.set_places(&target.item.places_once_installed(), |place| Place {
-                approval: Some(
-                    place
-                        .approval
-                        .clone()
-                        .filter(|earlier| earlier.digest == *digest)
-                        .unwrap_or_else(|| approval.clone()),
-                ),
-                rejected_at: None,
-            });
-            self.set_places(&target.item.places, |place| {
-                let earlier = place.approval.clone().filter(|earlier| earlier.digest == *digest);
-                Place {
-                    approval: Some(earlier.unwrap_or_else(|| approval.clone())),
-                    rejected_at: None,
-                }
-            });
+            self.set_places(
+                item.keys.places.iter().chain(&item.places_once_installed()),
+                |place| {
+                    lift_the_rejection(place);
+                    place.approval.take_if(|earlier| earlier.digest != *digest);
+                    place.approval.get_or_insert_with(|| approval.clone());
+                },
+            );
+            let elsewhere = item.places_in_other_versions(self.decisions);
+            self.set_places(
+                elsewhere.iter().chain(&item.keys.in_the_main_checkout),
+                lift_the_rejection,
+            );
         }
         Ok(())
     }
@@ -170,9 +152,9 @@ impl Plan<'_> {
             if is_dead_link {
                 continue;
             }
-            self.set_places(&target.places_to_reject(), |place| Place {
-                rejected_at: place.rejected_at.or(Some(now)),
-                ..place.clone()
+            self.set_places(&target.places_to_reject(), |place| {
+                place.rejected_at.get_or_insert(now);
+                place.rejected_digests.extend(target.digest.clone());
             });
         }
         self.withdraw_grants(targets);
@@ -187,41 +169,63 @@ impl Plan<'_> {
 
     /// Approval follows content, so it is withdrawn in every checkout that has this content.
     pub(super) fn forget(&mut self, targets: &[Target]) {
-        let mut places = BTreeSet::new();
-        for Target { item, digest, .. } in targets {
-            places.extend(
-                item.places.iter().cloned().chain(item.places_in_other_versions(self.decisions)),
-            );
-            let without_bytecode = item.digest_without_bytecode();
-            let last_approved = item.decided.approval.as_ref().map(|approval| &approval.digest);
-            for digest in
-                BTreeSet::from_iter(digest.iter().chain(last_approved).chain(&without_bytecode))
-            {
-                for name in item
-                    .approval_keys
-                    .iter()
-                    .chain(&item.unread_keys)
-                    .filter(|key| self.decisions.approves(key, digest))
-                {
-                    let (name, digest) = (name.clone(), digest.clone());
-                    self.changes.push(Change::Approval { name, digest, granted: false });
-                }
-                let relies_on_it = |(key, place): &(&String, &Place)| {
-                    place.approval.as_ref().is_some_and(|approval| approval.digest == *digest)
-                        && place.rejected_at.is_none()
-                        && (item.kind() == crate::model::Kind::Plugin
-                            || key.starts_with("installed ")
-                            || item
-                                .labels
-                                .contains(&file_names::label(&keys::path_in_place_key(key))))
-                };
-                places.extend(
-                    self.decisions.places.iter().filter(relies_on_it).map(|(key, _)| key.clone()),
-                );
-            }
+        let mut rejections = Vec::new();
+        for target @ Target { item, .. } in targets {
+            let earlier = item.places_in_other_versions(self.decisions);
+            let versions = self.versions_of(target, &earlier);
+            let grants =
+                item.keys.grants.iter().flat_map(|grant| grant.read.iter().chain(&grant.unread));
+            let keys: Vec<String> = grants.chain(&item.keys.of_other_versions).cloned().collect();
+            versions.iter().for_each(|digest| self.set_approved(&keys, digest, false));
+            let relies_on_one = |(key, place): &(&String, &Place)| {
+                place.approval.as_ref().is_some_and(|approval| versions.contains(&approval.digest))
+                    && place.rejected_at.is_none()
+                    && (item.kind() == Kind::Plugin
+                        || key.starts_with("installed ")
+                        || item.labels.contains(&file_names::label(&keys::path_in_place_key(key))))
+            };
+            self.set_places(item.keys.places.iter().chain(&earlier), |place| {
+                *place = Place::default()
+            });
+            let others = self.decisions.places.iter().filter(relies_on_one).map(|(key, _)| key);
+            self.set_places(others, |place| place.approval = None);
+            rejections.extend(&item.keys.in_the_main_checkout);
         }
-        self.set_places(&Vec::from_iter(places), |_| Place::default());
+        self.set_places(rejections, |place| {
+            (place.rejected_at, place.rejected_digests) = Default::default()
+        });
         self.withdraw_grants(targets);
+    }
+
+    /// The digest that it has now, and every one that was approved at its places.
+    fn versions_of(
+        &self,
+        Target { item, digest, .. }: &Target,
+        more_places: &[String],
+    ) -> BTreeSet<String> {
+        let places: HashSet<&String> =
+            item.keys.where_rejections_lie().chain(more_places).collect();
+        let mut versions =
+            BTreeSet::from_iter(digest.clone().into_iter().chain(item.digest_without_bytecode()));
+        versions.extend(item.decided.approval.iter().map(|approval| approval.digest.clone()));
+        let approves = |action: &str| {
+            [Action::Approve, Action::AcceptUnread].iter().any(|one| one.words()[0] == action)
+        };
+        for record in self.decisions.log.iter().filter(|record| approves(&record.action)) {
+            let logged = record
+                .items
+                .iter()
+                .filter(|logged| logged.path.as_ref().is_some_and(|path| places.contains(path)));
+            versions.extend(logged.filter_map(|logged| logged.digest.clone()));
+            // A plugin's skills and its other versions are only among the changes.
+            versions.extend(record.changes.iter().filter_map(|change| match change {
+                Change::Place { path, after, .. } if places.contains(path) => {
+                    Some(after.approval.clone()?.digest)
+                }
+                _ => None,
+            }));
+        }
+        versions
     }
 
     fn tell_chroxy(&mut self, decision: &Decision) -> Result<()> {
@@ -233,12 +237,33 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn set_places(&mut self, paths: &[String], decide: impl Fn(&Place) -> Place) {
-        for path in paths {
-            let before = self.decisions.places.get(path).cloned().unwrap_or_default();
-            let after = decide(&before);
-            if after != before && self.changed_places.insert(path.clone()) {
-                self.changes.push(Change::Place { path: path.clone(), before, after });
+    fn set_approved(&mut self, keys: &[String], digest: &str, granted: bool) {
+        for key in keys.iter().filter(|key| self.decisions.approves(key, digest) != granted) {
+            let (name, digest) = (key.clone(), digest.to_owned());
+            if self.changed_approvals.insert((name.clone(), digest.clone())) {
+                self.changes.push(Change::Approval { name, digest, granted });
+            }
+        }
+    }
+
+    fn set_places<'k>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'k String>,
+        edit: impl Fn(&mut Place),
+    ) {
+        for key in keys {
+            // Two items can share a place, which then changes in one step.
+            let planned = self.changed_places.get(key).map(|&index| &mut self.changes[index]);
+            if let Some(Change::Place { after, .. }) = planned {
+                edit(after);
+                continue;
+            }
+            let before = self.decisions.places.get(key).cloned().unwrap_or_default();
+            let mut after = before.clone();
+            edit(&mut after);
+            if after != before {
+                self.changed_places.insert(key.clone(), self.changes.len());
+                self.changes.push(Change::Place { path: key.clone(), before, after });
             }
         }
     }

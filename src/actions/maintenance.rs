@@ -3,34 +3,24 @@
 use super::Outcome;
 use crate::files::{Env, path_text, platform, write};
 use crate::git::{Gaps, clean_clone};
-use crate::resolver::Found;
-use crate::resolver::lock::{
-    Lock, Locked, VERSION_1, VERSION_2, discover_project, gap_in_project, lock_file,
-};
+use crate::resolver::incomplete::gap_in_project;
+use crate::resolver::lock::{Lock, lock_file};
+use crate::resolver::snapshot::{Snapshot, compare};
 use crate::store::{Change, Store, copies};
 use crate::text::{byte_size, count, json, some_of};
 use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
 
-/// A lock that left something out would pass for complete, so anything unreadable is an error.
-pub fn write_lock(env: &Env, everything: bool) -> Result<Outcome> {
-    let earlier = Lock::read(env)?;
-    let kept_version = earlier.as_ref().map_or(VERSION_1, |lock| lock.version);
-    let (is_new, version) = (earlier.is_none(), if everything { VERSION_2 } else { kept_version });
-    let discovery = discover_project(clean_clone(env, std::iter::empty()), env, version)?;
-    let gaps = Gaps::find(env);
-    if let Some(gap) = gap_in_project(&gaps, &discovery, earlier.as_ref()) {
+pub fn write_lock(env: &Env) -> Result<Outcome> {
+    let earlier = Lock::read(env)?.map(|lock| lock.snapshot());
+    let (discovery, now) = Snapshot::take(clean_clone(env, std::iter::empty()), env)?;
+    let (is_new, before, gaps) = (earlier.is_none(), earlier.unwrap_or_default(), Gaps::find(env));
+    if let Some(gap) = gap_in_project(&gaps, &discovery, &compare(&before, &now)) {
         bail!("cannot lock: {}; first run: {}", gap.describe(env), gap.remedy());
     }
     if let Some(problem) = discovery.problems.first() {
         bail!("cannot lock: {}: {}", env.short(&problem.path), problem.message);
     }
-    let tree = discovery.tree();
-    let lock_one = |item: &std::sync::Arc<Found>| {
-        Locked::of(&tree, env.project(), item)
-            .with_context(|| format!("cannot lock {}", item.first_verdict().location(env)))
-    };
-    let lock = Lock::new(version, discovery.found.par_iter().map(lock_one).collect::<Result<_>>()?);
+    let lock = Lock::of(now)?;
     let (file, mut text) = (lock_file(env), Vec::new());
     json::write(&mut text, &lock)?;
     let write = || {
@@ -43,7 +33,7 @@ pub fn write_lock(env: &Env, everything: bool) -> Result<Outcome> {
     write().with_context(|| format!("cannot write {}", path_text(&file)))?;
     let mut outcome = Outcome::of(format!(
         "Locked {} in {}.",
-        count(lock.items().count(), if version == VERSION_1 { "skill" } else { "item" }),
+        count(discovery.found.len(), "item"),
         env.short(&file)
     ));
     // Nothing here can tell what the other gaps hold.

@@ -21,6 +21,7 @@ use crate::store::{Change, Decisions, LoggedItem, Record, Store};
 use crate::syntax::settings::FileEdits;
 use crate::text::{count, excerpt};
 use anyhow::{Result, ensure};
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -106,8 +107,9 @@ struct Plan<'a> {
     decisions: &'a Decisions<Vec<Record>>,
     now: jiff::Timestamp,
     changes: Vec<Change>,
-    /// Two items can share a place, which must change only once.
-    changed_places: std::collections::HashSet<String>,
+    /// Each with its position in `changes`.
+    changed_places: HashMap<String, usize>,
+    changed_approvals: HashSet<(String, String)>,
     outcome: Outcome,
 }
 
@@ -119,7 +121,8 @@ impl<'a> Plan<'a> {
             decisions,
             now,
             changes: Vec::new(),
-            changed_places: Default::default(),
+            changed_places: HashMap::new(),
+            changed_approvals: HashSet::new(),
             outcome: Outcome::default(),
         }
     }
@@ -233,8 +236,7 @@ pub fn perform(
 fn with_their_skills(targets: &[Target]) -> Vec<Target> {
     let tree = Tree::disk();
     let skills = targets.iter().flat_map(|target| target.item.read_its_skills(&tree));
-    let mut seen: std::collections::HashSet<_> =
-        targets.iter().map(|target| target.item.id.clone()).collect();
+    let mut seen: HashSet<_> = targets.iter().map(|target| target.item.id.clone()).collect();
     targets
         .iter()
         .cloned()
@@ -269,7 +271,7 @@ pub fn obstacle_to_rejecting(
 fn logged_item(target: &Target) -> LoggedItem {
     LoggedItem {
         name: excerpt(&target.item.name),
-        path: target.item.places.first().cloned(),
+        path: target.item.keys.places.first().cloned(),
         digest: target.digest.clone(),
     }
 }

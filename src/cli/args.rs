@@ -32,6 +32,9 @@ pub struct Args {
     /// Chroxy's provider [default: its configured one, else claude-tui]
     #[arg(long, global = true, value_name = "ID")]
     pub provider: Option<String>,
+    /// Count every kind of item, as is the default
+    #[arg(long, global = true)]
+    pub everything: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
@@ -104,12 +107,9 @@ pub enum Command {
     Prune,
     /// Exit 1 if anything needs review
     Check {
-        /// Count your own new skills too, and those that no agent reads
+        /// Count your own new items too, and those that no agent reads
         #[arg(long)]
         all: bool,
-        /// Count new hooks, instructions and all else too, not only skills
-        #[arg(long)]
-        everything: bool,
         /// Compare the project with skillvet.lock instead of with your decisions
         #[arg(long)]
         locked: bool,
@@ -123,22 +123,15 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t)]
         format: Format,
     },
-    /// Write skillvet.lock for the project's skills, or for all its items
-    Lock {
-        /// Cover every kind of item, in a lock of version 2
-        #[arg(long)]
-        everything: bool,
-    },
+    /// Write skillvet.lock for the project's items
+    Lock,
     /// Review what needs it, then become COMMAND
     Run {
-        /// Count new hooks, instructions and all else too, not only skills
-        #[arg(long)]
-        everything: bool,
         /// The agent and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
-    /// Print shell functions that put `run --everything` before each agent on PATH
+    /// Print shell functions that put `run` before each agent on PATH
     Init {
         /// The shell that will evaluate them
         shell: Shell,

@@ -1,15 +1,12 @@
-//! A check's result as text and as JSON.
+//! A check's result as text.
 
+use super::Output;
 use super::check_result::{CheckResult, Failure};
-use super::json_forms::{OtherJson, ProblemJson, SCHEMA, SkillJson};
-use super::{Output, json_forms};
-use crate::files::path_text;
 use crate::model::Severity;
 use crate::pages;
 use crate::pages::Page;
 use crate::resolver::Discovery;
 use crate::text::{Line, count, look};
-use serde::Serialize;
 
 pub fn write_text(out: &mut Output, result: &CheckResult) -> std::io::Result<()> {
     let env = &result.discovery.env;
@@ -56,34 +53,4 @@ pub fn write_problems(out: &mut Output, discovery: &Discovery) -> std::io::Resul
         out.line(&Line::new("  next: ", look::FAINT).with(problem.advice, look::PLAIN))?;
     }
     Ok(())
-}
-
-pub fn as_json(result: &CheckResult) -> impl Serialize {
-    #[derive(Serialize)]
-    struct Checked<'a> {
-        schema: u32,
-        ok: bool,
-        items: Vec<serde_json::Value>,
-        skills: Vec<SkillJson<'a>>,
-        others: Vec<OtherJson<'a>>,
-        problems: Vec<ProblemJson<'a>>,
-    }
-    let brief = |Failure { state, name, path, message, next, .. }: &Failure| serde_json::json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next});
-    let failing = result.failures.iter().filter_map(|failure| failure.item.as_deref());
-    let (skills, others): (Vec<_>, Vec<_>) = failing.partition(|item| item.is_a_skill());
-    let entries: Vec<SkillJson> = skills
-        .into_iter()
-        .flat_map(|item| {
-            item.verdicts.iter().map(move |verdict| SkillJson::in_a_report(item, verdict))
-        })
-        .collect();
-    let items = result.failures.iter().map(brief).collect();
-    Checked {
-        schema: SCHEMA,
-        ok: result.is_clean(),
-        items,
-        skills: entries,
-        others: others.into_iter().map(OtherJson::new).collect(),
-        problems: json_forms::problems(&result.discovery.problems),
-    }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 /// One reason for the check to fail.
+#[derive(Clone)]
 pub struct Failure {
     /// `new`, `changed`, `rejected` or `unreadable`; against a lock also `added` or `removed`.
     pub state: &'static str,
@@ -19,8 +20,6 @@ pub struct Failure {
 pub struct CheckResult {
     pub failures: Vec<Failure>,
     pub discovery: Discovery,
-    /// How many new items other than skills were not counted.
-    pub left_out: usize,
     /// False against a lock or a base, where deciding would not clear the failures.
     pub goes_by_decisions: bool,
 }

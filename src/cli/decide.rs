@@ -4,7 +4,7 @@ use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::model::Severity;
 use crate::pages::Page;
-use crate::resolver::{Ignored, Options, Selected, discover, select};
+use crate::resolver::{Counting, Ignored, Options, Selected, discover, select};
 use crate::store::Store;
 use crate::{actions, pages};
 use anyhow::{Context, Result, ensure};
@@ -53,7 +53,7 @@ impl Invocation {
 
     pub(super) fn accept_the_rest(&mut self) -> Result<u8> {
         let discovery = discover(&self.env, &self.options.with(Ignored::Skip));
-        let due = discovery.items_to_review(&discovery.tree(), false, |_| true);
+        let due = discovery.items_to_review(&discovery.tree(), Counting::Usual);
         let rest: Vec<Target> =
             due.iter().filter(|item| item.can_be_accepted_unread()).map(Target::of).collect();
         self.say_if_waiting()?;
@@ -66,10 +66,9 @@ impl Invocation {
         };
         if due.len() > rest.len() {
             let left = crate::text::count(due.len() - rest.len(), "item");
-            outcome.notes.push(format!(
-                "{left} must still be read; see `skillvet check --everything{}`.",
-                self.flags
-            ));
+            outcome
+                .notes
+                .push(format!("{left} must still be read; see `skillvet check{}`.", self.flags));
         }
         self.report(outcome)
     }

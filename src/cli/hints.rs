@@ -42,6 +42,20 @@ impl<'a> Hints<'a> {
         Some(self.discovery.problems.iter().find(|problem| problem.path == store)?.advice.into())
     }
 
+    /// For an item that cannot be read. A slip in saving it is better mended than rejected.
+    pub fn mend_or_reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
+        match &item.unreadable {
+            Some(unreadable) if unreadable.is_a_slip => (
+                format!(
+                    "mend {}, then run `skillvet check` again",
+                    self.discovery.env.short(item.file())
+                ),
+                None,
+            ),
+            _ => self.reject(item),
+        }
+    }
+
     /// Rejects the item, after clearing whatever would make that fail. Also gives that obstacle.
     pub fn reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
         let (env, reject) = (&self.discovery.env, self.command("reject", item));
@@ -68,7 +82,7 @@ impl<'a> Hints<'a> {
             .map(|digest| format!("{} --digest {digest}", self.command("approve", item)));
         let mut hints = Vec::from_iter(approve);
         let position = if item.trust == Trust::Rejected { 0 } else { hints.len() };
-        hints.insert(position, self.reject(item).0);
+        hints.insert(position, self.mend_or_reject(item).0);
         hints
     }
 }

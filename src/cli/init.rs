@@ -13,7 +13,7 @@ const BASH_AND_ZSH: &str = r#"if alias AGENT >/dev/null 2>&1; then
     *) unalias AGENT; echo 'skillvet: replaced your alias AGENT' >&2 ;;
   esac
 fi
-function AGENT { command skillvet run --everything -- AGENT "$@"; }
+function AGENT { command skillvet run -- AGENT "$@"; }
 "#;
 
 /// In fish an alias is a function, so the new one takes its place.
@@ -21,7 +21,7 @@ const FISH: &str = r#"if functions -q AGENT; and not functions AGENT | string ma
   echo 'skillvet: replaced your alias AGENT' >&2
 end
 function AGENT --description 'Review, then start AGENT'
-  command skillvet run --everything -- AGENT $argv
+  command skillvet run -- AGENT $argv
 end
 "#;
 

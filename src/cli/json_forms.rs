@@ -1,12 +1,14 @@
 //! The JSON form of items and problems. Fields may be added, never removed or retyped.
 
+use super::check_result::Failure;
 use crate::content::effects::Effect;
 use crate::content::findings::powers;
 use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
-use crate::resolver::Item;
+use crate::resolver::base::Change;
+use crate::resolver::{Counting, Discovery, Item};
 use crate::text::mask;
 use serde::Serialize;
 use std::borrow::Cow;
@@ -28,6 +30,7 @@ pub struct SkillJson<'a> {
     shadowed_by: Option<String>,
     trust: Trust,
     needs_review: bool,
+    review_reason: &'static str,
     digest: Option<&'a str>,
     ledger: Option<&'a LedgerHash>,
     findings: &'a [Finding],
@@ -48,6 +51,7 @@ pub struct OtherJson<'a> {
     trust: Trust,
     unread: bool,
     needs_review: bool,
+    review_reason: &'static str,
     digest: Option<&'a str>,
     files: Vec<String>,
     effects: Vec<EffectJson<'a>>,
@@ -111,11 +115,12 @@ impl<'a> OtherJson<'a> {
             trust: item.trust,
             unread: item.is_unread,
             needs_review: item.needs_review(),
+            review_reason: item.ruling(Counting::Usual).reason(),
             digest: item.digest(),
             files: read.map(|entry| path_text(item.locate(&entry.path))).collect(),
             effects: effects_of(item),
             findings: item.findings(),
-            not_followed: &item.not_followed,
+            not_followed: &item.definition().not_followed,
         }
     }
 }
@@ -145,6 +150,7 @@ impl<'a> SkillJson<'a> {
                 .map(|winner| winner.path.as_ref().map_or("builtin".into(), path_text)),
             trust: item.trust,
             needs_review: item.needs_review(),
+            review_reason: item.ruling(Counting::Usual).reason(),
             digest: item.digest(),
             ledger: verdict.ledger.as_deref(),
             findings: item.findings(),
@@ -167,4 +173,85 @@ pub fn problems(problems: &[Problem]) -> Vec<ProblemJson<'_>> {
         .iter()
         .map(|problem| ProblemJson { path: path_text(&problem.path), message: &problem.message })
         .collect()
+}
+
+/// What any check prints.
+#[derive(Serialize)]
+pub struct CheckJson<'a> {
+    pub schema: u32,
+    pub ok: bool,
+    pub items: Vec<FailureJson<'a>>,
+    pub skills: Vec<SkillJson<'a>>,
+    pub others: Vec<OtherJson<'a>>,
+    pub problems: Vec<ProblemJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<serde_json::Value>,
+}
+
+impl<'a> CheckJson<'a> {
+    pub fn new(
+        discovery: &'a Discovery,
+        items: Vec<FailureJson<'a>>,
+        failing: impl Iterator<Item = &'a Item>,
+    ) -> Self {
+        let (skills, others): (Vec<_>, Vec<_>) = failing.partition(|item| item.is_a_skill());
+        let entries = |item: &'a Item| {
+            item.verdicts.iter().map(move |verdict| SkillJson::in_a_report(item, verdict))
+        };
+        Self {
+            schema: SCHEMA,
+            ok: items.is_empty() && discovery.problems.is_empty(),
+            items,
+            skills: skills.into_iter().flat_map(entries).collect(),
+            others: others.into_iter().map(OtherJson::new).collect(),
+            problems: problems(&discovery.problems),
+            base: None,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct FailureJson<'a> {
+    state: &'static str,
+    name: String,
+    path: String,
+    message: String,
+    next: String,
+    #[serde(flatten)]
+    change: Option<ChangeJson<'a>>,
+}
+
+impl<'a> FailureJson<'a> {
+    pub fn new(failure: &Failure, change: Option<ChangeJson<'a>>) -> Self {
+        let Failure { state, name, path, message, next, .. } = failure.clone();
+        Self { state, name, path: path_text(path), message, next, change }
+    }
+}
+
+/// What `--base` adds to each item.
+#[derive(Serialize)]
+pub struct ChangeJson<'a> {
+    kind: Kind,
+    fails: bool,
+    files: Vec<String>,
+    new_effects: Vec<EffectJson<'a>>,
+    removed_effects: Vec<EffectJson<'a>>,
+    new_findings: &'a [Finding],
+}
+
+impl<'a> ChangeJson<'a> {
+    pub fn new(Change { item, files, new, .. }: &'a Change, fails: bool) -> Self {
+        Self {
+            kind: item.kind(),
+            fails,
+            files: files.iter().map(path_text).collect(),
+            new_effects: new.effects.iter().map(|new| EffectJson::new(item, &new.effect)).collect(),
+            removed_effects: new
+                .removed_effects
+                .iter()
+                .map(|gone| EffectJson::new(item, gone))
+                .collect(),
+            new_findings: &new.findings,
+        }
+    }
 }

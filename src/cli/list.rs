@@ -2,8 +2,6 @@
 
 use super::json_forms::{OtherJson, ProblemJson, SCHEMA, SkillJson};
 use super::{FINE, Invocation, Output, json_forms};
-use crate::files::path_text;
-use crate::model::Trust;
 use crate::pages::{catalog as catalog_pages, row};
 use crate::resolver::{Catalog, Item, resolve};
 use crate::text::{Line, look};
@@ -19,7 +17,6 @@ struct ListJson<'a> {
     others: Vec<OtherJson<'a>>,
     problems: Vec<ProblemJson<'a>>,
     notes: Vec<ProblemJson<'a>>,
-    unreviewed: Vec<String>,
 }
 
 impl Invocation {
@@ -46,16 +43,13 @@ impl Invocation {
             let skills = catalog.skills().flat_map(|item| {
                 item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
             });
-            let others = || catalog.items().filter(|item| !item.is_a_skill());
-            let unreviewed = others().filter(|item| item.trust != Trust::Approved);
-            let unreviewed = unreviewed.map(|item| path_text(item.file())).collect();
+            let others = catalog.items().filter(|item| !item.is_a_skill());
             self.out.json(&ListJson {
                 schema: SCHEMA,
                 skills: skills.collect(),
-                others: others().map(OtherJson::new).collect(),
+                others: others.map(OtherJson::new).collect(),
                 problems: json_forms::problems(&catalog.problems),
                 notes: json_forms::problems(&catalog.notes),
-                unreviewed,
             })?;
         } else {
             write_groups(&mut self.out, &catalog)?;

@@ -21,7 +21,7 @@ mod show;
 
 use crate::actions;
 use crate::files::{Env, path_text, platform};
-use crate::resolver::{Options, SelectError};
+use crate::resolver::{Counting, Options, SelectError};
 use crate::tui::{Ending, Purpose, Session};
 use actions::Action;
 use anyhow::{Context, Result, ensure};
@@ -228,15 +228,15 @@ impl Invocation {
                 self.say_if_waiting()?;
                 self.report(actions::prune(&self.env)?)
             }
-            Command::Lock { everything } => self.lock(everything),
+            Command::Lock => self.report(actions::write_lock(&self.env)?),
             Command::Log => self.log(),
             Command::Check { base: Some(base), fail_on, format, .. } => {
                 self.check_base(&base, fail_on, format)
             }
-            Command::Check { all, everything, locked, format, .. } => {
-                self.check(check::Counted { all, everything }, locked, format)
-            }
-            Command::Run { command, everything } => self.run(&command, everything),
+            Command::Check { locked: true, format, .. } => self.check_locked(format),
+            Command::Check { all: true, format, .. } => self.check(Counting::All, format),
+            Command::Check { format, .. } => self.check(Counting::Usual, format),
+            Command::Run { command } => self.run(&command),
             Command::Serve { port, allow_origin } => {
                 let server = serve::Server::bind(&self.env, &self.options, port, allow_origin)?;
                 server.announcement().into_iter().try_for_each(|line| self.out.say(line))?;

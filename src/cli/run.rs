@@ -1,11 +1,11 @@
 //! `run`: the gate. It is a launcher because a repo can switch off an agent's own hooks.
 
-use super::check::{Counted, against_decisions, say_left_out};
+use super::check::against_decisions;
 use super::check_output::write_text;
 use super::{Invocation, NEEDS_REVIEW, Output, killed_by};
 use crate::files::{Env, path_text, platform};
 use crate::hosts::launch;
-use crate::resolver::{Ignored, Options};
+use crate::resolver::{Counting, Ignored, Options};
 use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
@@ -13,9 +13,9 @@ use std::ffi::OsString;
 use std::io::IsTerminal;
 
 impl Invocation {
-    pub(super) fn run(&mut self, command: &[OsString], everything: bool) -> Result<u8> {
+    pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
         let only_asks = matches!(command, [_, flag] if flag == "--version" || flag == "--help");
-        if !only_asks && let Some(status) = self.hold_until_reviewed(command, everything)? {
+        if !only_asks && let Some(status) = self.hold_until_reviewed(command)? {
             return Ok(status);
         }
         let mut agent = platform::command(&command[0]);
@@ -28,7 +28,7 @@ impl Invocation {
     }
 
     /// Returns an exit status if the command must not start. Its last step is always a fresh check.
-    fn hold_until_reviewed(&self, command: &[OsString], everything: bool) -> Result<Option<u8>> {
+    fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
         let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
         let launch = launch::read(
             crate::files::Tree::disk(),
@@ -44,20 +44,16 @@ impl Invocation {
         let options = &Options {
             host: self.options.host.clone().or(launch.host.map(str::to_owned)),
             provider: launch.provider.or(self.options.provider.clone()),
-            covers_the_provider: everything || can_ask,
+            is_a_check: true,
             ..self.options.with(Ignored::Skip)
         };
-        let (counted, left_out) =
-            (Counted { all: false, everything: everything || can_ask }, std::cell::Cell::new(0));
         let check = |env: &Env| {
             let flags = if env.cwd == self.env.cwd {
                 self.flags.clone()
             } else {
                 format!(" -C {}", shell_word(&path_text(&env.cwd)))
             };
-            let result = against_decisions(env, options, counted, &flags);
-            left_out.set(left_out.get() + result.left_out);
-            result
+            against_decisions(env, options, Counting::Usual, &flags)
         };
         let (mut session, mut places) = (None, launch.places);
         while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
@@ -95,7 +91,6 @@ impl Invocation {
                 return Ok(Some(NEEDS_REVIEW));
             }
         }
-        say_left_out(left_out.get())?;
         Ok(None)
     }
 }

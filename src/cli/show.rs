@@ -4,7 +4,7 @@ use super::hints::Hints;
 use super::{FINE, Invocation, Output};
 use crate::files::{Tree, path_text};
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::{Discovery, Ignored, discover, select};
+use crate::resolver::{Counting, Discovery, Ignored, discover, select};
 use crate::store::{Decisions, Record, keys, store_file};
 use crate::text::{Line, look, mask};
 use crate::{hosts, pages};
@@ -42,7 +42,7 @@ impl Invocation {
         let found = &select(&discovery, None, &[word])?[0].found;
         let reading = Reading::of(&discovery, found);
         self.out.page(&render(&discovery, &reading, self.out.width()))?;
-        if reading.item.must_be_reviewed(true) {
+        if reading.item.ruling(Counting::All).stops() {
             self.out.say("")?;
             let hints = Hints::new(&discovery, &self.flags).decisions_on(&reading.item);
             for (label, hint) in ["  next: ", "    or: "].into_iter().zip(hints) {

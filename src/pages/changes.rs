@@ -31,7 +31,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         }
         Version::of(&base.commit.tree, before.map(|found| &**found))
     } else if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
-        if item.decided_copy_is_unread {
+        if item.decided.approval_is_unread {
             page.say("Against the copy that you accepted unread.", look::CAUTION);
         } else {
             page.say("Against the copy that you approved.", look::FAINT);

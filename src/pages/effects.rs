@@ -82,7 +82,7 @@ fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
 }
 
 fn write_not_followed(page: &mut Page, item: &Item) {
-    let mut gaps = item.not_followed.clone();
+    let mut gaps = item.definition().not_followed.clone();
     let unread = item
         .entries()
         .iter()

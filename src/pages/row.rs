@@ -4,7 +4,7 @@ use super::marker;
 use crate::files::{file_names, paths};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
-use crate::resolver::{Catalog, Discovery, Found, Item};
+use crate::resolver::{Catalog, Counting, Discovery, Found, Item};
 use crate::text::{Line, count, look};
 use std::collections::BTreeMap;
 
@@ -38,7 +38,7 @@ pub fn name(item: &Found) -> Line {
 /// The same under its group's heading, which has said the folder already.
 pub fn name_in_group(item: &Found) -> Line {
     let inside = paths::relative(&item.first_verdict().source.folder, item.file());
-    match item.id.0 {
+    match item.kind() {
         Kind::Skill => name(item),
         Kind::Plugin => name(item).with(" plugin", look::FAINT),
         Kind::Files => Line::new("other files", look::ITALIC),
@@ -168,7 +168,7 @@ impl Totals {
             parts
                 .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));
         }
-        let optional = how_many(&|item| item.must_be_reviewed(true)) - to_review;
+        let optional = how_many(&|item| item.ruling(Counting::All).stops()) - to_review;
         Self { to_review, optional, backlog: super::overview::Backlog::of(catalog), parts }
     }
 

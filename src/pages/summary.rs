@@ -4,7 +4,8 @@ use super::{Page, Reading};
 use crate::content::EntryKind;
 use crate::content::findings::Report;
 use crate::model::{Finding, Rule, Severity, Status, Trust};
-use crate::resolver::{Discovery, Item};
+use crate::resolver::gate::{Owner, Pass, Ruling, Stop};
+use crate::resolver::{Counting, Discovery, Item};
 use crate::text::{Line, byte_size, count, look, quote, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.
@@ -73,8 +74,18 @@ pub fn heading(page: &mut Page, item: &Item) {
     if let Some(unreadable) = &item.unreadable {
         page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
     }
-    if let Some(exemption) = item.exemption {
-        page.say(format!("{exemption} It does not hold the gate."), look::FAINT);
+    match item.ruling(Counting::Usual) {
+        ruling @ Ruling::Passes(Pass::IgnoredDependency | Pass::UsersLocalFile) => page.say(ruling.reason(), look::FAINT),
+        Ruling::Stops(Stop::New | Stop::Changed) if item.owner == Owner::UsersLocalFile => page.say(
+            "It is your own file, but it has a high finding, allows any command, or takes in a tracked file that is no item.",
+            look::CAUTION,
+        ),
+        _ => {}
+    }
+    if item.trust != Trust::Rejected
+        && item.digest().is_some_and(|digest| item.decided.rejected_digests.contains(digest))
+    {
+        page.say("You rejected exactly this content here earlier.", look::DANGER);
     }
     if let Some(ledger) = item.ledger_mismatch() {
         page.say("Its hash differs from the agent's ledger.", look::DANGER);

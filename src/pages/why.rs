@@ -1,7 +1,7 @@
 //! Each host's verdict on a skill, with its reason.
 
 use super::Page;
-use crate::resolver::{Discovery, Item};
+use crate::resolver::{Counting, Discovery, Item};
 use crate::text::{Line, look};
 
 pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
@@ -36,6 +36,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
         );
     }
     page.gap();
+    page.say(item.ruling(Counting::Usual).reason(), look::PLAIN);
     if item.subject.is_some()
         && item.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(item.file()))
     {

@@ -1,8 +1,10 @@
 //! The second half of resolving: read what was discovered, and apply the user's decisions.
 
 use super::changes::Version;
-use super::inspect::{hash_only, inspect};
-use super::{Discovery, Found, Inspection, Item, ItemId, Skill};
+use super::decided::Decided;
+use super::inspect::inspect;
+use super::{Counting, Discovery, Found, Inspection, Item, ItemId, gate};
+use crate::content;
 use crate::content::Subject;
 use crate::content::diff::FileDiff;
 use crate::files::Tree;
@@ -28,7 +30,7 @@ impl Catalog {
     }
 
     /// One for each skill on disk, however many hosts or links reach it.
-    pub fn skills(&self) -> impl Iterator<Item = &Skill> {
+    pub fn skills(&self) -> impl Iterator<Item = &Item> {
         self.items().filter(|item| item.kind() == Kind::Skill)
     }
 
@@ -65,11 +67,10 @@ impl Catalog {
         self.item(id).is_some_and(|item| item.digest() == digest)
     }
 
-    /// With `all`, also the items that no agent reads here, and the user's own.
-    pub(crate) fn review_queue(&self, all: bool) -> Vec<Arc<Item>> {
+    pub(crate) fn review_queue(&self, counting: Counting) -> Vec<Arc<Item>> {
         worst_first(
             self,
-            self.items.iter().filter(|item| item.must_be_reviewed(all)).cloned().collect(),
+            self.items.iter().filter(|item| item.ruling(counting).stops()).cloned().collect(),
         )
     }
 }
@@ -80,43 +81,35 @@ impl Discovery {
         Arc::new(Item::new(found, inspection.map(Arc::new), &self.decisions))
     }
 
-    /// The items that need review, worst first. An item that may pass is only hashed at first.
-    pub(crate) fn items_to_review(
-        &self,
-        tree: &Tree,
-        all: bool,
-        wanted: impl Fn(&Item) -> bool + Sync,
-    ) -> Vec<Arc<Item>> {
-        let read_if_it_needs_review = |found: &Arc<Found>| {
-            let subject = found.subject.as_ref().filter(|_| !found.is_switched_off())?;
-            let before_reading = Item::new(found, None, &self.decisions);
-            if !wanted(&before_reading) {
-                return None;
-            }
-            let needs_review_with =
-                |inspection| Item::new(found, inspection, &self.decisions).must_be_reviewed(all);
-            let needs_review_unless_approved = before_reading.must_be_reviewed(all);
-            if !needs_review_unless_approved && found.is_outside_agent_folders() {
-                return None;
-            }
-            // A new plugin of the user's holds the gate only if it is past a limit, which needs no hash.
-            if !needs_review_unless_approved
-                && found.id.0 == Kind::Plugin
-                && found.unreadable.is_none()
-                && crate::content::list(tree, subject).is_ok()
-            {
-                return None;
-            }
-            let could_be_approved = [&found.approval_keys, &found.unread_keys]
-                .iter()
-                .any(|keys| keys.iter().all(|key| self.decisions.approved.contains_key(key)));
-            let could_pass = could_be_approved || !needs_review_unless_approved;
-            if could_pass && !needs_review_with(Some(Arc::new(hash_only(tree, subject)))) {
-                return None;
-            }
-            Some(self.read_item(tree, found)).filter(|item| item.must_be_reviewed(all))
+    /// The items that need review, worst first.
+    pub(crate) fn items_to_review(&self, tree: &Tree, counting: Counting) -> Vec<Arc<Item>> {
+        let doubtful =
+            self.found.par_iter().filter(|found| !self.plainly_passes(tree, found, counting));
+        let read = doubtful.map(|found| self.read_item(tree, found));
+        worst_first(self, read.filter(|item| item.ruling(counting).stops()).collect())
+    }
+
+    /// Asks the rule about the worst that an item could hold, and reads only enough to rule that out.
+    fn plainly_passes(&self, tree: &Tree, found: &Found, counting: Counting) -> bool {
+        let decided = Decided::on(found, &self.decisions);
+        let trust = decided.trust_otherwise(found);
+        let passes_with = |content| !gate::rule(found.facts(trust, content), counting).stops();
+        let Some(subject) =
+            found.subject.as_ref().filter(|_| !passes_with(gate::Content::Unreadable))
+        else {
+            return true;
         };
-        worst_first(self, self.found.par_iter().filter_map(read_if_it_needs_review).collect())
+        let passes_if_readable = passes_with(gate::Content::Risky);
+        match found.unreadable {
+            Some(_) => false,
+            // An installed plugin can be huge, and its listing shows whether it is within the limits.
+            None if passes_if_readable && found.kind() == Kind::Plugin => {
+                content::list(tree, subject).is_ok()
+            }
+            None => subject.hash(tree).is_ok_and(|content| {
+                passes_if_readable || decided.accepts(found, &content, &self.decisions).is_some()
+            }),
+        }
     }
 }
 

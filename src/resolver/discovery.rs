@@ -101,8 +101,9 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
 
 /// `only` is the host that was asked for, if there is one by that name.
 fn answers(scan: &Scan, only: Option<&Host>, options: &Options) -> Vec<(&'static str, HostAnswer)> {
+    // Chroxy starts an agent such as Claude Code, so a check for Chroxy covers that agent's skills too.
     let provider = only
-        .filter(|host| host.id == chroxy::ID && options.covers_the_provider)
+        .filter(|host| host.id == chroxy::ID && options.is_a_check)
         .and_then(|_| chroxy::agent_that_it_starts(scan));
     let is_asked =
         |id| options.host.as_deref().is_none_or(|name| name == id) || provider == Some(id);

@@ -1,18 +1,30 @@
 //! An item as discovery knows it: where it lies, and what each host does with it.
 
+use super::gate;
+use super::gate::{Facts, Owner};
+use super::keys::Keys;
 use crate::content::Subject;
 use crate::content::findings::Report;
 use crate::hosts::origin::OriginClaim;
-use crate::hosts::{LedgerHash, Verdict};
-use crate::model::{Kind, Scope, Status};
+use crate::hosts::{Definition, LedgerHash, Verdict};
+use crate::model::{Kind, Scope, Status, Trust};
 use crate::syntax::Unreadable;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-/// Identifies an item within one discovery. Disabling by rename changes it, unlike `places[0]`.
+/// Identifies an item within one discovery. Disabling by rename changes it, unlike its first place.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ItemId(pub(crate) Kind, pub(crate) OsString);
+pub struct ItemId {
+    pub(crate) kind: Kind,
+    pub(crate) identity: OsString,
+}
+
+impl ItemId {
+    pub(super) fn of(verdict: &Verdict) -> Self {
+        Self { kind: verdict.kind(), identity: verdict.identity() }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Found {
@@ -22,29 +34,50 @@ pub struct Found {
     pub(crate) verdicts: Vec<Verdict>,
     /// `None` for a built-in, which has no file.
     pub(crate) subject: Option<Subject>,
-    /// The store's keys for its real path, and then for each path that leads to it.
-    pub(crate) places: Vec<String>,
+    pub(crate) keys: Keys,
     /// The names of the files or folders by which it is reached.
     pub(crate) labels: Vec<String>,
-    /// It is approved once its digest is approved under each of these.
-    pub(crate) approval_keys: Vec<String>,
-    /// The same for an acceptance without reading, which holds in one repository only.
-    pub(crate) unread_keys: Vec<String>,
     pub(crate) claims: Vec<OriginClaim>,
     pub(crate) unreadable: Option<Unreadable>,
-    /// Findings and powers that come from where it lies.
+    /// Findings that come from where it lies.
     pub(crate) location_report: Report,
-    /// Paths that it names and that lead nowhere, and commands whose meaning lies elsewhere.
-    pub(crate) not_followed: Vec<String>,
-    /// Why it never shuts the gate, if it does not.
-    pub(crate) exemption: Option<&'static str>,
+    pub(crate) owner: Owner,
+    /// It is the user's local file, but takes in a tracked file that no item under review covers.
+    pub(crate) takes_in_unreviewed: bool,
     /// For a plugin, the skills that an approval of it covers.
     pub(crate) skills: Vec<Arc<Found>>,
 }
 
 impl Found {
+    pub(crate) fn kind(&self) -> Kind {
+        self.id.kind
+    }
+
+    pub(crate) fn definition(&self) -> &Definition {
+        &self.first_verdict().definition
+    }
+
+    /// Most hosts reach an item by the same path.
+    pub(super) fn paths(&self) -> Vec<&Path> {
+        let mut paths: Vec<_> =
+            self.verdicts.iter().filter_map(|verdict| verdict.path.as_deref()).collect();
+        paths.dedup_by_key(|path| path.as_os_str());
+        paths
+    }
+
+    /// What the gate's rule needs to know.
+    pub(super) fn facts(&self, trust: Trust, content: gate::Content) -> Facts {
+        let place = match (self.is_outside_agent_folders(), self.kind()) {
+            _ if self.is_switched_off() => gate::Place::OutOfReach,
+            (true, Kind::Plugin) => gate::Place::OnlyPublished,
+            (true, _) => gate::Place::OutsideAgentFolders,
+            (false, _) => gate::Place::InAnAgentsFolder,
+        };
+        Facts { trust, place, owner: self.owner, content }
+    }
+
     pub(crate) fn is_a_skill(&self) -> bool {
-        self.id.0 == Kind::Skill
+        self.kind() == Kind::Skill
     }
 
     pub(crate) fn first_verdict(&self) -> &Verdict {
@@ -88,7 +121,7 @@ impl Found {
     /// The copies that it loses to.
     pub(super) fn winners(&self) -> impl Iterator<Item = ItemId> {
         let winners = self.verdicts.iter().filter_map(|verdict| verdict.shadowed_by.as_ref());
-        winners.map(|winner| ItemId(self.id.0, winner.file.clone().into()))
+        winners.map(|winner| ItemId { kind: self.kind(), identity: winner.file.clone().into() })
     }
 
     pub(crate) fn loses_to(&self, other: &Found) -> bool {

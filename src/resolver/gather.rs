@@ -1,17 +1,19 @@
 //! Gathers the hosts' verdicts into one entry for each item on disk.
 
+use super::gate::Owner;
+use super::keys::{Keys, distinct};
 use super::{Found, ItemId, look_alike, plugins};
 use crate::content::Subject;
 use crate::content::findings::Report;
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::{Definition, Scan, Verdict};
+use crate::hosts::{Scan, Verdict};
 use crate::model::{Finding, Kind, Rule, Scope, Severity, Status};
-use crate::store::keys::{approval_key, place_key};
 use crate::text::mask;
 use foldhash::{HashMap, HashMapExt, HashSet};
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::path::Path;
 use std::sync::Arc;
 
 /// Whether a host shows a sign of use on this machine.
@@ -27,8 +29,7 @@ pub fn by_item(
     let mut index_of: HashMap<ItemId, usize> = HashMap::with_capacity(verdicts.len());
     let mut groups: Vec<Vec<Verdict>> = Vec::new();
     for verdict in verdicts {
-        let index =
-            *index_of.entry(ItemId(verdict.kind(), verdict.identity())).or_insert(groups.len());
+        let index = *index_of.entry(ItemId::of(&verdict)).or_insert(groups.len());
         match groups.get_mut(index) {
             Some(group) => group.push(verdict),
             None => groups.push(vec![verdict]),
@@ -40,10 +41,9 @@ pub fn by_item(
     for group in &mut groups {
         group.retain(|verdict| !verdict.is_only_a_part);
     }
-    let repository = path_text(crate::git::main_checkout(&scan.tree, scan.env.project()));
     let mut all: Vec<Arc<Found>> = groups
         .into_par_iter()
-        .map(|group| Arc::new(gather(scan, group, locks, is_in_use, &repository)))
+        .map(|group| Arc::new(gather(scan, group, locks, is_in_use)))
         .collect();
     all.sort_by_cached_key(|found| {
         let folder = found.first_verdict().source.folder.clone().into_os_string();
@@ -51,15 +51,15 @@ pub fn by_item(
             found.is_outside_agent_folders(),
             found.scope(),
             folder,
-            found.id.0,
+            found.kind(),
             found.name.to_lowercase(),
-            found.places.first().cloned(),
+            found.keys.places.first().cloned(),
         )
     });
     look_alike::report(scan.env, &mut all);
-    let unlisted = unlisted
-        .into_par_iter()
-        .map(|group| Arc::new(gather(scan, group, locks, is_in_use, &repository)));
+    note_what_local_files_take_in(scan, &mut all);
+    let unlisted =
+        unlisted.into_par_iter().map(|group| Arc::new(gather(scan, group, locks, is_in_use)));
     plugins::attach_skills(&mut all, unlisted.collect());
     all
 }
@@ -94,7 +94,6 @@ fn gather(
     mut verdicts: Vec<Verdict>,
     locks: &InstallerLocks,
     is_in_use: IsInUse,
-    repository: &str,
 ) -> Found {
     let is_direct = |verdict: &Verdict| {
         verdict.path.as_ref().is_some_and(|path| path.as_os_str() == verdict.file.as_os_str())
@@ -111,98 +110,104 @@ fn gather(
         )
     });
     let location_report = location_report(scan, &verdicts);
-    let definition = verdicts[0].definition.clone();
-    let exemption = if verdicts.iter().all(|verdict| verdict.is_left_out) {
-        Some("It lies in a folder that git ignores, so it did not come with the clone.")
-    } else {
-        definition.is_users_own.then_some("It is your own file, and did not come with the clone.")
-    };
-    let is_built_in = verdicts[0].scope() == Scope::Builtin;
+    let (lead, kind) = (&verdicts[0], verdicts[0].kind());
+    let subject = (lead.scope() != Scope::Builtin).then(|| Subject {
+        has_a_private_main_file: verdicts.iter().all(|verdict| verdict.is_private),
+        ..lead.definition.subject.clone()
+    });
+    let has_a_header = kind == Kind::Skill && subject.is_some() && !lead.is_private;
     let mut found = Found {
-        id: ItemId(verdicts[0].kind(), verdicts[0].identity()),
-        name: name_of(&verdicts[0]),
-        subject: (!is_built_in).then(|| Subject {
-            has_a_private_main_file: verdicts.iter().all(|verdict| verdict.is_private),
-            ..definition.subject.clone()
-        }),
-        unreadable: definition.unreadable.clone(),
-        not_followed: definition.not_followed.clone(),
+        id: ItemId::of(lead),
+        name: name_of(scan, lead),
+        subject,
+        unreadable: lead.definition.unreadable.clone(),
+        claims: if has_a_header {
+            locks.claims(lead, &scan.doc(&lead.file).header)
+        } else {
+            Vec::new()
+        },
+        owner: owner_of(&verdicts),
         verdicts,
         location_report,
-        exemption,
-        places: Vec::new(),
+        keys: Keys::default(),
         labels: Vec::new(),
-        approval_keys: Vec::new(),
-        unread_keys: Vec::new(),
-        claims: Vec::new(),
+        takes_in_unreviewed: false,
         skills: Vec::new(),
     };
-    match found.id.0 {
-        _ if is_built_in => return found,
-        Kind::Plugin => plugins::describe(scan, &mut found, &definition, repository),
-        Kind::Skill => describe_skill(scan, &mut found, locks),
-        _ => describe_other(scan, &mut found, &definition, repository),
-    }
-    found.unread_keys = found
-        .approval_keys
-        .iter()
-        .map(|key| crate::store::keys::unread_key(repository, key))
-        .collect();
-    if found.id.0 == Kind::Plugin {
-        return found;
-    }
-    let other_paths = paths_of(&found.verdicts).into_iter().filter(|path| *path != found.file());
-    let paths = [found.file()].into_iter().chain(other_paths);
-    found.places = distinct(paths.map(|path| place_key(found.id.0, path)).collect());
-    found.places.extend(plugins::installed_places(&found));
+    found.labels = labels_of(&found);
+    found.keys =
+        found.subject.as_ref().map(|subject| Keys::of(scan, &found, subject)).unwrap_or_default();
     found.verdicts = without_repeats(found.verdicts);
     found
 }
 
-fn describe_skill(scan: &Scan, found: &mut Found, locks: &InstallerLocks) {
-    let first = &found.verdicts[0];
-    let doc = scan.doc(&first.file);
-    if !first.is_private {
-        found.claims = locks.claims(first, &doc.header);
-    }
-    let paths = paths_of(&found.verdicts).into_iter();
-    found.labels = distinct(paths.map(file_names::label).collect());
-    found.approval_keys =
-        found.labels.iter().map(|label| approval_key(Kind::Skill, label)).collect();
-}
-
-/// `npm test` means something else in the next repository, so an effect is approved for this one.
-fn describe_other(scan: &Scan, found: &mut Found, other: &Definition, repository: &str) {
-    let (kind, subject) = (other.subject.kind, &other.subject);
-    found.name = file_names::strip_suffix(&scan.env.short(&subject.file)).0.to_owned();
-    found.labels = vec![file_names::label(&subject.file)];
-    let name = if other.has_effects || kind == Kind::Files {
-        let path = paths::relative(scan.env.project(), &subject.file);
-        format!("{repository}//{}", file_names::strip_suffix(&path).0)
-    } else {
-        subject.main_name()
+fn owner_of(verdicts: &[Verdict]) -> Owner {
+    let is_foreign = |verdict: &Verdict| {
+        verdict.scope() == Scope::Project
+            || verdict.author.is_some()
+            || verdict.is_enabled_by_project
     };
-    found.approval_keys = vec![approval_key(kind, &name)];
-}
-
-/// Most hosts reach an item by the same path.
-fn paths_of(verdicts: &[Verdict]) -> Vec<&std::path::Path> {
-    let mut paths: Vec<_> = verdicts.iter().filter_map(|verdict| verdict.path.as_deref()).collect();
-    paths.dedup_by_key(|path| path.as_os_str());
-    paths
-}
-
-fn distinct(mut all: Vec<String>) -> Vec<String> {
-    if all.len() > 1 {
-        let mut seen = HashSet::default();
-        all.retain(|text| seen.insert(text.clone()));
+    if verdicts.iter().all(|verdict| verdict.is_left_out) {
+        Owner::IgnoredDependency
+    } else if verdicts[0].definition.is_users_own {
+        Owner::UsersLocalFile
+    } else if verdicts.iter().any(is_foreign) {
+        Owner::Stranger
+    } else {
+        Owner::User
     }
-    all.shrink_to_fit();
-    all
 }
 
-/// A host's name for it, unless that is only a file name that every skill has.
-fn name_of(lead: &Verdict) -> String {
+/// A repo could otherwise speak through the user's own file, by way of an import or a link.
+fn note_what_local_files_take_in(scan: &Scan, all: &mut [Arc<Found>]) {
+    let is_reviewed = |file: &Path| {
+        let under_review = all.iter().filter(|found| {
+            found.owner == Owner::Stranger
+                && !found.is_outside_agent_folders()
+                && !found.is_switched_off()
+        });
+        under_review
+            .filter_map(|found| found.subject.as_ref())
+            .any(|subject| subject.file == file || subject.holds(file))
+    };
+    let takes_one_in = |subject: &Subject| {
+        let files = subject
+            .named_files
+            .iter()
+            .map(|name| subject.locate(name))
+            .chain([subject.file.clone()]);
+        files
+            .map(|file| scan.tree.real_or_same(&file))
+            .any(|file| scan.is_tracked(&file) && !is_reviewed(&file))
+    };
+    let flagged: Vec<usize> = (0..all.len())
+        .filter(|&index| {
+            all[index].owner == Owner::UsersLocalFile
+                && all[index].subject.as_ref().is_some_and(takes_one_in)
+        })
+        .collect();
+    for index in flagged {
+        Arc::make_mut(&mut all[index]).takes_in_unreviewed = true;
+    }
+}
+
+fn labels_of(found: &Found) -> Vec<String> {
+    let plugins = found.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
+    match found.kind() {
+        Kind::Skill => distinct(found.paths().into_iter().map(file_names::label)),
+        Kind::Plugin => [found.name.clone()]
+            .into_iter()
+            .chain(plugins.map(|plugin| plugin.id.clone()))
+            .collect(),
+        _ => vec![file_names::label(found.file())],
+    }
+}
+
+/// A file goes by its path. A skill has a host's name for it, unless every skill has that name.
+fn name_of(scan: &Scan, lead: &Verdict) -> String {
+    if !matches!(lead.kind(), Kind::Skill | Kind::Plugin) {
+        return file_names::strip_suffix(&scan.env.short(&lead.file)).0.to_owned();
+    }
     let is_unnamed = lead.name.trim().is_empty() || file_names::is_skill_file(&lead.name);
     let name = if is_unnamed { file_names::label(&lead.file) } else { lead.name.clone() };
     match &lead.author {

@@ -21,7 +21,11 @@ impl Index {
         for (position, found) in all.iter().enumerate() {
             index.by_id.entry(found.id.clone()).or_insert(position);
             for verdict in &found.verdicts {
-                index.by_name.entry((found.id.0, verdict.name.clone())).or_default().push(position);
+                index
+                    .by_name
+                    .entry((found.kind(), verdict.name.clone()))
+                    .or_default()
+                    .push(position);
             }
             for winner in found.winners() {
                 index.losers.entry(winner).or_default().push(position);
@@ -49,7 +53,7 @@ impl Discovery {
         positions.extend(index.losers.get(&found.id).into_iter().flatten());
         for verdict in &found.verdicts {
             positions.extend(
-                index.by_name.get(&(found.id.0, verdict.name.clone())).into_iter().flatten(),
+                index.by_name.get(&(found.kind(), verdict.name.clone())).into_iter().flatten(),
             );
         }
         let mut copies: Vec<_> =

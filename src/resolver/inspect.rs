@@ -71,7 +71,7 @@ pub fn inspect(
     Inspection { content, report: report.into(), broken_links, asked: tree.take_asked() }
 }
 
-/// Only the digest, which is all that an approved item needs.
+/// Only the digest, with no findings.
 pub fn hash_only(tree: &Tree, subject: &Subject) -> Inspection {
     let content = subject.hash(&tree.with_own_notes());
     let (report, broken_links, asked) = Default::default();

@@ -1,11 +1,14 @@
 //! One thing to review, with its content read and the user's decisions applied.
 
-use super::{Found, Inspection};
+use super::decided::{Accepted, Decided};
+use super::gate::Ruling;
+use super::{Counting, Found, Inspection, gate};
 use crate::content::Entry;
+use crate::content::effects::Effect;
 use crate::content::findings::Report;
 use crate::hosts::{Verdict, chroxy};
-use crate::model::{Finding, Kind, Rule, Scope, Status, Trust};
-use crate::store::{Decisions, Place};
+use crate::model::{Finding, Kind, Rule, Severity, Status, Trust};
+use crate::store::Decisions;
 use crate::syntax::Unreadable;
 use derive_more::Deref;
 use std::sync::Arc;
@@ -20,20 +23,12 @@ pub struct Item {
     /// What its content and its location give, together.
     pub(crate) report: Arc<Report>,
     pub(crate) trust: Trust,
-    /// The latest approval and rejection at any of its places.
-    pub(crate) decided: Place,
+    pub(crate) decided: Decided,
     /// It was accepted without being read.
     pub(crate) is_unread: bool,
-    /// The same of the copy in `decided`, which may be an earlier one.
-    pub(crate) decided_copy_is_unread: bool,
     /// In a catalog, only the changed lines of a changed item.
     pub(crate) lines_to_read: usize,
-    /// The hooks beside a rejected skill are still there, so its plugin takes its place at the gate.
-    holds_a_rejected_skill: bool,
 }
-
-/// An [`Item`] of the kind [`Kind::Skill`].
-pub type Skill = Item;
 
 impl Item {
     /// What to call it. A host's own name for it is in that host's [`Verdict`].
@@ -43,7 +38,7 @@ impl Item {
 
     /// What sort of thing it is.
     pub fn kind(&self) -> Kind {
-        self.id.0
+        self.found.kind()
     }
 
     /// One for each host and path that reaches it.
@@ -56,9 +51,9 @@ impl Item {
         self.trust
     }
 
-    /// Whether it makes `skillvet check --everything` fail. For a skill the flag makes no difference.
+    /// Whether it makes `skillvet check` fail.
     pub fn needs_review(&self) -> bool {
-        self.must_be_reviewed(false)
+        self.ruling(Counting::Usual).stops()
     }
 
     /// `sha256:…` over its whole content; `None` for a built-in or what could not be read.
@@ -82,29 +77,22 @@ impl Item {
 
     /// What the user did with the earlier copy, to follow "since you".
     pub(crate) fn earlier_decision(&self) -> &'static str {
-        if self.decided_copy_is_unread { "accepted it unread" } else { "approved it" }
+        if self.decided.approval_is_unread { "accepted it unread" } else { "approved it" }
     }
 
-    /// Goes by where the item lies, not by its status: our copy of a host's rules may be wrong.
-    /// With `all`, the user's own new items and those outside any agent's folder count too.
-    pub(crate) fn must_be_reviewed(&self, all: bool) -> bool {
-        let is_foreign = self.scope() == Scope::Project
-            || self.author().is_some()
-            || self.verdicts.iter().any(|verdict| verdict.is_enabled_by_project);
-        let might_hold_anything = self.unreadable.as_ref().is_some_and(|cause| !cause.dangling);
-        match self.trust {
-            _ if self.is_switched_off() => false,
-            Trust::Approved => false,
-            Trust::New | Trust::Changed if self.exemption.is_some() => all,
-            Trust::Rejected if self.exemption.is_some() && self.is_a_skill() => all,
-            Trust::Rejected if self.kind() == Kind::Plugin && self.is_outside_agent_folders() => {
-                false
-            }
-            Trust::Changed | Trust::Rejected => true,
-            Trust::New => {
-                all || (is_foreign || might_hold_anything) && !self.is_outside_agent_folders()
-            }
-        }
+    pub(crate) fn ruling(&self, counting: Counting) -> Ruling {
+        let is_risky = || {
+            self.found.takes_in_unreviewed
+                || self.report.count_of(Severity::High) > 0
+                || self.report.effects.iter().any(Effect::allows_any_command)
+        };
+        let content = match &self.found.unreadable {
+            Some(cause) if cause.dangling => gate::Content::DeadLink,
+            Some(_) => gate::Content::Unreadable,
+            None if is_risky() => gate::Content::Risky,
+            None => gate::Content::Ordinary,
+        };
+        gate::rule(self.found.facts(self.trust, content), counting)
     }
 
     /// A plugin's skills as they are now, but for any that cannot be read.
@@ -124,7 +112,7 @@ impl Item {
         };
         self.trust == Trust::New
             && self.needs_review()
-            && self.digest().is_some()
+            && self.digest().is_some_and(|digest| !self.decided.rejected_digests.contains(digest))
             && self.report.effects.is_empty()
             && !self.report.holds_a_program
             && !self.findings().iter().any(needs_a_look)
@@ -138,11 +126,6 @@ impl Item {
         content.map_or(&[], |content| &content.entries)
     }
 
-    /// Scripts that were written before there were other kinds must not start to fail on new ones.
-    pub(crate) fn counts_only_with_everything(&self) -> bool {
-        !self.is_a_skill() && self.trust == Trust::New && !self.holds_a_rejected_skill
-    }
-
     pub(crate) fn new(
         found: &Arc<Found>,
         inspection: Option<Arc<Inspection>>,
@@ -153,64 +136,20 @@ impl Item {
         if let Some(cause) = found.unreadable.as_ref().or(content_error).cloned() {
             mark_unknown(Arc::make_mut(&mut found), cause);
         }
-        let earlier = found.places_in_other_versions(decisions);
-        let places =
-            || found.places.iter().chain(&earlier).filter_map(|place| decisions.places.get(place));
-        let decided = Place {
-            approval: places().filter_map(|place| place.approval.clone()).max_by_key(|a| a.at),
-            rejected_at: places().filter_map(|place| place.rejected_at).max(),
-        };
+        let decided = Decided::on(&found, decisions);
+        let content = inspection.as_ref().and_then(|read| read.content.as_ref().ok());
+        let accepted = content
+            .filter(|_| found.unreadable.is_none())
+            .and_then(|content| decided.accepts(&found, content, decisions));
         let report = inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
-        let is_rejected = |skill: &Arc<Found>| {
-            skill.places.iter().any(|key| {
-                decisions.places.get(key).is_some_and(|place| place.rejected_at.is_some())
-            })
-        };
-        let holds_a_rejected_skill = found.skills.iter().any(is_rejected);
-        let decided_copy_is_unread = decided.approval.as_ref().is_some_and(|approval| {
-            let has = |key: &String| decisions.approves(key, &approval.digest);
-            found.unread_keys.iter().any(has) && !found.approval_keys.iter().any(has)
-        });
-        let mut item = Self {
+        Self {
+            trust: accepted.map_or_else(|| decided.trust_otherwise(&found), |_| Trust::Approved),
+            is_unread: accepted == Some(Accepted::Unread),
+            lines_to_read: report.lines,
             found,
             inspection,
             report,
-            trust: Trust::New,
             decided,
-            is_unread: false,
-            decided_copy_is_unread,
-            lines_to_read: 0,
-            holds_a_rejected_skill,
-        };
-        item.trust = item.trust_under(decisions);
-        let is_accepted = item.digest().is_some_and(|digest| {
-            item.unread_keys.iter().all(|key| decisions.approves(key, digest))
-        });
-        if is_accepted
-            && matches!(item.trust, Trust::New | Trust::Changed)
-            && item.ledger_mismatch().is_none()
-        {
-            (item.trust, item.is_unread) = (Trust::Approved, true);
-        }
-        item.lines_to_read = item.report.lines;
-        item
-    }
-
-    fn trust_under(&self, decisions: &Decisions) -> Trust {
-        let is_approved =
-            |digest| self.approval_keys.iter().all(|key| decisions.approves(key, digest));
-        if self.decided.rejected_at.is_some() {
-            Trust::Rejected
-        } else if self.ledger_mismatch().is_some() {
-            Trust::Changed
-        } else if self.digest().is_some_and(is_approved)
-            || self.has_only_gained_by_running(decisions)
-        {
-            Trust::Approved
-        } else if self.decided.approval.is_some() {
-            Trust::Changed
-        } else {
-            Trust::New
         }
     }
 }

@@ -3,24 +3,30 @@
 pub mod base;
 mod catalog;
 pub mod changes;
+mod decided;
 mod discovery;
 mod found;
+pub mod gate;
 mod gather;
+pub mod incomplete;
 mod index;
 mod inspect;
 mod item;
+mod keys;
 pub mod lock;
 mod look_alike;
 mod plugins;
 mod select;
+pub mod snapshot;
 #[cfg(all(test, unix))]
 mod tests;
 
 pub use catalog::Catalog;
 pub use discovery::{Discovery, discover, discover_in};
 pub use found::{Found, ItemId};
+pub use gate::Counting;
 pub use inspect::{Inspection, inspect};
-pub use item::{Item, Skill};
+pub use item::Item;
 pub use select::{SelectError, Selected, select};
 
 use crate::files::Env;
@@ -36,8 +42,8 @@ pub struct Options {
     /// Chroxy's provider, instead of the one in its settings.
     pub provider: Option<String>,
     pub(crate) ignored: Ignored,
-    /// Whether the skills and plugins count of the host that `host` starts in turn.
-    pub(crate) covers_the_provider: bool,
+    /// For `check` and `run`, which count more than a list shows for one host.
+    pub(crate) is_a_check: bool,
     /// Only what was added or changed since this commit.
     pub(crate) base: Option<Arc<base::Base>>,
 }

@@ -55,7 +55,7 @@ pub fn select(
         {
             by_name.entry(composed(name)).or_default().push(index);
         }
-        if found.id.0 == Kind::Plugin {
+        if found.kind() == Kind::Plugin {
             by_path.entry(composed(&path_text(exact_path(found)))).or_default().push(index);
         }
         for path in verdicts
@@ -86,7 +86,7 @@ pub fn select(
         let mut indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
         // A bare name means a skill first, then a plugin, and a path means the nearest kind.
         let rank = |index: &usize| {
-            [Kind::Skill, Kind::Plugin].map(|kind| discovery.found[*index].id.0 != kind)
+            [Kind::Skill, Kind::Plugin].map(|kind| discovery.found[*index].kind() != kind)
         };
         let best = indices.iter().map(rank).min();
         indices.retain(|index| Some(rank(index)) == best);
@@ -131,8 +131,8 @@ fn covering(discovery: &Discovery, host: Option<&str>, file: &Path) -> Vec<usize
         .iter()
         .any(|name| file_names::with_name(file, file_names::enabled).ends_with(name));
     let meant = if is_a_manifest { Kind::Plugin } else { Kind::Skill };
-    if indices.iter().any(|&index| discovery.found[index].id.0 == meant) {
-        indices.retain(|&index| discovery.found[index].id.0 == meant);
+    if indices.iter().any(|&index| discovery.found[index].kind() == meant) {
+        indices.retain(|&index| discovery.found[index].kind() == meant);
     }
     indices
 }
@@ -158,7 +158,8 @@ fn only_one(
     }
     // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
     let live = all.iter().filter(|found| found.status() != Status::Disabled).count();
-    if live <= 1 && all.iter().all(|found| found.places.first() == all[0].places.first()) {
+    if live <= 1 && all.iter().all(|found| found.keys.places.first() == all[0].keys.places.first())
+    {
         all.sort_by_key(|found| (found.file() != path, found.status()));
         all.truncate(1);
     }
@@ -191,7 +192,7 @@ impl Discovery {
                 && (other.file() == found.file()
                     || other.is_a_skill() && paths::parent(other.file()) == found.file())
         };
-        let is_unclear = found.id.0 == Kind::Plugin
+        let is_unclear = found.kind() == Kind::Plugin
             && (*path == self.env.cwd || self.found.iter().any(shares_its_folder));
         let path = if is_unclear { &exact_path(found) } else { path };
         let text = path_text(path.strip_prefix(&self.env.cwd).unwrap_or(path));

@@ -20,7 +20,7 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
     version: u64,
     /// The digests approved under each name. An approval covers that content at any path.
     pub approved: BTreeMap<String, BTreeSet<String>>,
-    /// By the path of the skill's file. A rejection covers that path, whatever its content.
+    /// By the path of the item's file. A rejection covers that path, whatever its content.
     pub places: BTreeMap<String, Place>,
     pub log: Log,
 }
@@ -32,6 +32,9 @@ pub struct Place {
     pub approval: Option<Approval>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rejected_at: Option<jiff::Timestamp>,
+    /// What was rejected here stays unapproved here, also once another version is approved.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub rejected_digests: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -76,6 +79,10 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
 impl<Log> Decisions<Log> {
     pub fn approves(&self, name: &str, digest: &str) -> bool {
         self.approved.get(name).is_some_and(|digests| digests.contains(digest))
+    }
+
+    pub fn approves_under_each(&self, keys: &[String], digest: &str) -> bool {
+        keys.iter().all(|key| self.approves(key, digest))
     }
 }
 

@@ -47,6 +47,14 @@ pub fn unread_key(repository: &str, approval_key: &str) -> String {
     format!("unread//{repository}//{approval_key}")
 }
 
+/// The key of the same place in another checkout; `None` if it does not lie in `from`.
+pub fn moved_place_key(key: &str, from: &Path, to: &Path) -> Option<String> {
+    let path = path_text(path_in_place_key(key));
+    let inside = path.strip_prefix(&path_text(from))?;
+    let kind = key.strip_suffix(&path).filter(|_| inside.starts_with(['/', '\\', '#']))?;
+    Some([kind, &path_text(to), inside].concat())
+}
+
 pub fn path_in_place_key(key: &str) -> PathBuf {
     let after_kind = key.split_once("//").filter(|(kind, _)| !kind.contains(['/', '\\']));
     text_path(after_kind.map_or(key, |(_, path)| path))

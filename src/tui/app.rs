@@ -344,7 +344,8 @@ impl App {
     pub fn reading(&self) -> Option<&Arc<Reading>> {
         let (reading, item) = (self.shown.as_ref()?.reading.as_ref()?, self.list.found()?);
         let is_same = reading.item.id == item.id
-            || !item.places.is_empty() && reading.item.places.first() == item.places.first();
+            || !item.keys.places.is_empty()
+                && reading.item.keys.places.first() == item.keys.places.first();
         is_same.then_some(reading)
     }
 

@@ -112,8 +112,8 @@ impl List {
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
         let row_of = |index| self.rows.iter().position(|row| *row == ListRow::Item(index));
         let at_place_of = |old: &Found| {
-            let place = old.places.first()?;
-            self.rows.iter().position(|row| matches!(row, ListRow::Item(index) if self.discovery.found[*index].places.first() == Some(place)))
+            let place = old.keys.places.first()?;
+            self.rows.iter().position(|row| matches!(row, ListRow::Item(index) if self.discovery.found[*index].keys.places.first() == Some(place)))
         };
         match anchor {
             Anchor::Overview => self.rows.iter().position(|row| *row == ListRow::Overview),

@@ -1,7 +1,7 @@
 //! The review queue: what needs review, worst first, one item at a time.
 
 use crate::actions::Target;
-use crate::resolver::{Catalog, Item, ItemId};
+use crate::resolver::{Catalog, Counting, Item, ItemId};
 use crate::text::count;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -16,13 +16,12 @@ pub struct Queue {
     /// Decided on screen, but not yet in the catalog.
     set_aside: HashSet<ItemId>,
     must_rewind: bool,
-    /// It also offers what needs no review, as `check --all` does.
-    offers_all: bool,
+    counting: Counting,
 }
 
 impl Queue {
-    pub fn new(offers_all: bool) -> Self {
-        Self { offers_all, ..Self::default() }
+    pub fn new(counting: Counting) -> Self {
+        Self { counting, ..Self::default() }
     }
 
     pub fn starting_at(item: &Item) -> Self {
@@ -35,13 +34,13 @@ impl Queue {
 
     /// Takes in what has come to need review since, and moves on to the first item that still does.
     pub fn advance<'a>(&mut self, catalog: &'a Catalog) -> Option<&'a Arc<Item>> {
-        let mut due = catalog.review_queue(self.offers_all);
+        let mut due = catalog.review_queue(self.counting);
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();
         due.retain(|item| !ahead.contains(&item.id) && self.is_open(&item.id));
         self.items.extend(due.iter().map(|item| (item.id.clone(), item.lines_to_read)));
         while let Some((id, _)) = self.items.get(self.at) {
             match catalog.item(id) {
-                Some(item) if item.must_be_reviewed(self.offers_all) && self.is_open(id) => {
+                Some(item) if item.ruling(self.counting).stops() && self.is_open(id) => {
                     return Some(item);
                 }
                 _ => self.at += 1,

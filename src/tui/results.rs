@@ -49,8 +49,8 @@ impl App {
         } else {
             self.follow_queue();
         }
-        let has_moved = self.list.item().map(|item| item.places.first())
-            != before.as_ref().map(|item| item.places.first());
+        let has_moved = self.list.item().map(|item| item.keys.places.first())
+            != before.as_ref().map(|item| item.keys.places.first());
         if has_moved && !was_expected && before.is_some() {
             self.drop_question();
             self.drop_waiting_keys();

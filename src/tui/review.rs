@@ -5,13 +5,14 @@ use super::queue::Queue;
 use super::seen::Seen;
 use super::{Ending, Purpose};
 use crate::pages::Tab;
+use crate::resolver::Counting;
 use crate::text::{count, look};
 
 impl App {
     pub(super) fn start_queue(&mut self) {
         self.list.marked.clear();
-        self.queue =
-            Some(Queue::new(self.totals.to_review == 0 && self.purpose == Purpose::Browse));
+        let offers_all = self.totals.to_review == 0 && self.purpose == Purpose::Browse;
+        self.queue = Some(Queue::new(if offers_all { Counting::All } else { Counting::Usual }));
         self.follow_queue();
     }
 

@@ -3,7 +3,6 @@
 use crate::support::*;
 
 const POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a214614ab2935c943f9e0ff69d22eadbb8f32b1258daaa5e2ca24d17e2393\nsize 12345\n";
-const LOCKS: [&str; 2] = ["lock", "lock --everything"];
 
 fn project() -> Tree {
     let tree = Tree::with_git();
@@ -49,36 +48,32 @@ fn assert_advice_mends(tree: &Tree, cause: &str) {
 
 #[test]
 fn what_git_ignores_is_not_locked_and_a_fresh_clone_passes() {
-    for lock in LOCKS {
-        let mut tree = project();
-        tree.write(".gitignore", "__pycache__\noutput/\n.venv\n.claude/worktrees\n").commit();
-        tree.write(".agents/skills/a/__pycache__/x.pyc", "x");
-        tree.write(".agents/skills/a/output/report.txt", "x").skill(".venv/.agents/skills/v");
-        tree.git("worktree add -q .claude/worktrees/w").ok(lock);
-        let written = tree.read("skillvet.lock");
-        for ignored in ["__pycache__", "output", ".venv", "worktrees"] {
-            assert!(!written.contains(ignored), "{written}");
-        }
-        tree.write(".agents/skills/a/output/later.txt", "x").ok("check --locked");
-        enter_a_clone(&mut tree, "");
-        tree.ok("check --locked");
+    let mut tree = project();
+    tree.write(".gitignore", "__pycache__\noutput/\n.venv\n.claude/worktrees\n").commit();
+    tree.write(".agents/skills/a/__pycache__/x.pyc", "x");
+    tree.write(".agents/skills/a/output/report.txt", "x").skill(".venv/.agents/skills/v");
+    tree.git("worktree add -q .claude/worktrees/w").ok("lock");
+    let written = tree.read("skillvet.lock");
+    for ignored in ["__pycache__", "output", ".venv", "worktrees"] {
+        assert!(!written.contains(ignored), "{written}");
     }
+    tree.write(".agents/skills/a/output/later.txt", "x").ok("check --locked");
+    enter_a_clone(&mut tree, "");
+    tree.ok("check --locked");
 }
 
 #[test]
 fn a_checkout_without_executable_bits_or_links_passes_and_writes_the_same_lock() {
-    for lock in LOCKS {
-        let mut tree = project();
-        tree.ok(lock);
-        enter_a_clone(&mut tree, "-c core.symlinks=false");
-        tree.git("config core.fileMode false").chmod("~/clone/.agents/skills/a/run.sh", 0o644);
-        tree.chmod("~/clone/.agents/skills/a/SKILL.md", 0o755).git("diff --exit-code");
-        assert_eq!(tree.read("~/clone/.claude/skills/a"), "../../.agents/skills/a");
-        tree.ok("check --locked");
-        tree.ok("lock");
-        tree.git("diff --exit-code").git("update-index --chmod=-x .agents/skills/a/run.sh");
-        assert_has(tree.expect(1, "check --locked"), "run.sh");
-    }
+    let mut tree = project();
+    tree.ok("lock");
+    enter_a_clone(&mut tree, "-c core.symlinks=false");
+    tree.git("config core.fileMode false").chmod("~/clone/.agents/skills/a/run.sh", 0o644);
+    tree.chmod("~/clone/.agents/skills/a/SKILL.md", 0o755).git("diff --exit-code");
+    assert_eq!(tree.read("~/clone/.claude/skills/a"), "../../.agents/skills/a");
+    tree.ok("check --locked");
+    tree.ok("lock");
+    tree.git("diff --exit-code").git("update-index --chmod=-x .agents/skills/a/run.sh");
+    assert_has(tree.expect(1, "check --locked"), "run.sh");
 }
 
 #[test]
@@ -102,15 +97,15 @@ fn a_lock_that_holds_a_pointer_still_passes() {
 
 #[test]
 fn a_sparse_checkout_is_named() {
-    for (lock, patterns, left_out) in [
-        ("lock", ".agents .claude", "pkg/.agents/skills/b/SKILL.md"),
-        ("lock", "--sparse-index .agents .claude", "pkg"),
-        ("lock", ".claude pkg", ".agents/skills/a/"),
-        ("lock", "--no-cone '/*' '!run.sh'", ".agents/skills/a/run.sh"),
-        ("lock --everything", ".agents .claude pkg", "tools/stop.sh"),
+    for (patterns, left_out) in [
+        (".agents .claude tools", "pkg/.agents/skills/b/SKILL.md"),
+        ("--sparse-index .agents .claude tools", "pkg"),
+        (".claude pkg tools", ".agents/skills/a/"),
+        ("--no-cone '/*' '!run.sh'", ".agents/skills/a/run.sh"),
+        (".agents .claude pkg", "tools/stop.sh"),
     ] {
         let tree = project();
-        tree.ok(lock);
+        tree.ok("lock");
         tree.commit().git(&format!("sparse-checkout set {patterns}"));
         assert_advice_mends(&tree, &format!("the sparse checkout leaves out {left_out}"));
     }

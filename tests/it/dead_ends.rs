@@ -234,7 +234,7 @@ proptest! {
 #[test]
 fn a_change_against_the_lock_does_not_send_the_user_to_the_review_queue() {
     let tree = Tree::new();
-    tree.write("CLAUDE.md", "One.").ok("lock --everything");
+    tree.write("CLAUDE.md", "One.").ok("lock");
     tree.write("CLAUDE.md", "Two.").ok("approve CLAUDE.md");
     let said = tree.expect(1, "check --locked");
     assert!(said.contains("skillvet lock") && !said.contains("opens them"), "{said}");

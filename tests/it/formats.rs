@@ -44,9 +44,14 @@ fn a_version_1_copy_gives_a_diff() {
 }
 
 #[test]
-fn a_version_1_lock_is_checked() {
+fn a_version_1_lock_is_checked_and_other_kinds_are_added_until_it_is_rewritten() {
     let tree = as_left_by("v1");
     tree.ok("check --locked");
+    assert_has(tree.write("AGENTS.md", "A").expect(1, "check --locked"), "AGENTS.md was added");
+    tree.ok("lock --everything");
+    assert_eq!(tree.json("skillvet.lock")["version"], 2);
+    tree.ok("check --locked");
+    let tree = as_left_by("v1");
     tree.write(".agents/skills/a/run.sh", "false\n").expect(1, "check --locked");
 }
 

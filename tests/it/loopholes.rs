@@ -29,13 +29,15 @@ fn each_of_these_skills_holds_its_agent_back() {
         ("~/w/b/.claude/skills/a", "~/w/a/x", "", "-C ../w/in run -- claude --add-dir ../a ../b"),
         ("~/w/p/skills/a", "x", "", "run -- claude --plugin-dir ../w/p"),
         ("~/w/b/.chroxy/skills", "~/.chroxy/config.json", r#"{"cwd": "~/w/b"}"#, "run -- chroxy"),
-        (".claude/skills/a", "x", "", "run --everything -- chroxy"),
+        (".claude/skills/a", "x", "", "run -- chroxy"),
         ("pkg/.claude/commands", "x", "", "run -- claude"),
     ] {
         let tree = with_agents();
         tree.write("~/w/mark", "").write("~/w/in/x", "").write(file, text).skill(skill);
-        assert_has(tree.expect(1, line), "is new");
-        tree.remove(&format!("{skill}/SKILL.md")).ok(line);
+        let said = tree.expect(1, line);
+        assert!(said.contains("is new") && said.contains("SKILL.md"), "{line}: {said}");
+        let ran = tree.remove(&format!("{skill}/SKILL.md")).run(line);
+        assert!(ran.status < 2 && !(ran.out + &ran.err).contains("SKILL.md"), "{line}");
     }
 }
 
@@ -108,7 +110,7 @@ fn the_schema_that_opencode_adds_is_no_change() {
         "opencode.json",
         r#"{"$schema": "https://opencode.ai/config.json", "share": "auto"}"#,
     )
-    .ok("check --everything");
+    .ok("check");
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn a_lone_version_passes_and_a_worktree_is_asked_about() {
 fn a_hint_keeps_the_variable_that_moved_the_agents_folder() {
     let tree = with_agents();
     tree.write("own/config.toml", "[mcp_servers.a]\ncommand = 'a'");
-    let said = tree.expect(1, "run --everything -- env TOKEN=hush CODEX_HOME=own codex");
+    let said = tree.expect(1, "run -- env TOKEN=hush CODEX_HOME=own codex");
     let hint = said.lines().find_map(|line| line.split_once("next: ")).unwrap().1;
     assert_eq!((tree.shell(hint).status, hint.contains("hush")), (0, false));
 }

@@ -3,7 +3,6 @@
 use crate::support::*;
 
 const CLAUDE: &str = ".claude/settings.json";
-const ALL: &str = "check --everything";
 
 #[test]
 fn every_way_of_naming_a_script_makes_it_content() {
@@ -44,25 +43,31 @@ fn an_edit_behind_an_unchanged_hook_or_import_shuts_the_gate() {
     );
     for file in ["a.sh", "docs/b.md"] {
         tree.ok("approve a.sh CLAUDE.md");
-        tree.ok(ALL);
+        tree.ok("check");
         assert_has(tree.write(file, "Edited.").expect(1, "check"), "has changed");
         tree.expect(1, "run -- true");
     }
 }
 
 #[test]
-fn scripts_count_new_others_only_with_everything_and_a_person_always_does() {
+fn a_new_hook_stops_every_check_with_or_without_a_terminal() {
     let tree = Tree::new();
     tree.write(CLAUDE, hook("SessionStart", "date"));
-    assert_eq!([tree.ok("check"), tree.ok("run -- true")], ["", ""]);
-    assert_eq!([ALL, "run --everything -- true"].map(|line| tree.run(line).status), [1, 1]);
-    tree.pty("check").wait_for("1 new item other than skills left out");
-    assert_eq!(tree.list().0["unreviewed"][0], tree.abs(CLAUDE));
+    for line in
+        ["check", "check --all", "run -- true", "check --everything", "--everything run -- true"]
+    {
+        assert_has(tree.expect(1, line), ".claude/settings.json is new");
+    }
+    assert_has(tree.expect(1, "check --format json"), r#""ok": false"#);
+    assert!(tree.list_with("--everything").0.get("unreviewed").is_none());
     tree.pty("run -- echo started")
         .wait_for("SessionStart hook: date")
         .press("a")
         .wait_for("started");
-    assert_eq!(tree.list().0["unreviewed"], serde_json::json!([]));
+    assert_eq!(
+        tree.other(CLAUDE)["review_reason"],
+        "It needs no review: you accepted exactly this content."
+    );
 }
 
 #[test]
@@ -90,7 +95,7 @@ fn whatever_else_lies_in_an_agents_folder_is_one_item() {
     );
     tree.ok("approve s .claude/settings.json");
     tree.expect(1, "check");
-    tree.remove(".claude/hooks/helper.py").remove(".claude/next.toml").ok(ALL);
+    tree.remove(".claude/hooks/helper.py").remove(".claude/next.toml").ok("check");
 }
 
 #[test]
@@ -98,7 +103,7 @@ fn a_file_cannot_leave_review_by_being_named_in_a_disabled_item() {
     let tree = Tree::new();
     tree.write(".claude/x.py", "")
         .write(".claude/settings.local.json.disabled", hook("Stop", ".claude/x.py"))
-        .ok(ALL);
+        .ok("check");
     assert_eq!(
         tree.write(CLAUDE, hook("Stop", "run-them-all")).files_of(".claude"),
         [".claude/x.py"]
@@ -116,7 +121,7 @@ fn rejecting_renames_and_undo_restores() {
     assert_eq!(tree.list().others().count(), 2);
     tree.ok("reject CLAUDE.md .claude/settings.json");
     assert!(tree.has("AGENTS.md.disabled") && tree.has(".claude/settings.json.disabled"));
-    tree.ok(ALL);
+    tree.ok("check");
     tree.ok("undo");
     assert_eq!(tree.snapshot(""), before);
 }
@@ -133,7 +138,7 @@ fn an_effect_is_approved_for_one_repository_and_its_worktrees_and_text_carries()
         .ok("check --everything -C ../second");
     tree.shell("cp -r ../second ../forged");
     for folder in ["clone", "forged"] {
-        let report = tree.expect(1, &format!("{ALL} -C ../{folder}"));
+        let report = tree.expect(1, &format!("check -C ../{folder}"));
         assert!(report.contains(CLAUDE) && !report.contains("AGENTS.md"), "{report}");
     }
     tree.write(".chroxy/skills/AGENTS.md", "A").expect(1, "check --host chroxy");
@@ -175,7 +180,7 @@ fn what_lies_above_the_root_and_below_home_is_the_projects() {
     tree.enter("~/src/app");
     assert_eq!(tree.other("~/src/CLAUDE.md")["scope"], "project");
     assert_eq!(
-        ["claude", "codex"].map(|host| tree.run(&format!("{ALL} --host {host}")).status),
+        ["claude", "codex"].map(|host| tree.run(&format!("check --host {host}")).status),
         [1, 0]
     );
 }
@@ -196,10 +201,10 @@ fn only_what_came_with_the_clone_is_searched_for() {
         .skill("node_modules/x/.claude/skills/dep")
         .write("node_modules/x/CLAUDE.md", "")
         .commit();
-    tree.ok(ALL);
+    tree.ok("check");
     assert_eq!(tree.list().named("dep")["needs_review"], false);
-    assert_has(tree.expect(1, "check --all --everything"), "node_modules/x/CLAUDE.md");
-    tree.write("vendor/CLAUDE.md", "").git("add -f vendor").expect(1, ALL);
+    assert_has(tree.expect(1, "check --all"), "node_modules/x/CLAUDE.md");
+    tree.write("vendor/CLAUDE.md", "").git("add -f vendor").expect(1, "check");
     tree.skill(".claude/skills/own").expect(1, "check");
     tree.remove(".claude").remove(".git").expect(1, "check");
 }
@@ -211,10 +216,10 @@ fn the_users_own_daily_changes_do_not_shut_the_gate() {
         .write("CLAUDE.local.md", "Mine.")
         .write(".env", "GEMINI_API_KEY=x\n");
     tree.write(".vscode/settings.json", r#"{"editor.tabSize": 2}"#)
-        .write(local, r#"{"permissions": {"allow": ["Bash"]}}"#)
-        .ok(ALL);
-    tree.git(&format!("add {local}")).expect(1, ALL);
-    tree.git(&format!("rm -q --cached {local}")).write(local, hook("Stop", "x")).expect(1, ALL);
+        .write(local, r#"{"permissions": {"allow": ["Bash(ls:*)"]}}"#)
+        .ok("check");
+    tree.git(&format!("add {local}")).expect(1, "check");
+    tree.git(&format!("rm -q --cached {local}")).write(local, hook("Stop", "x")).expect(1, "check");
 }
 
 #[test]
@@ -241,7 +246,7 @@ fn a_broken_or_huge_item_says_why_holds_the_gate_and_harms_no_neighbour() {
             ["unknown", "approved"]
         );
         assert_eq!(
-            [ALL, &format!("approve {path}"), &format!("reject {path}"), ALL]
+            ["check", &format!("approve {path}"), &format!("reject {path}"), "check"]
                 .map(|line| tree.run(line).status),
             [1, 2, 0, 0]
         );
@@ -249,19 +254,36 @@ fn a_broken_or_huge_item_says_why_holds_the_gate_and_harms_no_neighbour() {
 }
 
 #[test]
-fn a_lock_covers_others_only_in_version_2_and_keeps_its_version() {
+fn a_lock_covers_every_kind_also_when_it_is_written_afresh() {
     let tree = Tree::new();
-    tree.skill(".claude/skills/a")
-        .write(CLAUDE, hook("Stop", "sh a.sh"))
-        .write("a.sh", "true")
-        .ok("lock");
-    tree.write("a.sh", "false").ok("check --locked");
-    tree.ok("lock --everything");
+    tree.skill(".claude/skills/a").write(CLAUDE, hook("Stop", "sh a.sh")).write("a.sh", "true");
+    assert_has(tree.write("skillvet.lock", "<<<<<<< HEAD\n").expect(2, "lock"), "delete it");
+    tree.remove("skillvet.lock").ok("lock");
+    assert_eq!(tree.json("skillvet.lock")["version"], 2);
     assert_has(
-        tree.write("a.sh", "true").expect(1, "check --locked"),
+        tree.write("a.sh", "false").expect(1, "check --locked"),
         "changed since skillvet.lock was written: a.sh",
     );
-    tree.ok("lock");
-    assert_eq!(tree.json("skillvet.lock")["version"], 2);
     assert_has(tree.remove(CLAUDE).expect(1, "check --locked"), "was removed");
+}
+
+#[test]
+fn the_users_own_file_is_exempt_only_while_nothing_rides_on_it() {
+    let (tree, own, local) = (Tree::with_git(), "CLAUDE.local.md", ".claude/settings.local.json");
+    tree.write(".gitignore", "*.local.*").write("docs/a.md", "Plain.").write("AGENTS.md", "Brief.");
+    tree.commit().ok("approve AGENTS.md");
+    for (text, status) in
+        [("@AGENTS.md", 0), ("@mine.local.md", 0), ("@docs/a.md", 1), (&tags("Hi"), 1)]
+    {
+        tree.write("mine.local.md", "Mine.").write(own, text).expect(status, "check");
+    }
+    assert_has(tree.remove(own).link(own, "docs/a.md").expect(1, "check"), own);
+    tree.remove(own).write(own, "@docs/a.md").ok(&format!("approve {own}"));
+    tree.ok("check");
+    assert_has(tree.write("docs/a.md", tags("Hi")).expect(1, "check"), "hidden-text");
+    tree.remove(own);
+    for (rule, status) in [("Bash(npm test:*)", 0), ("Bash(python3:*)", 1), ("Bash", 1)] {
+        tree.write(local, format!(r#"{{"permissions": {{"allow": ["{rule}"]}}}}"#))
+            .expect(status, "check");
+    }
 }

@@ -72,7 +72,7 @@ fn the_gate_opens_after_reading_what_acts_and_accepting_the_rest() {
         .wait_for("Accept 3 items unread")
         .press("y");
     assert_eq!(terminal.finish(), 0);
-    tree.ok("check --everything");
+    tree.ok("check");
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn starting_once_decides_nothing_and_is_logged() {
         0
     );
     assert_has(tree.ok("log"), "start once");
-    assert_has(tree.expect(1, "check --everything"), "4 items to review");
+    assert_has(tree.expect(1, "check"), "4 items to review");
 }
 
 #[test]

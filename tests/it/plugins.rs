@@ -5,7 +5,7 @@ use serde_json::json;
 
 const CACHE: &str = "~/.claude/plugins/cache/shop/kit";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
-const ALL: &str = "check --everything";
+const ALL: &str = "check";
 
 fn kit(tree: &Tree, folder: &str, script: &str) {
     tree.write(&format!("{folder}/.claude-plugin/plugin.json"), r#"{"name": "kit"}"#);
@@ -48,7 +48,7 @@ fn a_published_plugin_that_was_approved_is_approved_once_installed_with_its_skil
     assert_has(tree.write("plugins/kit/.mcp.json", "{}").ok("show far"), "fetch-it");
     tree.ok(ALL);
     tree.remove("plugins/kit/.mcp.json");
-    tree.expect(1, "check --all --everything");
+    tree.expect(1, "check --all");
     tree.ok("approve kit");
     let folder = install(&tree, "1.0.0", "true");
     assert_eq!(tree.other(&folder)["trust"], "approved");
@@ -72,7 +72,7 @@ fn an_approval_carries_neither_from_a_skill_nor_to_a_plugin_that_the_repo_loads(
     tree.expect(1, "run -- claude");
     tree.ok("reject kit");
     assert!(tree.has("plugins/kit.disabled"));
-    tree.ok("check --everything --host claude");
+    tree.ok("check --host claude");
 }
 
 #[test]

@@ -9,12 +9,12 @@ fn assert_kept_secret(tree: &Tree, item: &str) {
     let mut said = String::new();
     for line in [
         "list --json",
-        "check --everything --format sarif",
+        "check --format sarif",
         "check --format markdown",
         "show @",
         "approve @",
         "diff @",
-        "lock --everything",
+        "lock",
         "log",
     ] {
         let ran = tree.run(&line.replace('@', item));
@@ -48,7 +48,7 @@ fn a_private_or_outside_file_counts_by_its_path() {
                 "{target} {how}"
             );
             assert_kept_secret(&tree, item);
-            tree.write(target, "Edited.").ok("check --everything");
+            tree.write(target, "Edited.").ok("check");
         }
     }
 }
@@ -83,7 +83,7 @@ fn of_a_dotenv_only_the_lines_for_an_agent_are_content() {
     let tree = Tree::with_git();
     tree.write(".gitignore", ".env").write(".env", format!("DB={SECRET}\nGEMINI_SANDBOX=docker\n"));
     assert_kept_secret(&tree, ".env");
-    tree.write(".env", "A=1\nB=2\nGEMINI_SANDBOX=docker\n").ok("check --everything");
+    tree.write(".env", "A=1\nB=2\nGEMINI_SANDBOX=docker\n").ok("check");
     tree.write(".env", "GEMINI_SANDBOX=podman\n").expect(1, "check");
     assert_has(tree.expect(2, "reject .env"), "remove .env");
     assert!(tree.has(".env"));

@@ -146,3 +146,83 @@ fn the_old_side_of_a_diff_is_judged_as_it_was() {
     assert_has(&diff, "New powers\nCan: run `armed` from a hook");
     assert_has(&diff, "broken-link SKILL.md:5");
 }
+
+#[test]
+fn a_rejection_holds_in_every_worktree_whichever_it_was_made_in() {
+    for (rejected_in, seen_in) in [("", "~/second"), ("~/second", ""), ("~/second", "~/third")] {
+        for (item, path) in [("a", ".claude/skills/a/SKILL.md"), (".mcp.json", ".mcp.json")] {
+            let mut tree = Tree::with_git();
+            tree.skill(SKILL).write(".mcp.json", r#"{"x": {"command": "x"}}"#).commit();
+            tree.ok("approve a .mcp.json");
+            tree.git("worktree add -q ../second").git("worktree add -q ../third");
+            tree.enter(rejected_in);
+            tree.ok(&format!("reject {item}"));
+            tree.enter(seen_in);
+            assert_has(tree.expect(1, "check"), &format!("{item} was rejected"));
+            tree.ok(&format!("approve {path}"));
+            tree.ok("check");
+        }
+    }
+}
+
+#[test]
+fn a_rejection_does_not_reach_another_repository() {
+    let mut tree = Tree::with_git();
+    tree.skill(SKILL).commit().git("clone -q . ../clone").ok("approve a");
+    tree.ok("reject a");
+    tree.enter("~/clone");
+    assert_eq!(tree.trust("a"), "approved");
+}
+
+#[test]
+fn rolling_back_to_a_version_that_was_rejected_or_forgotten_needs_review() {
+    for path in [".claude/commands/a.md", "CLAUDE.md", ".mcp.json"] {
+        let version = |number: u8| format!(r#"{{"x": {{"command": "v{number}"}}}}"#);
+        let (approve, tree) = (&format!("approve {path}"), Tree::with_git());
+        tree.write(path, version(1)).ok(approve);
+        tree.ok(&format!("reject {path}"));
+        tree.remove(&format!("{path}.disabled")).write(path, version(2)).ok(approve);
+        tree.write(path, version(1)).expect(1, "check");
+        assert_has(tree.ok(&format!("show {path}")), "You rejected exactly this content");
+        tree.ok(approve);
+        tree.ok("check");
+
+        tree.write(path, version(3)).ok(approve);
+        tree.ok(&format!("forget {path}"));
+        for number in 1..=3 {
+            assert_has(tree.write(path, version(number)).expect(1, "check"), "is new");
+        }
+        tree.ok("undo");
+        tree.write(path, version(2)).ok("check");
+    }
+}
+
+#[test]
+fn what_was_approved_in_a_repository_is_approved_from_its_parent_folder() {
+    let mut tree = Tree::bare();
+    tree.write("~/.gitconfig", "[user]\nname = A\nemail = a@example.com\n");
+    tree.enter("~/work/shop");
+    let file = |name: &str| format!("~/work/shop/{name}");
+    tree.write(&file(".claude/settings.json"), hook("Stop", "sh a.sh"))
+        .write(&file("a.sh"), "true");
+    tree.write(&file(".gitignore"), "*.log").write(&file(".claude/x.log"), "Ignored.");
+    tree.write(&file(".claude/notes.txt"), "N").write(&file("CLAUDE.md"), "@.claude/x.log");
+    tree.git("init -q").commit().ok("approve .claude/settings.json .claude");
+    tree.ok("approve --rest");
+    tree.enter("~/work");
+    let listing = tree.list();
+    let trusts: Vec<_> = listing.others().map(|item| item["trust"].as_str().unwrap()).collect();
+    assert_eq!(trusts, ["approved"; 3]);
+}
+
+#[test]
+fn a_skill_that_holds_a_program_is_not_accepted_unread() {
+    let tree = Tree::new();
+    for name in ["text", "script", "bare", "compiled"] {
+        tree.skill(&format!(".claude/skills/{name}"));
+    }
+    tree.write(".claude/skills/text/ref.md", "R").write(".claude/skills/script/a.py", "pass");
+    tree.write(".claude/skills/bare/go", "true").chmod(".claude/skills/bare/go", 0o755);
+    tree.write(".claude/skills/compiled/a.pyc", b"\x01\0\0");
+    assert_has(tree.ok("approve --rest"), "Accepted unread: text.\n3 items must still be read");
+}

@@ -1,9 +1,9 @@
 //! What changed since the base, for a pull request: effects, findings, items, and folded diffs.
 
-use super::{Review, heading_of, place_of, state_of};
+use super::{Review, heading_of, place_of};
 use crate::cli::markdown::{Markdown, code, code_block, finding_line};
 use crate::model::Severity;
-use crate::resolver::base::{Change, ChangeKind};
+use crate::resolver::base::Change;
 use crate::text::{count, some_of};
 
 /// Of one item, so that a long diff leaves room for the others.
@@ -49,12 +49,12 @@ pub fn of(review: &Review) -> String {
 }
 
 fn item_line(review: &Review, change: &Change) -> String {
-    let (item, state) = (&change.item, state_of(change));
+    let (item, state) = (&change.item, change.state.word());
     let files = change.files.iter().map(|file| review.short(file));
     let files: Vec<String> = files.collect();
     let mut line = format!("{} ({}, {state})", code(item.name()), item.kind());
-    if let ChangeKind::Unreadable(cause) = &change.kind {
-        line += &format!(": {}", code(cause));
+    if change.is_unreadable() {
+        line += &format!(": {}", code(&review.message(change)));
     } else if !files.is_empty() && files != [item.name()] {
         let files: Vec<String> = files.iter().map(|file| code(file)).collect();
         line += &format!(": {}", some_of(&files, 5));

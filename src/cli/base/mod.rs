@@ -1,19 +1,22 @@
 //! `check --base`, `diff --base` and `skillvet --base`.
 
-mod json;
 mod markdown;
 mod sarif;
 mod text;
 
 use super::args::{FailOn, Format};
+use super::check_result::Failure;
+use super::json_forms::{ChangeJson, CheckJson, FailureJson};
 use super::{FINE, Invocation, NEEDS_REVIEW};
 use crate::model::Severity;
 use crate::pages::effects::group_of;
-use crate::resolver::base::{Base, Change, ChangeKind, Comparison};
+use crate::resolver::base::{Base, Change, Comparison};
 use crate::resolver::changes::NewEffect;
 use crate::resolver::select;
+use crate::resolver::snapshot::State;
 use crate::text::{count, shell_word, some_of};
 use anyhow::Result;
+use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -35,7 +38,7 @@ impl Invocation {
         let review = self.review(base, fail_on)?;
         match format {
             Format::Text => text::write_summary(&mut self.out, &review)?,
-            Format::Json => self.out.json(&json::of(&review)?)?,
+            Format::Json => self.out.json(&review.as_json())?,
             Format::Sarif => self.out.json(&sarif::of(&review))?,
             Format::Markdown => self.out.raw().write_all(markdown::of(&review).as_bytes())?,
         }
@@ -61,7 +64,7 @@ impl Invocation {
     pub(super) fn narrow_to_changes(&mut self, base: &str) -> Result<bool> {
         let review = self.review(base, FailOn::default())?;
         let Comparison { base, changes, .. } = &review.comparison;
-        if changes.iter().all(|change| change.kind == ChangeKind::Removed) {
+        if changes.iter().all(|change| change.is_a_removal()) {
             text::write_diffs(&mut self.out, &review)?;
             return Ok(false);
         }
@@ -81,8 +84,7 @@ impl Review {
 
     /// What cannot be read may hold anything, so it fails at every level.
     fn fails(&self, change: &Change) -> bool {
-        let is_grave =
-            change.has_new(Severity::High) || matches!(change.kind, ChangeKind::Unreadable(_));
+        let is_grave = change.has_new(Severity::High) || change.is_unreadable();
         match self.fail_on {
             FailOn::Change => true,
             FailOn::Effect => is_grave || !change.new.effects.is_empty(),
@@ -107,26 +109,52 @@ impl Review {
         let is_only_its_own_file = files.is_empty() || files == [change.item.name()];
         let files =
             if is_only_its_own_file { String::new() } else { format!(": {}", some_of(&files, 5)) };
-        match &change.kind {
-            ChangeKind::Added => format!("was added since {since}{files}"),
-            ChangeKind::Removed => format!("was removed since {since}{files}"),
-            ChangeKind::Unreadable(cause) => format!("could not be checked: {cause}"),
-            ChangeKind::Changed if change.comes_to_life => {
+        match &change.state {
+            State::Added => format!("was added since {since}{files}"),
+            State::Removed => format!("was removed since {since}{files}"),
+            State::Unreadable(cause) => format!("could not be checked: {cause}"),
+            State::Incomplete(gap) => format!(
+                "could not be checked: {}; run `{}`",
+                gap.describe(&self.comparison.discovery.env),
+                gap.remedy()
+            ),
+            _ if change.comes_to_life => {
                 format!("now reaches an agent that it did not reach at {since}{files}")
             }
-            ChangeKind::Changed => format!("changed since {since}{files}"),
+            _ => format!("changed since {since}{files}"),
         }
     }
 
     fn next(&self, change: &Change) -> String {
         let item = self.comparison.discovery.word_for(&change.item);
-        match change.kind {
-            ChangeKind::Unreadable(_) => format!("skillvet show{} {item}", self.flags),
-            _ => format!(
+        match change.is_unreadable() {
+            true => format!("skillvet show{} {item}", self.flags),
+            false => format!(
                 "skillvet diff{} --base {} {item}",
                 self.flags,
                 shell_word(self.reference())
             ),
+        }
+    }
+
+    fn as_json(&self) -> CheckJson<'_> {
+        let Comparison { base, discovery, changes } = &self.comparison;
+        let entries = changes.iter().map(|change| {
+            let failure = Failure::of(
+                &change.item,
+                change.state.word(),
+                self.message(change),
+                self.next(change),
+            );
+            FailureJson::new(&failure, Some(ChangeJson::new(change, self.fails(change))))
+        });
+        let present =
+            changes.iter().filter(|change| !change.is_a_removal()).map(|change| &*change.item);
+        let base = Some(json!({"ref": base.reference, "commit": base.commit.id.to_string()}));
+        CheckJson {
+            ok: self.passes(),
+            base,
+            ..CheckJson::new(discovery, entries.collect(), present)
         }
     }
 
@@ -138,15 +166,6 @@ impl Review {
         let totals =
             [(self.changes().len(), "item"), (effects, "new effect"), (high, "new high finding")];
         totals.map(|(number, noun)| count(number, noun)).join(", ")
-    }
-}
-
-fn state_of(change: &Change) -> &'static str {
-    match change.kind {
-        ChangeKind::Added => "added",
-        ChangeKind::Changed => "changed",
-        ChangeKind::Removed => "removed",
-        ChangeKind::Unreadable(_) => "unreadable",
     }
 }
 

@@ -1,10 +1,10 @@
 //! What changed since the base, as SARIF. GitHub shows a result only on a line that was added.
 
-use super::{Review, heading_of, place_of, state_of};
+use super::{Review, heading_of, place_of};
 use crate::cli::args::FailOn;
 use crate::cli::sarif::{Level, Log, NEW_EFFECT, file_of};
 use crate::model::Finding;
-use crate::resolver::base::{Change, ChangeKind};
+use crate::resolver::base::Change;
 use crate::text::excerpt;
 use serde_json::Value;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ pub fn of(review: &Review) -> Value {
     for change in review.changes() {
         let (item, fails) = (&change.item, review.fails(change));
         // No file is left to point at, so it is worth a result only as the reason for failing.
-        if change.kind == ChangeKind::Removed && !fails {
+        if change.is_a_removal() && !fails {
             continue;
         }
         let name = excerpt(item.name());
@@ -32,7 +32,7 @@ pub fn of(review: &Review) -> Value {
         let (path, line) = first_added_line(change);
         let level = if fails { Level::Error } else { Level::Note };
         let message = format!("{name} {}. Next: {}", review.message(change), review.next(change));
-        log.add(&format!("skill-{}", state_of(change)), level, &path, line, &message);
+        log.add(&format!("skill-{}", change.state.word()), level, &path, line, &message);
     }
     log.finish()
 }

@@ -7,23 +7,14 @@ use crate::content::findings::Report;
 use crate::content::{Entry, Excerpt};
 use crate::model::{EffectKind, Kind, Severity, Status, When};
 use crate::resolver::changes::{Changes, NewEffect, Version, added_lines};
-use crate::resolver::lock::State;
+use crate::resolver::snapshot::State;
 use crate::resolver::{Found, Item};
 use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum ChangeKind {
-    Added,
-    Changed,
-    Removed,
-    /// With the cause.
-    Unreadable(String),
-}
-
 pub struct Change {
-    pub kind: ChangeKind,
+    pub state: State,
     /// As it is now; if it was removed, as it was.
     pub item: Arc<Item>,
     /// An agent now reads it that did not before, so all that it does is new.
@@ -51,26 +42,15 @@ pub fn comes_to_life(before: &Found, now: &Found) -> bool {
 }
 
 impl Change {
-    /// `state` is what the lock's comparison says. `None` if nothing happened after all.
+    /// `None` if nothing happened after all.
     pub(super) fn between(
         trees: &Trees,
         before: Option<Arc<Item>>,
         now: Option<Arc<Item>>,
-        state: Option<&State>,
+        state: State,
     ) -> Option<Self> {
         let item = now.clone().or(before.clone())?;
         let (before, now) = (before.as_deref(), now.as_deref());
-        let kind = match (before, now, state) {
-            (_, _, Some(State::Unreadable(cause))) => ChangeKind::Unreadable(cause.clone()),
-            (_, _, Some(State::Incomplete(gap))) => ChangeKind::Unreadable(format!(
-                "{}; run `{}`",
-                gap.describe(trees.env),
-                gap.remedy()
-            )),
-            (None, _, _) => ChangeKind::Added,
-            (_, None, _) => ChangeKind::Removed,
-            _ => ChangeKind::Changed,
-        };
         let comes_to_life = before.zip(now).is_some_and(|(old, new)| comes_to_life(old, new));
         let files = trees.edited_files(before, now);
         // Nothing can hide behind a link that led nowhere before and still does.
@@ -94,13 +74,21 @@ impl Change {
             diffs,
             new: Changes::default(),
             marketplace_line,
-            kind,
+            state,
             item,
             comes_to_life,
             files,
         };
         change.new = change.what_is_new(trees, before, now);
         Some(change)
+    }
+
+    pub fn is_a_removal(&self) -> bool {
+        matches!(self.state, State::Removed)
+    }
+
+    pub fn is_unreadable(&self) -> bool {
+        matches!(self.state, State::Unreadable(_) | State::Incomplete(_))
     }
 
     pub fn has_new(&self, severity: Severity) -> bool {
@@ -141,7 +129,7 @@ impl Change {
             let scripts = self.changed_scripts(trees, &changed, &changes.effects);
             changes.effects.extend(scripts);
         }
-        if matches!(self.kind, ChangeKind::Unreadable(_)) {
+        if self.is_unreadable() {
             changes.removed_effects.clear();
         }
         changes

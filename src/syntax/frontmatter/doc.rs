@@ -30,11 +30,13 @@ pub struct Unreadable {
     pub cause: String,
     /// A link to nothing, which no host can load either.
     pub dangling: bool,
+    /// A slip of the user's, such as a merge conflict left in the file.
+    pub is_a_slip: bool,
 }
 
 impl Unreadable {
     pub fn because(cause: impl ToString) -> Self {
-        Self { cause: cause.to_string(), dangling: false }
+        Self { cause: cause.to_string(), dangling: false, is_a_slip: false }
     }
 
     pub fn of_file(tree: &Tree, path: &Path, error: &io::Error) -> Self {
@@ -43,6 +45,7 @@ impl Unreadable {
             Some(target) if tree::is_absent(error) => Self {
                 cause: format!("its link to {} leads nowhere", path_text(target)),
                 dangling: true,
+                is_a_slip: false,
             },
             _ => Self::because(error),
         }

@@ -1,22 +1,32 @@
 //! Which items a partial checkout cannot speak for. Locking there would drop or spoil them.
 
-use super::{Lock, Locked, path_of};
+use super::Discovery;
+use super::snapshot::{Difference, State};
 use crate::content::Shape;
 use crate::files::{Tree, file_names, text_path};
 use crate::git::{Gap, Gaps};
-use crate::resolver::{Discovery, Found};
 use crate::{content, hosts};
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// The gap in an item as it is now, or in any path that the lock has for it.
-pub fn gap_in_item(
-    gaps: &Gaps,
-    tree: &Tree,
-    root: &Path,
-    found: Option<&Found>,
-    locked: Option<&Locked>,
-) -> Option<Gap> {
+/// Says so of each difference that may be due to what the checkout lacks.
+pub fn mark_incomplete(discovery: &Discovery, differences: &mut [Difference]) {
+    let mut differing = differences
+        .iter_mut()
+        .filter(|difference| !matches!(difference.state, State::Same))
+        .peekable();
+    if differing.peek().is_some() {
+        let (gaps, tree) = (Gaps::find(&discovery.env), discovery.tree());
+        for difference in differing {
+            if let Some(gap) = gap_in_item(&gaps, &tree, discovery.env.project(), difference) {
+                difference.state = State::Incomplete(gap);
+            }
+        }
+    }
+}
+
+/// The gap in an item as it is now, or in any path that it had before.
+fn gap_in_item(gaps: &Gaps, tree: &Tree, root: &Path, difference: &Difference) -> Option<Gap> {
+    let (found, locked) = (difference.found_now(), difference.record_before());
     let mut paths: Vec<PathBuf> = Vec::new();
     if let Some(locked) = locked {
         // A plugin's path ends with its name.
@@ -37,23 +47,19 @@ pub fn gap_in_item(
 }
 
 /// A gap that is known to touch what a lock of `discovery` should cover.
-pub fn gap_in_project(gaps: &Gaps, discovery: &Discovery, earlier: Option<&Lock>) -> Option<Gap> {
+pub fn gap_in_project(
+    gaps: &Gaps,
+    discovery: &Discovery,
+    differences: &[Difference],
+) -> Option<Gap> {
     let (tree, root) = (discovery.tree(), discovery.env.project());
-    let items = earlier.into_iter().flat_map(Lock::items);
-    let mut locked: BTreeMap<_, _> =
-        items.map(|item| ((item.path.clone(), item.kind()), item)).collect();
-    let in_found = discovery.found.iter().find_map(|found| {
-        let earlier = locked.remove(&(path_of(root, found)?, found.id.0.as_str()));
-        gap_in_item(gaps, &tree, root, Some(found), earlier)
-    });
     let is_a_skill = |gap: &&Gap| {
         let path = gap.path.strip_prefix(root).unwrap_or(&gap.path);
         file_names::owns_folder(path) || hosts::readers_of(path).next().is_some()
     };
-    in_found
-        .or_else(|| {
-            locked.values().find_map(|gone| gap_in_item(gaps, &tree, root, None, Some(gone)))
-        })
+    differences
+        .iter()
+        .find_map(|difference| gap_in_item(gaps, &tree, root, difference))
         .or_else(|| discovery.problems.iter().find_map(|problem| gaps.at(&tree, &problem.path)))
         .or_else(|| gaps.missing().find(is_a_skill).cloned())
 }

@@ -1,0 +1,126 @@
+//! Under which keys the store knows an item.
+
+use super::Found;
+use crate::content::Subject;
+use crate::files::{file_names, path_text, paths};
+use crate::hosts::Scan;
+use crate::model::{Kind, Scope};
+use crate::store::keys;
+use crate::store::keys::{approval_key, installed_place_key, place_key, unread_key};
+use std::collections::HashSet;
+use std::path::Path;
+
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    /// For its real path, and then for each path that leads to it.
+    pub places: Vec<String>,
+    /// In a worktree, the same places in the main checkout, where rejections are kept for all.
+    pub in_the_main_checkout: Vec<String>,
+    /// Any one of them will do. New decisions go under the first.
+    pub grants: Vec<Grant>,
+    /// Those that other versions of it may have been approved under.
+    pub of_other_versions: Vec<String>,
+}
+
+/// An item is approved once its digest is under each key of one of the two lists.
+#[derive(Clone, Debug)]
+pub struct Grant {
+    pub read: Vec<String>,
+    /// For an acceptance without reading, which holds in one repository only.
+    pub unread: Vec<String>,
+}
+
+impl Keys {
+    pub fn of(scan: &Scan, found: &Found, subject: &Subject) -> Self {
+        let (open, checkouts) = (scan.env.project(), &scan.checkouts);
+        let holder = if subject.kind == Kind::Skill { &subject.folder } else { &subject.file };
+        let root = checkouts.roots_above(holder, open).next().unwrap_or(open);
+        // What was decided from the folder around a repository counts too, when it is open again.
+        let roots = [root].into_iter().chain((root != open).then_some(open));
+        let grants = roots.map(|root| Grant::of(scan, found, subject, root)).collect();
+        let places = places_of(found);
+        let repository = checkouts.repository_of(root);
+        let moved = places.iter().filter_map(|key| keys::moved_place_key(key, root, &repository));
+        let in_the_main_checkout = if *repository == root { Vec::new() } else { moved.collect() };
+        let of_other_versions = match subject.kind {
+            Kind::Skill | Kind::Plugin => Vec::new(),
+            kind => {
+                vec![approval_key(kind, &subject.main_name()), bound_key(scan, subject, root, "")]
+            }
+        };
+        Self { places, in_the_main_checkout, grants, of_other_versions }
+    }
+
+    pub fn where_rejections_lie(&self) -> impl Iterator<Item = &String> {
+        self.places.iter().chain(&self.in_the_main_checkout)
+    }
+}
+
+impl Grant {
+    /// `root` is the checkout that counts as the item's repository.
+    fn of(scan: &Scan, found: &Found, subject: &Subject, root: &Path) -> Self {
+        let kind = subject.kind;
+        let read = match kind {
+            Kind::Skill => found.labels.iter().map(|label| approval_key(kind, label)).collect(),
+            Kind::Plugin => {
+                // In a repository it acts on that repository, and nobody chose to install it.
+                let is_chosen = scan.env.plugin_argument.as_ref() == Some(&subject.folder);
+                let is_bound = found.scope() == Scope::Project
+                    && !found.is_outside_agent_folders()
+                    && !is_chosen;
+                let bound =
+                    is_bound.then(|| bound_key(scan, subject, root, &format!("#{}", found.name)));
+                [approval_key(kind, &found.name)].into_iter().chain(bound).collect()
+            }
+            // `npm test` means something else in the next repository.
+            _ if kind == Kind::Files || found.definition().has_effects => {
+                vec![bound_key(scan, subject, root, "")]
+            }
+            _ => vec![approval_key(kind, &subject.main_name())],
+        };
+        let repository = path_text(&*scan.checkouts.repository_of(root));
+        Self {
+            unread: read.iter().map(|key: &String| unread_key(&repository, key)).collect(),
+            read,
+        }
+    }
+}
+
+/// A key that holds in one repository and its worktrees.
+fn bound_key(scan: &Scan, subject: &Subject, root: &Path, suffix: &str) -> String {
+    let (repository, path) =
+        (scan.checkouts.repository_of(root), paths::relative(root, &subject.file));
+    let name =
+        format!("{}//{}{suffix}", path_text(&*repository), file_names::strip_suffix(&path).0);
+    approval_key(subject.kind, &name)
+}
+
+fn places_of(found: &Found) -> Vec<String> {
+    let (kind, mut places) = (found.kind(), Vec::new());
+    if kind == Kind::Plugin {
+        places.push(format!("{}#{}", place_key(kind, found.file()), found.name));
+    } else {
+        let linked = found.paths().into_iter().filter(|path| *path != found.file());
+        places =
+            distinct([found.file()].into_iter().chain(linked).map(|path| place_key(kind, path)));
+    }
+    // An installed plugin and its skills keep these whatever the version's folder.
+    for verdict in &found.verdicts {
+        if let Some((host, plugin)) =
+            verdict.host.zip(verdict.source.plugin.as_ref().filter(|plugin| plugin.cached))
+        {
+            let inside = paths::relative(&plugin.folder, found.file());
+            places.push(installed_place_key(kind, host, &plugin.id, &inside));
+        }
+    }
+    places
+}
+
+pub fn distinct(all: impl Iterator<Item = String>) -> Vec<String> {
+    let (mut all, mut seen): (Vec<_>, _) = (all.collect(), HashSet::new());
+    if all.len() > 1 {
+        all.retain(|text| seen.insert(text.clone()));
+    }
+    all.shrink_to_fit();
+    all
+}
