@@ -50,18 +50,29 @@ pub fn byte_size(bytes: u64) -> String {
     }
 }
 
-/// A path, as `path_text` spells it, as one shell word that holds no raw control character.
+/// A path, as `path_text` spells it, as one word that sh, bash, zsh and fish all read alike. It
+/// holds no raw control character.
 pub fn shell_word(path: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-+,:@".contains(c);
     if !path.contains(['\\', '\t']) && Line::plain(path).to_string() == path {
-        return shell_words::quote(path).into_owned();
+        let is_bare = !path.is_empty() && path.chars().all(is_plain);
+        return if is_bare {
+            path.to_owned()
+        } else {
+            format!("'{}'", path.replace('\'', r"'\''"))
+        };
     }
     let spell = |&byte: &u8| match byte {
-        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
+        b'/' | b'.' | b'_' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    let path = text_path(path);
-    format!("$'{}'", path.as_os_str().as_encoded_bytes().iter().map(spell).collect::<String>())
+    // A shell drops the line ends at the end of a command's output, so a pattern stands for those.
+    let start = path.trim_end_matches('\n');
+    let line_ends = "[[:cntrl:]]".repeat(path.len() - start.len());
+    let spelled: String =
+        text_path(start).as_os_str().as_encoded_bytes().iter().map(spell).collect();
+    format!("\"$(printf '{spelled}')\"{line_ends}")
 }
 
 /// Finds the line of an offset, counted from 1.

@@ -246,3 +246,44 @@ fn a_file_that_one_host_does_not_read_is_not_said_to_be_missing() {
     tree.write("CLAUDE.md", "One.");
     assert_has(tree.expect(2, "show CLAUDE.md --host codex"), "leave out --host");
 }
+
+#[track_caller]
+fn assert_hints_name_their_own_skill(shell: &str) {
+    let names = [
+        "s1",
+        "s{1..1}",
+        "s*",
+        "it's",
+        "a\\b",
+        "a\tb",
+        "a\nb",
+        "%s\u{202E}",
+        "~",
+        "$(x)",
+        "é é",
+        "a!b",
+    ];
+    let tree = Tree::new();
+    for (number, name) in names.iter().enumerate() {
+        tree.write(&format!(".claude/skills/{name}/SKILL.md"), format!("Text {number}."));
+    }
+    let report: serde_json::Value =
+        serde_json::from_str(&tree.expect(1, "check --format json")).unwrap();
+    assert_eq!(report["items"].as_array().unwrap().len(), names.len());
+    for item in report["items"].as_array().unwrap() {
+        tree.write("~/hint", item["next"].as_str().unwrap());
+        let text = std::fs::read_to_string(item["path"].as_str().unwrap()).unwrap();
+        assert_has(tree.shell(&format!("{shell} ~/hint")).out, &text);
+    }
+}
+
+#[test]
+fn a_hint_names_its_own_skill_in_bash_and_sh() {
+    ["bash", "sh"].into_iter().for_each(assert_hints_name_their_own_skill);
+}
+
+#[test]
+#[ignore = "needs fish and zsh; .ci/run includes it"]
+fn a_hint_names_its_own_skill_in_fish_and_zsh() {
+    ["fish", "zsh"].into_iter().for_each(assert_hints_name_their_own_skill);
+}
