@@ -234,6 +234,9 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
             Line::new(whose, look::FAINT).with(sentences.join(" "), look::PLAIN),
         );
     }
+    for note in discovery.notes.iter().filter(|note| note.path == item.file()) {
+        page.say(&note.message, look::CAUTION);
+    }
     for claim in &item.claims {
         page.say(claim.sentence(), look::FAINT);
     }

@@ -271,7 +271,7 @@ fn settings_of_tiny_nodes_are_refused_past_the_limit_and_read_below_it() {
     ] {
         let tree = Tree::new();
         assert_has(capped(tree.write(file, many), "check").out, "limit of 200,000 nodes");
-        assert_eq!(capped(tree.write(file, few), "check").status, 0);
+        assert_has(capped(tree.write(file, few), "check").out, "is new and has not been reviewed");
     }
     let tree = Tree::new();
     assert_has(

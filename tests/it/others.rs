@@ -287,3 +287,36 @@ fn the_users_own_file_is_exempt_only_while_nothing_rides_on_it() {
             .expect(status, "check");
     }
 }
+
+#[test]
+fn a_slip_in_a_config_file_is_named_with_its_line() {
+    for (path, text, cause) in [
+        (
+            ".mcp.json",
+            "{\"x\": {\"command\": \"node\",\n\"args\": [\"C:\\srv\\db\\index.js\"]}}",
+            "`\\` at line 2",
+        ),
+        (CLAUDE, "{\n<<<<<<< HEAD\n\"a\": 1\n=======\n>>>>>>> b\n}", "merge conflict at line 2"),
+        (".codex/config.toml", "<<<<<<< HEAD\na = 1\n", "merge conflict at line 1"),
+        (CLAUDE, "{\n\"note\": \"“fine”\",\n“model”: “x”}", "curly quotes at line 3"),
+    ] {
+        let tree = Tree::new();
+        let report = tree.write(path, text).expect(1, "check");
+        assert!(report.contains(cause) && !report.contains("skillvet reject"), "{report}");
+        assert_has(tree.expect(2, &format!("approve {path}")), cause);
+    }
+}
+
+#[test]
+fn settings_with_a_trailing_comma_or_a_bom_can_be_approved_and_the_gate_then_opens() {
+    for path in [CLAUDE, ".claude/settings.local.json", ".gemini/settings.json"] {
+        for text in [r#"{"model": "x",}"#, "\u{FEFF}{\"model\": \"x\"}"] {
+            let tree = Tree::new();
+            assert_has(
+                tree.write(path, text).ok(&format!("approve {path}")),
+                "may refuse the whole file",
+            );
+            tree.ok("check");
+        }
+    }
+}

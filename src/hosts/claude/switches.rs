@@ -61,9 +61,11 @@ impl Layers {
             );
         }
         let read = |(file, scope): (PathBuf, Scope)| {
-            let settings = scan.settings(&file, SYNTAX);
+            let read =
+                if scope == Scope::Project { Scan::project_settings } else { Scan::settings };
+            let settings = read(scan, &file, SYNTAX);
             let is_strict = settings.is_null() || scan.try_settings(&file, Syntax::Json).is_ok();
-            if !is_strict {
+            if !is_strict && scan.try_settings(&file, SYNTAX).is_ok() {
                 scan.note(&file, "It has comments, which Claude Code does not allow, so its switches may not hold.");
             }
             Layer { settings, is_strict, file, scope }

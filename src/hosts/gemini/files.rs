@@ -66,7 +66,7 @@ fn texts(value: &Value) -> Vec<&str> {
 pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let env = scan.env;
     let users = scan.settings(&folder(env).join("settings.json"), SYNTAX);
-    let projects = scan.settings(&env.cwd.join(".gemini/settings.json"), SYNTAX);
+    let projects = scan.project_settings(&env.cwd.join(".gemini/settings.json"), SYNTAX);
     let setting = |key: &str| projects["context"].get(key).unwrap_or(&users["context"][key]);
     let markers =
         Some(texts(setting("memoryBoundaryMarkers"))).filter(|markers| !markers.is_empty());

@@ -126,8 +126,11 @@ fn apply_switches(scan: &Scan, user_settings: &Value, trusted: bool, verdicts: &
     let project_file = env.cwd.join(".gemini/settings.json");
     let names =
         |settings: &Value| disabled_in(settings).map(str::to_lowercase).collect::<HashSet<_>>();
-    let project_settings =
-        if env.cwd == home(env) { Value::Null } else { scan.settings(&project_file, SYNTAX) };
+    let project_settings = if env.cwd == home(env) {
+        Value::Null
+    } else {
+        scan.project_settings(&project_file, SYNTAX)
+    };
     let (by_user, by_project) = (names(user_settings), names(&project_settings));
     // Anything but a table takes the place of the user's table, and likewise for the list.
     let wipes_the_list = project_settings.get("skills").is_some_and(|skills| {

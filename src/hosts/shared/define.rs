@@ -8,7 +8,9 @@ use crate::content::{Shape, Subject, effects};
 use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::{file_names, paths, text_path};
 use crate::model::{EffectKind, Kind, Status};
+use crate::syntax::config::slips::Slip;
 use crate::syntax::{Doc, Node, Unreadable, config, looks_utf16};
+use crate::text::mask;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -130,8 +132,10 @@ impl Scan<'_> {
             return Err(Unreadable::because("it is saved as UTF-16; save it as UTF-8"));
         }
         let text = String::from_utf8_lossy(&bytes);
-        let declared = effects::read(&text, row.format)
-            .map_err(|error| Unreadable::because(crate::text::mask(&error.to_string())))?;
+        let declared = effects::read(&text, row.format).map_err(|error| Unreadable {
+            is_a_slip: error.is::<Slip>(),
+            ..Unreadable::because(mask(&error.to_string()))
+        })?;
         definition.has_effects = !declared.effects.is_empty();
         definition.runs_something =
             declared.effects.iter().any(|effect| effect.kind == EffectKind::Runs);

@@ -163,6 +163,18 @@ impl<'a> Scan<'a> {
         })
     }
 
+    /// A project's settings file, which is an item too. One with only a trailing comma, a comment
+    /// or a BOM can be approved, so it must not shut the gate. Its keys count, as a host may read it.
+    pub fn project_settings(&self, path: &Path, syntax: Syntax) -> Value {
+        self.try_settings(path, syntax).unwrap_or_else(|cause| {
+            let settings = self.settings(path, Syntax::LooseJson);
+            if !settings.is_null() {
+                self.note(path, format!("Its agent may refuse the whole file: {cause}."));
+            }
+            settings
+        })
+    }
+
     /// The same where a fault is only worth a note, since the host then loads less and not more.
     pub fn optional_settings(&self, path: &Path, syntax: Syntax) -> Value {
         self.try_settings(path, syntax).unwrap_or_else(|cause| {

@@ -3,13 +3,14 @@
 
 pub mod dotenv;
 pub mod size;
+pub mod slips;
 
 use crate::syntax::node::Value;
 use crate::syntax::{BOM, Node};
 use crate::text::LineIndex;
 use anyhow::{Result, anyhow, ensure};
-use jsonc_parser::ast;
 use jsonc_parser::common::Ranged;
+use jsonc_parser::{ParseOptions, ast};
 use std::ops::Range;
 use toml_edit::{Item, TableLike};
 
@@ -19,9 +20,19 @@ fn string(line: usize, text: &str) -> Node {
 
 /// Comments and trailing commas are allowed. A repeated key keeps both its values.
 pub fn json(text: &str) -> Result<Node> {
+    parse_json(text).map_err(|error| slips::explain(text, error))
+}
+
+pub fn toml(text: &str) -> Result<Node> {
+    parse_toml(text).map_err(|error| slips::explain(text, error))
+}
+
+fn parse_json(text: &str) -> Result<Node> {
     let text = text.trim_start_matches(BOM);
     size::check_json(text)?;
-    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default())?;
+    // Otherwise the path `C:\srv` would be shown as `C:srv`.
+    let options = ParseOptions { allow_extended_string_escapes: false, ..Default::default() };
+    let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)?;
     let Some(value) = parsed.value else { return Ok(Node::default()) };
     ensure!(
         value.as_object().is_some() || value.as_array().is_some(),
@@ -54,7 +65,7 @@ fn from_json(value: &ast::Value, lines: &LineIndex) -> Node {
     node.at(span)
 }
 
-pub fn toml(text: &str) -> Result<Node> {
+fn parse_toml(text: &str) -> Result<Node> {
     size::check_toml(text)?;
     let lines = LineIndex::new(text);
     let line_of = |span: Option<Range<usize>>| lines.line_at(span.map_or(0, |span| span.start));

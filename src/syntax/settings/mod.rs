@@ -6,6 +6,7 @@ mod toml;
 
 pub use edit::{Edit, FileEdits};
 
+use super::config::slips;
 use crate::files::Tree;
 use crate::files::limits::SETTINGS_BYTES;
 use crate::syntax::BOM;
@@ -32,6 +33,10 @@ pub fn read(tree: &Tree, path: &Path, syntax: Syntax) -> Result<Value> {
 /// A missing file is null; any other must hold an object.
 pub fn parse(text: Option<&str>, syntax: Syntax) -> Result<Value> {
     let Some(text) = text else { return Ok(Value::Null) };
+    parse_text(text, syntax).map_err(|error| slips::explain(text, error))
+}
+
+fn parse_text(text: &str, syntax: Syntax) -> Result<Value> {
     let text = if syntax == Syntax::LooseJson { text.trim_start_matches(BOM) } else { text };
     if syntax != Syntax::Toml && text.starts_with(BOM) {
         bail!("it starts with a byte order mark (BOM), which JSON forbids; save it without one");
