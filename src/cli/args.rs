@@ -154,6 +154,16 @@ pub enum Command {
     Man,
 }
 
+impl Command {
+    pub fn is_a_decision(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Approve { .. } | Reject(_) | Disable(_) | Enable(_) | Forget(_) | Undo { .. }
+        )
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
     #[default]

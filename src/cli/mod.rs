@@ -179,7 +179,7 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     };
     let status = match args.command {
         None if has_nothing_to_show => Ok(FINE),
-        None if call.out.is_terminal && std::io::stdin().is_terminal() => browse(&call),
+        None if call.is_at_a_terminal() => browse(&call),
         None => call.list(false),
         Some(command) => call.command(command),
     };
@@ -208,7 +208,17 @@ fn killed_by(signal: i32) -> u8 {
 }
 
 impl Invocation {
+    fn is_at_a_terminal(&self) -> bool {
+        self.out.is_terminal && std::io::stdin().is_terminal()
+    }
+
     fn command(&mut self, command: Command) -> Result<u8> {
+        // It keeps a helpful agent from following our own hints. A hostile one can unset it.
+        let is_an_agents = self.env.var(run::MARK).is_some() && !self.is_at_a_terminal();
+        ensure!(
+            !(is_an_agents && command.is_a_decision()),
+            "this decision is the user's, and an agent must not make it; ask them to run `skillvet` in a terminal"
+        );
         match command {
             Command::Status => self.status(),
             Command::Approve { rest: true, .. } => self.accept_the_rest(),

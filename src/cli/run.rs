@@ -10,7 +10,9 @@ use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
-use std::io::IsTerminal;
+
+/// Set for whatever `run` starts.
+pub const MARK: &str = "SKILLVET_RUN";
 
 impl Invocation {
     pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
@@ -19,7 +21,7 @@ impl Invocation {
             return Ok(status);
         }
         let mut agent = platform::command(&command[0]);
-        agent.args(&command[1..]);
+        agent.args(&command[1..]).env(MARK, "1");
         if !self.flags.is_empty() {
             agent.current_dir(&self.env.cwd).env("PWD", &self.env.cwd);
         }
@@ -29,7 +31,7 @@ impl Invocation {
 
     /// Returns an exit status if the command must not start. Its last step is always a fresh check.
     fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
-        let can_ask = self.out.is_terminal && std::io::stdin().is_terminal();
+        let can_ask = self.is_at_a_terminal();
         let launch = launch::read(
             crate::files::Tree::disk(),
             &self.env,

@@ -226,3 +226,19 @@ fn keys_typed_ahead_of_the_queue_decide_nothing() {
     terminal.send("\na").wait_for("was ignored").wait_for("Body.");
     assert_eq!((terminal.send("\x03").finish(), tree.trust("a").as_str()), (1, "new"));
 }
+
+#[test]
+fn an_agent_that_run_started_cannot_decide_without_a_terminal() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a").ok("approve a");
+    let before = tree.snapshot("~/");
+    for line in
+        ["approve a", "approve --rest", "reject a", "disable a", "enable a", "forget a", "undo"]
+    {
+        assert_has(tree.expect(2, &format!("run -- {BINARY} {line}")), "decision is the user's");
+    }
+    assert_eq!(tree.snapshot("~/"), before);
+    tree.ok(&format!("run -- {BINARY} check"));
+    assert_eq!(tree.pty(&format!("run -- {BINARY} forget a")).finish(), 0);
+    assert_eq!(tree.trust("a"), "new");
+}
