@@ -1,6 +1,6 @@
 //! Writes that are no decision: the project's lock, and pruning the store.
 
-use super::Outcome;
+use super::{Outcome, recovery};
 use crate::files::{Env, path_text, platform, write};
 use crate::git::{Gaps, clean_clone};
 use crate::resolver::incomplete::gap_in_project;
@@ -11,6 +11,7 @@ use crate::text::{byte_size, count, json, some_of};
 use anyhow::{Context, Result, bail};
 
 pub fn write_lock(env: &Env) -> Result<Outcome> {
+    let leftovers = recovery::clear_leftovers(env, &[env.project().to_owned()]);
     let earlier = Lock::read(env)?.map(|lock| lock.snapshot());
     let (discovery, now) = Snapshot::take(clean_clone(env, std::iter::empty()), env)?;
     let (is_new, before, gaps) = (earlier.is_none(), earlier.unwrap_or_default(), Gaps::find(env));
@@ -36,6 +37,7 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
         count(discovery.found.len(), "item"),
         env.short(&file)
     ));
+    outcome.notes.extend(leftovers);
     // Nothing here can tell what the other gaps hold.
     let unseen: Vec<String> = gaps.missing().map(|gap| gap.describe(env)).collect();
     if !unseen.is_empty() {

@@ -6,6 +6,7 @@ mod journal;
 mod maintenance;
 mod obstacle;
 mod plugins;
+mod recovery;
 mod switch;
 mod undo;
 
@@ -159,6 +160,17 @@ pub fn perform(
     action: &Action,
     targets: &[Target],
 ) -> Result<Outcome> {
+    perform_with(Store::open(env)?, env, options, action, targets)
+}
+
+/// The same for targets that were chosen while `store` was held, so that no other action came between.
+pub fn perform_with(
+    mut store: Store,
+    env: &Env,
+    options: &Options,
+    action: &Action,
+    targets: &[Target],
+) -> Result<Outcome> {
     for Target { item, .. } in targets {
         ensure!(
             item.subject.is_some(),
@@ -166,7 +178,7 @@ pub fn perform(
             item.name
         );
     }
-    let mut store = Store::open(env)?;
+    let recovered = recovery::after_a_kill(env, &store);
     let mut plan = Plan::new(env, &store.decisions);
     let host = options.host.as_deref();
     let mut items: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
@@ -229,6 +241,7 @@ pub fn perform(
     }
     outcome.notes.splice(..0, notes);
     outcome.notes.extend(consequences::describe(env, options, action, targets));
+    outcome.notes.extend(recovered);
     Ok(outcome)
 }
 

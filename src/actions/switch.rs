@@ -127,7 +127,10 @@ impl Plan<'_> {
 
     pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
         let is_planned = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == file);
-        if self.is_our_leftover(off) && !self.changes.iter().any(is_planned) {
+        if self.is_our_leftover(off)
+            && self.scan.tree.is_taken(file)
+            && !self.changes.iter().any(is_planned)
+        {
             let spare = spare_name(&self.scan.tree, off);
             let (earlier, moved) = (self.scan.env.short(off), self.scan.env.short(&spare));
             self.note(format!("The earlier {earlier} is kept as {moved}."));
@@ -197,6 +200,10 @@ impl Plan<'_> {
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         let (env, tree) = (self.scan.env, &self.scan.tree);
+        // Another skillvet has made this very rename since the item was read.
+        if !tree.is_taken(from) && self.is_our_leftover(to) {
+            return Ok(());
+        }
         ensure!(tree.is_taken(from), Obstacle::cannot_reach(env, tree, from));
         let moves_away = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == to);
         let is_free = !tree.is_taken(to) || self.changes.iter().any(moves_away);

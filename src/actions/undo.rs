@@ -1,7 +1,7 @@
 //! Takes back the last action, or passes over one that no longer applies.
 
 use super::journal::{apply, hash_of};
-use super::{Outcome, name_all};
+use super::{Outcome, name_all, recovery};
 use crate::files::limits::SETTINGS_BYTES;
 use crate::files::{Env, Tree, path_text, text_path};
 use crate::store::{Change, Record, Store, keys};
@@ -25,6 +25,7 @@ pub struct NoLongerApplies(String);
 
 pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
     let mut store = Store::open(env)?;
+    let leftovers = recovery::clear_leftovers(env, &recovery::folders(env, &store));
     let is_wanted = |record: &Record| {
         !record.changes.is_empty() && (!how.in_this_project || belongs_here(env, record))
     };
@@ -71,6 +72,7 @@ pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
         });
     }
     store.save()?;
+    outcome.notes.extend(leftovers);
     Ok(outcome)
 }
 

@@ -2,7 +2,8 @@
 
 use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
-use crate::model::Severity;
+use crate::files::Tree;
+use crate::model::{Problem, Severity};
 use crate::pages::Page;
 use crate::resolver::{Counting, Ignored, Options, Selected, discover, select};
 use crate::store::Store;
@@ -18,10 +19,24 @@ impl Invocation {
         words: &[PathBuf],
         digest: Option<String>,
     ) -> Result<u8> {
-        // One skill is one decision for all hosts; --host only narrows the choice and picks the switch.
-        let discovery =
-            discover(&self.env, &Options { host: None, ..self.options.with(Ignored::FindAll) });
-        let selected = select(&discovery, self.options.host.as_deref(), words)?;
+        // One item is one decision for all hosts; --host only narrows the choice and picks the switch.
+        let choose = || {
+            let discovery =
+                discover(&self.env, &Options { host: None, ..self.options.with(Ignored::FindAll) });
+            select(&discovery, self.options.host.as_deref(), words)
+                .map(|selected| (discovery, selected))
+        };
+        // Opening the store creates it, which a mistyped name should not.
+        let has_no_store = || !Tree::disk().exists(&self.env.data);
+        if has_no_store()
+            && let Err(error) = choose()
+            && has_no_store()
+        {
+            return Err(error.into());
+        }
+        self.say_if_waiting()?;
+        let store = Store::open(&self.env)?;
+        let (discovery, selected) = choose()?;
         let tree = discovery.tree();
         let read = |chosen: &Selected| Target {
             via: chosen.via.clone(),
@@ -43,10 +58,21 @@ impl Invocation {
                 );
             }
         }
-        self.say_if_waiting()?;
-        let mut outcome = actions::perform(&self.env, &self.options, action, &targets)?;
+        let mut outcome = actions::perform_with(store, &self.env, &self.options, action, &targets)?;
         if *action == Action::Approve {
             outcome.notes.extend(high_findings(&targets));
+            let is_on_a_target =
+                |note: &&Problem| targets.iter().any(|target| target.item.file() == note.path);
+            outcome.notes.extend(
+                discovery.notes.iter().filter(is_on_a_target).map(|note| note.message.clone()),
+            );
+            outcome.notes.extend(discovery.problems.iter().take(3).map(|problem| {
+                format!(
+                    "The gate stays shut for {}. {}",
+                    self.env.short(&problem.path),
+                    problem.message
+                )
+            }));
         }
         self.report(outcome)
     }

@@ -110,7 +110,9 @@ impl Invocation {
                     .collect();
                 let line = Line::new(&when, look::FAINT)
                     .with(format!("  {:<7}  {}", record.action, item.name), look::PLAIN);
-                self.out.line(&line.with(details, look::FAINT))?;
+                let warning =
+                    if record.unfinished { "  cut short, so perhaps half done" } else { "" };
+                self.out.line(&line.with(details, look::FAINT).with(warning, look::CAUTION))?;
             }
         }
         Ok(FINE)

@@ -2,16 +2,38 @@
 
 #![expect(clippy::disallowed_methods, reason = "a write is about the disk itself")]
 
+use super::FileType;
 use crate::files::paths::parent;
 use crate::files::{Tree, platform};
 use anyhow::{Result, bail};
+use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
+
+const PREFIX: &str = ".skillvet-";
+const SUFFIX: &str = ".tmp";
 
 /// A private temporary file in `folder`, which [`commit`] later puts in place.
 pub fn stage(folder: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().prefix(".skillvet-").suffix(".tmp").tempfile_in(folder)
+    let staged = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?;
+    // The lock ends with the process, which tells a leftover from a file that is being written.
+    _ = staged.as_file().try_lock();
+    Ok(staged)
+}
+
+/// The temporary files in `folder` whose writer was killed.
+pub fn leftovers_in(folder: &Path) -> Vec<PathBuf> {
+    let is_ours = |name: &OsStr| {
+        let random = name.to_str().and_then(|name| name.strip_prefix(PREFIX)?.strip_suffix(SUFFIX));
+        random.is_some_and(|random| random.len() == 6)
+    };
+    let entries = Tree::disk().list(folder, is_ours).unwrap_or_default().into_iter();
+    let files = entries
+        .filter(|(_, file_type)| *file_type == FileType::File)
+        .map(|(name, _)| folder.join(name));
+    files.filter(|file| File::open(file).is_ok_and(|file| file.try_lock().is_ok())).collect()
 }
 
 pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {

@@ -25,7 +25,7 @@ struct EntryLine(
     #[serde(default, skip_serializing_if = "Option::is_none")] Option<String>,
 );
 
-fn folder(env: &Env) -> PathBuf {
+pub fn folder(env: &Env) -> PathBuf {
     env.data.join("copies")
 }
 

@@ -150,3 +150,37 @@ fn the_store_is_private_whatever_the_umask() {
         [0o700, 0o700, 0o600, 0o600, 0o600]
     );
 }
+
+#[test]
+fn rejections_of_one_item_at_once_are_one_rejection() {
+    let tree = Tree::new();
+    tree.skill(".claude/skills/a");
+    std::thread::scope(|scope| (0..8).for_each(|_| _ = scope.spawn(|| tree.ok("reject a"))));
+    assert_eq!((tree.ok("log").lines().count(), tree.snapshot(".claude/skills/a").len()), (1, 2));
+    tree.ok("enable a");
+    assert!(tree.has(".claude/skills/a/SKILL.md"));
+}
+
+#[test]
+fn the_next_action_clears_what_a_kill_left_and_says_so() {
+    let (tree, ours, shipped) = (Tree::with_git(), ".skillvet-a1B2c3.tmp", ".skillvet-z9Y8x7.tmp");
+    tree.skill(".claude/skills/a").skill(".claude/skills/b").write(shipped, "").commit();
+    assert_has(tree.write(ours, "").ok("lock"), ours);
+    tree.write(ours, "").ok("disable a");
+    assert!(!tree.has(ours) && tree.has(shipped));
+
+    let mut store = tree.json(STORE);
+    store["log"][0]["unfinished"] = true.into();
+    assert_has(tree.write(STORE, store.to_string()).ok("log"), "cut short");
+    assert_has(tree.ok("approve b"), "An earlier `disable a` was cut short");
+    assert!(!tree.ok("forget b").contains("cut short"));
+}
+
+#[test]
+fn a_temporary_file_that_is_being_written_is_left_alone() {
+    let (tree, name) = (Tree::new(), ".skillvet-a1B2c3.tmp");
+    let file = std::fs::File::create(tree.path(name)).unwrap();
+    file.lock().unwrap();
+    tree.ok("lock");
+    assert!(tree.has(name));
+}

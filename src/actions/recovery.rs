@@ -1,0 +1,47 @@
+//! What a killed action leaves behind: temporary files, and a record that says it is unfinished.
+
+use super::name_all;
+use crate::files::{Env, Tree, paths, text_path, write};
+use crate::git::Checkouts;
+use crate::store::{Change, Record, Store, copies};
+use crate::text::some_of;
+use std::path::PathBuf;
+
+fn cut_short(store: &Store) -> Option<&Record> {
+    store.decisions.log.last().filter(|record| record.unfinished)
+}
+
+/// Clears up after the last action, and says in sentences what was found.
+pub fn after_a_kill(env: &Env, store: &Store) -> Vec<String> {
+    let told = cut_short(store).map(|record| {
+        let what = format!("{} {}", record.action, name_all(&record.items));
+        format!("An earlier `{what}` was cut short and may be half done; do it again, or undo back to it.")
+    });
+    told.into_iter().chain(clear_leftovers(env, &folders(env, store))).collect()
+}
+
+/// Where the last action, or `lock`, may have been writing.
+pub fn folders(env: &Env, store: &Store) -> Vec<PathBuf> {
+    let mut folders = vec![env.project().to_owned(), env.data.clone(), copies::folder(env)];
+    for change in cut_short(store).iter().flat_map(|record| &record.changes) {
+        if let Change::Settings { file, .. } = change {
+            folders.push(paths::parent(&Tree::disk().destination(&text_path(file))).to_owned());
+        }
+    }
+    folders
+}
+
+pub fn clear_leftovers(env: &Env, folders: &[PathBuf]) -> Option<String> {
+    let mut leftovers: Vec<PathBuf> =
+        folders.iter().flat_map(|folder| write::leftovers_in(folder)).collect();
+    if !leftovers.is_empty() {
+        let checkouts = Checkouts::new(Tree::disk().into(), env);
+        leftovers.retain(|file| {
+            checkouts.tracks(env.project(), file) != Some(true)
+                && std::fs::remove_file(file).is_ok()
+        });
+    }
+    let names: Vec<String> = leftovers.iter().map(|file| env.short(file)).collect();
+    (!names.is_empty())
+        .then(|| format!("Removed what a killed skillvet left: {}.", some_of(&names, 3)))
+}
