@@ -13,8 +13,9 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
         action,
         Action::Approve | Action::ApproveAuthor(_) | Action::AcceptUnread | Action::Forget
     ) {
-        let disabled = targets.iter().filter(|target| target.item.status() == Status::Disabled);
-        let names = disabled.map(|target| excerpt(&target.item.name));
+        let disabled =
+            targets.iter().filter(|target| target.item.found.status() == Status::Disabled);
+        let names = disabled.map(|target| excerpt(target.item.name()));
         return names.map(|name| format!("{name} stays disabled until you enable it.")).collect();
     }
     let discovery =
@@ -33,9 +34,9 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
     }
     let mut notes = Vec::new();
     for Target { item, .. } in targets {
-        let name = excerpt(&item.name);
+        let name = excerpt(item.name());
         let verdicts_now =
-            || item.keys.places.iter().filter_map(|place| at_place.get(&**place)).flatten();
+            || item.found.keys.places.iter().filter_map(|place| at_place.get(&**place)).flatten();
         if *action == Action::Enable {
             for now in verdicts_now().filter(|now| !now.status.loads()) {
                 let is_asked_about = match &options.host {
@@ -54,6 +55,7 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
             ));
         }
         for before in item
+            .found
             .verdicts
             .iter()
             .filter(|verdict| verdict.status.loads() && discovery.leads_with(verdict.host))

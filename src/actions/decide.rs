@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashSet};
 /// Chroxy keeps a record of its own for each skill. Links to one file share it.
 fn in_the_ledger(target: &Target) -> impl Iterator<Item = &Verdict> {
     let mut seen = HashSet::new();
-    target.item.verdicts.iter().filter(move |verdict| {
+    target.item.found.verdicts.iter().filter(move |verdict| {
         verdict.host == Some(chroxy::ID)
             && verdict.kind() == Kind::Skill
             && seen.insert(&verdict.file)
@@ -27,18 +27,22 @@ impl Target {
     fn places_to_reject(&self) -> Vec<String> {
         let item = &self.item;
         let is_also_the_users =
-            item.verdicts.iter().any(|verdict| verdict.scope() != Scope::Project);
-        let linking_project = item.first_verdict().source.project.as_ref().filter(|project| {
-            is_also_the_users && !item.file().starts_with(project) && !self.is_named_by_own_path()
-        });
+            item.found.verdicts.iter().any(|verdict| verdict.scope() != Scope::Project);
+        let linking_project =
+            item.found.first_verdict().source.project.as_ref().filter(|project| {
+                is_also_the_users
+                    && !item.found.file().starts_with(project)
+                    && !self.is_named_by_own_path()
+            });
         let counts = |place: &&String| {
             linking_project
                 .is_none_or(|project| keys::path_in_place_key(place).starts_with(project))
         };
-        let own = item.keys.places.iter().filter(counts);
+        let own = item.found.keys.places.iter().filter(counts);
         // A worktree's rejection is kept at the main checkout, where every worktree looks.
-        let shared = &item.keys.in_the_main_checkout;
+        let shared = &item.found.keys.in_the_main_checkout;
         let root = item
+            .found
             .subject
             .as_ref()
             .and_then(|subject| subject.project.as_ref())
@@ -61,16 +65,17 @@ impl Plan<'_> {
         let (env, tree) = (self.scan.env, &self.scan.tree);
         let copy = |target: &Target| {
             let item = &target.item;
-            if let Some(unreadable) = &item.unreadable {
+            if let Some(unreadable) = &item.found.unreadable {
                 bail!("{}", unreadable.cause);
             }
             let (subject, digest) = item
+                .found
                 .subject
                 .as_ref()
                 .zip(target.digest.as_ref())
                 .context("it is still being checked")?;
             copies::save(tree, env, subject, digest)?;
-            if item.verdicts.iter().all(|verdict| verdict.ledger.is_none()) {
+            if item.found.verdicts.iter().all(|verdict| verdict.ledger.is_none()) {
                 return Ok((digest.clone(), Vec::new()));
             }
             let main = tree.read(&subject.file, MARKDOWN_BYTES)?;
@@ -82,7 +87,7 @@ impl Plan<'_> {
             Ok((digest.clone(), main))
         };
         let copy = |target| {
-            copy(target).with_context(|| format!("cannot approve {}", excerpt(&target.item.name)))
+            copy(target).with_context(|| format!("cannot approve {}", excerpt(target.item.name())))
         };
         let copied: Vec<(String, Vec<u8>)> = targets.par_iter().map(copy).collect::<Result<_>>()?;
         copies::sync(env)?;
@@ -91,9 +96,9 @@ impl Plan<'_> {
 
     pub(super) fn accept_unread(&mut self, targets: &[Target]) -> Result<()> {
         for (Target { item, .. }, (digest, _)) in targets.iter().zip(self.keep_copies(targets)?) {
-            self.set_approved(&item.keys.grants[0].unread, &digest, true);
+            self.set_approved(&item.found.keys.grants[0].unread, &digest, true);
             let approval = Some(Approval { digest, at: self.now });
-            self.set_places(&item.keys.places, |place| place.approval = approval.clone());
+            self.set_places(&item.found.keys.places, |place| place.approval = approval.clone());
         }
         Ok(())
     }
@@ -106,7 +111,7 @@ impl Plan<'_> {
         self.tell_chroxy(&Decision::Approve(approved.collect()))?;
         for (Target { item, .. }, (digest, _)) in targets.iter().zip(&copied) {
             for digest in [digest].into_iter().chain(&item.digest_without_bytecode()) {
-                self.set_approved(&item.keys.grants[0].read, digest, true);
+                self.set_approved(&item.found.keys.grants[0].read, digest, true);
             }
             let lift_the_rejection = |place: &mut Place| {
                 place.rejected_at = None;
@@ -114,16 +119,16 @@ impl Plan<'_> {
             };
             let approval = Approval { digest: digest.clone(), at: self.now };
             self.set_places(
-                item.keys.places.iter().chain(&item.places_once_installed()),
+                item.found.keys.places.iter().chain(&item.found.places_once_installed()),
                 |place| {
                     lift_the_rejection(place);
                     place.approval.take_if(|earlier| earlier.digest != *digest);
                     place.approval.get_or_insert_with(|| approval.clone());
                 },
             );
-            let elsewhere = item.places_in_other_versions(self.decisions);
+            let elsewhere = item.found.places_in_other_versions(self.decisions);
             self.set_places(
-                elsewhere.iter().chain(&item.keys.in_the_main_checkout),
+                elsewhere.iter().chain(&item.found.keys.in_the_main_checkout),
                 lift_the_rejection,
             );
         }
@@ -171,25 +176,33 @@ impl Plan<'_> {
     pub(super) fn forget(&mut self, targets: &[Target]) {
         let mut rejections = Vec::new();
         for target @ Target { item, .. } in targets {
-            let earlier = item.places_in_other_versions(self.decisions);
+            let earlier = item.found.places_in_other_versions(self.decisions);
             let versions = self.versions_of(target, &earlier);
-            let grants =
-                item.keys.grants.iter().flat_map(|grant| grant.read.iter().chain(&grant.unread));
-            let keys: Vec<String> = grants.chain(&item.keys.of_other_versions).cloned().collect();
+            let grants = item
+                .found
+                .keys
+                .grants
+                .iter()
+                .flat_map(|grant| grant.read.iter().chain(&grant.unread));
+            let keys: Vec<String> =
+                grants.chain(&item.found.keys.of_other_versions).cloned().collect();
             versions.iter().for_each(|digest| self.set_approved(&keys, digest, false));
             let relies_on_one = |(key, place): &(&String, &Place)| {
                 place.approval.as_ref().is_some_and(|approval| versions.contains(&approval.digest))
                     && place.rejected_at.is_none()
                     && (item.kind() == Kind::Plugin
                         || key.starts_with("installed ")
-                        || item.labels.contains(&file_names::label(&keys::path_in_place_key(key))))
+                        || item
+                            .found
+                            .labels
+                            .contains(&file_names::label(&keys::path_in_place_key(key))))
             };
-            self.set_places(item.keys.places.iter().chain(&earlier), |place| {
+            self.set_places(item.found.keys.places.iter().chain(&earlier), |place| {
                 *place = Place::default()
             });
             let others = self.decisions.places.iter().filter(relies_on_one).map(|(key, _)| key);
             self.set_places(others, |place| place.approval = None);
-            rejections.extend(&item.keys.in_the_main_checkout);
+            rejections.extend(&item.found.keys.in_the_main_checkout);
         }
         self.set_places(rejections, |place| {
             (place.rejected_at, place.rejected_digests) = Default::default()
@@ -204,7 +217,7 @@ impl Plan<'_> {
         more_places: &[String],
     ) -> BTreeSet<String> {
         let places: HashSet<&String> =
-            item.keys.where_rejections_lie().chain(more_places).collect();
+            item.found.keys.where_rejections_lie().chain(more_places).collect();
         let mut versions =
             BTreeSet::from_iter(digest.clone().into_iter().chain(item.digest_without_bytecode()));
         versions.extend(item.decided.approval.iter().map(|approval| approval.digest.clone()));

@@ -76,14 +76,19 @@ impl Target {
     }
 
     fn is_off_for(&self, host: Option<&str>) -> bool {
-        let mut verdicts =
-            self.item.verdicts.iter().filter(|verdict| host.is_none() || verdict.host == host);
+        let mut verdicts = self
+            .item
+            .found
+            .verdicts
+            .iter()
+            .filter(|verdict| host.is_none() || verdict.host == host);
         verdicts.all(|verdict| verdict.status == Status::Disabled)
     }
 
     /// Whether the user gave a path in their own folders, not a project's link to it.
     fn is_named_by_own_path(&self) -> bool {
-        let own = self.item.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
+        let own =
+            self.item.found.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
         own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()))
             .any(|(path, via)| paths::parent(path) == via || path == via)
     }
@@ -173,9 +178,9 @@ pub fn perform_with(
 ) -> Result<Outcome> {
     for Target { item, .. } in targets {
         ensure!(
-            item.subject.is_some(),
+            item.found.subject.is_some(),
             "{} is built into its host, so there is no file to decide on",
-            item.name
+            item.found.name
         );
     }
     let recovered = recovery::after_a_kill(env, &store);
@@ -249,11 +254,15 @@ pub fn perform_with(
 fn with_their_skills(targets: &[Target]) -> Vec<Target> {
     let tree = Tree::disk();
     let skills = targets.iter().flat_map(|target| target.item.read_its_skills(&tree));
-    let mut seen: HashSet<_> = targets.iter().map(|target| target.item.id.clone()).collect();
+    let mut seen: HashSet<_> = targets.iter().map(|target| target.item.found.id.clone()).collect();
     targets
         .iter()
         .cloned()
-        .chain(skills.filter(|skill| seen.insert(skill.id.clone())).map(|skill| Target::of(&skill)))
+        .chain(
+            skills
+                .filter(|skill| seen.insert(skill.found.id.clone()))
+                .map(|skill| Target::of(&skill)),
+        )
         .collect()
 }
 
@@ -283,8 +292,8 @@ pub fn obstacle_to_rejecting(
 
 fn logged_item(target: &Target) -> LoggedItem {
     LoggedItem {
-        name: excerpt(&target.item.name),
-        path: target.item.keys.places.first().cloned(),
+        name: excerpt(target.item.name()),
+        path: target.item.found.keys.places.first().cloned(),
         digest: target.digest.clone(),
     }
 }

@@ -20,7 +20,7 @@ impl Plan<'_> {
     pub(super) fn disable_plugin(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let (env, item) = (self.scan.env, &target.item);
         let live = || {
-            item.verdicts.iter().filter(|verdict| {
+            item.found.verdicts.iter().filter(|verdict| {
                 verdict.off != Some(Off::Renamed) && !verdict.outside_agent_folders
             })
         };
@@ -32,7 +32,7 @@ impl Plan<'_> {
         }
         let paths = to_rename(live());
         for path in &paths {
-            let project = item.first_verdict().source.project.as_ref();
+            let project = item.found.first_verdict().source.project.as_ref();
             ensure!(
                 !env.cwd.starts_with(path)
                     && project.is_none_or(|project| path.starts_with(project) && *path != project),
@@ -46,13 +46,15 @@ impl Plan<'_> {
         let moves_away = |file: &std::path::Path| {
             paths.iter().any(|path| file.starts_with(path) && file != *path)
         };
-        for skill in
-            item.read_its_skills(&self.scan.tree).iter().filter(|skill| !moves_away(skill.file()))
+        for skill in item
+            .read_its_skills(&self.scan.tree)
+            .iter()
+            .filter(|skill| !moves_away(skill.found.file()))
         {
             let loads_by_itself = |verdict: &Verdict| {
                 verdict.source.plugin.is_none() && !verdict.outside_agent_folders
             };
-            if skill.verdicts.iter().any(loads_by_itself) {
+            if skill.found.verdicts.iter().any(loads_by_itself) {
                 self.disable(&Target::of(skill), None)?;
             }
         }
@@ -67,7 +69,7 @@ impl Plan<'_> {
     }
 
     pub(super) fn enable_plugin(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
-        let verdicts = || target.item.verdicts.iter();
+        let verdicts = || target.item.found.verdicts.iter();
         let is_the_users = |verdict: &&Verdict| {
             matches!(verdict.off, Some(Off::ByUser | Off::ByUserButRepoCanUndo))
                 || verdict.off == Some(Off::Renamed) && verdict.scope() != Scope::Project
@@ -81,7 +83,7 @@ impl Plan<'_> {
         for skill in
             target.item.read_its_skills(&self.scan.tree).iter().filter(|_| !renamed.is_empty())
         {
-            if skill.verdicts.iter().any(|verdict| {
+            if skill.found.verdicts.iter().any(|verdict| {
                 verdict.source.plugin.is_none()
                     && verdict.off == Some(Off::Renamed)
                     && !verdict.outside_agent_folders

@@ -31,13 +31,14 @@ impl Plan<'_> {
         if let Err(error) = result {
             self.outcome
                 .failures
-                .push(format!("cannot {verb} {}: {error:#}", excerpt(&target.item.name)));
+                .push(format!("cannot {verb} {}: {error:#}", excerpt(target.item.name())));
         }
     }
 
     pub(super) fn disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let live: Vec<&Verdict> = target
             .item
+            .found
             .verdicts
             .iter()
             .filter(|verdict| verdict.off != Some(Off::Renamed))
@@ -45,7 +46,7 @@ impl Plan<'_> {
         if target.item.kind() == Kind::Plugin {
             return self.disable_plugin(target, host);
         }
-        if !target.item.is_a_skill() {
+        if !target.item.found.is_a_skill() {
             return self.disable_other(target, live);
         }
         let switches_one_skill = |verdict: &Verdict| {
@@ -71,7 +72,7 @@ impl Plan<'_> {
         let real_file = verdicts
             .iter()
             .any(|verdict| verdict.entry == verdict.file)
-            .then(|| target.item.file());
+            .then(|| target.item.found.file());
         // Links to a renamed file lead nowhere, so they need no rename of their own.
         for verdict in
             verdicts.iter().filter(|verdict| real_file.is_none_or(|file| verdict.entry == file))
@@ -92,7 +93,7 @@ impl Plan<'_> {
 
     fn disable_other(&mut self, target: &Target, live: Vec<&Verdict>) -> Result<()> {
         let Some(verdict) = live.first() else { return Ok(()) };
-        let (env, subject) = (self.scan.env, target.item.subject.as_ref());
+        let (env, subject) = (self.scan.env, target.item.found.subject.as_ref());
         if target.item.kind() == Kind::Files {
             let names = subject.iter().flat_map(|subject| {
                 let unread = subject.unread_files.iter().map(|entry| &entry.path);
@@ -115,12 +116,12 @@ impl Plan<'_> {
         let entry = self
             .scan
             .tree
-            .real_or_same(paths::parent(target.item.file()))
-            .join(target.item.file().file_name().unwrap_or_default());
+            .real_or_same(paths::parent(target.item.found.file()))
+            .join(target.item.found.file().file_name().unwrap_or_default());
         if let Some(project) = &verdict.source.project
             && !entry.starts_with(project)
         {
-            bail!(Obstacle::links_out(&self.scan.tree, project, target.item.file(), &entry));
+            bail!(Obstacle::links_out(&self.scan.tree, project, target.item.found.file(), &entry));
         }
         self.rename_off(&entry, &file_names::with_name(&entry, file_names::with_suffix))
     }
@@ -143,7 +144,7 @@ impl Plan<'_> {
         if target.item.kind() == Kind::Plugin {
             return self.enable_plugin(target, host);
         }
-        let verdicts = || target.item.verdicts.iter();
+        let verdicts = || target.item.found.verdicts.iter();
         let has_marker = |verdict: &&Verdict| {
             verdict.off == Some(Off::Renamed)
                 && file_names::with_name(&verdict.entry, file_names::enabled) != verdict.entry

@@ -121,7 +121,7 @@ pub fn against_decisions(
         let Ruling::Stops(stop) = item.ruling(counting) else { return None };
         let to_run = |verb| (hints.command(verb, item), None);
         let (state, mut message, (next, obstacle)) = match stop {
-            Stop::Rejected if item.status().loads() => {
+            Stop::Rejected if item.found.status().loads() => {
                 ("rejected", "was rejected, but is loading again".into(), hints.reject(item))
             }
             Stop::Rejected => (
@@ -131,7 +131,7 @@ pub fn against_decisions(
             ),
             Stop::Unreadable => (
                 "unreadable",
-                format!("could not be checked: {}", item.unreadable.as_ref()?.cause),
+                format!("could not be checked: {}", item.found.unreadable.as_ref()?.cause),
                 hints.mend_or_reject(item),
             ),
             Stop::Changed if item.decided.approval.is_none() => (

@@ -27,7 +27,7 @@ pub struct CheckResult {
 impl CheckResult {
     pub fn noun(&self) -> &'static str {
         let mut items = self.failures.iter().filter_map(|failure| failure.item.as_ref());
-        if items.all(|item| item.is_a_skill()) { "skill" } else { "item" }
+        if items.all(|item| item.found.is_a_skill()) { "skill" } else { "item" }
     }
 
     pub fn is_clean(&self) -> bool {
@@ -37,10 +37,10 @@ impl CheckResult {
 
 impl Failure {
     pub fn of(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Self {
-        let path = item.first_verdict().path.clone().unwrap_or_default();
+        let path = item.found.first_verdict().path.clone().unwrap_or_default();
         Self {
             state,
-            name: crate::text::excerpt(&item.name),
+            name: crate::text::excerpt(item.name()),
             path,
             message,
             next,

@@ -47,22 +47,23 @@ impl Invocation {
             for Target { item, digest, .. } in &targets {
                 let found = digest
                     .as_deref()
-                    .with_context(|| format!("{} could not be read whole", item.name))?;
+                    .with_context(|| format!("{} could not be read whole", item.found.name))?;
                 let matches = found
                     .trim_start_matches("sha256:")
                     .eq_ignore_ascii_case(expected.trim().trim_start_matches("sha256:"));
                 ensure!(
                     matches,
                     "the digest of {} is {found}, not the one given; nothing was approved",
-                    item.name
+                    item.found.name
                 );
             }
         }
         let mut outcome = actions::perform_with(store, &self.env, &self.options, action, &targets)?;
         if *action == Action::Approve {
             outcome.notes.extend(high_findings(&targets));
-            let is_on_a_target =
-                |note: &&Problem| targets.iter().any(|target| target.item.file() == note.path);
+            let is_on_a_target = |note: &&Problem| {
+                targets.iter().any(|target| target.item.found.file() == note.path)
+            };
             outcome.notes.extend(
                 discovery.notes.iter().filter(is_on_a_target).map(|note| note.message.clone()),
             );
@@ -151,7 +152,10 @@ fn high_findings(targets: &[Target]) -> Vec<String> {
         targets.iter().filter(|target| target.item.report.count_of(Severity::High) > 0)
     {
         page.say(
-            format!("{} has high findings; `skillvet undo` takes the approval back.", item.name),
+            format!(
+                "{} has high findings; `skillvet undo` takes the approval back.",
+                item.found.name
+            ),
             crate::text::look::PLAIN,
         );
         let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);

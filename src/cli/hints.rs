@@ -33,7 +33,7 @@ impl<'a> Hints<'a> {
             |name: &String| Some(format!("{name}={} ", crate::text::shell_word(env.var(name)?)));
         let variables: String =
             env.set_by_command.iter().filter(moves_a_folder).filter_map(assignment).collect();
-        format!("{variables}skillvet {verb}{} {}", self.flags, self.discovery.word_for(item))
+        format!("{variables}skillvet {verb}{} {}", self.flags, self.discovery.word_for(&item.found))
     }
 
     /// No decision can be stored while the store cannot be read, so that comes first.
@@ -44,11 +44,11 @@ impl<'a> Hints<'a> {
 
     /// For an item that cannot be read. A slip in saving it is better mended than rejected.
     pub fn mend_or_reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
-        match &item.unreadable {
+        match &item.found.unreadable {
             Some(unreadable) if unreadable.is_a_slip => (
                 format!(
                     "mend {}, then run `skillvet check` again",
-                    self.discovery.env.short(item.file())
+                    self.discovery.env.short(item.found.file())
                 ),
                 None,
             ),

@@ -87,7 +87,7 @@ impl<'a> EffectJson<'a> {
             what,
             label: origin.to_string(),
             line: *line,
-            file: path_text(item.locate(&effect.file)),
+            file: path_text(item.found.locate(&effect.file)),
         }
     }
 }
@@ -109,18 +109,18 @@ impl<'a> OtherJson<'a> {
         Self {
             kind: item.kind(),
             name: item.name(),
-            path: path_text(item.file()),
-            scope: item.scope(),
-            hosts: item.verdicts.iter().map(describe).collect(),
+            path: path_text(item.found.file()),
+            scope: item.found.scope(),
+            hosts: item.found.verdicts.iter().map(describe).collect(),
             trust: item.trust,
             unread: item.is_unread,
             needs_review: item.needs_review(),
             review_reason: item.ruling(Counting::Usual).reason(),
             digest: item.digest(),
-            files: read.map(|entry| path_text(item.locate(&entry.path))).collect(),
+            files: read.map(|entry| path_text(item.found.locate(&entry.path))).collect(),
             effects: effects_of(item),
             findings: item.findings(),
-            not_followed: &item.definition().not_followed,
+            not_followed: &item.found.definition().not_followed,
         }
     }
 }
@@ -155,7 +155,7 @@ impl<'a> SkillJson<'a> {
             ledger: verdict.ledger.as_deref(),
             findings: item.findings(),
             powers: powers::of(&item.report.effects).into_iter().map(|power| power.text).collect(),
-            origin_claims: &item.claims,
+            origin_claims: &item.found.claims,
             effects: effects_of(item),
             unread: item.is_unread,
         }
@@ -194,9 +194,9 @@ impl<'a> CheckJson<'a> {
         items: Vec<FailureJson<'a>>,
         failing: impl Iterator<Item = &'a Item>,
     ) -> Self {
-        let (skills, others): (Vec<_>, Vec<_>) = failing.partition(|item| item.is_a_skill());
+        let (skills, others): (Vec<_>, Vec<_>) = failing.partition(|item| item.found.is_a_skill());
         let entries = |item: &'a Item| {
-            item.verdicts.iter().map(move |verdict| SkillJson::in_a_report(item, verdict))
+            item.found.verdicts.iter().map(move |verdict| SkillJson::in_a_report(item, verdict))
         };
         Self {
             schema: SCHEMA,

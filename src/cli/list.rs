@@ -41,15 +41,15 @@ impl Invocation {
         let catalog = resolve(&self.env, &self.options);
         if json {
             let skills = catalog.skills().flat_map(|item| {
-                item.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
+                item.found.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
             });
-            let others = catalog.items().filter(|item| !item.is_a_skill());
+            let others = catalog.items().filter(|item| !item.found.is_a_skill());
             self.out.json(&ListJson {
                 schema: SCHEMA,
                 skills: skills.collect(),
                 others: others.map(OtherJson::new).collect(),
-                problems: json_forms::problems(&catalog.problems),
-                notes: json_forms::problems(&catalog.notes),
+                problems: json_forms::problems(&catalog.discovery.problems),
+                notes: json_forms::problems(&catalog.discovery.notes),
             })?;
         } else {
             write_groups(&mut self.out, &catalog)?;
@@ -59,28 +59,33 @@ impl Invocation {
 }
 
 fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
-    let skills: Vec<&Item> = catalog.items().filter(|item| catalog.is_listed(item)).collect();
+    let skills: Vec<&Item> =
+        catalog.items().filter(|item| catalog.discovery.is_listed(&item.found)).collect();
     if skills.is_empty() {
-        out.page(&catalog_pages::nothing_found(catalog, out.width()))?;
+        out.page(&catalog_pages::nothing_found(&catalog.discovery, out.width()))?;
     }
-    let name_width =
-        skills.iter().map(|item| row::name(item).width()).max().unwrap_or(0).min(WIDEST_NAME);
-    for group in
-        skills.chunk_by(|a, b| a.first_verdict().source.folder == b.first_verdict().source.folder)
-    {
-        let source = &group[0].first_verdict().source;
+    let name_width = skills
+        .iter()
+        .map(|item| row::name(&item.found).width())
+        .max()
+        .unwrap_or(0)
+        .min(WIDEST_NAME);
+    for group in skills.chunk_by(|a, b| {
+        a.found.first_verdict().source.folder == b.found.first_verdict().source.folder
+    }) {
+        let source = &group[0].found.first_verdict().source;
         out.line(
-            &Line::new(catalog.env.short(&source.folder), look::HEADING)
+            &Line::new(catalog.discovery.env.short(&source.folder), look::HEADING)
                 .with(format!("  {}", source.scope), look::FAINT),
         )?;
         for item in group {
             let columns = [
                 row::symbol(item),
-                row::name(item).padded(name_width),
-                row::status(catalog, item).padded(12),
+                row::name(&item.found).padded(name_width),
+                row::status(&catalog.discovery, &item.found).padded(12),
                 row::trust(item).padded(8),
                 row::findings(item).padded(2),
-                row::hosts(catalog, item),
+                row::hosts(&catalog.discovery, &item.found),
             ];
             out.line(
                 &columns.iter().fold(Line::plain(" "), |line, column| {
@@ -89,11 +94,13 @@ fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
             )?;
         }
     }
-    let kinds =
-        [("problem: ", look::DANGER, &catalog.problems), ("note: ", look::FAINT, &catalog.notes)];
+    let kinds = [
+        ("problem: ", look::DANGER, &catalog.discovery.problems),
+        ("note: ", look::FAINT, &catalog.discovery.notes),
+    ];
     for (label, style, faults) in kinds {
         for fault in faults {
-            let text = format!("{}: {}", catalog.env.short(&fault.path), fault.message);
+            let text = format!("{}: {}", catalog.discovery.env.short(&fault.path), fault.message);
             out.line(&Line::new(label, style).with(text, look::PLAIN))?;
         }
     }

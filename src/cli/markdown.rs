@@ -26,13 +26,17 @@ pub fn of(result: &CheckResult) -> String {
     let (mut effects, mut findings) = (Vec::new(), Vec::new());
     for item in result.failures.iter().filter_map(|failure| failure.item.as_ref()) {
         for effect in &item.report.effects {
-            let place = format!("{}:{}", env.short(&item.locate(&effect.file)), effect.line);
+            let place = format!("{}:{}", env.short(&item.found.locate(&effect.file)), effect.line);
             let (order, heading) = crate::pages::effects::group_of(effect);
             effects
                 .push((order, format!("**{heading}:** {} ({})", code(&effect.what), code(&place))));
         }
         for found in item.findings().iter().filter(|found| found.severity == Severity::High) {
-            findings.push(finding_line(found, &env.short(&item.locate(&found.file)), found.line));
+            findings.push(finding_line(
+                found,
+                &env.short(&item.found.locate(&found.file)),
+                found.line,
+            ));
         }
     }
     effects.sort_by_key(|(order, _)| *order);

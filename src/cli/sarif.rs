@@ -66,10 +66,10 @@ pub fn log(result: &CheckResult) -> Value {
 
 /// A file that stands for the item, since a folder cannot be annotated.
 pub fn file_of(item: &Item) -> PathBuf {
-    let is_a_folder = item.subject.as_ref().is_some_and(|subject| !subject.has_main_file());
+    let is_a_folder = item.found.subject.as_ref().is_some_and(|subject| !subject.has_main_file());
     match item.entries().iter().find(|entry| entry.is_in_digest()) {
-        Some(first) if is_a_folder => item.locate(&first.path),
-        _ => item.file().to_owned(),
+        Some(first) if is_a_folder => item.found.locate(&first.path),
+        _ => item.found.file().to_owned(),
     }
 }
 
@@ -91,11 +91,11 @@ impl<'a> Log<'a> {
             Severity::Note => Level::Note,
         };
         let root = self.discovery.env.project();
-        let mut path = item.locate(&finding.file);
+        let mut path = item.found.locate(&finding.file);
         if !path.starts_with(root) && !finding.file.starts_with('/') {
             path = file_of(item);
             if !path.starts_with(root) {
-                path = item.first_verdict().path.clone().unwrap_or(path);
+                path = item.found.first_verdict().path.clone().unwrap_or(path);
             }
         }
         self.rules.insert(finding.rule.to_string(), sarif_rules::of_finding(finding.rule));

@@ -22,7 +22,7 @@ impl Invocation {
                 .entries()
                 .iter()
                 .filter(|entry| entry.kind == crate::content::EntryKind::File);
-            let file = supporting.find(|entry| reading.item.locate(&entry.path) == named);
+            let file = supporting.find(|entry| reading.item.found.locate(&entry.path) == named);
             pages::everything(discovery, reading, file, width)
         })
     }

@@ -147,13 +147,13 @@ proptest! {
             write(&repo.join(place.replace('@', name)), text);
         }
         let (env, options) = (Env::isolated(home.path(), &repo).unwrap(), Options::default());
-        let on_disk = || resolve(&env, &options).items.into_iter().filter(|s| s.subject.is_some());
+        let on_disk = || resolve(&env, &options).items.into_iter().filter(|s| s.found.subject.is_some());
         let before = files_below(&repo);
         for action in [Action::Disable, Action::Enable] {
             // `a.md` and `a.MD` share one disabled name, which a rename refuses to take twice.
             let targets: Vec<Target> = on_disk().map(|item| Target::of(&item)).collect();
             let failures = actions::perform(&env, &options, &action, &targets).unwrap().failures;
-            let still_on = on_disk().filter(|item| item.status() != Status::Disabled).count();
+            let still_on = on_disk().filter(|item| item.found.status() != Status::Disabled).count();
             prop_assert!(action == Action::Enable || still_on == failures.len());
         }
         prop_assert_eq!(files_below(&repo), before);

@@ -49,7 +49,7 @@ pub fn folder(
     let items: Vec<_> = discovery.found.iter().filter(|found| is_inside(found)).collect();
     let mut counts = count(items.len(), "item");
     if let Some(catalog) = catalog {
-        let due = catalog.items().filter(|item| is_inside(item) && item.needs_review());
+        let due = catalog.items().filter(|item| is_inside(&item.found) && item.needs_review());
         counts += &format!(", {} to review", due.count());
     }
     page.say(discovery.env.short(folder), look::STRONG);

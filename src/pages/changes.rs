@@ -17,7 +17,7 @@ use anyhow::{Context, Result, ensure};
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let (item, tree) = (&reading.item, discovery.tree());
     summary::heading(page, item);
-    let (Some(subject), Some(digest)) = (&item.subject, item.digest()) else {
+    let (Some(subject), Some(digest)) = (&item.found.subject, item.digest()) else {
         return page.say("There is no content to compare.", look::PLAIN);
     };
     let approval = item.decided.approval.as_ref();
@@ -37,7 +37,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
             page.say("Against the copy that you approved.", look::FAINT);
         }
         Version::Copy { discovery, digest: &approval.digest, of: item }
-    } else if item.ledger_mismatch().is_some() {
+    } else if item.found.ledger_mismatch().is_some() {
         let known = match approval {
             Some(_) => format!("It is as it was when you {}, but", item.earlier_decision()),
             None => "Only the agent's hash is known:".into(),
@@ -48,7 +48,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         summary::powers(page, &item.report);
         return super::source::write_masked(page, reading);
     } else if let Some(twin) = twin {
-        let relation = match (item.loses_to(twin), twin.loses_to(&item.found)) {
+        let relation = match (item.found.loses_to(twin), twin.loses_to(&item.found)) {
             (true, false) => "which it loses to",
             (false, true) => "which it overrides",
             _ => "which has the same name",
@@ -99,7 +99,7 @@ fn write_against(
     let mut changes =
         Changes::between(&before, now, &files.iter().map(|file| &*file.path).collect(), &files);
     let mut gained = Report::default();
-    if item.is_a_skill() {
+    if item.found.is_a_skill() {
         let added = changes.effects.iter().filter(|new| new.changed_script.is_none());
         gained.effects = added.map(|new| new.effect.clone()).collect();
     } else {

@@ -46,7 +46,7 @@ pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect) {
 pub fn write(page: &mut Page, item: &Item) {
     let mut effects: Vec<&Effect> = item.report.effects.iter().collect();
     effects.sort_by_key(|effect| (group_of(effect), &effect.file, effect.line));
-    let main = item.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default();
+    let main = item.found.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default();
     let digits = effects.iter().map(|effect| effect.line).max().unwrap_or(0).to_string().len();
     let mut searches = 0..MOST_SEARCHED_FOR_SCRIPTS;
     for group in effects.chunk_by(|a, b| group_of(a) == group_of(b)) {
@@ -82,7 +82,7 @@ fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
 }
 
 fn write_not_followed(page: &mut Page, item: &Item) {
-    let mut gaps = item.definition().not_followed.clone();
+    let mut gaps = item.found.definition().not_followed.clone();
     let unread = item
         .entries()
         .iter()

@@ -29,7 +29,7 @@ pub fn what_is(entry: &Entry) -> String {
 pub fn write_entries(page: &mut Page, reading: &Reading) {
     let item = &reading.item;
     if item.entries().is_empty() {
-        page.say(&item.first_verdict().reason, look::CAUTION);
+        page.say(&item.found.first_verdict().reason, look::CAUTION);
     }
     for entry in item.entries() {
         let (first_row, line) = (
@@ -50,7 +50,7 @@ pub fn write(page: &mut Page, reading: &Reading) {
         summary::repeated_finding(page, &same);
     }
     page.gap();
-    for power in powers::of(&report.effects).iter().filter(|_| reading.item.is_a_skill()) {
+    for power in powers::of(&report.effects).iter().filter(|_| reading.item.found.is_a_skill()) {
         page.hang(&Line::new("Can    ", look::FAINT), Line::plain(&power.text));
     }
     if !report.sites.is_empty() {

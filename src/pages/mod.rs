@@ -73,7 +73,7 @@ impl Reading {
     /// `None` stands for the main file.
     fn masked<'a>(&self, entry: Option<&Entry>, text: &'a str) -> Cow<'a, str> {
         let main = self.item.entries().first();
-        match self.item.subject.as_ref().zip(entry.or(main)) {
+        match self.item.found.subject.as_ref().zip(entry.or(main)) {
             Some((subject, entry)) => subject.masked(entry, text),
             None => mask(text),
         }
@@ -97,7 +97,7 @@ impl Reading {
     }
 
     pub fn main_name(&self) -> String {
-        self.item.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default()
+        self.item.found.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default()
     }
 }
 
@@ -155,14 +155,14 @@ pub fn everything(
 ) -> Page {
     let mut page = Page::new(width);
     summary::heading(&mut page, &reading.item);
-    if reading.item.is_a_skill() {
+    if reading.item.found.is_a_skill() {
         summary::powers(&mut page, &reading.item.report);
     } else {
         effects::write(&mut page, &reading.item);
     }
     page.rule("Why");
     why::write(&mut page, discovery, &reading.item);
-    if reading.item.subject.is_some() {
+    if reading.item.found.subject.is_some() {
         page.rule("Files and findings");
         files::write(&mut page, reading);
         if let Some(file) = file {

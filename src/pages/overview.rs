@@ -66,9 +66,12 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     };
     let mut shown = indices(&Item::needs_review);
     let acts = |index: &&usize| !catalog.items[**index].report.effects.is_empty();
-    let place = Line::plain(catalog.env.tilde(catalog.env.project())).cut_start(page.width / 3);
+    let place = Line::plain(catalog.discovery.env.tilde(catalog.discovery.env.project()))
+        .cut_start(page.width / 3);
     let headline = match (shown.len(), shown.iter().filter(acts).count()) {
-        (0, _) if !catalog.problems.is_empty() => "it could not all be checked.".to_owned(),
+        (0, _) if !catalog.discovery.problems.is_empty() => {
+            "it could not all be checked.".to_owned()
+        }
         (0, _) => "nothing to review.".to_owned(),
         (due, 0) => format!("{due} to review. None acts by itself."),
         (due, 1) => format!("{due} to review. 1 of them acts by itself."),
@@ -76,7 +79,9 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     };
     page.hang(&Line::default(), place.with(": ", look::PLAIN).with(headline, look::STRONG));
     let approved = indices(&|item| {
-        item.trust == Trust::Approved && item.scope() == Scope::Project && !item.is_switched_off()
+        item.trust == Trust::Approved
+            && item.found.scope() == Scope::Project
+            && !item.found.is_switched_off()
     });
     let footnotes = footnotes(catalog, &approved);
     if shown.is_empty() {
@@ -104,11 +109,11 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
 
 fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
     let mut lines = Vec::new();
-    if let Some(first) = catalog.problems.first() {
+    if let Some(first) = catalog.discovery.problems.first() {
         let text = format!(
             "{}. {}: {}",
-            count(catalog.problems.len(), "problem"),
-            catalog.env.short(&first.path),
+            count(catalog.discovery.problems.len(), "problem"),
+            catalog.discovery.env.short(&first.path),
             first.message
         );
         lines.push(Line::new(text, look::DANGER));
@@ -122,7 +127,7 @@ fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
     });
     let published = catalog
         .items()
-        .filter(|item| item.kind() == Kind::Plugin && item.is_outside_agent_folders())
+        .filter(|item| item.kind() == Kind::Plugin && item.found.is_outside_agent_folders())
         .count();
     counts.extend((published > 0).then(|| {
         format!("{} published here, which no agent loads from here.", count(published, "plugin"))
@@ -155,8 +160,8 @@ fn fact_of(index: usize, item: &Item, effect: &Effect) -> Fact {
 
 fn place_of(item: &Item) -> String {
     match item.kind() {
-        Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.name),
-        _ => item.name.clone(),
+        Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.found.name),
+        _ => item.found.name.clone(),
     }
 }
 
@@ -174,7 +179,7 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
     for &index in shown {
         let item = &catalog.items[index];
         let about = |what: String| Fact { item: index, what, place: place_of(item), noun: "" };
-        match (&item.unreadable, item.trust) {
+        match (&item.found.unreadable, item.trust) {
             (Some(unreadable), _) => {
                 add(2, 1, heading("Not checked"), look::DANGER, about(unreadable.cause.clone()))
             }
@@ -195,8 +200,9 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
             _ => {}
         }
         // "Not checked" has said already that its file could not be read.
-        let is_news =
-            |effect: &&Effect| item.unreadable.is_none() || effect.origin != Origin::UnreadableFile;
+        let is_news = |effect: &&Effect| {
+            item.found.unreadable.is_none() || effect.origin != Origin::UnreadableFile
+        };
         for effect in item.report.effects.iter().filter(is_news) {
             let (group, label) = group_of(effect);
             add(
@@ -212,10 +218,10 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
                 .message
                 .split_once(" hide the text ")
                 .map_or(&*found.message, |(_, text)| text.trim_end_matches('.'));
-            let is_imported =
-                item.kind() == Kind::Instructions && item.locate(&found.file) != item.file();
+            let is_imported = item.kind() == Kind::Instructions
+                && item.found.locate(&found.file) != item.found.file();
             let place = if is_imported {
-                format!("{}, in {}", found.file, item.name)
+                format!("{}, in {}", found.file, item.found.name)
             } else {
                 place_of(item)
             };
@@ -229,7 +235,7 @@ fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
             );
         }
         match item.kind() {
-            Kind::Instructions if item.status() == Status::Active => texts[0].push(index),
+            Kind::Instructions if item.found.status() == Status::Active => texts[0].push(index),
             Kind::Instructions | Kind::Skill | Kind::Agent | Kind::Command => texts[1].push(index),
             Kind::Files => texts[2].push(index),
             _ => {}
@@ -324,10 +330,9 @@ impl Section {
         let what_width = page.width.saturating_sub(LABEL_WIDTH + place_width + agents_width + 1);
         for (index, fact) in self.rows().into_iter().enumerate() {
             let label = if index == 0 { self.label.clone() } else { Line::default() };
-            let verdicts = catalog.items[fact.item]
-                .verdicts
-                .iter()
-                .filter(|verdict| catalog.leads_with(verdict.host) && !fact.place.is_empty());
+            let verdicts = catalog.items[fact.item].found.verdicts.iter().filter(|verdict| {
+                catalog.discovery.leads_with(verdict.host) && !fact.place.is_empty()
+            });
             let mut agents: Vec<&str> = verdicts.filter_map(|verdict| verdict.host).collect();
             agents.dedup();
             let line = (label.fitted(LABEL_WIDTH))

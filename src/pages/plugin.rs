@@ -8,7 +8,7 @@ use crate::text::{Line, byte_size, count, look};
 
 pub fn write(page: &mut Page, reading: &Reading) {
     let item = &reading.item;
-    let Some(subject) = &item.subject else { return };
+    let Some(subject) = &item.found.subject else { return };
     let noun_of = |entry: &Entry| match subject.format_of(entry) {
         Format::Command if file_names::owns_folder(entry.path.as_ref()) => (0, "skill"),
         Format::Command | Format::Toml(_) => (1, "command"),

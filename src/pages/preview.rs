@@ -13,8 +13,8 @@ const MOST_IMPORTED_BYTES: u64 = 1 << 20;
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
     summary::write(page, discovery, reading);
-    let Some(subject) = &item.subject else { return };
-    if !item.is_a_skill() {
+    let Some(subject) = &item.found.subject else { return };
+    if !item.found.is_a_skill() {
         page.body_starts_at = page.rows.len() + 2;
         effects::write(page, item);
     }

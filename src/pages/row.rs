@@ -14,7 +14,7 @@ pub fn symbol(item: &Item) -> Line {
         (Trust::New, true) => "?",
         (_, true) => "!",
         (Trust::Rejected, _) => "✗",
-        _ if item.status() == Status::Disabled => "-",
+        _ if item.found.status() == Status::Disabled => "-",
         _ if item.is_unread => "~",
         (Trust::Approved, _) => "✓",
         _ => " ",
@@ -47,7 +47,7 @@ pub fn name_in_group(item: &Found) -> Line {
 }
 
 pub fn trust(item: &Item) -> Line {
-    let word = match item.subject {
+    let word = match item.found.subject {
         None => "",
         Some(_) if item.is_unread => "unread",
         Some(_) => item.trust.as_str(),
@@ -145,7 +145,10 @@ pub struct Totals {
 impl Totals {
     pub fn of(catalog: &Catalog) -> Self {
         let how_many = |is_one: &dyn Fn(&Item) -> bool| {
-            catalog.items().filter(|item| catalog.is_listed(item) && is_one(item)).count()
+            catalog
+                .items()
+                .filter(|item| catalog.discovery.is_listed(&item.found) && is_one(item))
+                .count()
         };
         let to_review = how_many(&Item::needs_review);
         let mut parts = vec![match to_review {
@@ -153,17 +156,18 @@ impl Totals {
             1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
             due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
         }];
-        if !catalog.problems.is_empty() {
-            parts.push(Line::new(count(catalog.problems.len(), "problem"), look::DANGER));
+        if !catalog.discovery.problems.is_empty() {
+            parts.push(Line::new(count(catalog.discovery.problems.len(), "problem"), look::DANGER));
         }
-        let active = how_many(&|item| item.status() == Status::Active);
+        let active = how_many(&|item| item.found.status() == Status::Active);
         parts.push(Line::new(format!("{active} active"), look::FAINT));
         let loses = |verdict: &Verdict| {
-            verdict.status == Status::Shadowed && catalog.is_in_use(verdict.host)
+            verdict.status == Status::Shadowed && catalog.discovery.is_in_use(verdict.host)
         };
-        let shadowed =
-            how_many(&|item| item.status() == Status::Shadowed || item.verdicts.iter().any(loses));
-        let unloaded = how_many(&|item| item.status() == Status::Unloaded);
+        let shadowed = how_many(&|item| {
+            item.found.status() == Status::Shadowed || item.found.verdicts.iter().any(loses)
+        });
+        let unloaded = how_many(&|item| item.found.status() == Status::Unloaded);
         for (number, status) in [(shadowed, Status::Shadowed), (unloaded, Status::Unloaded)] {
             parts
                 .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));

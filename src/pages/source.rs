@@ -33,7 +33,7 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
 }
 
 fn private_main_file(reading: &Reading) -> Option<&Path> {
-    let subject = reading.item.subject.as_ref()?;
+    let subject = reading.item.found.subject.as_ref()?;
     let is_unread = subject.unread_files.iter().any(|entry| entry.path == subject.main_name());
     (subject.has_a_private_main_file || is_unread).then_some(&subject.file)
 }
@@ -66,7 +66,8 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading, file: Op
     page.say(&name, look::STRONG);
     let text = match supporting {
         Some(entry) => supporting_text(page, discovery, reading, entry).map(Cow::Owned),
-        None => main_text(page, reading).ok_or_else(|| reading.item.first_verdict().reason.clone()),
+        None => main_text(page, reading)
+            .ok_or_else(|| reading.item.found.first_verdict().reason.clone()),
     };
     match text {
         Ok(text) => lines(page, &name, &text),
@@ -82,8 +83,12 @@ pub fn supporting_text(
     reading: &Reading,
     entry: &Entry,
 ) -> Result<String, String> {
-    let subject =
-        reading.item.subject.as_ref().filter(|_| entry.kind == EntryKind::File && !entry.is_secret);
+    let subject = reading
+        .item
+        .found
+        .subject
+        .as_ref()
+        .filter(|_| entry.kind == EntryKind::File && !entry.is_secret);
     let subject = subject.ok_or_else(|| format!("This is {}.", super::files::what_is(entry)))?;
     let opaque =
         |bytes| format!("This is {}, {}.", describe(entry, bytes).0, byte_size(entry.size));

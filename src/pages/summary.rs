@@ -15,13 +15,15 @@ const MOST_POWERS: usize = 6;
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
     heading(page, item);
-    if item.kind() == crate::model::Kind::Plugin && !item.first_verdict().description.is_empty() {
-        page.say(quote(&item.first_verdict().description), look::PLAIN);
+    if item.kind() == crate::model::Kind::Plugin
+        && !item.found.first_verdict().description.is_empty()
+    {
+        page.say(quote(&item.found.first_verdict().description), look::PLAIN);
     }
-    if item.is_a_skill() {
+    if item.found.is_a_skill() {
         powers(page, &reading.item.report);
     }
-    if item.subject.as_ref().is_some_and(|subject| subject.has_main_file()) {
+    if item.found.subject.as_ref().is_some_and(|subject| subject.has_main_file()) {
         other_files(page, reading);
     }
     page.gap();
@@ -35,7 +37,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let findings = alike(findings.into_iter());
     let grave = findings.iter().filter(|same| same[0].severity == Severity::High).count();
     // Notes must not push a table of effects off the screen.
-    let has_a_table = !item.is_a_skill() && !item.report.effects.is_empty();
+    let has_a_table = !item.found.is_a_skill() && !item.report.effects.is_empty();
     let wanted =
         findings.iter().filter(|same| !has_a_table || same[0].severity != Severity::Note).count();
     let listed = grave.max(MOST_FINDINGS).min(wanted);
@@ -51,8 +53,8 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
             look::FAINT,
         );
     }
-    if item.subject.is_none() {
-        page.say(&item.first_verdict().description, look::PLAIN);
+    if item.found.subject.is_none() {
+        page.say(&item.found.first_verdict().description, look::PLAIN);
     }
 }
 
@@ -61,22 +63,22 @@ fn day(time: jiff::Timestamp) -> String {
 }
 
 pub fn heading(page: &mut Page, item: &Item) {
-    let mut title = Line::new(&item.name, look::STRONG).cut(300);
-    if !item.is_a_skill() {
+    let mut title = Line::new(item.name(), look::STRONG).cut(300);
+    if !item.found.is_a_skill() {
         title.push(format!("  {}", item.kind()), look::FAINT);
     }
-    if item.subject.is_some() {
+    if item.found.subject.is_some() {
         title = title
             .with("  ", look::PLAIN)
             .with(trust_phrase(item), look::trust(item.trust, item.needs_review()));
     }
     page.hang(&Line::default(), title);
-    if let Some(unreadable) = &item.unreadable {
+    if let Some(unreadable) = &item.found.unreadable {
         page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
     }
     match item.ruling(Counting::Usual) {
         ruling @ Ruling::Passes(Pass::IgnoredDependency | Pass::UsersLocalFile) => page.say(ruling.reason(), look::FAINT),
-        Ruling::Stops(Stop::New | Stop::Changed) if item.owner == Owner::UsersLocalFile => page.say(
+        Ruling::Stops(Stop::New | Stop::Changed) if item.found.owner == Owner::UsersLocalFile => page.say(
             "It is your own file, but it has a high finding, allows any command, or takes in a tracked file that is no item.",
             look::CAUTION,
         ),
@@ -87,7 +89,7 @@ pub fn heading(page: &mut Page, item: &Item) {
     {
         page.say("You rejected exactly this content here earlier.", look::DANGER);
     }
-    if let Some(ledger) = item.ledger_mismatch() {
+    if let Some(ledger) = item.found.ledger_mismatch() {
         page.say("Its hash differs from the agent's ledger.", look::DANGER);
         page.hang(
             &Line::new("recorded ", look::FAINT),
@@ -103,7 +105,7 @@ fn trust_phrase(item: &Item) -> String {
     match (item.trust, approval.map(|approval| day(approval.at))) {
         (Trust::Rejected, _) => {
             let when = item.decided.rejected_at.map(day).unwrap_or_default();
-            let again = match item.status() {
+            let again = match item.found.status() {
                 status if status.loads() => ", but it is loading again",
                 _ if item.needs_review() => ", but an agent can still reach it",
                 _ => "",
@@ -122,7 +124,7 @@ fn trust_phrase(item: &Item) -> String {
         (Trust::Changed, Some(_)) if item.kind() == crate::model::Kind::Plugin => {
             "changed: this repository now loads it".into()
         }
-        (Trust::Changed, Some(_)) if item.ledger_mismatch().is_none() => {
+        (Trust::Changed, Some(_)) if item.found.ledger_mismatch().is_none() => {
             "changed: now reached under another name".into()
         }
         (Trust::Changed, _) => "changed".into(),
@@ -202,11 +204,14 @@ fn other_files(page: &mut Page, reading: &Reading) {
 }
 
 fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
-    page.hang(&Line::default(), super::row::hosts(discovery, item));
-    let anyone_in_use = item.verdicts.iter().any(|verdict| discovery.is_in_use(verdict.host));
+    page.hang(&Line::default(), super::row::hosts(discovery, &item.found));
+    let anyone_in_use = item.found.verdicts.iter().any(|verdict| discovery.is_in_use(verdict.host));
     let mut said: Vec<(&String, Vec<&str>)> = Vec::new();
-    for verdict in
-        item.verdicts.iter().filter(|verdict| !anyone_in_use || discovery.is_in_use(verdict.host))
+    for verdict in item
+        .found
+        .verdicts
+        .iter()
+        .filter(|verdict| !anyone_in_use || discovery.is_in_use(verdict.host))
     {
         let is_worth_saying =
             !matches!(verdict.status, Status::Active | Status::Unknown) || verdict.overrides_a_copy;
@@ -223,7 +228,7 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
         hosts.dedup();
     }
     for run in said.chunk_by(|a, b| a.1 == b.1) {
-        let whose = if item.verdicts.len() > 1 {
+        let whose = if item.found.verdicts.len() > 1 {
             format!("{}: ", run[0].1.join(", "))
         } else {
             String::new()
@@ -234,10 +239,10 @@ fn verdicts(page: &mut Page, discovery: &Discovery, item: &Item) {
             Line::new(whose, look::FAINT).with(sentences.join(" "), look::PLAIN),
         );
     }
-    for note in discovery.notes.iter().filter(|note| note.path == item.file()) {
+    for note in discovery.notes.iter().filter(|note| note.path == item.found.file()) {
         page.say(&note.message, look::CAUTION);
     }
-    for claim in &item.claims {
+    for claim in &item.found.claims {
         page.say(claim.sentence(), look::FAINT);
     }
 }

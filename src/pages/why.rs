@@ -6,20 +6,21 @@ use crate::text::{Line, look};
 
 pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     let env = &discovery.env;
-    if item.verdicts.iter().any(|verdict| verdict.status != item.first_verdict().status) {
+    if item.found.verdicts.iter().any(|verdict| verdict.status != item.found.first_verdict().status)
+    {
         page.say(
             "The verdicts differ, because each agent has its own folders and rules.",
             look::FAINT,
         );
     }
     let indent = Line::plain("  ");
-    let mut verdicts = Vec::from_iter(&item.verdicts);
+    let mut verdicts = Vec::from_iter(&item.found.verdicts);
     verdicts.sort_by_key(|verdict| !discovery.is_in_use(verdict.host));
     for verdict in verdicts {
         page.gap();
         let mut title = Line::new(verdict.host_name(), look::STRONG)
             .with(format!(" {}", verdict.status.on_screen()), look::status(verdict.status));
-        if verdict.name != item.name {
+        if verdict.name != item.found.name {
             title.push(format!("  as {}", crate::text::excerpt(&verdict.name)), look::FAINT);
         }
         if verdict.host.is_some() && !discovery.is_in_use(verdict.host) {
@@ -37,18 +38,22 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     }
     page.gap();
     page.say(item.ruling(Counting::Usual).reason(), look::PLAIN);
-    if item.subject.is_some()
-        && item.verdicts.iter().any(|verdict| verdict.path.as_deref() != Some(item.file()))
+    if item.found.subject.is_some()
+        && item
+            .found
+            .verdicts
+            .iter()
+            .any(|verdict| verdict.path.as_deref() != Some(item.found.file()))
     {
-        page.say(format!("The file itself is {}.", env.short(item.file())), look::PLAIN);
+        page.say(format!("The file itself is {}.", env.short(item.found.file())), look::PLAIN);
     }
-    for claim in &item.claims {
+    for claim in &item.found.claims {
         page.say(claim.sentence(), look::PLAIN);
     }
     for note in &discovery.notes {
         page.say(format!("Note: {}: {}", env.short(&note.path), note.message), look::FAINT);
     }
-    for copy in discovery.copies_of(item).into_iter().take(20) {
+    for copy in discovery.copies_of(&item.found).into_iter().take(20) {
         page.say(
             format!("Another copy: {} ({}).", copy.first_verdict().location(env), copy.status()),
             look::PLAIN,

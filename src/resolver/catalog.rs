@@ -9,15 +9,13 @@ use crate::content::Subject;
 use crate::content::diff::FileDiff;
 use crate::files::Tree;
 use crate::model::{Kind, Problem, Severity, Status, Trust};
-use derive_more::Deref;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::sync::Arc;
 
 /// Every item within reach of a folder, as it was at one moment.
-#[derive(Clone, Debug, Deref)]
+#[derive(Clone, Debug)]
 pub struct Catalog {
-    #[deref(forward)]
     pub(crate) discovery: Arc<Discovery>,
     /// In the order of the discovery.
     pub(crate) items: Vec<Arc<Item>>,
@@ -36,7 +34,7 @@ impl Catalog {
 
     /// Folders and settings that could not be read.
     pub fn problems(&self) -> &[Problem] {
-        &self.problems
+        &self.discovery.problems
     }
 
     /// `read` may give an earlier inspection instead of making a new one.
@@ -59,7 +57,7 @@ impl Catalog {
     }
 
     pub(crate) fn item(&self, id: &ItemId) -> Option<&Arc<Item>> {
-        self.items.get(self.position(id)?)
+        self.items.get(self.discovery.position(id)?)
     }
 
     /// Whether the item is still listed, with this very digest.
@@ -69,7 +67,7 @@ impl Catalog {
 
     pub(crate) fn review_queue(&self, counting: Counting) -> Vec<Arc<Item>> {
         worst_first(
-            self,
+            &self.discovery,
             self.items.iter().filter(|item| item.ruling(counting).stops()).cloned().collect(),
         )
     }
@@ -126,8 +124,9 @@ fn worst_first(discovery: &Discovery, mut items: Vec<Arc<Item>>) -> Vec<Arc<Item
     items.sort_by_cached_key(|item| {
         let has = |severity| Reverse(item.report.count_of(severity) > 0);
         let earliest_effect = item.report.effects.iter().map(|effect| effect.when).min();
-        let is_shadowed = discovery.leading_status(item) == Status::Shadowed;
-        let is_always_read = item.kind() == Kind::Instructions && item.status() == Status::Active;
+        let is_shadowed = discovery.leading_status(&item.found) == Status::Shadowed;
+        let is_always_read =
+            item.kind() == Kind::Instructions && item.found.status() == Status::Active;
         (
             (
                 item.can_be_accepted_unread(),

@@ -10,13 +10,11 @@ use crate::hosts::{Verdict, chroxy};
 use crate::model::{Finding, Kind, Rule, Severity, Status, Trust};
 use crate::store::Decisions;
 use crate::syntax::Unreadable;
-use derive_more::Deref;
 use std::sync::Arc;
 
 /// One thing to review, however many hosts or links reach it.
-#[derive(Clone, Debug, Deref)]
+#[derive(Clone, Debug)]
 pub struct Item {
-    #[deref(forward)]
     pub(crate) found: Arc<Found>,
     /// `None` for a built-in.
     pub(crate) inspection: Option<Arc<Inspection>>,
@@ -33,7 +31,7 @@ pub struct Item {
 impl Item {
     /// What to call it. A host's own name for it is in that host's [`Verdict`].
     pub fn name(&self) -> &str {
-        &self.name
+        &self.found.name
     }
 
     /// What sort of thing it is.
@@ -43,7 +41,7 @@ impl Item {
 
     /// One for each host and path that reaches it.
     pub fn verdicts(&self) -> &[Verdict] {
-        &self.verdicts
+        &self.found.verdicts
     }
 
     /// What the user decided.
@@ -59,7 +57,7 @@ impl Item {
     /// `sha256:…` over its whole content; `None` for a built-in or what could not be read.
     pub fn digest(&self) -> Option<&str> {
         let content = self.inspection.as_ref()?.content.as_ref().ok()?;
-        self.unreadable.is_none().then_some(&content.digest)
+        self.found.unreadable.is_none().then_some(&content.digest)
     }
 
     /// The gravest first.
@@ -101,7 +99,7 @@ impl Item {
             let inspection = super::inspect::hash_only(tree, skill.subject.as_ref()?);
             Some(Arc::new(Self::new(skill, Some(Arc::new(inspection)), &Decisions::default())))
         };
-        self.skills.iter().filter_map(read).filter(|skill| skill.digest().is_some()).collect()
+        self.found.skills.iter().filter_map(read).filter(|skill| skill.digest().is_some()).collect()
     }
 
     /// Whether it is new, and is only text that does nothing by itself.
@@ -117,7 +115,7 @@ impl Item {
             && !self.report.holds_a_program
             && !self.findings().iter().any(needs_a_look)
             && self.kind() != Kind::Files
-            && self.author().is_none()
+            && self.found.author().is_none()
     }
 
     /// Empty if it could not be read.

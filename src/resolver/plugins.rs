@@ -92,7 +92,10 @@ impl Found {
 impl Item {
     /// Approved along with the digest itself, since Python rewrites its bytecode at will.
     pub(crate) fn digest_without_bytecode(&self) -> Option<String> {
-        self.installed_in().and(self.digest()).map(|_| digest_without(self.entries(), &[BYTECODE]))
+        self.found
+            .installed_in()
+            .and(self.digest())
+            .map(|_| digest_without(self.entries(), &[BYTECODE]))
     }
 }
 

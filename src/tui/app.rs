@@ -343,9 +343,9 @@ impl App {
     /// The reading on screen, if it is of the selected skill.
     pub fn reading(&self) -> Option<&Arc<Reading>> {
         let (reading, item) = (self.shown.as_ref()?.reading.as_ref()?, self.list.found()?);
-        let is_same = reading.item.id == item.id
+        let is_same = reading.item.found.id == item.id
             || !item.keys.places.is_empty()
-                && reading.item.keys.places.first() == item.keys.places.first();
+                && reading.item.found.keys.places.first() == item.keys.places.first();
         is_same.then_some(reading)
     }
 
@@ -357,12 +357,13 @@ impl App {
 
     /// Whether Space would enable this skill.
     pub fn is_off(item: &Item) -> bool {
-        item.status() == Status::Disabled
+        item.found.status() == Status::Disabled
     }
 
     /// The footer's word for a command, if it would do something now.
     pub fn hint(&self, command: KeyCommand, word: &'static str) -> Option<&'static str> {
-        let item = self.list.item().filter(|item| item.subject.is_some() && !self.shows_prompt);
+        let item =
+            self.list.item().filter(|item| item.found.subject.is_some() && !self.shows_prompt);
         let is_bulk =
             !self.list.marked.is_empty() || matches!(self.list.row(), Some(ListRow::Group(_)));
         let in_queue = self.queue.is_some();
@@ -379,7 +380,7 @@ impl App {
                     || item.is_some_and(|item| {
                         item.digest().is_some()
                             && (item.trust != Trust::Approved
-                                || item.is_pending()
+                                || item.found.is_pending()
                                 || item.is_unread)
                     })
             }
@@ -395,7 +396,7 @@ impl App {
             KeyCommand::Skip => in_queue,
             KeyCommand::Review => !in_queue && self.totals.to_review + self.totals.optional > 0,
             KeyCommand::Undo => self.can_undo,
-            KeyCommand::ApproveAuthor => item.is_some_and(|item| item.is_pending()),
+            KeyCommand::ApproveAuthor => item.is_some_and(|item| item.found.is_pending()),
             KeyCommand::Jump(_) if self.current_tab() == Tab::Diff => {
                 return Some("hunk").filter(|_| item.is_some());
             }

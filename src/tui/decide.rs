@@ -31,17 +31,17 @@ impl App {
                 .tell("This is the overview. r shows the items, to decide on each.", look::PLAIN);
         }
         let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
-        let marked = items.filter(|item| self.list.marked.contains_key(&item.id));
+        let marked = items.filter(|item| self.list.marked.contains_key(&item.found.id));
         let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
         let is_selected = |reading: &&Arc<Reading>| {
-            self.list.found().is_some_and(|found| found.id == reading.item.id)
+            self.list.found().is_some_and(|found| found.id == reading.item.found.id)
         };
         let mut targets: Vec<Target> = match self.reading().filter(is_selected) {
             _ if !self.list.marked.is_empty() => marked.map(Target::of).collect(),
             Some(reading) if command != KeyCommand::Toggle => vec![Target::of(&reading.item)],
             _ => self.list.pointed_at().into_iter().map(Target::of).collect(),
         };
-        targets.retain(|target| target.item.subject.is_some());
+        targets.retain(|target| target.item.found.subject.is_some());
         // For several items, the question that follows is what the user decides on.
         if !self.is_deliberate(if is_bulk { Some(self.key.at) } else { self.reader.seen.since }) {
             return;
@@ -71,7 +71,7 @@ impl App {
 
     /// What gets approved is what was on screen.
     fn is_on_screen(&mut self, target: &Target) -> bool {
-        if let Some(unreadable) = &target.item.unreadable {
+        if let Some(unreadable) = &target.item.found.unreadable {
             self.tell(format!("It cannot be approved: {}.", unreadable.cause), look::CAUTION);
             return false;
         }
@@ -95,11 +95,11 @@ impl App {
 
     fn approve(&mut self, targets: Vec<Target>) {
         let item = targets[0].item.clone();
-        let (name, high) = (excerpt(&item.name), item.report.count_of(Severity::High));
+        let (name, high) = (excerpt(item.name()), item.report.count_of(Severity::High));
         self.afterword = self.unopened_scripts();
         // In the queue the text is already on screen, so the prompt would only ask twice.
-        if let Some(author) = item.author()
-            && item.is_pending()
+        if let Some(author) = item.found.author()
+            && item.found.is_pending()
             && self.queue.is_none()
         {
             let mut text = vec![Line::new(
@@ -128,7 +128,7 @@ impl App {
     }
 
     fn ask_about_author(&mut self, targets: Vec<Target>) {
-        let Some(author) = targets[0].item.author().map(str::to_owned) else {
+        let Some(author) = targets[0].item.found.author().map(str::to_owned) else {
             return self.tell("Only a community skill has an author to approve.", look::PLAIN);
         };
         let mut text = vec![Line::new(
@@ -152,7 +152,7 @@ impl App {
             }));
             let mut warn = |what: &str, applies: fn(&Item) -> bool| {
                 let items = targets.iter().map(|target| &target.item).filter(|item| applies(item));
-                let names: Vec<String> = items.map(|item| excerpt(&item.name)).collect();
+                let names: Vec<String> = items.map(|item| excerpt(item.name())).collect();
                 text.extend(
                     (!names.is_empty()).then(|| {
                         Line::new(format!("{what} {}.", some_of(&names, 6)), look::DANGER)
@@ -166,7 +166,7 @@ impl App {
         if targets.is_empty() {
             return self.notice = text;
         }
-        let names: Vec<String> = targets.iter().map(|target| excerpt(&target.item.name)).collect();
+        let names: Vec<String> = targets.iter().map(|target| excerpt(target.item.name())).collect();
         text.insert(
             0,
             Line::new(format!("{action:?} {}?", count(targets.len(), "item")), look::STRONG),

@@ -64,13 +64,13 @@ impl Terms {
     /// The start of a value will do, so that the list narrows while it is typed.
     pub fn allow(&self, item: Option<&Item>) -> bool {
         self.properties.iter().all(|(key, value)| {
-            let Some(item) = item.filter(|item| item.subject.is_some()) else { return false };
+            let Some(item) = item.filter(|item| item.found.subject.is_some()) else { return false };
             let fits = |word: &str| word.starts_with(value);
             match &**key {
                 "kind" => fits(item.kind().as_str()),
                 "is" => {
                     fits(item.trust.as_str())
-                        || fits(item.status().on_screen())
+                        || fits(item.found.status().on_screen())
                         || item.is_unread && fits("unread")
                 }
                 _ => {

@@ -123,7 +123,7 @@ impl App {
                     look::FAINT,
                 );
                 if let Some(queue) = &mut self.queue {
-                    queue.set_aside(targets.iter().map(|target| target.item.id.clone()));
+                    queue.set_aside(targets.iter().map(|target| target.item.found.id.clone()));
                 }
             }
             Request::Undo(_) => self.tell("Undoing…", look::FAINT),
@@ -155,7 +155,7 @@ impl App {
         self.refusal = Some(TOO_FAST);
         if let (Request::Act(_, targets), Some(queue)) = (&request, &mut self.queue) {
             for target in targets {
-                queue.bring_back(&target.item.id);
+                queue.bring_back(&target.item.found.id);
             }
         }
         self.follow_queue();

@@ -180,9 +180,9 @@ impl List {
             .matches
             .iter()
             .filter_map(|&index| self.item_at(index))
-            .filter(|item| item.subject.is_some());
+            .filter(|item| item.found.subject.is_some());
         let marks: Vec<_> =
-            items.map(|item| (item.id.clone(), item.digest().map(str::to_owned))).collect();
+            items.map(|item| (item.found.id.clone(), item.digest().map(str::to_owned))).collect();
         self.marked.extend(marks);
     }
 
@@ -270,17 +270,17 @@ impl List {
             Some(ListRow::Group(group)) => self.members(group).collect(),
             _ => self.item().into_iter().collect(),
         };
-        items.into_iter().filter(|item| item.subject.is_some()).collect()
+        items.into_iter().filter(|item| item.found.subject.is_some()).collect()
     }
 
     pub fn toggle_marks(&mut self) {
         let items: Vec<Arc<Item>> = self.pointed_at().into_iter().cloned().collect();
-        let all_marked = items.iter().all(|item| self.marked.contains_key(&item.id));
+        let all_marked = items.iter().all(|item| self.marked.contains_key(&item.found.id));
         for item in items {
             if all_marked {
-                self.marked.remove(&item.id);
+                self.marked.remove(&item.found.id);
             } else {
-                self.marked.insert(item.id.clone(), item.digest().map(str::to_owned));
+                self.marked.insert(item.found.id.clone(), item.digest().map(str::to_owned));
             }
         }
     }

@@ -54,7 +54,7 @@ impl App {
     pub(super) fn ask_to_accept_the_rest(&mut self) {
         let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
         let is_open = |item: &&std::sync::Arc<crate::resolver::Item>| {
-            self.queue.as_ref().is_none_or(|queue| !queue.is_set_aside(&item.id))
+            self.queue.as_ref().is_none_or(|queue| !queue.is_set_aside(&item.found.id))
         };
         let rest: Vec<Target> = items
             .filter(|item| item.can_be_accepted_unread())
@@ -66,7 +66,8 @@ impl App {
                 .tell("Nothing can be accepted unread: r reviews what is left.", look::PLAIN);
         }
         if self.is_deliberate(Some(self.key.at)) {
-            let names: Vec<String> = rest.iter().map(|target| excerpt(&target.item.name)).collect();
+            let names: Vec<String> =
+                rest.iter().map(|target| excerpt(target.item.name())).collect();
             let text = vec![
                 Line::new(
                     format!("Accept {} unread, for this repository?", count(rest.len(), "item")),

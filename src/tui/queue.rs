@@ -25,7 +25,7 @@ impl Queue {
     }
 
     pub fn starting_at(item: &Item) -> Self {
-        Self { items: vec![(item.id.clone(), item.lines_to_read)], ..Self::default() }
+        Self { items: vec![(item.found.id.clone(), item.lines_to_read)], ..Self::default() }
     }
 
     pub fn is_set_aside(&self, id: &ItemId) -> bool {
@@ -36,8 +36,8 @@ impl Queue {
     pub fn advance<'a>(&mut self, catalog: &'a Catalog) -> Option<&'a Arc<Item>> {
         let mut due = catalog.review_queue(self.counting);
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();
-        due.retain(|item| !ahead.contains(&item.id) && self.is_open(&item.id));
-        self.items.extend(due.iter().map(|item| (item.id.clone(), item.lines_to_read)));
+        due.retain(|item| !ahead.contains(&item.found.id) && self.is_open(&item.found.id));
+        self.items.extend(due.iter().map(|item| (item.found.id.clone(), item.lines_to_read)));
         while let Some((id, _)) = self.items.get(self.at) {
             match catalog.item(id) {
                 Some(item) if item.ruling(self.counting).stops() && self.is_open(id) => {
@@ -73,7 +73,7 @@ impl Queue {
 
     /// The catalog now shows every action but the one on `held`.
     pub fn settle(&mut self, held: &[Target]) {
-        self.set_aside.retain(|id| held.iter().any(|target| target.item.id == *id));
+        self.set_aside.retain(|id| held.iter().any(|target| target.item.found.id == *id));
         if std::mem::take(&mut self.must_rewind) {
             self.at = 0;
         }

@@ -18,7 +18,7 @@ impl App {
     }
 
     pub fn on_catalog(&mut self, catalog: &Arc<Catalog>) {
-        if catalog.options != self.options {
+        if catalog.discovery.options != self.options {
             return;
         }
         let was_expected = !self.is_settled();
@@ -49,8 +49,8 @@ impl App {
         } else {
             self.follow_queue();
         }
-        let has_moved = self.list.item().map(|item| item.keys.places.first())
-            != before.as_ref().map(|item| item.keys.places.first());
+        let has_moved = self.list.item().map(|item| item.found.keys.places.first())
+            != before.as_ref().map(|item| item.found.keys.places.first());
         if has_moved && !was_expected && before.is_some() {
             self.drop_question();
             self.drop_waiting_keys();
@@ -65,7 +65,7 @@ impl App {
 
     fn withdraw_outdated_question(&mut self, catalog: &Catalog) {
         let Mode::Ask(question) = &self.mode else { return };
-        let stands = |target: &Target| catalog.has(&target.item.id, target.digest.as_deref());
+        let stands = |target: &Target| catalog.has(&target.item.found.id, target.digest.as_deref());
         if !question.on_yes.targets().iter().all(stands) {
             self.mode = Mode::Browse;
             self.tell(
@@ -121,7 +121,7 @@ impl App {
         if self.page_is_newer_than_the_list()
             && let Some(item) = self.list.item()
         {
-            self.requests.push(Request::Reread(item.file().to_owned()));
+            self.requests.push(Request::Reread(item.found.file().to_owned()));
         }
         self.finish_jump();
         self.keep_in_bounds();

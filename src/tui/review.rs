@@ -29,7 +29,7 @@ impl App {
             return;
         };
         if let Some(item) = queue.advance(&catalog) {
-            let is_on_it = self.list.found().is_some_and(|current| current.id == item.id);
+            let is_on_it = self.list.found().is_some_and(|current| current.id == item.found.id);
             if !is_on_it || self.pane == Pane::List {
                 self.list.reveal(&item.found);
                 let seen =

@@ -77,7 +77,10 @@ impl Scanner {
                     &self.env, &options, &action, &targets,
                 )));
                 self.forget(Some(
-                    &targets.iter().map(|target| target.item.file().to_owned()).collect::<Vec<_>>(),
+                    &targets
+                        .iter()
+                        .map(|target| target.item.found.file().to_owned())
+                        .collect::<Vec<_>>(),
                 ));
                 options
             }
@@ -109,7 +112,7 @@ impl Scanner {
         // A skill that is not in this catalog is not watched, so what was known of it expires.
         self.known = catalog
             .items()
-            .filter_map(|item| item.subject.clone().zip(item.inspection.clone()))
+            .filter_map(|item| item.found.subject.clone().zip(item.inspection.clone()))
             .collect();
         self.send(Message::Catalog { view: self.view, catalog: Arc::new(catalog) });
     }
@@ -191,7 +194,7 @@ pub fn render(
     let matches = reading
         .as_ref()
         .zip(wanted.search.as_ref())
-        .map(|(reading, word)| pages::search::matches(&tree, &reading.item, word));
+        .map(|(reading, word)| pages::search::matches(&tree, &reading.item.found, word));
     let has_the_text = |found: &&Arc<crate::resolver::Found>| {
         wanted.text_filter.iter().all(|word| !pages::search::matches(&tree, found, word).is_empty())
     };

@@ -69,7 +69,7 @@ fn item_line(review: &Review, change: &Change) -> String {
 fn fold_diff(page: &mut Markdown, review: &Review, change: &Change) -> bool {
     let (mut lines, mut added, mut removed) = (Vec::new(), 0, 0);
     for file in &change.diffs {
-        let path = review.short(&change.item.locate(&file.path));
+        let path = review.short(&change.item.found.locate(&file.path));
         lines.push(format!("# {path}  {}", file.notes.join("; ")).trim_end().to_owned());
         for hunk in &file.hunks {
             lines.extend(hunk.first().map(|line| format!("@@ line {} @@", line.number)));

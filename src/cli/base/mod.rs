@@ -53,7 +53,7 @@ impl Invocation {
             // An item that was removed is known only to the old side.
             let selected = select(discovery, None, &words)
                 .or_else(|error| select(&base.discovery, None, &words).map_err(|_| error))?;
-            changes.retain(|change| change.item.id == selected[0].found.id);
+            changes.retain(|change| change.item.found.id == selected[0].found.id);
         }
         text::write_diffs(&mut self.out, &review)?;
         self.warn_of_problems(&review.comparison.discovery)?;
@@ -126,7 +126,7 @@ impl Review {
     }
 
     fn next(&self, change: &Change) -> String {
-        let item = self.comparison.discovery.word_for(&change.item);
+        let item = self.comparison.discovery.word_for(&change.item.found);
         match change.is_unreadable() {
             true => format!("skillvet show{} {item}", self.flags),
             false => format!(

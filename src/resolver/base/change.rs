@@ -51,15 +51,16 @@ impl Change {
     ) -> Option<Self> {
         let item = now.clone().or(before.clone())?;
         let (before, now) = (before.as_deref(), now.as_deref());
-        let comes_to_life = before.zip(now).is_some_and(|(old, new)| comes_to_life(old, new));
+        let comes_to_life =
+            before.zip(now).is_some_and(|(old, new)| comes_to_life(&old.found, &new.found));
         let files = trees.edited_files(before, now);
         // Nothing can hide behind a link that led nowhere before and still does.
         let dangles = |side: Option<&Item>| {
-            side.and_then(|item| item.unreadable.as_ref()).is_some_and(|cause| cause.dangling)
+            side.and_then(|item| item.found.unreadable.as_ref()).is_some_and(|cause| cause.dangling)
         };
         // `files` gains and loses what other items stop or start naming.
         let only_regrouped =
-            item.kind() == Kind::Files && item.unreadable.is_none() && !comes_to_life;
+            item.kind() == Kind::Files && item.found.unreadable.is_none() && !comes_to_life;
         if files.is_empty() && (only_regrouped || dangles(before) && dangles(now)) {
             return None;
         }
@@ -98,7 +99,7 @@ impl Change {
     /// The file and line for a line of one of the item's entries.
     pub fn place(&self, path: &str, line: usize) -> (PathBuf, usize) {
         let line = if path == Excerpt::NAME { self.marketplace_line.unwrap_or(1) } else { line };
-        (self.item.locate(path), line)
+        (self.item.found.locate(path), line)
     }
 
     pub fn first_added_line(&self, path: &str) -> Option<usize> {
@@ -109,7 +110,7 @@ impl Change {
         // A command may name a link, behind which the file changed.
         let mut changed: BTreeSet<&str> = self.diffs.iter().map(|diff| &*diff.path).collect();
         for link in self.item.entries().iter().filter(|entry| entry.link.is_some()) {
-            if self.files.contains(&trees.new.real_or_same(&self.item.locate(&link.path))) {
+            if self.files.contains(&trees.new.real_or_same(&self.item.found.locate(&link.path))) {
                 changed.insert(&link.path);
             }
         }
@@ -120,7 +121,7 @@ impl Change {
             Changes::between(before, now, &changed, &self.diffs)
         };
         let mut changes = between(before);
-        if now.is_none_or(|now| now.is_switched_off()) {
+        if now.is_none_or(|now| now.found.is_switched_off()) {
             (changes.effects, changes.findings) = Default::default();
         } else {
             if self.comes_to_life {
@@ -151,7 +152,7 @@ impl Change {
                 && !told.contains(&entry.path)
                 && changed.contains(&*entry.path)
                 && (entry.link.is_some()
-                    || trees.edited_file(trees.new, &item.locate(&entry.path)).is_some())
+                    || trees.edited_file(trees.new, &item.found.locate(&entry.path)).is_some())
         };
         let as_effect = |Entry { path, .. }: &Entry| {
             let (file, what, line) =

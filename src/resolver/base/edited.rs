@@ -24,11 +24,11 @@ impl Trees<'_> {
         let mut edited = BTreeSet::new();
         for (tree, item) in [(self.old, before), (self.new, now)] {
             let Some(item) = item else { continue };
-            for path in item.verdicts.iter().filter_map(|verdict| verdict.path.as_ref()) {
+            for path in item.found.verdicts.iter().filter_map(|verdict| verdict.path.as_ref()) {
                 edited.extend(self.edited_link(path));
             }
             for entry in item.entries().iter().filter(|entry| entry.is_in_digest()) {
-                let path = item.locate(&entry.path);
+                let path = item.found.locate(&entry.path);
                 edited.extend(self.edited_link(&path));
                 if entry.sha256.is_some() {
                     edited.extend(self.edited_file(tree, &path));
@@ -40,7 +40,7 @@ impl Trees<'_> {
 
     /// An excerpt counts its own lines, so this looks for one of them among those that its file gained.
     pub(super) fn edited_line_of_excerpt(&self, item: &Item) -> Option<usize> {
-        let excerpt = item.subject.as_ref()?.excerpt.as_ref()?;
+        let excerpt = item.found.subject.as_ref()?.excerpt.as_ref()?;
         let text_in = |tree: &Tree| tree.read_text(&excerpt.file, SETTINGS_BYTES).ok().flatten();
         let (old, new) = (text_in(self.old).unwrap_or_default(), text_in(self.new)?);
         let known: HashSet<&str> = old.lines().map(bare).collect();

@@ -22,9 +22,11 @@ pub struct Interest {
 
 impl Interest {
     pub fn of(catalog: &Catalog) -> Self {
-        let mut interest = Self { project: catalog.env.project().to_owned(), ..Self::default() };
+        let mut interest =
+            Self { project: catalog.discovery.env.project().to_owned(), ..Self::default() };
         let inspections = catalog.items().filter_map(|item| item.inspection.as_ref());
-        for Asked { paths, listed } in inspections.map(|read| &read.asked).chain([&*catalog.asked])
+        for Asked { paths, listed } in
+            inspections.map(|read| &read.asked).chain([&*catalog.discovery.asked])
         {
             for path in paths {
                 interest.locate(path, true);

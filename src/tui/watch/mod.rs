@@ -126,7 +126,7 @@ impl Watch {
         let mut is_past_the_limit = folders.len() > MOST_WATCHES;
         let mut missed = Vec::new();
         // A whole home folder would bring far more events than are worth sifting.
-        let is_a_root = |folder: &Path| !catalog.env.home.starts_with(folder);
+        let is_a_root = |folder: &Path| !catalog.discovery.env.home.starts_with(folder);
         for folder in folders.into_iter().take(MOST_WATCHES) {
             if self.watched.contains(folder) {
                 continue;
@@ -164,7 +164,7 @@ impl Watch {
     fn changed_since_the_scan(&self, folder: &Path, catalog: &Catalog) -> Option<PathBuf> {
         let is_recent = |entry: &walkdir::DirEntry| {
             let modified = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
-            modified.is_some_and(|time| time >= catalog.started - DEBOUNCE)
+            modified.is_some_and(|time| time >= catalog.discovery.started - DEBOUNCE)
         };
         let matters = |entry: &walkdir::DirEntry| {
             entry.depth() == 0 || self.interest.covers(EventKind::Any, entry.path())
