@@ -1,8 +1,7 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
 use super::{Action, Obstacle, Plan, Target};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{file_names, path_text, sha256};
+use crate::files::{MARKDOWN_BYTES, file_names, path_text, sha256};
 use crate::hosts::chroxy::Decision;
 use crate::hosts::{Verdict, chroxy};
 use crate::model::{Kind, Scope};

@@ -1,8 +1,7 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
 use super::Outcome;
-use crate::files::limits::{MARKDOWN_BYTES, SETTINGS_BYTES};
-use crate::files::{Tree, paths, platform, text_path, write};
+use crate::files::{MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
 use crate::hosts;
 use crate::store::{Change, Place, Record, Store};
 use crate::syntax::settings::left_alone;

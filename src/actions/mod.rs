@@ -19,7 +19,7 @@ use crate::hosts::Scan;
 use crate::model::{Scope, Status};
 use crate::resolver::{Item, Options};
 use crate::store::{Change, Decisions, LoggedItem, Record, Store};
-use crate::syntax::settings::FileEdits;
+use crate::syntax::FileEdits;
 use crate::text::{count, excerpt};
 use anyhow::{Result, ensure};
 use std::collections::{HashMap, HashSet};

@@ -1,8 +1,7 @@
 //! What keeps a file from being renamed, and the command that clears it.
 
-use crate::files::limits::SETTINGS_BYTES;
 use crate::files::paths::parent;
-use crate::files::{Env, Tree, path_text, text_path};
+use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
 use crate::text::shell_word;
 use derive_more::{Display, Error};
 use std::path::{Path, PathBuf};

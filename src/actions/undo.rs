@@ -2,8 +2,7 @@
 
 use super::journal::{apply, hash_of};
 use super::{Outcome, name_all, recovery};
-use crate::files::limits::SETTINGS_BYTES;
-use crate::files::{Env, Tree, path_text, text_path};
+use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
 use crate::store::{Change, Record, Store, keys};
 use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};

@@ -9,11 +9,12 @@ use super::{FINE, Invocation, NEEDS_REVIEW, markdown, sarif};
 use crate::files::{Env, Tree, path_text, text_path};
 use crate::git::Gaps;
 use crate::hosts;
-use crate::resolver::gate::{Ruling, Stop};
+use crate::resolver::gate::Stop;
 use crate::resolver::incomplete::{gap_in_project, mark_incomplete};
-use crate::resolver::lock::Lock;
-use crate::resolver::snapshot::{Difference, State};
-use crate::resolver::{Counting, Ignored, Item, Options, discover_in, snapshot};
+use crate::resolver::snapshot::State;
+use crate::resolver::{
+    Counting, Difference, Ignored, Item, Lock, Options, Ruling, discover_in, snapshot,
+};
 use crate::text::some_of;
 use anyhow::{Context, Result};
 use std::io::Write;

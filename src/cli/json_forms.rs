@@ -1,14 +1,13 @@
 //! The JSON form of items and problems. Fields may be added, never removed or retyped.
 
 use super::check_result::Failure;
-use crate::content::effects::Effect;
+use crate::content::Effect;
 use crate::content::findings::powers;
 use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{EffectKind, Finding, Kind, Problem, Scope, Status, Trust, When};
-use crate::resolver::base::Change;
-use crate::resolver::{Counting, Discovery, Item};
+use crate::resolver::{Change, Counting, Discovery, Item};
 use crate::text::mask;
 use serde::Serialize;
 use std::borrow::Cow;

@@ -1,7 +1,6 @@
 //! Answers Chroxy's `auth` and `list_skills` on loopback. Read-only, one thread for each client.
 
-use crate::files::limits::SOCKET_MESSAGE_BYTES;
-use crate::files::{Env, sha256};
+use crate::files::{Env, SOCKET_MESSAGE_BYTES, sha256};
 use crate::hosts;
 use crate::resolver::{Options, discover};
 use anyhow::{Context, Result, anyhow, ensure};

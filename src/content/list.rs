@@ -1,9 +1,11 @@
 //! Lists an item's paths without reading them, so that limits refuse before any work is done.
 
 use super::{Entry, EntryKind, Shape, Subject};
-use crate::files::limits::{FOLDER_BYTES, FOLDER_ENTRIES, MARKDOWN_BYTES};
 use crate::files::walk::{Reached, Step, entries_below};
-use crate::files::{FileType, Tree, path_text, paths, portable_text, text_path, tree};
+use crate::files::{
+    FOLDER_BYTES, FOLDER_ENTRIES, FileType, MARKDOWN_BYTES, Tree, path_text, paths, portable_text,
+    text_path, tree,
+};
 use crate::model::Kind;
 use crate::syntax::Unreadable;
 use std::collections::HashSet;

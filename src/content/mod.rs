@@ -9,14 +9,17 @@ mod masking;
 mod outline;
 mod subject;
 
+pub use diff::{DiffLine, FileDiff, Side};
+pub use effects::manifest::{CLAUDE_FILES, CODEX_METADATA, HOOKS_FILE, MANIFEST, SERVERS_FILE};
+pub use effects::{ALLOWS, Declared, Effect, Format, Mention, Origin};
 pub use entry::{Entry, EntryKind, digest_of};
+pub use findings::boxel::KIND_FIX;
+pub use findings::{Examiner, HIDING_HTML, Report};
 pub use list::{Listed, list};
 pub use outline::Outline;
 pub use subject::{Excerpt, Shape, Subject};
 
-use crate::content::effects::Format;
-use crate::files::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
-use crate::files::{Hashed, Tree, tree};
+use crate::files::{FOLDER_BYTES, Hashed, MARKDOWN_BYTES, Tree, tree};
 use crate::syntax::Unreadable;
 use std::sync::Arc;
 

@@ -11,6 +11,13 @@ pub mod walk;
 pub mod write;
 
 pub use env::Env;
+pub use limits::{
+    COMMIT_ENTRIES, FOLDER_BYTES, FOLDER_ENTRIES, FRONTMATTER_BYTES, FRONTMATTER_DEPTH,
+    FRONTMATTER_NODES, MARKDOWN_BYTES, MARKUP_CHARACTERS, NAMED_FILES, ROWS, SETTINGS_BYTES,
+    SETTINGS_NODES, SOCKET_MESSAGE_BYTES, STORE_BYTES,
+};
+pub use platform::{IGNORES_CASE, WATCHES_WHOLE_TREES};
 pub use platform::{path_text, portable_text, text_path};
 pub use storage::{FileType, Stat, Storage};
+pub use tree::NameFilter;
 pub use tree::{Asked, Hashed, Memo, Tree, is_absent, locked, sha256};

@@ -3,10 +3,9 @@
 //! No filter runs and nothing is fetched. Outside the project, the disk shows through.
 
 use super::history;
-use crate::files::limits::{COMMIT_ENTRIES, FOLDER_BYTES};
 use crate::files::paths::parent;
 use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
-use crate::files::{FileType, Stat, Tree, locked, path_text};
+use crate::files::{COMMIT_ENTRIES, FOLDER_BYTES, FileType, Stat, Tree, locked, path_text};
 use anyhow::{Result, anyhow, ensure};
 use bstr::ByteSlice;
 use gix::object::tree::EntryKind;

@@ -1,9 +1,8 @@
 //! What a checkout lacks although the repository has it.
 
 use super::{Git, GitFolders, parse_index};
-use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::paths::{parent, tidy};
-use crate::files::{Env, Tree, path_text};
+use crate::files::{Env, MARKDOWN_BYTES, Tree, path_text};
 use crate::text::shell_word;
 use gix::index::entry::{Flags, Mode};
 use std::collections::BTreeMap;

@@ -1,8 +1,7 @@
 //! Git's ignore rules, read folder by folder as they are needed.
 
-use crate::files::limits::MARKDOWN_BYTES;
 use crate::files::paths::parent;
-use crate::files::{Tree, locked};
+use crate::files::{MARKDOWN_BYTES, Tree, locked};
 use gix::glob::pattern::Case;
 use gix::ignore::Search;
 use std::collections::HashMap;

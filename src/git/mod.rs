@@ -13,9 +13,8 @@ pub use clean_clone::clean_clone;
 pub use commit::Commit;
 pub use gaps::{Gap, Gaps};
 
-use crate::files::limits::{SETTINGS_BYTES, STORE_BYTES};
 use crate::files::paths::parent;
-use crate::files::{Env, Tree};
+use crate::files::{Env, SETTINGS_BYTES, STORE_BYTES, Tree};
 use gix::index::entry::Mode;
 use ignore::IgnoreRules;
 pub use ignore::RootRules;

@@ -1,8 +1,7 @@
 //! The list of hosts, and what is looked up in it.
 
 use super::{Host, boxel, chroxy, claude, codex, copilot, cursor, gemini, opencode, rho};
-use crate::syntax::settings;
-use crate::syntax::settings::Edit;
+use crate::syntax::{Edit, settings};
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,11 +1,11 @@
 //! Boxel: any markdown file in the workspace whose frontmatter has `boxel.kind: skill`.
 
 use super::{FoundFile, Host, HostAnswer, Scan, Source, Verdict};
-use crate::content::findings::boxel::{KIND_FIX, has_kind, misplaced_kind};
+use crate::content::KIND_FIX;
+use crate::content::findings::boxel::{has_kind, misplaced_kind};
 use crate::files::{file_names, paths};
 use crate::git::RootRules;
-use crate::syntax::frontmatter::yaml::ParseFailure;
-use crate::syntax::{BOM, Doc, looks_utf16};
+use crate::syntax::{BOM, Doc, ParseFailure, looks_utf16};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use std::io;

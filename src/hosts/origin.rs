@@ -3,8 +3,7 @@
 use super::{Scan, Verdict};
 use crate::files::file_names;
 use crate::model::Scope;
-use crate::syntax::Header;
-use crate::syntax::settings::Syntax;
+use crate::syntax::{Header, Syntax};
 use crate::text::{excerpt, mask};
 use serde::Serialize;
 use serde_json::Value;

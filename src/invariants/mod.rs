@@ -3,9 +3,7 @@
 #[cfg(test)]
 pub mod properties;
 
-use crate::content::effects::Format;
-use crate::content::findings::Examiner;
-use crate::content::{Entry, EntryKind, Subject, effects};
+use crate::content::{Entry, EntryKind, Examiner, Format, Subject, effects};
 use crate::files::{Env, Tree};
 use crate::git::Checkouts;
 use crate::pages::{Page, markdown};

@@ -2,14 +2,13 @@
 
 use super::page::push_source;
 use super::{Page, Reading, effects, summary};
-use crate::content::diff::{DiffLine, FileDiff, Side};
-use crate::content::effects::{Effect, Format, Origin};
-use crate::content::findings::Report;
-use crate::content::{Subject, digest_of};
+use crate::content::{
+    DiffLine, Effect, FileDiff, Format, Origin, Report, Side, Subject, digest_of,
+};
 use crate::model::Trust;
 use crate::resolver::base::comes_to_life;
-use crate::resolver::changes::{Changes, Compared, Version};
-use crate::resolver::{Discovery, Item};
+use crate::resolver::changes::Version;
+use crate::resolver::{Changes, Compared, Discovery, Item};
 use crate::syntax::config;
 use crate::text::{Line, count, look};
 use anyhow::{Context, Result, ensure};

@@ -2,8 +2,7 @@
 
 use super::Page;
 use super::page::source_lines;
-use crate::content::EntryKind;
-use crate::content::effects::{Effect, Origin};
+use crate::content::{Effect, EntryKind, Origin};
 use crate::model::{EffectKind, When};
 use crate::resolver::Item;
 use crate::text::{Line, byte_size, look};

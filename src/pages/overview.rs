@@ -2,7 +2,7 @@
 
 use super::effects::group_of;
 use super::{Page, marker};
-use crate::content::effects::{Effect, Origin};
+use crate::content::{Effect, Origin};
 use crate::model::{EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Item};
 use crate::text::look::Style;

@@ -1,6 +1,6 @@
 //! Lines wrapped once, so that drawing any part of a long page costs the same.
 
-use crate::files::limits::ROWS;
+use crate::files::ROWS;
 use crate::model::{Finding, Severity};
 use crate::text::look::Style;
 use crate::text::{Line, Packing, look};

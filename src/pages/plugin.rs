@@ -1,8 +1,7 @@
 //! What a plugin holds, by kind, each row leading to its file.
 
 use super::{Page, Reading};
-use crate::content::effects::Format;
-use crate::content::{Entry, EntryKind};
+use crate::content::{Entry, EntryKind, Format};
 use crate::files::file_names;
 use crate::text::{Line, byte_size, count, look};
 

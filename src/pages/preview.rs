@@ -1,8 +1,7 @@
 //! The first page of an item: what a reviewer needs to know, and then its text.
 
 use super::{Page, Reading, effects, files, markdown, source, summary};
-use crate::content::EntryKind;
-use crate::content::effects::Format;
+use crate::content::{EntryKind, Format};
 use crate::model::{Kind, Severity};
 use crate::resolver::Discovery;
 use crate::text::{count, look};

@@ -1,11 +1,10 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
 use super::{Page, Reading};
-use crate::content::EntryKind;
-use crate::content::findings::Report;
+use crate::content::{EntryKind, Report};
 use crate::model::{Finding, Rule, Severity, Status, Trust};
-use crate::resolver::gate::{Owner, Pass, Ruling, Stop};
-use crate::resolver::{Counting, Discovery, Item};
+use crate::resolver::gate::{Owner, Pass, Stop};
+use crate::resolver::{Counting, Discovery, Item, Ruling};
 use crate::text::{Line, byte_size, count, look, quote, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.

@@ -1,12 +1,8 @@
 //! What differs between two versions of one item: the approved copy, a commit's, a twin's or today's.
 
 use super::{Discovery, Found, Item};
-use crate::content::diff::{FileDiff, Side};
-use crate::content::effects::Effect;
-use crate::content::findings::{Examiner, Report};
-use crate::content::{Entry, Outline, Subject, diff};
-use crate::files::Tree;
-use crate::files::limits::MARKDOWN_BYTES;
+use crate::content::{Effect, Entry, Examiner, FileDiff, Outline, Report, Side, Subject, diff};
+use crate::files::{MARKDOWN_BYTES, Tree};
 use crate::git::is_a_dotenv;
 use crate::model::Finding;
 use crate::store::copies;

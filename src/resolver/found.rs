@@ -3,8 +3,7 @@
 use super::gate;
 use super::gate::{Facts, Owner};
 use super::keys::Keys;
-use crate::content::Subject;
-use crate::content::findings::Report;
+use crate::content::{Report, Subject};
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{Definition, LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status, Trust};

@@ -3,8 +3,7 @@
 use super::gate::Owner;
 use super::keys::{Keys, distinct};
 use super::{Found, ItemId, look_alike, plugins};
-use crate::content::Subject;
-use crate::content::findings::Report;
+use crate::content::{Report, Subject};
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{Scan, Verdict};

@@ -1,11 +1,8 @@
 //! Reads an item's content for its digest and findings.
 
 use crate::content;
-use crate::content::effects::Format;
-use crate::content::findings::{Examiner, Report};
-use crate::content::{Content, Entry, EntryKind, Outline, Subject};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{Asked, Tree};
+use crate::content::{Content, Entry, EntryKind, Examiner, Format, Outline, Report, Subject};
+use crate::files::{Asked, MARKDOWN_BYTES, Tree};
 use crate::syntax::Unreadable;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};

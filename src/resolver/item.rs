@@ -3,9 +3,7 @@
 use super::decided::{Accepted, Decided};
 use super::gate::Ruling;
 use super::{Counting, Found, Inspection, gate};
-use crate::content::Entry;
-use crate::content::effects::Effect;
-use crate::content::findings::Report;
+use crate::content::{Effect, Entry, Report};
 use crate::hosts::{Verdict, chroxy};
 use crate::model::{Finding, Kind, Rule, Severity, Status, Trust};
 use crate::store::Decisions;

@@ -21,13 +21,18 @@ pub mod snapshot;
 #[cfg(all(test, unix))]
 mod tests;
 
+pub use base::{Change, Comparison};
 pub use catalog::Catalog;
+pub use changes::{Changes, Compared, NewEffect};
 pub use discovery::{Discovery, discover, discover_in};
 pub use found::{Found, ItemId};
 pub use gate::Counting;
+pub use gate::Ruling;
 pub use inspect::{Inspection, inspect};
 pub use item::Item;
+pub use lock::Lock;
 pub use select::{SelectError, Selected, select};
+pub use snapshot::{Difference, Snapshot};
 
 use crate::files::Env;
 use std::sync::Arc;

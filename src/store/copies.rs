@@ -5,8 +5,7 @@
 use crate::content;
 use crate::content::findings::text_of;
 use crate::content::{Entry, Subject};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{Env, Tree, platform, tree, write};
+use crate::files::{Env, MARKDOWN_BYTES, Tree, platform, tree, write};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;

@@ -1,8 +1,7 @@
 //! `decisions.json`. A store that cannot be read is an error, never an empty store.
 
 use super::Record;
-use crate::files::limits::STORE_BYTES;
-use crate::files::{Env, Tree, path_text, platform, write};
+use crate::files::{Env, STORE_BYTES, Tree, path_text, platform, write};
 use anyhow::{Context, Result, ensure};
 use derive_more::{Display, Error};
 use serde::de::{DeserializeOwned, IgnoredAny};

@@ -1,7 +1,7 @@
 //! The log of actions, each with what it would take to reverse it.
 
 use super::Place;
-use crate::syntax::settings::Edit;
+use crate::syntax::Edit;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

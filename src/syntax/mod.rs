@@ -5,5 +5,10 @@ pub mod frontmatter;
 pub mod node;
 pub mod settings;
 
+pub use config::dotenv::Variable;
+pub use config::slips::Slip;
+pub use frontmatter::SyntaxError;
+pub use frontmatter::yaml::{NO_BREAK_SPACE, ParseFailure};
 pub use frontmatter::{BOM, Doc, Header, Unreadable, looks_utf16};
 pub use node::Node;
+pub use settings::{Edit, FileEdits, Syntax};

@@ -1,6 +1,6 @@
 //! Keeps a file of millions of short lines within memory, without dropping any of it.
 
-use crate::files::limits::ROWS;
+use crate::files::ROWS;
 use std::borrow::Cow;
 
 /// How many of a file's lines share one row.

@@ -3,7 +3,7 @@
 use super::{Review, heading_of, place_of};
 use crate::cli::markdown::{Markdown, code, code_block, finding_line};
 use crate::model::Severity;
-use crate::resolver::base::Change;
+use crate::resolver::Change;
 use crate::text::{count, some_of};
 
 /// Of one item, so that a long diff leaves room for the others.

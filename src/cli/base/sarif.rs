@@ -4,7 +4,7 @@ use super::{Review, heading_of, place_of};
 use crate::cli::args::FailOn;
 use crate::cli::sarif::{Level, Log, NEW_EFFECT, file_of};
 use crate::model::Finding;
-use crate::resolver::base::Change;
+use crate::resolver::Change;
 use crate::text::excerpt;
 use serde_json::Value;
 use std::path::PathBuf;

@@ -3,12 +3,12 @@
 use super::{Review, heading_of};
 use crate::cli::Output;
 use crate::cli::check_output::write_problems;
-use crate::content::effects::Effect;
+use crate::content::Effect;
 use crate::model::Severity;
 use crate::pages;
 use crate::pages::Page;
 use crate::pages::effects::{group_of, write_what};
-use crate::resolver::base::Change;
+use crate::resolver::Change;
 use crate::text::{Line, excerpt, look};
 use std::io;
 

@@ -1,7 +1,7 @@
 //! Markdown that acts: imports, a header with hooks or servers, and shell commands on load.
 
 use super::{Base, Declared, Format, Keys, Meaning, Mention, Origin, Role};
-use crate::files::limits::MARKUP_CHARACTERS;
+use crate::files::MARKUP_CHARACTERS;
 use crate::model::When;
 use crate::syntax::Header;
 use crate::syntax::frontmatter::shell_on_load;

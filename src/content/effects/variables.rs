@@ -3,8 +3,8 @@
 use super::servers::is_a_model_vendor;
 use super::{Base, Declared, Keys, Meaning, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
-use crate::syntax::Node;
-use crate::syntax::config::dotenv::{Variable, variables};
+use crate::syntax::config::dotenv::variables;
+use crate::syntax::{Node, Variable};
 use crate::text::quote;
 
 /// Each makes a shell, Node.js or the loader run a file before anything else.

@@ -2,8 +2,7 @@
 
 use super::{Report, TextFile};
 use crate::model::{Rule, Severity};
-use crate::syntax::Header;
-use crate::syntax::frontmatter::yaml::NO_BREAK_SPACE;
+use crate::syntax::{Header, NO_BREAK_SPACE};
 use crate::text::excerpt;
 
 pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {

@@ -1,8 +1,7 @@
 //! `unrendered-text` and `broken-link`: text that markdown viewers hide, and links to nothing.
 
 use super::{Report, TextFile};
-use crate::files::limits::MARKUP_CHARACTERS;
-use crate::files::paths;
+use crate::files::{MARKUP_CHARACTERS, paths};
 use crate::model::{Finding, Rule, Severity};
 use crate::text::excerpt;
 use percent_encoding::percent_decode_str;

@@ -2,10 +2,11 @@
 
 use super::config;
 use crate::content::effects::Meaning::*;
-use crate::content::effects::{ALLOWS, Base, Format, Keys};
+use crate::content::effects::{Base, Keys};
+use crate::content::{ALLOWS, Format};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Status, When};
-use crate::syntax::settings::Syntax;
+use crate::syntax::Syntax;
 
 const PRESET: &str = ".chroxy/session.json";
 

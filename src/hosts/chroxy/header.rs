@@ -1,6 +1,7 @@
 //! Chroxy's frontmatter, which looks like YAML and is not, read with JavaScript's string rules.
 
-use crate::syntax::frontmatter::{SyntaxError, between};
+use crate::syntax::SyntaxError;
+use crate::syntax::frontmatter::between;
 
 const KNOWN_KEYS: [&str; 8] = [
     "name",

@@ -1,11 +1,10 @@
 //! `skills-trust.json`: Chroxy's hashes and community grants, in versions 1 and 2.
 
 use super::{config, header};
-use crate::files::platform::{IGNORES_CASE, fold_case};
-use crate::files::{Env, file_names, sha256};
+use crate::files::platform::fold_case;
+use crate::files::{Env, IGNORES_CASE, file_names, sha256};
 use crate::hosts::{Off, Scan, Verdict};
-use crate::syntax::settings;
-use crate::syntax::settings::{Edit, FileEdits, Syntax};
+use crate::syntax::{Edit, FileEdits, Syntax, settings};
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -12,7 +12,7 @@ pub use ledger::{Decision, edits_for as ledger_edits, rewrite as rewrite_ledger}
 use super::{Host, HostAnswer, LaunchFlag, Scan, Source, shadow};
 use crate::files::Env;
 use crate::model::{Scope, Status};
-use crate::syntax::settings::Syntax;
+use crate::syntax::Syntax;
 use crate::text::some_of;
 use config::Config;
 use ledger::Ledger;

@@ -1,8 +1,8 @@
 //! What else Claude Code reads from a project, from its documentation.
 
 use crate::content::effects::Meaning::*;
-use crate::content::effects::manifest::SERVERS_FILE;
-use crate::content::effects::{ALLOWS, Format, Keys, Meaning};
+use crate::content::effects::{Keys, Meaning};
+use crate::content::{ALLOWS, Format, SERVERS_FILE};
 use crate::files::paths;
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};

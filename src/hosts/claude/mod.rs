@@ -5,7 +5,7 @@ mod plugins;
 mod switches;
 
 use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
-use crate::content::effects::manifest::CLAUDE_FILES;
+use crate::content::CLAUDE_FILES;
 use crate::files::{Env, file_names, path_text, paths, platform};
 use crate::model::{Scope, Status};
 use crate::syntax::{BOM, Doc};

@@ -2,13 +2,12 @@
 
 use super::switches::Layers;
 use super::{ID, SKILLS, folder};
-use crate::content::effects::manifest::CLAUDE_FILES;
+use crate::content::CLAUDE_FILES;
 use crate::files::{file_names, paths};
 use crate::hosts::plugin::{FoundPlugin, PluginAt, has_a_manifest};
 use crate::hosts::{FoundFile, Off, Scan, Source, Verdict};
 use crate::model::Status;
-use crate::syntax::Doc;
-use crate::syntax::settings::Syntax;
+use crate::syntax::{Doc, Syntax};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -5,7 +5,7 @@ use crate::files::paths::parent;
 use crate::hosts::plugin::Offer;
 use crate::hosts::{Off, Scan, Switch, Switches, Turn, Verdict};
 use crate::model::Scope;
-use crate::syntax::settings::{Edit, Syntax};
+use crate::syntax::{Edit, Syntax};
 use anyhow::Result;
 use serde_json::Value;
 use std::path::PathBuf;

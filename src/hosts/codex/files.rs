@@ -2,12 +2,13 @@
 
 use super::project::Project;
 use crate::content::effects::Meaning::*;
-use crate::content::effects::manifest::HOOKS_FILE;
-use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
-use crate::files::limits::MARKDOWN_BYTES;
+use crate::content::effects::{Base, Keys, Meaning};
+use crate::content::{ALLOWS, Format, HOOKS_FILE};
+use crate::files::MARKDOWN_BYTES;
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
-use crate::syntax::settings::{Syntax, strings};
+use crate::syntax::Syntax;
+use crate::syntax::settings::strings;
 use std::path::Path;
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];

@@ -7,11 +7,10 @@ mod project;
 mod switches;
 
 use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
-use crate::content::effects::manifest::CODEX_METADATA;
+use crate::content::CODEX_METADATA;
 use crate::files::{Env, paths};
 use crate::model::Scope;
-use crate::syntax::settings::Syntax;
-use crate::syntax::{Doc, Header};
+use crate::syntax::{Doc, Header, Syntax};
 use std::path::PathBuf;
 use switches::SkillsConfig;
 

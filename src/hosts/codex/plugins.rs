@@ -6,7 +6,7 @@ use crate::files::paths;
 use crate::hosts::plugin::{FoundPlugin, PluginAt};
 use crate::hosts::{Off, Scan, Source, Verdict};
 use crate::model::Status;
-use crate::syntax::settings::Syntax;
+use crate::syntax::Syntax;
 use serde_json::Value;
 use std::path::Path;
 use std::sync::Arc;

@@ -1,7 +1,8 @@
 //! What Codex takes for the project, and whether it trusts it.
 
 use crate::hosts::Scan;
-use crate::syntax::settings::{Syntax, strings};
+use crate::syntax::Syntax;
+use crate::syntax::settings::strings;
 use serde_json::Value;
 use std::path::Path;
 

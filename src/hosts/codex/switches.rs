@@ -1,11 +1,9 @@
 //! `[[skills.config]]` in the user's `config.toml`, the only place where Codex heeds it.
 
-use crate::files::Env;
-use crate::files::limits::SETTINGS_BYTES;
+use crate::files::{Env, SETTINGS_BYTES};
 use crate::hosts::{Off, Scan, Switch, Switches, Turn, Verdict};
 use crate::model::{Kind, Status};
-use crate::syntax::settings;
-use crate::syntax::settings::{Edit, Syntax};
+use crate::syntax::{Edit, Syntax, settings};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use std::path::PathBuf;

@@ -2,7 +2,8 @@
 
 use crate::files::Env;
 use crate::hosts::{Scan, Upwards};
-use crate::syntax::settings::{Syntax, strings};
+use crate::syntax::Syntax;
+use crate::syntax::settings::strings;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -3,8 +3,8 @@
 use super::config::Config;
 use super::{AWAITS_TRUST, ID};
 use crate::content::effects::Meaning::*;
-use crate::content::effects::manifest::{HOOKS_FILE, SERVERS_FILE};
-use crate::content::effects::{Base, Format, Keys};
+use crate::content::effects::{Base, Keys};
+use crate::content::{Format, HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 

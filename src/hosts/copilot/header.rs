@@ -1,7 +1,6 @@
 //! Copilot CLI's reading of a skill or a command: strict YAML, with no repair.
 
-use crate::syntax::frontmatter::yaml::ParseFailure;
-use crate::syntax::{Doc, Node};
+use crate::syntax::{Doc, Node, ParseFailure};
 
 pub struct Valid {
     pub name: String,

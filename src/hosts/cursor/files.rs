@@ -1,8 +1,7 @@
 //! What else Cursor reads from a project, from its documentation.
 
 use crate::content::effects::Meaning::*;
-use crate::content::effects::manifest::{HOOKS_FILE, SERVERS_FILE};
-use crate::content::effects::{ALLOWS, Format};
+use crate::content::{ALLOWS, Format, HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status};
 

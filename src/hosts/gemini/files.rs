@@ -2,7 +2,8 @@
 
 use super::{ID, SYNTAX, folder, path_rules};
 use crate::content::effects::Meaning::*;
-use crate::content::effects::{ALLOWS, Base, Format, Keys, Meaning};
+use crate::content::effects::{Base, Keys, Meaning};
+use crate::content::{ALLOWS, Format};
 use crate::files::paths;
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};

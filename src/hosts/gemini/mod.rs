@@ -11,8 +11,8 @@ use super::{
 };
 use crate::files::{Env, paths};
 use crate::model::{Kind, Scope, Status};
-use crate::syntax::Doc;
-use crate::syntax::settings::{Syntax, strings};
+use crate::syntax::settings::strings;
+use crate::syntax::{Doc, Syntax};
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};

@@ -4,8 +4,7 @@ use super::is_set;
 use crate::files::Env;
 use crate::hosts::{Scan, Source, Upwards};
 use crate::model::Scope;
-use crate::syntax::settings::Syntax;
-use crate::syntax::{Node, settings};
+use crate::syntax::{Node, Syntax, settings};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

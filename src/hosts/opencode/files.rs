@@ -1,7 +1,8 @@
 //! What else OpenCode reads from a project. It never asks first.
 
+use crate::content::Format;
 use crate::content::effects::Meaning::*;
-use crate::content::effects::{Base, Format, Keys};
+use crate::content::effects::{Base, Keys};
 use crate::files::paths;
 use crate::hosts::{FileRule, Reach, Scan, Upwards, Verdict};
 use crate::model::{Kind, Status, When};

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::files::{Env, paths};
 use crate::model::Scope;
-use crate::syntax::Doc;
-use crate::syntax::settings::{Edit, strings};
+use crate::syntax::settings::strings;
+use crate::syntax::{Doc, Edit};
 use anyhow::{Result, ensure};
 use config::{Config, SYNTAX};
 use foldhash::{HashMap, HashSet};

@@ -1,6 +1,6 @@
 //! What else Rho reads from a project, from its source.
 
-use crate::content::effects::Format;
+use crate::content::Format;
 use crate::content::effects::Meaning::*;
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};

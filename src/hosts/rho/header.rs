@@ -1,8 +1,7 @@
 //! Rho's validation of a `SKILL.md`.
 
-use crate::syntax::frontmatter::yaml::ParseFailure;
 use crate::syntax::frontmatter::{between, is_exact_fence};
-use crate::syntax::{Doc, frontmatter};
+use crate::syntax::{Doc, ParseFailure, frontmatter};
 use crate::text::excerpt;
 use serde::Deserialize;
 

@@ -11,8 +11,7 @@ use super::{
 };
 use crate::files::paths;
 use crate::model::Scope;
-use crate::syntax::settings::{Edit, Syntax};
-use crate::syntax::{Doc, settings};
+use crate::syntax::{Doc, Edit, Syntax, settings};
 use anyhow::{Result, bail};
 use serde_json::Value;
 use std::path::Path;

@@ -3,7 +3,7 @@
 use super::header::is_name;
 use crate::files::Env;
 use crate::hosts::Scan;
-use crate::syntax::settings::Syntax;
+use crate::syntax::Syntax;
 use serde_json::{Map, Value};
 use std::path::{Path, PathBuf};
 

@@ -2,14 +2,11 @@
 
 use super::named_files::NamedFiles;
 use super::{Definition, FileRule, FoundFile, Reach, Scan, Source, Verdict};
-use crate::content::effects::Format;
 use crate::content::findings::boxel;
-use crate::content::{Shape, Subject, effects};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::{file_names, paths, text_path};
+use crate::content::{Format, Shape, Subject, effects};
+use crate::files::{MARKDOWN_BYTES, file_names, paths, text_path};
 use crate::model::{EffectKind, Kind, Status};
-use crate::syntax::config::slips::Slip;
-use crate::syntax::{Doc, Node, Unreadable, config, looks_utf16};
+use crate::syntax::{Doc, Node, Slip, Unreadable, config, looks_utf16};
 use crate::text::mask;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

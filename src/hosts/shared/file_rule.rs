@@ -1,6 +1,6 @@
 //! A row of a host's table of the files, other than skills, that it reads from a project.
 
-use crate::content::effects::Format;
+use crate::content::Format;
 use crate::files::{Env, paths};
 use crate::model::{Kind, Status};
 use std::path::Path;

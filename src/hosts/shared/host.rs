@@ -2,8 +2,7 @@
 
 use super::{FileRule, FoundFile, Scan, Source, Verdict};
 use crate::files::Env;
-use crate::syntax::Doc;
-use crate::syntax::settings::{Edit, Syntax};
+use crate::syntax::{Doc, Edit, Syntax};
 use anyhow::Result;
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -1,8 +1,7 @@
 //! The steps by which a host arrives at its verdict.
 
 use super::{Definition, FoundFile, Off, Source, Verdict};
-use crate::files::platform::IGNORES_CASE;
-use crate::files::{file_names, path_text, paths};
+use crate::files::{IGNORES_CASE, file_names, path_text, paths};
 use crate::model::{Finding, Rule, Scope, Severity, Status};
 use crate::text::excerpt;
 use anyhow::{Result, ensure};

@@ -1,11 +1,10 @@
 //! Follows an item's imports and the paths in its commands, and keeps secrets out of its content.
 
 use super::{Definition, Scan};
-use crate::content::effects::{Base, Declared, Mention, Role, imports};
-use crate::content::{Entry, EntryKind};
-use crate::files::limits::{MARKDOWN_BYTES, NAMED_FILES};
+use crate::content::effects::{Base, Role, imports};
+use crate::content::{Declared, Entry, EntryKind, Mention};
 use crate::files::walk::{Reached, Step, entries_below};
-use crate::files::{FileType, paths, portable_text};
+use crate::files::{FileType, MARKDOWN_BYTES, NAMED_FILES, paths, portable_text};
 use crate::syntax::Unreadable;
 use crate::text::{excerpt, mask};
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,14 +1,13 @@
 //! One look at the disk, shared by all hosts so that nothing is listed or read twice.
 
 use super::Definition;
-use super::found::FoundFile;
-use super::found::Repo;
-use crate::files::limits::SETTINGS_BYTES;
-use crate::files::{Asked, Env, FileType, Memo, Tree, file_names, locked, paths, tree};
+use super::found::{FoundFile, Repo};
+use crate::files::{
+    Asked, Env, FileType, Memo, SETTINGS_BYTES, Tree, file_names, locked, paths, tree,
+};
 use crate::git::{Checkouts, Git};
 use crate::model::Problem;
-use crate::syntax::settings::Syntax;
-use crate::syntax::{Doc, settings};
+use crate::syntax::{Doc, Syntax, settings};
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};

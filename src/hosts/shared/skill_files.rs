@@ -3,9 +3,8 @@
 
 use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
-use crate::files::limits::FOLDER_ENTRIES;
 use crate::files::walk::{Gathered, Limit, Walked, walk};
-use crate::files::{FileType, file_names, paths};
+use crate::files::{FOLDER_ENTRIES, FileType, file_names, paths};
 use foldhash::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

@@ -8,10 +8,8 @@ mod sort;
 mod table;
 
 use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Verdict, by_id, chroxy};
-use crate::content::effects::Format;
-use crate::content::{Shape, Subject};
-use crate::files::platform::IGNORES_CASE;
-use crate::files::{file_names, paths};
+use crate::content::{Format, Shape, Subject};
+use crate::files::{IGNORES_CASE, file_names, paths};
 use crate::model::{Kind, Status};
 use crate::syntax::Unreadable;
 use rayon::prelude::*;

@@ -2,9 +2,8 @@
 
 use super::table::{ROWS, Reader, is_an_agent_folder, rows_for};
 use crate::content::{Entry, EntryKind};
-use crate::files::limits::FOLDER_ENTRIES;
 use crate::files::walk::{Reached, Step, entries_below};
-use crate::files::{FileType, file_names, paths, portable_text};
+use crate::files::{FOLDER_ENTRIES, FileType, file_names, paths, portable_text};
 use crate::hosts::{FileRule, FoundFile, Scan, published, readers_by_folder};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};

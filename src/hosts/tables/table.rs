@@ -1,6 +1,7 @@
 //! Every host's table of files in one, with the editor's, which is no host.
 
-use crate::content::effects::{Format, Meaning};
+use crate::content::Format;
+use crate::content::effects::Meaning;
 use crate::hosts::{ALL, FileRule, Host, Reach};
 use crate::model::{Status, When};
 use std::sync::LazyLock;

@@ -1,10 +1,7 @@
 //! What happened to one item since the base, and which of its effects and findings are new.
 
 use super::Trees;
-use crate::content::diff::FileDiff;
-use crate::content::effects::{Effect, Origin};
-use crate::content::findings::Report;
-use crate::content::{Entry, Excerpt};
+use crate::content::{Effect, Entry, Excerpt, FileDiff, Origin, Report};
 use crate::model::{EffectKind, Kind, Severity, Status, When};
 use crate::resolver::changes::{Changes, NewEffect, Version, added_lines};
 use crate::resolver::snapshot::State;

@@ -3,9 +3,8 @@
 //! An item can change without that: a hook may start to name a script that was always there.
 
 use super::Trees;
-use crate::files::Tree;
-use crate::files::limits::SETTINGS_BYTES;
 use crate::files::paths::parent;
+use crate::files::{SETTINGS_BYTES, Tree};
 use crate::resolver::Item;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};

@@ -3,8 +3,7 @@
 mod v1;
 
 use super::Discovery;
-use crate::files::limits::SETTINGS_BYTES;
-use crate::files::{Env, Tree, path_text, paths, text_path};
+use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, paths, text_path};
 use crate::git::clean_clone;
 use crate::model::Kind;
 use crate::resolver::snapshot::{ItemRecord, Key, LOCK_FILE, Shot, Snapshot};

@@ -1,7 +1,7 @@
 //! Counts the nodes of a settings file before it is parsed, since each takes far more memory
 //! than the few bytes that spell it.
 
-use crate::files::limits::SETTINGS_NODES;
+use crate::files::SETTINGS_NODES;
 use anyhow::{Result, ensure};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};

@@ -1,8 +1,7 @@
 //! What hosts need to know of a markdown file, small enough to keep for thousands of them.
 
 use super::{BOM, Header, is_exact_fence, lines, yaml};
-use crate::files::limits::{FRONTMATTER_BYTES, MARKDOWN_BYTES};
-use crate::files::{Tree, path_text, tree};
+use crate::files::{FRONTMATTER_BYTES, MARKDOWN_BYTES, Tree, path_text, tree};
 use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::io;

@@ -9,7 +9,7 @@ pub use shell_on_load::shell_on_load;
 pub use yaml::SyntaxError;
 
 use super::Node;
-use crate::files::limits::FRONTMATTER_NODES;
+use crate::files::FRONTMATTER_NODES;
 use serde::de::DeserializeOwned;
 use std::ops::Range;
 use yaml::{ParseFailure, Parsed};

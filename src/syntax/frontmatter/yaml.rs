@@ -1,6 +1,6 @@
 //! YAML as a tree with line numbers, built from parser events so that limits apply as it grows.
 
-use crate::files::limits::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
+use crate::files::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
 use crate::syntax::node::{Node, Value};
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use regex::{Captures, Regex};

@@ -7,8 +7,7 @@ mod toml;
 pub use edit::{Edit, FileEdits};
 
 use super::config::slips;
-use crate::files::Tree;
-use crate::files::limits::SETTINGS_BYTES;
+use crate::files::{SETTINGS_BYTES, Tree};
 use crate::syntax::BOM;
 use crate::syntax::config::size;
 use anyhow::{Result, bail, ensure};

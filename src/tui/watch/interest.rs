@@ -1,8 +1,7 @@
 //! Turns the paths that a catalog was read from into folders to watch and events that matter.
 
 use crate::files::paths::parent;
-use crate::files::tree::NameFilter;
-use crate::files::{Asked, Tree};
+use crate::files::{Asked, NameFilter, Tree};
 use crate::resolver::Catalog;
 use notify::event::{CreateKind, EventKind, ModifyKind, RemoveKind};
 use std::collections::{HashMap, HashSet};

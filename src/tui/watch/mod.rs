@@ -2,7 +2,7 @@
 
 mod interest;
 
-use crate::files::platform::WATCHES_WHOLE_TREES;
+use crate::files::WATCHES_WHOLE_TREES;
 use crate::resolver::Catalog;
 use interest::Interest;
 use notify::event::ModifyKind;

@@ -4,8 +4,7 @@
 use super::Offer;
 use super::layout::{ENTRY, Layout, on_or_off};
 use crate::content::{Excerpt, Shape, Subject, effects};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::paths;
+use crate::files::{MARKDOWN_BYTES, paths};
 use crate::hosts::shared::{Definition, NamedFiles, Scan};
 use crate::model::Kind;
 use serde_json::Value;

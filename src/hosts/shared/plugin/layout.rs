@@ -1,11 +1,12 @@
 //! Which of a plugin's paths a host loads, and what each of them is.
 
-use crate::content::effects::manifest::{HOOKS_FILE, MANIFEST, SERVERS_FILE};
-use crate::content::effects::{Format, Keys, Meaning};
+use crate::content::effects::{Keys, Meaning};
+use crate::content::{Format, HOOKS_FILE, MANIFEST, SERVERS_FILE};
 use crate::files::file_names;
 use crate::hosts::shared::Scan;
 use crate::model::When;
-use crate::syntax::settings::{Syntax, strings};
+use crate::syntax::Syntax;
+use crate::syntax::settings::strings;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 

@@ -2,7 +2,7 @@
 
 use crate::files::paths;
 use crate::hosts::shared::Scan;
-use crate::syntax::settings::Syntax;
+use crate::syntax::Syntax;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
