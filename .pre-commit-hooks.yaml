@@ -1,6 +1,6 @@
 - id: skillvet
   name: skillvet
-  description: Fail when the project's agent skills differ from skillvet.lock
+  description: Fail when what the project feeds a coding agent differs from skillvet.lock
   entry: skillvet check --locked
   language: rust
   pass_filenames: false
