@@ -231,10 +231,7 @@ pub struct Problem {
 
 impl Problem {
     pub(crate) fn new(path: &Path, message: impl fmt::Display) -> Self {
-        Self {
-            path: path.to_owned(),
-            message: message.to_string(),
-            advice: "mend it, then run `skillvet check` again",
-        }
+        let advice = "mend it, then run `skillvet check` again";
+        Self { path: path.to_owned(), message: message.to_string(), advice }
     }
 }

@@ -1,10 +1,10 @@
 //! What differs between two versions of an item, file by file.
 
-use super::Subject;
-use crate::content::findings::{describe, text_of};
-use crate::content::{Entry, EntryKind};
+use super::findings::{describe, text_of};
+use super::{Entry, EntryKind, Subject};
 use crate::text::{Packing, byte_size};
-use similar::{ChangeTag, TextDiff};
+use similar::{ChangeTag, InlineChange, TextDiff};
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,7 @@ pub struct Side {
     bytes: HashMap<String, Vec<u8>>,
 }
 
+#[derive(Default)]
 pub struct FileDiff {
     pub path: String,
     /// What happened to the file, each a short phrase.
@@ -65,12 +66,9 @@ impl Side {
         move |entry, bytes| {
             let differs = other.get(key(entry)).is_none_or(|twin| twin.sha256 != entry.sha256);
             if differs && let Some(bytes) = bytes {
-                let text =
-                    text_of(entry, bytes).map(|text| subject.masked(entry, &text).into_owned());
-                self.bytes.insert(
-                    key(entry).to_owned(),
-                    text.map_or_else(|| bytes.to_vec(), String::into_bytes),
-                );
+                let masked = |text: Cow<str>| subject.masked(entry, &text).as_bytes().to_vec();
+                let bytes = text_of(entry, bytes).map_or_else(|| bytes.to_vec(), masked);
+                self.bytes.insert(key(entry).to_owned(), bytes);
             }
             self.entries.push(entry.clone());
         }
@@ -94,56 +92,43 @@ pub fn compare(old: &Side, new: &Side) -> Vec<FileDiff> {
     let (before, after) = (by_key(&old.entries), by_key(&new.entries));
     let all: BTreeMap<&str, &Entry> =
         before.iter().chain(&after).map(|(key, entry)| (*key, *entry)).collect();
-    let compare_one = |(key, latest): (&str, &Entry)| {
+    let mut diffs = Vec::new();
+    for (key, latest) in all {
         let (before, after) = (before.get(key).copied(), after.get(key).copied());
-        let mut diff = FileDiff {
-            path: latest.path.clone(),
-            notes: notes(before, after),
-            hunks: Vec::new(),
-            only_line_endings: false,
-        };
-        if before.and_then(|entry| entry.sha256.as_ref())
-            != after.and_then(|entry| entry.sha256.as_ref())
-        {
-            match (old.text_of(before), new.text_of(after)) {
-                (before, Some(after)) => {
-                    diff.compare_text(&before.unwrap_or_default(), &after, deadline)
-                }
-                (_, None) if latest.is_secret => {
-                    diff.notes.push("private, so it is not shown".into())
-                }
-                (_, None) => diff.notes.push(format!(
-                    "{}, {}",
-                    describe(latest, new.bytes_of(latest)).0,
-                    byte_size(latest.size)
-                )),
-            }
+        let (path, notes) = (latest.path.clone(), notes(before, after));
+        let diff = diffs.push_mut(FileDiff { path, notes, ..FileDiff::default() });
+        let [old_hash, new_hash] = [before, after].map(|entry| entry?.sha256.as_ref());
+        if old_hash == new_hash {
+            continue;
         }
-        Some(diff).filter(|diff| !diff.notes.is_empty() || !diff.hunks.is_empty())
-    };
-    all.into_iter().filter_map(compare_one).collect()
+        if let Some(text) = new.text_of(after) {
+            diff.compare_text(&old.text_of(before).unwrap_or_default(), &text, deadline);
+        } else if latest.is_secret {
+            diff.notes.push("private, so it is not shown".into());
+        } else {
+            let (what, _) = describe(latest, new.bytes_of(latest));
+            diff.notes.push(format!("{what}, {}", byte_size(latest.size)));
+        }
+    }
+    diffs.retain(|diff| !diff.notes.is_empty() || !diff.hunks.is_empty());
+    diffs
 }
 
 fn notes(before: Option<&Entry>, after: Option<&Entry>) -> Vec<String> {
     let Some(after) = after else { return vec!["removed".into()] };
-    let mut notes = Vec::new();
-    match before {
-        None => notes.push("added".into()),
-        Some(before) if before.path != after.path => notes.push(format!("was {}", before.path)),
-        Some(_) => {}
-    }
-    if after.executable != before.is_some_and(|entry| entry.executable) {
-        notes.push(if after.executable { "now executable" } else { "no longer executable" }.into());
-    }
-    match (before.and_then(|entry| entry.link.as_ref()), &after.link) {
-        (Some(old), Some(new)) if old != new => {
-            notes.push(format!("links to {new} instead of {old}"))
-        }
-        (None, Some(new)) => notes.push(format!("links to {new}")),
-        (Some(old), None) => notes.push(format!("no longer a link to {old}")),
-        _ => {}
-    }
-    notes
+    let origin = match before {
+        None => Some("added".into()),
+        Some(before) => (before.path != after.path).then(|| format!("was {}", before.path)),
+    };
+    let mode = (after.executable != before.is_some_and(|entry| entry.executable))
+        .then(|| if after.executable { "now executable" } else { "no longer executable" }.into());
+    let link = match (before.and_then(|entry| entry.link.as_ref()), &after.link) {
+        (Some(old), Some(new)) if old != new => Some(format!("links to {new} instead of {old}")),
+        (None, Some(new)) => Some(format!("links to {new}")),
+        (Some(old), None) => Some(format!("no longer a link to {old}")),
+        _ => None,
+    };
+    [origin, mode, link].into_iter().flatten().collect()
 }
 
 impl FileDiff {
@@ -151,10 +136,9 @@ impl FileDiff {
         let (old, new) = (before.replace("\r\n", "\n"), after.replace("\r\n", "\n"));
         if old == new && !new.is_empty() {
             self.only_line_endings = before != after && self.notes.is_empty();
-            let note = if before == after {
-                "only bytes that are not valid UTF-8 changed"
-            } else {
-                "only line endings changed"
+            let note = match before == after {
+                true => "only bytes that are not valid UTF-8 changed",
+                false => "only line endings changed",
             };
             return self.notes.push(note.into());
         }
@@ -164,31 +148,23 @@ impl FileDiff {
         let packing = Packing::for_lines(old.lines().count().max(new.lines().count()));
         let (old, new) = (packing.pack(&old), packing.pack(&new));
         let diff = TextDiff::configure().deadline(deadline).diff_lines(&*old, &*new);
+        let line_of = |change: InlineChange<str>| {
+            let piece = |&(new, text): &(bool, &str)| (new, text.trim_end_matches('\n').to_owned());
+            let mut pieces: Vec<_> = change.values().iter().map(piece).collect();
+            if change.missing_newline() && change.tag() != ChangeTag::Equal && !old.is_empty() {
+                pieces.push((false, " ‹no line end›".into()));
+            }
+            let sign = match change.tag() {
+                ChangeTag::Delete => '-',
+                ChangeTag::Insert => '+',
+                ChangeTag::Equal => ' ',
+            };
+            let row = change.new_index().or(change.old_index()).unwrap_or_default();
+            DiffLine { sign, number: packing.line_of(row) + 1, pieces }
+        };
         for group in diff.grouped_ops(CONTEXT_LINES) {
-            let changes =
-                group.iter().flat_map(|op| diff.iter_inline_changes_deadline(op, Some(deadline)));
-            let lines = changes.map(|change| {
-                let piece = |(changed, text): &(bool, &str)| {
-                    (*changed, text.trim_end_matches('\n').to_owned())
-                };
-                let mut pieces: Vec<_> = change.values().iter().map(piece).collect();
-                if change.missing_newline() && change.tag() != ChangeTag::Equal && !old.is_empty() {
-                    pieces.push((false, " ‹no line end›".into()));
-                }
-                let sign = match change.tag() {
-                    ChangeTag::Delete => '-',
-                    ChangeTag::Insert => '+',
-                    ChangeTag::Equal => ' ',
-                };
-                DiffLine {
-                    sign,
-                    number: packing
-                        .line_of(change.new_index().or(change.old_index()).unwrap_or_default())
-                        + 1,
-                    pieces,
-                }
-            });
-            self.hunks.push(lines.collect());
+            let changes = |op| diff.iter_inline_changes_deadline(op, Some(deadline));
+            self.hunks.push(group.iter().flat_map(changes).map(line_of).collect());
         }
     }
 }

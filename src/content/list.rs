@@ -2,10 +2,8 @@
 
 use super::{Entry, EntryKind, Shape, Subject};
 use crate::files::walk::{Reached, Step, entries_below};
-use crate::files::{
-    FOLDER_BYTES, FOLDER_ENTRIES, FileType, MARKDOWN_BYTES, Tree, path_text, paths, portable_text,
-    text_path, tree,
-};
+use crate::files::{FOLDER_BYTES, FOLDER_ENTRIES, FileType, MARKDOWN_BYTES, Tree};
+use crate::files::{file_names, path_text, paths, portable_text, text_path, tree};
 use crate::model::Kind;
 use crate::syntax::Unreadable;
 use std::collections::HashSet;
@@ -68,7 +66,7 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
 fn name_as_if_enabled(listed: &mut [Listed]) {
     let taken: HashSet<String> = listed.iter().map(|file| file.entry.path.clone()).collect();
     for Listed { entry, .. } in listed {
-        if let (on, true) = crate::files::file_names::strip_suffix(&entry.path)
+        if let (on, true) = file_names::strip_suffix(&entry.path)
             && [".md", "plugin.json", "extension.json"].iter().any(|end| on.ends_with(end))
             && !taken.contains(on)
         {
@@ -78,19 +76,11 @@ fn name_as_if_enabled(listed: &mut [Listed]) {
 }
 
 impl Lister<'_> {
-    fn add(
-        &mut self,
-        path: String,
-        kind: EntryKind,
-        link: Option<&Path>,
-        source: Option<PathBuf>,
-    ) -> &mut Entry {
-        let link =
-            link.and_then(|link| self.tree.link_target(link)).map(|target| portable_text(&target));
-        let entry = Entry { link, ..Entry::new(path, kind) };
+    fn add(&mut self, mut entry: Entry, link: Option<&Path>, source: Option<PathBuf>) {
+        entry.link = link.and_then(|link| Some(portable_text(&self.tree.link_target(link)?)));
         let is_shared = entry.link.is_some()
             || source.as_ref().is_some_and(|path| !path.starts_with(&self.subject.folder));
-        &mut self.listed.push_mut(Listed { entry, source, is_shared }).entry
+        self.listed.push(Listed { entry, source, is_shared });
     }
 
     fn count(&mut self, entries: usize, bytes: u64) -> Result<(), Unreadable> {
@@ -106,14 +96,14 @@ impl Lister<'_> {
     }
 
     fn add_main(&mut self) -> Result<(), Unreadable> {
-        let file = &self.subject.file;
+        let Subject { file, has_a_private_main_file: is_secret, .. } = self.subject;
         let stat =
-            self.tree.stat(file).map_err(|error| Unreadable::of_file(self.tree, file, &error))?;
+            self.tree.stat(file).map_err(|why| Unreadable::of_file(self.tree, file, &why))?;
         if stat.file_type != FileType::File {
             return Err(Unreadable::because(tree::not_a_file()));
         }
-        self.add(self.subject.main_name(), EntryKind::Main, Some(file), Some(file.clone()))
-            .is_secret = self.subject.has_a_private_main_file;
+        let entry = Entry::new(self.subject.main_name(), EntryKind::Main);
+        self.add(Entry { is_secret: *is_secret, ..entry }, Some(file), Some(file.clone()));
         // Capped, so that a huge main file fails later with the clearer markdown-limit error.
         self.count(1, stat.size.min(MARKDOWN_BYTES))
     }
@@ -135,11 +125,14 @@ impl Lister<'_> {
             match (listing, file_type) {
                 (Some(listing), _) => listing.map_err(unreadable)?,
                 (_, FileType::Link) => self.links.push((name, real)),
-                _ if is_left_out(tree, &real) => _ = self.add(name, EntryKind::LeftOut, None, None),
+                _ if is_left_out(tree, &real) => {
+                    self.add(Entry::new(name, EntryKind::LeftOut), None, None)
+                }
                 (_, FileType::File) => {
                     self.count(0, tree.stat(&real).map_err(unreadable)?.size)?;
-                    let is_secret = self.is_secret(&real);
-                    self.add(name, EntryKind::File, None, Some(real)).is_secret = is_secret;
+                    let (entry, is_secret) =
+                        (Entry::new(name, EntryKind::File), self.is_secret(&real));
+                    self.add(Entry { is_secret, ..entry }, None, Some(real));
                 }
                 _ => return Err(Unreadable::because(format!("{name}: {}", tree::not_a_file()))),
             }
@@ -158,10 +151,10 @@ impl Lister<'_> {
     }
 
     fn add_named(&mut self, named: &str) -> Result<(), Unreadable> {
-        let path = self.subject.folder.join(text_path(named));
-        if !self.tree.is_taken(&path)
-            || self.tree.is_folder(&path)
-            || self.is_covered(&self.tree.destination(&path))
+        let (tree, path) = (self.tree, self.subject.folder.join(text_path(named)));
+        if !tree.is_taken(&path)
+            || tree.is_folder(&path)
+            || self.is_covered(&tree.destination(&path))
         {
             return Ok(());
         }
@@ -188,15 +181,12 @@ impl Lister<'_> {
         let real = self.tree.real(link);
         let leads_to = real.as_ref().map_or_else(|_| self.tree.destination(link), Clone::clone);
         let covered = self.is_covered(&leads_to);
-        let outside =
-            self.subject.project.as_ref().is_some_and(|project| !leads_to.starts_with(project));
-        let is_private = !covered
-            && self.subject.checkouts.is_private(self.subject.project.as_deref(), &leads_to);
+        let project = self.subject.project.as_deref();
+        let outside = project.is_some_and(|project| !leads_to.starts_with(project));
+        let is_secret = !covered && self.subject.checkouts.is_private(project, &leads_to);
         let kind = match real {
             _ if outside && !covered => EntryKind::Escaping,
-            _ if is_private && self.subject.project.is_some() && self.tree.is_link(link) => {
-                EntryKind::Private
-            }
+            _ if is_secret && project.is_some() && self.tree.is_link(link) => EntryKind::Private,
             Err(error) if error.kind() == std::io::ErrorKind::PermissionDenied => {
                 return Err(Unreadable::because(format!("{path}: {error}")));
             }
@@ -214,11 +204,12 @@ impl Lister<'_> {
                     return Err(unreadable(tree::not_a_file()));
                 }
                 self.count(0, stat.size)?;
-                self.add(path, EntryKind::File, Some(link), Some(real)).is_secret = is_private;
+                let entry = Entry { is_secret, ..Entry::new(path, EntryKind::File) };
+                self.add(entry, Some(link), Some(real));
                 return Ok(());
             }
         };
-        self.add(path, kind, Some(link), None);
+        self.add(Entry::new(path, kind), Some(link), None);
         Ok(())
     }
 }

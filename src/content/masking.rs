@@ -7,7 +7,7 @@ use super::effects::{Format, redirects_or_runs};
 use super::{Entry, Subject};
 use crate::files::file_names;
 use crate::syntax::{BOM, Header, Node, config};
-use crate::text::{mask, secrets};
+use crate::text::{is_among, mask, pattern, secrets};
 use regex::Regex;
 use serde_json::Value;
 use std::borrow::Cow;
@@ -21,14 +21,13 @@ const SERVER_KEYS: &str = "command url type";
 
 /// It stands for the value of a variable or file, and so holds no secret itself.
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?-u)(?:(?:Bearer|Basic) )?(?:\$\{(?:[a-z]+:)?\w+\}|\$[A-Z_][A-Z0-9_]*\b|\{(?:env|file):[\w./~-]+\})")
-        .expect("a valid pattern")
+    let reference = r"\$\{(?:[a-z]+:)?\w+\}|\$[A-Z_][A-Z0-9_]*\b|\{(?:env|file):[\w./~-]+\}";
+    pattern(&format!("(?-u)(?:(?:Bearer|Basic) )?(?:{reference})"))
 });
 
 /// In a file that does not parse, variables and headers are known only by their capital letter.
 static CAPITALISED_PAIR: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"\b([A-Z][\w-]*)["'“”]?[ \t]*[:=][ \t]*(["'“]([^"'”\n]*)["'”]|([\w+/][^\s,}]*))"#)
-        .expect("a valid pattern")
+    pattern(r#"\b([A-Z][\w-]*)["'“”]?[ \t]*[:=][ \t]*(["'“]([^"'”\n]*)["'”]|([\w+/][^\s,}]*))"#)
 });
 
 /// A value's place in the text, and what stands there instead.
@@ -99,10 +98,7 @@ fn private_values(path: &str, format: Format, text: &str) -> Vec<Replacement> {
         }
         _ => return Vec::new(),
     };
-    let mut values = match &tree {
-        Some(tree) => values_in_tables(tree),
-        None => capitalised_values(part),
-    };
+    let mut values = tree.as_ref().map_or_else(|| capitalised_values(part), values_in_tables);
     values.sort_by_key(|(span, _)| span.start);
     let mut end = 0;
     let place = |(span, value): (Range<usize>, &str)| {
@@ -115,39 +111,30 @@ fn private_values(path: &str, format: Format, text: &str) -> Vec<Replacement> {
 }
 
 fn values_in_tables(root: &Node) -> Vec<(Range<usize>, &str)> {
-    let is_among = |key: &Node, names: &str| names.split(' ').any(|name| key.text() == Some(name));
-    let pairs = root.descendants().into_iter().flat_map(Node::pairs);
-    let mut values = Vec::new();
-    for (_, table) in pairs.filter(|(key, _)| is_among(key, TABLES)) {
-        let is_shown =
-            |key: &Node| is_among(key, SERVER_KEYS) || key.text().is_some_and(redirects_or_runs);
-        let named = table.pairs().filter(|(key, _)| !is_shown(key)).map(|(_, value)| value);
-        let listed = table.list().unwrap_or_default().iter().filter(|entry| {
-            entry
-                .text()
-                .and_then(|text| text.split_once(['=', ':']))
-                .is_some_and(|(name, _)| !redirects_or_runs(name))
-        });
-        values
-            .extend(named.chain(listed).filter_map(|node| Some((node.span.clone(), node.text()?))));
+    let is_a_table = |key: &str| is_among(key, TABLES);
+    let is_shown = |key: &str| is_among(key, SERVER_KEYS) || redirects_or_runs(key);
+    let sets_a_secret =
+        |text: &str| text.split_once(['=', ':']).is_some_and(|(name, _)| !redirects_or_runs(name));
+    let (pairs, mut values) = (root.descendants().flat_map(Node::pairs), Vec::new());
+    for (_, table) in pairs.filter(|(key, _)| key.text().is_some_and(is_a_table)) {
+        let named = table.pairs().filter(|(key, _)| !key.text().is_some_and(is_shown));
+        values.extend(named.map(|(_, value)| value));
+        let listed = table.list().unwrap_or_default();
+        values.extend(listed.iter().filter(|entry| entry.text().is_some_and(sets_a_secret)));
     }
-    values
+    values.into_iter().filter_map(|node| Some((node.span.clone(), node.text()?))).collect()
 }
 
 fn capitalised_values(text: &str) -> Vec<(Range<usize>, &str)> {
     let pairs = CAPITALISED_PAIR.captures_iter(text).filter(|pair| !redirects_or_runs(&pair[1]));
-    pairs
-        .filter_map(|pair| Some((pair.get(2)?.range(), pair.get(3).or(pair.get(4))?.as_str())))
-        .collect()
+    let values = pairs.filter_map(|pair| pair.get(2).zip(pair.get(3).or(pair.get(4))));
+    values.map(|(spelled, value)| (spelled.range(), value.as_str())).collect()
 }
 
 /// `None` if there is nothing to mask. References stay, since findings say where they are sent.
 fn without_literal_parts(value: &str) -> Option<String> {
-    let hide = |part: &str| match part.contains(char::is_alphanumeric) && !secrets::is_a_mask(part)
-    {
-        true => secrets::mask_for(part),
-        false => part.to_owned(),
-    };
+    let is_literal = |part: &str| part.contains(char::is_alphanumeric) && !secrets::is_a_mask(part);
+    let hide = |part| if is_literal(part) { secrets::mask_for(part) } else { part.to_owned() };
     let (mut masked, mut at) = (String::new(), 0);
     for reference in REFERENCE.find_iter(value) {
         masked += &(hide(&value[at..reference.start()]) + reference.as_str());

@@ -19,8 +19,8 @@ pub use list::{Listed, list};
 pub use outline::Outline;
 pub use subject::{Excerpt, Shape, Subject};
 
-use crate::files::{FOLDER_BYTES, Hashed, MARKDOWN_BYTES, Tree, tree};
-use crate::syntax::Unreadable;
+use crate::files::{FOLDER_BYTES, MARKDOWN_BYTES, Tree, sha256};
+use crate::syntax::{Unreadable, config};
 use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +29,8 @@ pub struct Content {
     pub entries: Vec<Entry>,
     pub digest: String,
 }
+
+type Visitor<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
 
 impl Subject {
     pub fn read(
@@ -41,28 +43,53 @@ impl Subject {
 
     /// The same content as [`Subject::read`] gives, for a caller that needs no bytes.
     pub fn hash(&self, tree: &Tree) -> Result<Content, Unreadable> {
-        read_entries(tree, self, list(tree, self)?, false, |_, _| {})
+        self.read_listed(tree, list(tree, self)?, None)
     }
-}
 
-/// The formats that [`only_the_content`] looks into.
-fn needs_bytes_for_digest(format: Format) -> bool {
-    matches!(format, Format::Dotenv(_) | Format::Json(_))
-}
-
-/// For a file of which not all is content: its hash, and the text to show if that is not the file's.
-fn only_the_content(format: Format, bytes: &[u8]) -> Option<(String, Option<String>)> {
-    match format {
-        Format::Dotenv(keys) => {
-            let kept = effects::only_known_variables(&String::from_utf8_lossy(bytes), keys);
-            let lines: Vec<&str> = kept.lines().filter(|line| !line.is_empty()).collect();
-            Some((tree::sha256(lines.join("\n").as_bytes()), Some(kept)))
+    fn read_listed(
+        &self,
+        tree: &Tree,
+        listed: Vec<Listed>,
+        mut visit: Option<Visitor>,
+    ) -> Result<Content, Unreadable> {
+        let (mut entries, wants_bytes) = (Vec::with_capacity(listed.len()), visit.is_some());
+        let mut add = |entry: Entry, bytes: Option<&[u8]>| {
+            if let Some(visit) = &mut visit {
+                visit(&entry, bytes.filter(|_| !entry.is_secret));
+            }
+            entries.push(entry);
+        };
+        for Listed { entry, source, is_shared } in listed {
+            let Some(source) = source else {
+                add(entry, None);
+                continue;
+            };
+            let (format, is_main) = (self.format_of(&entry), entry.kind == EntryKind::Main);
+            let limit = if is_main { MARKDOWN_BYTES } else { FOLDER_BYTES };
+            // These are the formats that `only_the_content` looks into.
+            let needs_bytes = wants_bytes || matches!(format, Format::Dotenv(_) | Format::Json(_));
+            let hashed = match needs_bytes {
+                _ if is_shared && !is_main => tree.hash_shared(&source),
+                true => tree.hash(&source, limit).map(Arc::new),
+                false => tree.hash_without_bytes(&source, limit).map(Arc::new),
+            };
+            let hashed = hashed.map_err(|error| match is_main {
+                true => Unreadable::of_file(tree, &source, &error),
+                false => Unreadable::because(format!("{}: {error}", entry.path)),
+            })?;
+            let (bytes, size, executable) =
+                (hashed.bytes.as_deref(), hashed.size, hashed.executable);
+            let part = bytes.and_then(|bytes| only_the_content(format, bytes));
+            let (hash, shown) = part.unwrap_or_else(|| (hashed.sha256.clone(), None));
+            let entry = Entry { sha256: Some(hash), size, executable, ..entry };
+            add(entry, shown.as_ref().map(String::as_bytes).or(bytes));
         }
-        Format::Json(keys) => {
-            let parse = || crate::syntax::config::json(str::from_utf8(bytes).ok()?).ok();
-            Some((tree::sha256(effects::without_hosts_own_keys(parse, keys)?.as_bytes()), None))
+        if let Some(Excerpt { text, .. }) = self.excerpt.as_deref() {
+            let (sha256, size) = (Some(sha256(text.as_bytes())), text.len() as u64);
+            let entry = Entry { sha256, size, ..Entry::new(Excerpt::NAME.into(), EntryKind::File) };
+            add(entry, Some(text.as_bytes()));
         }
-        _ => None,
+        Ok(Content { digest: digest_of(&entries), entries })
     }
 }
 
@@ -73,54 +100,23 @@ pub fn read(
     tree: &Tree,
     subject: &Subject,
     listed: Vec<Listed>,
-    visit: impl FnMut(&Entry, Option<&[u8]>),
-) -> Result<Content, Unreadable> {
-    read_entries(tree, subject, listed, true, visit)
-}
-
-fn read_entries(
-    tree: &Tree,
-    subject: &Subject,
-    listed: Vec<Listed>,
-    wants_bytes: bool,
     mut visit: impl FnMut(&Entry, Option<&[u8]>),
 ) -> Result<Content, Unreadable> {
-    let mut entries = Vec::with_capacity(listed.len());
-    for Listed { mut entry, source, is_shared } in listed {
-        let Some(source) = source else {
-            visit(&entry, None);
-            entries.push(entry);
-            continue;
-        };
-        let (format, is_main) = (subject.format_of(&entry), entry.kind == EntryKind::Main);
-        let limit = if is_main { MARKDOWN_BYTES } else { FOLDER_BYTES };
-        let hashed = if is_shared && !is_main {
-            tree.hash_shared(&source)
-        } else if wants_bytes || needs_bytes_for_digest(format) {
-            tree.hash(&source, limit).map(Arc::new)
-        } else {
-            tree.hash_without_bytes(&source, limit).map(Arc::new)
-        };
-        let Hashed { sha256, size, executable, bytes } =
-            &*hashed.map_err(|error| match entry.kind {
-                EntryKind::Main => Unreadable::of_file(tree, &source, &error),
-                _ => Unreadable::because(format!("{}: {error}", entry.path)),
-            })?;
-        (entry.sha256, entry.size, entry.executable) = (Some(sha256.clone()), *size, *executable);
-        let mut shown = None;
-        if let Some((hash, text)) = bytes.as_ref().and_then(|bytes| only_the_content(format, bytes))
-        {
-            (entry.sha256, shown) = (Some(hash), text);
+    subject.read_listed(tree, listed, Some(&mut visit))
+}
+
+/// For a file of which not all is content: its hash, and the text to show if that is not the file's.
+fn only_the_content(format: Format, bytes: &[u8]) -> Option<(String, Option<String>)> {
+    match format {
+        Format::Dotenv(keys) => {
+            let kept = effects::only_known_variables(&String::from_utf8_lossy(bytes), keys);
+            let lines: Vec<&str> = kept.lines().filter(|line| !line.is_empty()).collect();
+            Some((sha256(lines.join("\n").as_bytes()), Some(kept)))
         }
-        let bytes = shown.as_ref().map(String::as_bytes).or(bytes.as_deref());
-        visit(&entry, bytes.filter(|_| !entry.is_secret));
-        entries.push(entry);
+        Format::Json(keys) => {
+            let parse = || config::json(str::from_utf8(bytes).ok()?).ok();
+            Some((sha256(effects::without_hosts_own_keys(parse, keys)?.as_bytes()), None))
+        }
+        _ => None,
     }
-    if let Some(Excerpt { text, .. }) = subject.excerpt.as_deref() {
-        let (sha256, size) = (Some(tree::sha256(text.as_bytes())), text.len() as u64);
-        let entry = Entry { sha256, size, ..Entry::new(Excerpt::NAME.into(), EntryKind::File) };
-        visit(&entry, Some(text.as_bytes()));
-        entries.push(entry);
-    }
-    Ok(Content { digest: digest_of(&entries), entries })
 }

@@ -18,8 +18,8 @@ impl Outline {
     pub fn new<'a>(subject: &Subject, entries: impl IntoIterator<Item = &'a Entry>) -> Self {
         let folder = &subject.folder;
         let is_whole = subject.shape == Shape::Folder || subject.named_folders == [""];
-        let whole_folder = is_whole.then(|| folder.to_owned());
-        let mut outline = Self { whole_folder, ..Self::default() };
+        let mut outline =
+            Self { whole_folder: is_whole.then(|| folder.clone()), ..Self::default() };
         for entry in entries {
             let path = paths::tidy(&folder.join(text_path(&entry.path)));
             if let Some(target) = &entry.link {
@@ -40,9 +40,8 @@ impl Outline {
         const MOST_LINKS_IN_A_ROW: usize = 40;
         let mut path = paths::tidy(path);
         for _ in 0..MOST_LINKS_IN_A_ROW {
-            let outermost =
-                path.ancestors().filter_map(|step| self.links.get_key_value(step)).last();
-            let Some((link, target)) = outermost else { break };
+            let links = path.ancestors().filter_map(|step| self.links.get_key_value(step));
+            let Some((link, target)) = links.last() else { break };
             path = target.iter().chain(path.iter().skip(link.iter().count())).collect();
         }
         path

@@ -1,7 +1,7 @@
 //! Which files make up an item.
 
+use super::effects::Format;
 use super::{Entry, EntryKind};
-use crate::content::effects::Format;
 use crate::files::{file_names, paths, text_path};
 use crate::git::Checkouts;
 use crate::model::Kind;
@@ -58,12 +58,7 @@ pub enum Shape {
 
 impl Subject {
     /// A file by itself, in which nothing acts.
-    pub fn new(
-        kind: Kind,
-        file: PathBuf,
-        project: Option<PathBuf>,
-        checkouts: &Arc<Checkouts>,
-    ) -> Self {
+    pub fn new(kind: Kind, file: PathBuf, project: Option<PathBuf>, git: &Arc<Checkouts>) -> Self {
         Self {
             kind,
             folder: paths::parent(&file).to_owned(),
@@ -71,7 +66,7 @@ impl Subject {
             shape: Shape::File,
             format: Format::Plain,
             project,
-            checkouts: checkouts.clone(),
+            checkouts: git.clone(),
             has_a_private_main_file: false,
             named_files: Vec::new(),
             named_folders: Vec::new(),
@@ -101,12 +96,10 @@ impl Subject {
 
     /// Where the file of an entry, a finding or an effect is now.
     pub fn locate(&self, path: &str) -> PathBuf {
-        if let Some(excerpt) = self.excerpt.as_ref().filter(|_| path == Excerpt::NAME) {
-            excerpt.file.clone()
-        } else if path == self.main_name() {
-            self.file.clone()
-        } else {
-            paths::tidy(&self.folder.join(text_path(path)))
+        match &self.excerpt {
+            Some(excerpt) if path == Excerpt::NAME => excerpt.file.clone(),
+            _ if path == self.main_name() => self.file.clone(),
+            _ => paths::tidy(&self.folder.join(text_path(path))),
         }
     }
 

@@ -1,6 +1,6 @@
 //! The home folder, working directory and variables, captured once.
 
-use crate::files::{Tree, path_text, platform};
+use super::{Tree, path_text, paths, platform};
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -63,13 +63,12 @@ impl Env {
         // CI often keeps a scratch home inside the checkout.
         let root_is_a_project =
             !home.starts_with(&root) || checkout.is_some() && !cwd.starts_with(&home);
-        let data = home.join(".local/share/skillvet");
         Ok(Self {
+            data: home.join(".local/share/skillvet"),
             home,
             cwd,
             root,
             root_is_a_project,
-            data,
             system: None,
             vars: HashMap::new(),
             set_by_command: Vec::new(),
@@ -88,11 +87,8 @@ impl Env {
     /// The project's root as seen by a user who has nothing installed or decided.
     pub(crate) fn project_alone(&self) -> io::Result<Self> {
         let (root, nobody) = (self.project(), self.data.join("no-home"));
-        Ok(Self {
-            root: root.to_owned(),
-            root_is_a_project: !self.holds_home(root),
-            ..Self::isolated(nobody, root)?
-        })
+        let root_is_a_project = !self.holds_home(root);
+        Ok(Self { root: root.to_owned(), root_is_a_project, ..Self::isolated(nobody, root)? })
     }
 
     pub(crate) fn var(&self, name: &str) -> Option<&str> {
@@ -101,10 +97,8 @@ impl Env {
 
     /// The folder that a variable names, else `default` under the home folder.
     pub(crate) fn folder_from(&self, name: &str, default: &str) -> PathBuf {
-        match self.var(name) {
-            Some(folder) => crate::files::paths::tidy(&self.cwd.join(folder)),
-            None => self.home.join(default),
-        }
+        let named = self.var(name).map(|folder| paths::tidy(&self.cwd.join(folder)));
+        named.unwrap_or_else(|| self.home.join(default))
     }
 
     /// A path from a settings file, in which `~/` stands for the home folder.
@@ -129,7 +123,7 @@ impl Env {
 
     /// CI often keeps a scratch home inside the checkout, which is still the user's.
     pub(crate) fn is_in_the_checkout(&self, path: &Path) -> bool {
-        let (project, path) = (self.project(), crate::files::paths::tidy(path));
+        let (project, path) = (self.project(), paths::tidy(path));
         let is_in_an_inner_home = self.home.starts_with(project) && path.starts_with(&self.home);
         path.starts_with(project) && !self.holds_home(project) && !is_in_an_inner_home
     }
@@ -137,14 +131,10 @@ impl Env {
     /// A path as the user would say it: from the project, from `~`, or whole.
     pub(crate) fn short(&self, path: &Path) -> String {
         match path.strip_prefix(self.project()) {
-            Ok(inside) if !self.holds_home(self.project()) => {
-                if inside.as_os_str().is_empty() {
-                    "./".into()
-                } else {
-                    path_text(inside)
-                }
-            }
-            _ => self.tilde(path),
+            _ if self.holds_home(self.project()) => self.tilde(path),
+            Ok(inside) if inside.as_os_str().is_empty() => "./".into(),
+            Ok(inside) => path_text(inside),
+            Err(_) => self.tilde(path),
         }
     }
 

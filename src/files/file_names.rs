@@ -33,14 +33,11 @@ pub fn with_infix(name: &str) -> String {
 
 /// The name without either kind of marker.
 pub fn enabled(name: &str) -> String {
-    if let (on, true) = strip_suffix(name) {
-        return on.to_owned();
-    }
-    match split_markdown(name) {
-        Some((stem, extension @ ("md" | "markdown"))) => {
+    match (strip_suffix(name), split_markdown(name)) {
+        ((_, false), Some((stem, extension @ ("md" | "markdown")))) => {
             format!("{}.{extension}", strip_suffix(stem).0)
         }
-        _ => name.to_owned(),
+        ((on, _), _) => on.to_owned(),
     }
 }
 

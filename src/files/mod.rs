@@ -16,8 +16,6 @@ pub use limits::{
     FRONTMATTER_NODES, MARKDOWN_BYTES, MARKUP_CHARACTERS, NAMED_FILES, ROWS, SETTINGS_BYTES,
     SETTINGS_NODES, SOCKET_MESSAGE_BYTES, STORE_BYTES,
 };
-pub use platform::{IGNORES_CASE, WATCHES_WHOLE_TREES};
-pub use platform::{path_text, portable_text, text_path};
+pub use platform::{IGNORES_CASE, WATCHES_WHOLE_TREES, path_text, portable_text, text_path};
 pub use storage::{FileType, Stat, Storage};
-pub use tree::NameFilter;
-pub use tree::{Asked, Hashed, Memo, Tree, is_absent, locked, sha256};
+pub use tree::{Asked, Memo, NameFilter, Tree, is_absent, locked, sha256};

@@ -1,6 +1,7 @@
 //! Work on paths that needs no disk.
 
 use crate::files::{path_text, portable_text};
+use gix::glob::wildmatch::Mode;
 use std::path::{Component, Path, PathBuf};
 
 pub fn parent(path: &Path) -> &Path {
@@ -41,10 +42,6 @@ pub fn relative(base: &Path, path: &Path) -> String {
 
 /// Whether a path with `/` between its parts fits a glob, in any letter case.
 pub fn fits(pattern: &str, path: &str) -> bool {
-    use gix::glob::wildmatch::Mode;
-    gix::glob::wildmatch(
-        pattern.into(),
-        path.into(),
-        Mode::NO_MATCH_SLASH_LITERAL | Mode::IGNORE_CASE,
-    )
+    let mode = Mode::NO_MATCH_SLASH_LITERAL | Mode::IGNORE_CASE;
+    gix::glob::wildmatch(pattern.into(), path.into(), mode)
 }

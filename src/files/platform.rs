@@ -30,13 +30,8 @@ pub const FALLBACK_EDITOR: &str = if cfg!(windows) { "notepad" } else { "vi" };
 
 /// Picks the value for the platform that this was built for.
 pub const fn pick<T: Copy>(linux: T, macos: T, windows: T) -> T {
-    if cfg!(windows) {
-        windows
-    } else if cfg!(target_os = "macos") {
-        macos
-    } else {
-        linux
-    }
+    let unix = if cfg!(target_os = "macos") { macos } else { linux };
+    if cfg!(windows) { windows } else { unix }
 }
 
 /// Lower-cases a name where the file system would not tell the difference.
@@ -177,9 +172,8 @@ mod system {
     }
 
     pub fn on_signals(handle: impl Fn(Signal) + Send + 'static) -> io::Result<()> {
-        let mut signals = signal_hook::iterator::Signals::new([
-            SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT,
-        ])?;
+        let wanted = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT];
+        let mut signals = signal_hook::iterator::Signals::new(wanted)?;
         std::thread::spawn(move || {
             for number in &mut signals {
                 handle(match number {

@@ -1,8 +1,7 @@
 //! The one walker. It goes level by level and not by recursion, since a stranger chooses how deep
 //! the folders go, and it stops at a limit. What to enter and what to keep is the caller's policy.
 
-use super::{FileType, Tree, paths};
-use crate::files::path_text;
+use super::{FileType, Tree, path_text, paths};
 use rayon::prelude::*;
 use std::io;
 use std::path::PathBuf;

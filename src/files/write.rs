@@ -2,9 +2,8 @@
 
 #![expect(clippy::disallowed_methods, reason = "a write is about the disk itself")]
 
-use super::FileType;
-use crate::files::paths::parent;
-use crate::files::{Tree, platform};
+use super::paths::parent;
+use super::{FileType, Tree, platform};
 use anyhow::{Result, bail};
 use std::ffi::OsStr;
 use std::fs::File;
@@ -30,10 +29,9 @@ pub fn leftovers_in(folder: &Path) -> Vec<PathBuf> {
         random.is_some_and(|random| random.len() == 6)
     };
     let entries = Tree::disk().list(folder, is_ours).unwrap_or_default().into_iter();
-    let files = entries
-        .filter(|(_, file_type)| *file_type == FileType::File)
-        .map(|(name, _)| folder.join(name));
-    files.filter(|file| File::open(file).is_ok_and(|file| file.try_lock().is_ok())).collect()
+    let files = entries.filter(|(_, file_type)| *file_type == FileType::File);
+    let is_unlocked = |file: &PathBuf| File::open(file).is_ok_and(|file| file.try_lock().is_ok());
+    files.map(|(name, _)| folder.join(name)).filter(is_unlocked).collect()
 }
 
 pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {

@@ -42,31 +42,22 @@ impl Checkouts {
     }
 
     pub fn of_the_project(&self) -> Option<&Git> {
-        self.of_the_project
-            .get_or_init(|| Git::open(&self.tree, &self.env, self.env.project()))
-            .as_ref()
+        let open = || Git::open(&self.tree, &self.env, self.env.project());
+        self.of_the_project.get_or_init(open).as_ref()
     }
 
     /// The roots of the checkouts around `path`, from the nearest up to `top`.
-    pub fn roots_above<'a>(
-        &'a self,
-        path: &'a Path,
-        top: &'a Path,
-    ) -> impl Iterator<Item = &'a Path> {
+    pub fn roots_above<'a>(&self, path: &'a Path, top: &Path) -> impl Iterator<Item = &'a Path> {
         let folders = path.ancestors().skip(1).take_while(move |folder| folder.starts_with(top));
-        folders
-            .filter(|folder| *self.is_a_root.get(folder, || self.tree.exists(&folder.join(".git"))))
+        folders.filter(|at| *self.is_a_root.get(at, || self.tree.exists(&at.join(".git"))))
     }
 
     fn ask(&self, root: &Path, question: impl Fn(&Git) -> bool) -> Option<bool> {
         if root == self.env.project() {
             return self.of_the_project().map(question);
         }
-        self.others
-            .get(root, || Git::open(&self.tree, &self.env, root))
-            .as_ref()
-            .as_ref()
-            .map(question)
+        let git = self.others.get(root, || Git::open(&self.tree, &self.env, root));
+        (*git).as_ref().map(question)
     }
 
     pub fn real(&self, path: &Path) -> PathBuf {

@@ -3,13 +3,13 @@
 
 use super::Git;
 use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
-use crate::files::{Env, FileType, Stat, Tree, locked, text_path};
+use crate::files::{Env, FileType, Memo, Stat, Tree, text_path};
 use gix::index::entry::Mode;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 struct CleanClone {
     disk: Tree,
@@ -17,7 +17,7 @@ struct CleanClone {
     /// Ignored paths that stay all the same, with the folders above them.
     kept: HashSet<PathBuf>,
     /// Every path is asked about once for each path below it.
-    known: Mutex<HashMap<PathBuf, Stored>>,
+    known: Memo<Stored>,
 }
 
 /// With no git, that is the disk as it is.
@@ -26,7 +26,7 @@ pub fn clean_clone(env: &Env, kept: impl Iterator<Item = PathBuf>) -> Tree {
     let Some(git) = Git::open(&disk, env, env.project()) else { return disk };
     let kept =
         kept.flat_map(|path| path.ancestors().map(Path::to_owned).collect::<Vec<_>>()).collect();
-    Tree::new(Arc::new(FollowingLinks(CleanClone { disk, git, kept, known: Mutex::default() })))
+    Tree::new(Arc::new(FollowingLinks(CleanClone { disk, git, kept, known: Memo::default() })))
 }
 
 impl CleanClone {
@@ -50,28 +50,23 @@ impl CleanClone {
         {
             return Ok(Stored::Link(text_path(&target)));
         }
-        let executable = if self.git.trusts_file_modes {
-            stat.executable
-        } else {
-            mode == Some(Mode::FILE_EXECUTABLE)
-        };
+        let is_marked = mode == Some(Mode::FILE_EXECUTABLE);
+        let executable = if self.git.trusts_file_modes { stat.executable } else { is_marked };
         Ok(Stored::Plain(Stat { executable, ..stat }))
     }
 }
 
 impl ByRealPath for CleanClone {
     fn get(&self, path: &Path) -> io::Result<Stored> {
-        if let Some(known) = locked(&self.known).get(path) {
-            return Ok(known.clone());
+        if let Some(known) = self.known.known(path) {
+            return Ok(Stored::clone(&known));
         }
         let stored = self.look_up(path)?;
-        if self.is_hidden(
-            path,
-            if let Stored::Plain(stat) = stored { stat.file_type } else { FileType::Link },
-        ) {
+        let kind = if let Stored::Plain(stat) = stored { stat.file_type } else { FileType::Link };
+        if self.is_hidden(path, kind) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        locked(&self.known).insert(path.to_owned(), stored.clone());
+        self.known.keep(path, stored.clone());
         Ok(stored)
     }
 

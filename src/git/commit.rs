@@ -39,12 +39,14 @@ struct Object {
     kind: EntryKind,
 }
 
+type Folder = BTreeMap<OsString, Object>;
+
 struct Files {
     root: PathBuf,
     disk: Tree,
     /// The project's, and then those of its submodules.
     repositories: Vec<Mutex<Repository>>,
-    folders: HashMap<PathBuf, BTreeMap<OsString, Object>>,
+    folders: HashMap<PathBuf, Folder>,
     missing: Missing,
 }
 
@@ -54,14 +56,9 @@ impl Commit {
         let repository = history::open(root)?;
         let id = history::merge_base(&repository, reference)?;
         let top = top_folder(&repository, id).ok_or_else(|| lacks(root))?;
-        let missing = Missing::default();
-        let mut files = Files {
-            root: root.to_owned(),
-            disk: Tree::disk(),
-            repositories: vec![Mutex::new(repository)],
-            folders: HashMap::new(),
-            missing: missing.clone(),
-        };
+        let (root, disk, missing) = (root.to_owned(), Tree::disk(), Missing::default());
+        let (repositories, folders) = (vec![Mutex::new(repository)], HashMap::new());
+        let mut files = Files { root, disk, repositories, folders, missing: missing.clone() };
         files.read_folders(top)?;
         Ok(Self { id, tree: Tree::new(Arc::new(FollowingLinks(files))), missing })
     }
@@ -103,17 +100,15 @@ impl Files {
             };
             seen += entries.len();
             ensure!(seen <= COMMIT_ENTRIES, "the base commit is past the limit of 5,000,000 files");
-            for (name, entry) in &entries {
-                if file_type(entry.kind) == FileType::Folder {
-                    pending.push((folder.join(name), *entry));
-                }
-            }
+            let inner =
+                entries.iter().filter(|(_, entry)| file_type(entry.kind) == FileType::Folder);
+            pending.extend(inner.map(|(name, entry)| (folder.join(name), *entry)));
             self.folders.insert(folder, entries);
         }
         Ok(())
     }
 
-    fn entries(&self, repository: usize, folder: ObjectId) -> Option<BTreeMap<OsString, Object>> {
+    fn entries(&self, repository: usize, folder: ObjectId) -> Option<Folder> {
         let objects = locked(&self.repositories[repository]);
         let folder = objects.find_tree(folder).ok()?;
         let mut entries = BTreeMap::new();
@@ -129,15 +124,9 @@ impl Files {
     }
 
     /// `None` if its commit is not here. Then whatever is checked out in it counts as added.
-    fn submodule_entries(
-        &mut self,
-        folder: &Path,
-        commit: ObjectId,
-    ) -> Option<BTreeMap<OsString, Object>> {
-        let repository = history::open(folder).ok()?;
-        if repository.object_hash() != commit.kind() {
-            return None;
-        }
+    fn submodule_entries(&mut self, folder: &Path, commit: ObjectId) -> Option<Folder> {
+        let repository =
+            history::open(folder).ok().filter(|it| it.object_hash() == commit.kind())?;
         let top = top_folder(&repository, commit)?;
         self.repositories.push(Mutex::new(repository));
         self.entries(self.repositories.len() - 1, top)

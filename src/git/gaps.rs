@@ -1,6 +1,6 @@
 //! What a checkout lacks although the repository has it.
 
-use super::{Git, GitFolders, parse_index};
+use super::{Git, GitFolders};
 use crate::files::paths::{parent, tidy};
 use crate::files::{Env, MARKDOWN_BYTES, Tree, path_text};
 use crate::text::shell_word;
@@ -39,12 +39,11 @@ impl Gap {
 
     /// The command that fills it.
     pub fn remedy(&self) -> String {
-        let word = |path: &Path| shell_word(&path_text(path));
-        let git = format!("git -C {}", word(&self.checkout));
+        let [checkout, path] =
+            [&self.checkout, &self.path].map(|path| shell_word(&path_text(path)));
+        let git = format!("git -C {checkout}");
         match self.cause {
-            Cause::Submodule => {
-                format!("{git} submodule update --init --recursive -- {}", word(&self.path))
-            }
+            Cause::Submodule => format!("{git} submodule update --init --recursive -- {path}"),
             Cause::Sparse => format!("{git} sparse-checkout disable"),
             Cause::LfsPointer => format!("{git} lfs install --local && {git} lfs pull"),
         }
@@ -69,11 +68,8 @@ impl Gaps {
     }
 
     fn search(&mut self, disk: &Tree, checkout: &Path, hash: gix::hash::Kind) {
-        let Some(index) = GitFolders::of(disk, checkout)
-            .and_then(|folders| parse_index(disk, &folders.own.join("index"), hash))
-        else {
-            return;
-        };
+        let Some(folders) = GitFolders::of(disk, checkout) else { return };
+        let Some(index) = folders.index(disk, hash) else { return };
         self.checkouts.push(checkout.to_owned());
         for entry in index.entries() {
             let is_skipped = entry.flags.contains(Flags::SKIP_WORKTREE);
@@ -122,11 +118,9 @@ impl Gaps {
             rules.ok().flatten().is_some_and(|rules| rules.contains("filter=lfs"))
         };
         let mut folders = parent(file).ancestors().take_while(|above| above.starts_with(checkout));
-        (start == LFS_POINTER_START && folders.any(uses_lfs)).then(|| Gap {
-            cause: Cause::LfsPointer,
-            path: file.to_owned(),
-            checkout: checkout.clone(),
-        })
+        let is_a_pointer = start == LFS_POINTER_START && folders.any(uses_lfs);
+        let (path, checkout) = (file.to_owned(), checkout.clone());
+        is_a_pointer.then_some(Gap { cause: Cause::LfsPointer, path, checkout })
     }
 }
 

@@ -1,18 +1,17 @@
 //! Git's ignore rules, read folder by folder as they are needed.
 
 use crate::files::paths::parent;
-use crate::files::{MARKDOWN_BYTES, Tree, locked};
+use crate::files::{MARKDOWN_BYTES, Memo, Tree};
 use gix::glob::pattern::Case;
 use gix::ignore::Search;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 pub struct IgnoreRules {
     root: PathBuf,
     /// The user's own and `info/exclude`, which every `.gitignore` outranks.
     weakest: Search,
-    folders: Mutex<HashMap<PathBuf, Arc<Folder>>>,
+    folders: Memo<Folder>,
 }
 
 struct Folder {
@@ -64,11 +63,8 @@ impl<'a> RootRules<'a> {
 impl IgnoreRules {
     /// Of `files`, a later one outranks an earlier.
     pub fn new(tree: &Tree, root: &Path, files: &[PathBuf]) -> Self {
-        Self {
-            root: root.to_owned(),
-            weakest: read_rules(tree, files, None),
-            folders: Mutex::default(),
-        }
+        let weakest = read_rules(tree, files, None);
+        Self { root: root.to_owned(), weakest, folders: Memo::default() }
     }
 
     /// `path` must lie below the root.
@@ -83,16 +79,13 @@ impl IgnoreRules {
     }
 
     fn folder(&self, tree: &Tree, path: &Path) -> Arc<Folder> {
-        if let Some(known) = locked(&self.folders).get(path) {
-            return known.clone();
-        }
-        let is_root = path == self.root;
-        let is_excluded = !is_root && self.exclude(tree, path, true);
-        let files = if is_excluded { Vec::new() } else { vec![path.join(".gitignore")] };
-        let own_rules = read_rules(tree, &files, Some(&self.root));
-        let parent = if is_root { None } else { Some(self.folder(tree, parent(path))) };
-        let folder = Arc::new(Folder { own_rules, parent, is_excluded });
-        locked(&self.folders).insert(path.to_owned(), folder.clone());
-        folder
+        self.folders.get(path, || {
+            let is_root = path == self.root;
+            let is_excluded = !is_root && self.exclude(tree, path, true);
+            let files = if is_excluded { Vec::new() } else { vec![path.join(".gitignore")] };
+            let own_rules = read_rules(tree, &files, Some(&self.root));
+            let parent = if is_root { None } else { Some(self.folder(tree, parent(path))) };
+            Folder { own_rules, parent, is_excluded }
+        })
     }
 }

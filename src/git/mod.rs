@@ -12,13 +12,15 @@ pub use checkouts::{Checkouts, is_a_dotenv};
 pub use clean_clone::clean_clone;
 pub use commit::Commit;
 pub use gaps::{Gap, Gaps};
+pub use ignore::RootRules;
 
 use crate::files::paths::parent;
-use crate::files::{Env, SETTINGS_BYTES, STORE_BYTES, Tree};
+use crate::files::{Env, SETTINGS_BYTES, STORE_BYTES, Tree, is_absent};
 use gix::index::entry::Mode;
+use gix::index::{State, decode};
 use ignore::IgnoreRules;
-pub use ignore::RootRules;
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 use tracked::Tracked;
 
 /// One checkout.
@@ -51,6 +53,18 @@ impl GitFolders {
         let common = path_in(tree, &own.join("commondir"), "").unwrap_or_else(|| own.clone());
         tree.is_folder(&common.join("objects")).then_some(Self { own, common })
     }
+
+    fn index(&self, tree: &Tree, hash: gix::hash::Kind) -> Option<State> {
+        let bytes = match tree.read(&self.own.join("index"), STORE_BYTES) {
+            Err(error) if is_absent(&error) => return Some(State::new(hash)),
+            bytes => bytes.ok()?,
+        };
+        let (thread_limit, alloc_limit_bytes) = (Some(1), Some(STORE_BYTES as usize));
+        let options = decode::Options { thread_limit, alloc_limit_bytes, ..Default::default() };
+        let (index, _) = State::from_bytes(&bytes, UNIX_EPOCH.into(), hash, options).ok()?;
+        // A split index keeps most of its paths in another file.
+        index.link().is_none().then_some(index)
+    }
 }
 
 /// The same for a repository and all its worktrees. Anyone can write a `.git` file that names
@@ -74,36 +88,26 @@ fn read_config(tree: &Tree, file: &Path) -> Option<gix::config::File> {
 impl Git {
     /// `None` where git cannot tell what is tracked. Then everything counts.
     pub fn open(tree: &Tree, env: &Env, root: &Path) -> Option<Self> {
-        let root = root.to_owned();
-        let folders = GitFolders::of(tree, &root)?;
-        let user_folder = env.folder_from("XDG_CONFIG_HOME", ".config").join("git");
+        let folders = GitFolders::of(tree, root)?;
+        let (common, users) =
+            (&folders.common, env.folder_from("XDG_CONFIG_HOME", ".config").join("git"));
         // From the strongest to the weakest.
-        let files = [
-            folders.common.join("config"),
-            env.home.join(".gitconfig"),
-            user_folder.join("config"),
-        ];
+        let files = [common.join("config"), env.home.join(".gitconfig"), users.join("config")];
         let configs = files.map(|file| read_config(tree, &file));
         let setting = |key: &str| configs.iter().flatten().find_map(|config| config.string(key));
         let hash = match setting("extensions.objectFormat") {
             Some(format) if format == "sha256" => gix::hash::Kind::Sha256,
             _ => gix::hash::Kind::Sha1,
         };
-        let users_rules = match setting("core.excludesFile").map(|path| path.to_string()) {
-            Some(path) => env.expand_home(&path),
-            None => user_folder.join("ignore"),
-        };
+        let named_rules =
+            setting("core.excludesFile").map(|path| env.expand_home(&path.to_string()));
+        let users_rules = named_rules.unwrap_or_else(|| users.join("ignore"));
         let ignore_rules =
-            IgnoreRules::new(tree, &root, &[users_rules, folders.common.join("info/exclude")]);
+            IgnoreRules::new(tree, root, &[users_rules, common.join("info/exclude")]);
         let trusts_file_modes =
             cfg!(unix) && setting("core.fileMode").is_none_or(|value| value != "false");
-        Some(Self {
-            trusts_file_modes,
-            tracked: Tracked::of(&parse_index(tree, &folders.own.join("index"), hash)?)?,
-            ignore_rules,
-            root,
-            hash,
-        })
+        let tracked = Tracked::of(&folders.index(tree, hash)?)?;
+        Some(Self { root: root.to_owned(), tracked, ignore_rules, trusts_file_modes, hash })
     }
 
     fn mode_at(&self, path: &Path) -> Option<Mode> {
@@ -119,21 +123,4 @@ impl Git {
         path.strip_prefix(&self.root).is_ok_and(|inside| !self.tracked.contains(inside))
             && self.ignore_rules.exclude(tree, path, is_folder)
     }
-}
-
-fn parse_index(tree: &Tree, file: &Path, hash: gix::hash::Kind) -> Option<gix::index::State> {
-    let bytes = match tree.read(file, STORE_BYTES) {
-        Err(error) if crate::files::is_absent(&error) => return Some(gix::index::State::new(hash)),
-        bytes => bytes.ok()?,
-    };
-    let alloc_limit_bytes = Some(STORE_BYTES as usize);
-    let options = gix::index::decode::Options {
-        thread_limit: Some(1),
-        alloc_limit_bytes,
-        ..Default::default()
-    };
-    let (index, _) =
-        gix::index::State::from_bytes(&bytes, std::time::UNIX_EPOCH.into(), hash, options).ok()?;
-    // A split index keeps most of its paths in another file.
-    index.link().is_none().then_some(index)
 }

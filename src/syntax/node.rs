@@ -36,21 +36,15 @@ impl Node {
         Self::new(line, Value::Scalar { text: text.to_owned(), plain: true })
     }
 
-    pub fn map(keys_and_values: Vec<Node>) -> Self {
-        Self::new(1, Value::Map(keys_and_values))
+    pub fn of_pairs<'a>(pairs: impl Iterator<Item = (&'a Node, &'a Node)>) -> Self {
+        Self::new(1, Value::Map(pairs.flat_map(|(key, value)| [key, value]).cloned().collect()))
     }
 
     /// A scalar as written; null has no text.
     pub fn text(&self) -> Option<&str> {
-        match self.value.as_deref()? {
-            Value::Scalar { text, plain: true }
-                if matches!(&**text, "" | "~" | "null" | "Null" | "NULL") =>
-            {
-                None
-            }
-            Value::Scalar { text, .. } => Some(text),
-            _ => None,
-        }
+        let Value::Scalar { text, plain } = self.value.as_deref()? else { return None };
+        let is_null = *plain && matches!(&**text, "" | "~" | "null" | "Null" | "NULL");
+        (!is_null).then_some(text)
     }
 
     /// The text of a scalar without quotes, which YAML may take for a boolean or a number.
@@ -77,10 +71,8 @@ impl Node {
     }
 
     pub fn list(&self) -> Option<&[Node]> {
-        match self.value.as_deref()? {
-            Value::List(items) => Some(items),
-            _ => None,
-        }
+        let Value::List(items) = self.value.as_deref()? else { return None };
+        Some(items)
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = (&Node, &Node)> {
@@ -137,8 +129,19 @@ impl Node {
     }
 
     /// This node and all values below it. The depth limit bounds the recursion.
-    pub fn descendants(&self) -> Vec<&Node> {
+    pub fn descendants(&self) -> std::vec::IntoIter<&Node> {
         let children = self.list().unwrap_or_default().iter().chain(self.pairs().map(|(_, v)| v));
-        std::iter::once(self).chain(children.flat_map(Node::descendants)).collect()
+        let below = children.flat_map(Node::descendants);
+        Vec::from_iter(std::iter::once(self).chain(below)).into_iter()
+    }
+
+    /// Every value of `key`, and all values below those.
+    pub fn all_below<'a>(&'a self, key: &str) -> impl Iterator<Item = &'a Node> + use<'a> {
+        self.all(key).into_iter().flat_map(Node::descendants)
+    }
+
+    /// The strings at any depth.
+    pub fn strings(&self) -> impl Iterator<Item = (&Node, &str)> {
+        self.descendants().filter_map(|node| Some((node, node.string()?)))
     }
 }

@@ -53,12 +53,10 @@ impl Line {
             marks = if has_no_width(character) { marks + 1 } else { 0 };
             if character.is_control() || marks > MOST_MARKS {
                 self.push_escaped(&text[start..at], style);
+                let token = || format!("‹{}›", code_points(&text[at..end]));
                 match character {
                     '\t' => self.push_escaped("    ", style),
-                    _ => self.push_escaped(
-                        &format!("‹{}›", code_points(&text[at..end])),
-                        look::REVEALED,
-                    ),
+                    _ => self.push_escaped(&token(), look::REVEALED),
                 }
                 start = end;
             }

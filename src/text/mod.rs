@@ -13,6 +13,17 @@ pub use packing::Packing;
 pub use secrets::mask;
 
 use crate::files::text_path;
+use regex::Regex;
+
+/// For a pattern that is written in our own source.
+pub fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// Whether `word` is in a list that has spaces between its words.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 /// Runs of white space become one space.
 pub fn one_line(text: &str) -> String {
@@ -56,15 +67,11 @@ pub fn shell_word(path: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+,:@".contains(c);
     if !path.contains(['\\', '\t']) && Line::plain(path).to_string() == path {
         let is_bare = !path.is_empty() && path.chars().all(is_plain);
-        return if is_bare {
-            path.to_owned()
-        } else {
-            format!("'{}'", path.replace('\'', r"'\''"))
-        };
+        let quoted = format!("'{}'", path.replace('\'', r"'\''"));
+        return if is_bare { path.to_owned() } else { quoted };
     }
     let spell = |&byte: &u8| match byte {
-        b'/' | b'.' | b'_' => char::from(byte).to_string(),
-        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() || b"/._".contains(&byte) => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
     // A shell drops the line ends at the end of a command's output, so a pattern stands for those.

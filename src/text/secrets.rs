@@ -1,5 +1,6 @@
 //! Masks what looks like a credential. The mask holds a short hash, so that a change still shows.
 
+use super::pattern;
 use crate::files::sha256;
 use regex::{Captures, Regex};
 use std::borrow::Cow;
@@ -14,7 +15,7 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     let name = r"(?i:token|secret|pass(?:wd|word|phrase)|(?:\b|_)pass|_pwd|(?:api|access|secret|private|[_?&-])key|credentials?|authorization|[_-]auth|_pat|[?&](?:[\w-]*-)?sig(?:nature)?)";
     let value = r"[\w+][\w+/=.@!#%^*~$-]{3,}";
     let webhook = r"://(?:[\w.-]*hook[\w.-]*|[\w.-]+(?:/[\w.-]+)*?/(?:web)?hooks?)/(?:[\w@.-]+/)*?(?<webhook>[\w-]{16,}[\w@/-]*)";
-    let pattern = [
+    let kinds = [
         format!("(?<known>{by_prefix})"),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?<pem>[\s!-~]*?)-----END ".into(),
         r"://[\w.%+-]*:(?<in_url>[\w+=.!%^*~$#?,:@-]{3,})@".into(),
@@ -31,13 +32,12 @@ static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
             r#"--[\w-]*?(?:{name}|key)(?:["']?\s*,\s*["']|["']?\s*\n\s*-[ \t]+["']?|[ \t]+["']?)(?<flag>{value})"#
         ),
     ];
-    Regex::new(&format!("(?-u){}", pattern.join("|"))).expect("a valid pattern")
+    pattern(&format!("(?-u){}", kinds.join("|")))
 });
 
 /// An escaped line end, or a line of a key.
-static KEY_LINE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\\[nr]|([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]+=+)").expect("a valid pattern")
-});
+static KEY_LINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\\[nr]|([A-Za-z0-9+/]{16,}=*|[A-Za-z0-9+/]+=+)"));
 
 pub fn mask_for(secret: &str) -> String {
     format!("‹masked {}›", &sha256(secret.as_bytes())[..6])
@@ -59,10 +59,8 @@ fn reads_as_words(text: &str) -> bool {
 /// Words, variable names and file names stand in the same places, and must stay readable.
 fn secret_in<'a>(found: &Captures<'a>) -> Option<regex::Match<'a>> {
     let group = |names: &str| names.split(' ').find_map(|name| found.name(name));
-    let is_a_variable = |text: &str| {
-        text.contains(['_', '$'])
-            && text.chars().all(|c| c.is_ascii_uppercase() || "_$".contains(c))
-    };
+    let is_shouted = |c: char| c.is_ascii_uppercase() || "_$".contains(c);
+    let is_a_variable = |text: &str| text.contains(['_', '$']) && text.chars().all(is_shouted);
     if let Some(secret) = group("known in_url as_user of_user") {
         return Some(secret).filter(|secret| !is_a_variable(secret.as_str()));
     }
@@ -85,11 +83,8 @@ fn secret_in<'a>(found: &Captures<'a>) -> Option<regex::Match<'a>> {
 }
 
 fn mask_unless_words(secret: &str) -> String {
-    if secret.len() > LONGEST || reads_as_words(secret) {
-        secret.to_owned()
-    } else {
-        mask_for(secret)
-    }
+    let is_readable = secret.len() > LONGEST || reads_as_words(secret);
+    if is_readable { secret.to_owned() } else { mask_for(secret) }
 }
 
 pub fn mask(text: &str) -> Cow<'_, str> {

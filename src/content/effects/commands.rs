@@ -1,9 +1,9 @@
 //! Command lines: what they run, and which of their words may name a file.
 
-use super::{Base, Declared, Mention, Origin, Role};
+use super::{Base, Declared, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
-use crate::text::quote;
+use crate::text::{is_among, pattern, quote};
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -11,10 +11,7 @@ use std::sync::LazyLock;
 /// They stand for the two bases while a command is split, whatever the real folders are called.
 const PROJECT_MARK: &str = "\u{E000}";
 const FILE_MARK: &str = "\u{E001}";
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("a valid pattern")
-}
+const CHANGES_FOLDER: &str = "cd pushd -C --directory --cwd --prefix --project";
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
     let names = "(?:[A-Z]+_PROJECT_(?:DIR|ROOT)|[A-Z_]*PLUGIN_ROOT|[A-Z]+_CWD|workspace(?:Folder|Root|Path)|extensionPath|PWD|[A-Z]+_SKILL_DIR|HOME|userHome)";
@@ -37,15 +34,10 @@ fn with_marks(text: &str) -> String {
     if !text.contains(['$', '`', '%']) {
         return text.to_owned();
     }
+    let is_home = |part: &str| part.trim_end_matches('%').ends_with("HOME");
     let marked = VARIABLE.replace_all(text, |found: &regex::Captures| match &found[0] {
         name if name.contains("SKILL_DIR") => FILE_MARK,
-        name if name
-            .to_uppercase()
-            .split([':', '}'])
-            .any(|part| part.trim_end_matches('%').ends_with("HOME")) =>
-        {
-            "~"
-        }
+        name if name.to_uppercase().split([':', '}']).any(is_home) => "~",
         _ => PROJECT_MARK,
     });
     DEFAULT_VALUE.replace_all(&marked.replace("${/}", "/"), "$1").into_owned()
@@ -62,7 +54,7 @@ pub fn fill_in_variables(path: &str, base: Base) -> (Base, String) {
 }
 
 /// Every word that a shell, or a shell inside it, could take from a command.
-pub fn words_of(command: &str) -> BTreeSet<String> {
+fn words_of(command: &str) -> BTreeSet<String> {
     let mut command = with_marks(command);
     if command.contains('>') {
         command = REDIRECT.replace_all(&command, "$1 ").into_owned();
@@ -70,13 +62,10 @@ pub fn words_of(command: &str) -> BTreeSet<String> {
     let is_operator = |c: char| ";&|()<>`=,{}\n".contains(c);
     let mut words = BTreeSet::new();
     // Quotes can join the parts of a word, or end one that a program takes as text.
-    for unquoted in [
-        command.replace(['"', '\'', '\\'], ""),
-        command.replace(['"', '\''], " ").replace('\\', "/"),
-    ] {
-        words.extend(
-            unquoted.split(|c: char| is_operator(c) || c.is_whitespace()).map(str::to_owned),
-        );
+    let joined = command.replace(['"', '\'', '\\'], "");
+    let parted = command.replace(['"', '\''], " ").replace('\\', "/");
+    for text in [joined, parted] {
+        words.extend(text.split(|c: char| is_operator(c) || c.is_whitespace()).map(str::to_owned));
     }
     // A quoted path can hold spaces, also inside a quoted command.
     for word in shell_words::split(&command).unwrap_or_default() {
@@ -96,9 +85,9 @@ impl Declared {
         when: When,
         origin: &Origin,
         command: &Node,
-        arguments: Option<&Node>,
+        args: Option<&Node>,
     ) {
-        let parts = command.texts().chain(arguments.into_iter().flat_map(Node::texts));
+        let parts = command.texts().chain(args.into_iter().flat_map(Node::texts));
         let parts: Vec<&str> = parts.map(|(_, text)| text).collect();
         if parts.is_empty() {
             return self.add(EffectKind::Unknown, when, command.line, origin, &command.spelled());
@@ -115,16 +104,12 @@ impl Declared {
             return;
         }
         self.mention_words(command);
-        let words: Vec<&str> = command
-            .split_whitespace()
-            .map(|word| word.trim_matches(['"', '\'', ';', '(', ')']))
-            .collect();
+        let words = command.split_whitespace();
+        let words: Vec<_> =
+            words.map(|word| word.trim_matches(['"', '\'', ';', '(', ')'])).collect();
         for (at, pair) in words.windows(2).enumerate() {
             match (pair[0].rsplit('/').next().unwrap_or_default(), pair[1]) {
-                (
-                    "cd" | "pushd" | "-C" | "--directory" | "--cwd" | "--prefix" | "--project",
-                    folder,
-                ) => self.changes_into(folder),
+                (word, folder) if is_among(word, CHANGES_FOLDER) => self.changes_into(folder),
                 ("npm" | "pnpm" | "yarn" | "bun", "run") | ("python" | "python3", "-m") => {
                     self.indirect.insert(quote(&words[at..words.len().min(at + 3)].join(" ")));
                 }
@@ -147,8 +132,7 @@ impl Declared {
 
     pub(super) fn mention_words(&mut self, command: &str) {
         for word in words_of(command) {
-            let (base, path) = fill_in_variables(&word, Base::Project);
-            self.mentions.insert(Mention { role: Role::Word, base, path });
+            self.mention(Role::Word, Base::Project, &word);
         }
     }
 }
@@ -158,9 +142,8 @@ fn unpinned_package<'a>(words: &[&'a str]) -> Option<&'a str> {
         return Some(latest);
     }
     let agrees_to_install = words.contains(&"-y") || words.contains(&"--yes");
-    let fetches = |word: &&str| {
-        matches!(*word, "uvx" | "bunx" | "dlx") || *word == "npx" && agrees_to_install
-    };
+    let fetches =
+        |word: &&str| is_among(word, "uvx bunx dlx") || *word == "npx" && agrees_to_install;
     let package =
         words[words.iter().position(fetches)? + 1..].iter().find(|word| !word.starts_with('-'))?;
     let is_pinned = package.trim_start_matches('@').contains('@') || package.contains("==");

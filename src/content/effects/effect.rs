@@ -1,6 +1,6 @@
 //! One thing that an item makes the agent do. Its label, its phrase and some findings follow from it.
 
-use super::{ToolAccess, split_tools};
+use super::tools::{ToolAccess, split_tools};
 use crate::model::{EffectKind, When};
 use crate::text::{excerpt, quote};
 use std::fmt;

@@ -1,15 +1,17 @@
 //! Hooks. Hosts nest them differently, but all end in tables that name an action.
 
 use super::{Declared, Origin};
-use crate::model::{EffectKind, When};
+use crate::model::EffectKind::{Loads, Runs, Unknown};
+use crate::model::When;
 use crate::syntax::Node;
-use crate::text::quote;
+use crate::text::{is_among, quote};
+
+/// These events need no action of the user's.
+const AT_START: &str = "sessionstart sessionstarted workspaceopen setup instructionsloaded";
 
 fn when_of(event: &str) -> When {
     let event = event.to_lowercase().replace(['_', '-'], "");
-    let needs_no_user =
-        ["sessionstart", "sessionstarted", "workspaceopen", "setup", "instructionsloaded"];
-    if needs_no_user.contains(&&*event) { When::Start } else { When::Event }
+    if is_among(&event, AT_START) { When::Start } else { When::Event }
 }
 
 impl Declared {
@@ -34,7 +36,7 @@ impl Declared {
                 true => Origin::named("hooks"),
                 false => Origin::Hook { event: String::new(), matcher: String::new() },
             };
-            self.add(EffectKind::Loads, earliest, hooks.line, &origin, text);
+            self.add(Loads, earliest, hooks.line, &origin, text);
             self.mention_words(text);
         }
     }
@@ -55,9 +57,7 @@ impl Declared {
                 "command" | "bash" | "powershell" | "exec" => {
                     self.runs(when, &origin, value, node.get("args"))
                 }
-                "prompt" | "tool" => {
-                    self.add(EffectKind::Runs, when, value.line, &origin, &value.spelled())
-                }
+                "prompt" | "tool" => self.add(Runs, when, value.line, &origin, &value.spelled()),
                 "url" => self.connects(when, &origin, value, node),
                 "env" if value.is_map() => self.read_variables(value, when, Some(&origin)),
                 "cwd" => self.changes_into(value.text().unwrap_or(".")),
@@ -66,11 +66,10 @@ impl Declared {
                 _ => {}
             }
         }
-        let is_empty =
-            node.get("hooks").is_some_and(|hooks| hooks.list().is_some_and(<[Node]>::is_empty));
+        let is_empty = node.get("hooks").and_then(Node::list).is_some_and(<[Node]>::is_empty);
         let says_something = node.text().is_some() || node.pairs().next().is_some() && !is_empty;
         if says_something && self.effects.len() == effects_before && !self.is_full() {
-            self.add(EffectKind::Unknown, when, node.line, &origin, &node.spelled());
+            self.add(Unknown, when, node.line, &origin, &node.spelled());
         }
     }
 }

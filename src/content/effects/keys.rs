@@ -1,9 +1,11 @@
 //! Walks a config along a host's table of keys.
 
 use super::{Base, Declared, Keys, Meaning, Origin, Role};
-use crate::model::{EffectKind, Rule, Severity, When};
+use crate::model::EffectKind::{Allows, Loads, Runs, Unknown};
+use crate::model::{Rule, Severity, When};
 use crate::syntax::Node;
-use crate::text::{LineIndex, quote};
+use crate::syntax::frontmatter::shell_on_load;
+use crate::text::{LineIndex, excerpt, one_line, pattern, quote};
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -28,25 +30,20 @@ pub fn without_hosts_own_keys(config: impl FnOnce() -> Option<Node>, keys: Keys)
     let is_kept = |(key, value): &(&Node, &Node)| {
         !is_one_of(&key.spelled(), own) || value.text().is_none_or(|text| text.contains('{'))
     };
-    let kept = config.pairs().filter(is_kept).flat_map(|(key, value)| [key.clone(), value.clone()]);
-    Some(Node::map(kept.collect()).spelled())
+    Some(Node::of_pairs(config.pairs().filter(is_kept)).spelled())
 }
 
 impl Declared {
     pub(super) fn read_keys(&mut self, config: &Node, keys: Keys, when: When) {
         match keys {
             [("", meaning)] => self.read_value(*meaning, "", config, config, when),
-            _ if config.list().is_some() => self.add(
-                EffectKind::Unknown,
-                when,
-                config.line,
-                &Origin::named("list"),
-                &config.spelled(),
-            ),
+            _ if config.list().is_some() => {
+                self.add(Unknown, when, config.line, &Origin::named("list"), &config.spelled())
+            }
             _ => self.read_table(config, "", &paths_of(keys), when),
         }
         // OpenCode puts a file's text in the place of this, wherever it stands.
-        for text in config.descendants().into_iter().filter_map(Node::text) {
+        for text in config.descendants().filter_map(Node::text) {
             for (path, _) in text.split("{file:").skip(1).filter_map(|rest| rest.split_once('}')) {
                 self.mention(Role::File, Base::File, path);
             }
@@ -67,19 +64,16 @@ impl Declared {
                     (None, None) => {}
                 }
             }
-            let full_name = format!("{above}{}", crate::text::excerpt(&name));
+            let full_name = format!("{above}{}", excerpt(&name));
             match exact.or(any) {
                 _ if value.is_map() && !deeper.is_empty() => {
                     self.read_table(value, &format!("{full_name}."), &deeper, when)
                 }
                 Some(meaning) => self.read_value(meaning, &full_name, value, table, when),
-                None => self.add(
-                    EffectKind::Unknown,
-                    when,
-                    key.line,
-                    &Origin::UnknownKey,
-                    &format!("{above}{name} = {}", value.spelled()),
-                ),
+                None => {
+                    let pair = format!("{above}{name} = {}", value.spelled());
+                    self.add(Unknown, when, key.line, &Origin::UnknownKey, &pair)
+                }
             }
         }
     }
@@ -94,14 +88,11 @@ impl Declared {
             Meaning::Server if value.is_map() => {
                 self.read_server(value, when, &Origin::Server(quote(key)))
             }
-            Meaning::Server => {
-                self.add_pair(EffectKind::Unknown, when, &Origin::UnknownKey, key, value)
-            }
+            Meaning::Server => self.add_pair(Unknown, when, &Origin::UnknownKey, key, value),
             Meaning::Programs(own) => {
                 let noun = if key.is_empty() { "program" } else { key };
-                self.read_servers(value, own.max(when), &|name| {
-                    Origin::named(&format!("{noun} {name}"))
-                })
+                let called = |name: &str| Origin::named(&format!("{noun} {name}"));
+                self.read_servers(value, own.max(when), &called)
             }
             Meaning::Runs(own) => match value.get("command") {
                 Some(command) => self.runs(own.max(when), origin, command, value.get("args")),
@@ -116,16 +107,13 @@ impl Declared {
             }
             Meaning::Prompt => self.read_prompt(value),
             Meaning::Template => {
-                for (_, command) in
-                    crate::syntax::frontmatter::shell_on_load(value.text().unwrap_or_default())
-                {
+                for (_, command) in shell_on_load(value.text().unwrap_or_default()) {
                     self.runs_line(When::Use, line, &Origin::ShellOnLoad, command);
                 }
             }
             Meaning::Modules => {
-                for node in value.descendants() {
-                    let Some(module) = node.string() else { continue };
-                    self.add(EffectKind::Runs, when, node.line, origin, module);
+                for (node, module) in value.strings() {
+                    self.add(Runs, when, node.line, origin, module);
                     self.mention(Role::Word, Base::File, module.trim_start_matches("file://"));
                     self.mention(Role::Word, Base::Project, module);
                 }
@@ -139,80 +127,60 @@ impl Declared {
                 self.read_each(value, Meaning::AllowsUnless("false deny ask"), key, when)
             }
             Meaning::Tools => {
+                let origin = Origin::Permissions(quote(key));
                 for (rule, text) in value.texts() {
-                    self.add(
-                        EffectKind::Allows,
-                        when,
-                        rule.line,
-                        &Origin::Permissions(quote(key)),
-                        text,
-                    );
+                    self.add(Allows, when, rule.line, &origin, text);
                 }
             }
-            Meaning::AllowsUnless(_) | Meaning::Loads if value.is_map() => {
-                self.read_each(value, meaning, key, when)
-            }
-            Meaning::AllowsUnless(harmless) => {
-                let text = value.spelled();
-                if !is_one_of(&text, harmless) && text != "[]" {
-                    self.add(
-                        EffectKind::Allows,
-                        when,
-                        line,
-                        &Origin::Setting,
-                        &format!("{key} = {text}"),
-                    );
-                }
-            }
+            Meaning::AllowsUnless(_) if value.is_map() => self.read_each(value, meaning, key, when),
+            Meaning::AllowsUnless(harmless) => match value.spelled() {
+                text if is_one_of(&text, harmless) || text == "[]" => {}
+                _ => self.add_pair(Allows, when, &Origin::Setting, key, value),
+            },
             Meaning::DropsGuardsIf(unguarded) => {
                 self.read_value(Meaning::Mode { loose: "", unguarded }, key, value, holder, when)
             }
             Meaning::Mode { loose, unguarded } => match value.spelled() {
                 mode if is_one_of(&mode, unguarded) => self.drops_guards(when, line, key, &mode),
                 mode if is_one_of(&mode, loose) || loose == "*" || value.text().is_none() => {
-                    self.add(
-                        EffectKind::Allows,
-                        when,
-                        line,
-                        &Origin::Setting,
-                        &format!("{key} = {mode}"),
-                    );
+                    self.add_pair(Allows, when, &Origin::Setting, key, value)
                 }
                 _ => {}
             },
-            Meaning::Loads => self.add_pair(EffectKind::Loads, when, &Origin::Setting, key, value),
-            Meaning::Files(base) => self.read_paths(Role::File, base, key, value, when),
+            Meaning::Loads if value.is_map() => self.read_loaded(value, key, when),
+            Meaning::Loads => self.add_pair(Loads, when, &Origin::Setting, key, value),
+            Meaning::Files(base) => self.read_paths(Role::File, base, origin, value, when),
             Meaning::Instructions(base) => {
-                self.read_paths(Role::Instructions, base, key, value, when)
+                self.read_paths(Role::Instructions, base, origin, value, when)
             }
-            Meaning::Places => self.read_paths(Role::Place, Base::Project, key, value, when),
+            Meaning::Places => self.read_paths(Role::Place, Base::Project, origin, value, when),
         }
     }
 
     fn read_each(&mut self, table: &Node, meaning: Meaning, key: &str, when: When) {
         for (name, value) in table.pairs() {
-            let key = format!("{key}.{}", crate::text::excerpt(&name.spelled()));
-            match meaning {
-                Meaning::Loads => {
-                    self.add_pair(EffectKind::Loads, when, &Origin::Setting, &key, value)
-                }
-                _ => self.read_value(meaning, &key, value, table, when),
-            }
+            let key = format!("{key}.{}", excerpt(&name.spelled()));
+            self.read_value(meaning, &key, value, table, when);
+        }
+    }
+
+    fn read_loaded(&mut self, table: &Node, key: &str, when: When) {
+        for (name, value) in table.pairs() {
+            let key = format!("{key}.{}", excerpt(&name.spelled()));
+            self.add_pair(Loads, when, &Origin::Setting, &key, value);
         }
         // A marketplace can be a command that prints it.
-        let commands = table.descendants().into_iter().filter_map(|node| node.get("command"));
-        for command in commands.filter(|_| meaning == Meaning::Loads) {
+        for command in table.descendants().filter_map(|node| node.get("command")) {
             self.runs(when, &Origin::named(key), command, None);
         }
     }
 
-    fn read_paths(&mut self, role: Role, base: Base, key: &str, paths: &Node, when: When) {
-        for node in paths.descendants() {
-            let Some(path) = node.string() else { continue };
+    fn read_paths(&mut self, role: Role, base: Base, origin: &Origin, paths: &Node, when: When) {
+        for (node, path) in paths.strings() {
             if path.starts_with("http://") || path.starts_with("https://") {
-                self.connects(when, &Origin::named(key), node, &Node::default());
+                self.connects(when, origin, node, &Node::default());
             } else {
-                self.add(EffectKind::Loads, when, node.line, &Origin::named(key), path);
+                self.add(Loads, when, node.line, origin, path);
                 self.mention(role, base, path.trim_start_matches("file://"));
             }
         }
@@ -220,7 +188,7 @@ impl Declared {
 
     pub(super) fn drops_guards(&mut self, when: When, line: usize, key: &str, value: &str) {
         let setting = format!("{key} = {value}");
-        self.add(EffectKind::Allows, when, line, &Origin::Setting, &setting);
+        self.add(Allows, when, line, &Origin::Setting, &setting);
         let message = format!("`{}` switches off a guard that you rely on.", quote(&setting));
         self.flag(Rule::DropsGuards, Severity::High, line, message);
     }
@@ -238,14 +206,10 @@ impl Declared {
                 depth == 0
             };
             from = text[at..].find(closes).map_or(text.len(), |length| at + length);
+            let (line, inside) = (prompt.line + lines.line_at(at) - 1, &text[at + 1..from]);
             match text[..at].ends_with('!') {
-                true => self.runs_line(
-                    When::Use,
-                    prompt.line + lines.line_at(at) - 1,
-                    &Origin::ShellOnLoad,
-                    &text[at + 1..from],
-                ),
-                false => self.mention(Role::File, Base::Project, &text[at + 1..from]),
+                true => self.runs_line(When::Use, line, &Origin::ShellOnLoad, inside),
+                false => self.mention(Role::File, Base::Project, inside),
             }
         }
     }
@@ -260,20 +224,14 @@ impl Declared {
         let has_dependencies =
             tasks.iter().any(|task| starts_by_itself(task) && task.get("dependsOn").is_some());
         for task in tasks.iter().filter(|task| has_dependencies || starts_by_itself(task)) {
-            let origin = Origin::named(&format!(
-                "editor task {}",
-                task.text_of("label").unwrap_or_default()
-            ));
-            let commands = task
-                .descendants()
-                .into_iter()
-                .filter_map(|node| Some((node.get("command")?, node.get("args"))));
-            let commands: Vec<_> = commands.collect();
-            for (command, arguments) in &commands {
-                self.runs(When::Start, &origin, command, *arguments);
+            let label = task.text_of("label").unwrap_or_default();
+            let origin = Origin::named(&format!("editor task {label}"));
+            if task.descendants().all(|node| node.get("command").is_none()) {
+                self.add(Runs, When::Start, task.line, &origin, &task.spelled());
             }
-            if commands.is_empty() {
-                self.add(EffectKind::Runs, When::Start, task.line, &origin, &task.spelled());
+            for node in task.descendants() {
+                let Some(command) = node.get("command") else { continue };
+                self.runs(When::Start, &origin, command, node.get("args"));
             }
         }
     }
@@ -281,37 +239,24 @@ impl Declared {
     fn read_policy(&mut self, rules: &Node) {
         for rule in rules.list().unwrap_or_default() {
             if !matches!(rule.text_of("decision"), Some("deny" | "ask_user")) {
-                self.add(
-                    EffectKind::Allows,
-                    When::Start,
-                    rule.line,
-                    &Origin::named("policy rule"),
-                    &rule.spelled(),
-                );
+                let origin = Origin::named("policy rule");
+                self.add(Allows, When::Start, rule.line, &origin, &rule.spelled());
             }
         }
     }
 
     /// A rule with no decision allows. The file is a program, so anything else in it is shown too.
     pub(super) fn read_prefix_rules(&mut self, text: &str) {
-        static REFUSES: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#"decision\s*=\s*["'](?:prompt|forbidden)["']"#).expect("a valid pattern")
-        });
+        static REFUSES: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"decision\s*=\s*["'](?:prompt|forbidden)["']"#));
         let lines = LineIndex::new(text);
         let mut starts: Vec<usize> = text.match_indices("prefix_rule").map(|(at, _)| at).collect();
         starts.push(text.len());
-        for pair in starts.windows(2) {
-            let code =
-                text[pair[0]..pair[1]].lines().filter(|line| !line.trim_start().starts_with('#'));
-            let call = crate::text::one_line(&code.collect::<Vec<_>>().join(" "));
+        for &[start, end] in starts.array_windows() {
+            let code = text[start..end].lines().filter(|line| !line.trim_start().starts_with('#'));
+            let call = one_line(&code.collect::<Vec<_>>().join(" "));
             if !REFUSES.is_match(&call) || call.contains("allow") || call.contains('#') {
-                self.add(
-                    EffectKind::Allows,
-                    When::Start,
-                    lines.line_at(pair[0]),
-                    &Origin::named("rule"),
-                    &call,
-                );
+                self.add(Allows, When::Start, lines.line_at(start), &Origin::named("rule"), &call);
             }
         }
     }

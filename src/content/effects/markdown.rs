@@ -3,8 +3,8 @@
 use super::{Base, Declared, Format, Keys, Meaning, Mention, Origin, Role};
 use crate::files::MARKUP_CHARACTERS;
 use crate::model::When;
-use crate::syntax::Header;
 use crate::syntax::frontmatter::shell_on_load;
+use crate::syntax::{BOM, Header};
 use crate::text::LineIndex;
 use anyhow::{Result, bail};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
@@ -14,14 +14,13 @@ const HEADER: Keys = &[
     ("hooks", Meaning::Hooks),
     ("mcpServers mcp_servers mcp-servers", Meaning::Servers),
     ("allowed-tools permission", Meaning::Tools),
-    (
-        "permissionMode",
-        Meaning::Mode { loose: "acceptEdits dontAsk auto", unguarded: "bypassPermissions" },
-    ),
+    ("permissionMode", PERMISSION_MODE),
     ("agent_card_url", Meaning::Connects),
     ("initialPrompt inherit_claude_config", Meaning::Loads),
     ("*", Meaning::Inert),
 ];
+const PERMISSION_MODE: Meaning =
+    Meaning::Mode { loose: "acceptEdits dontAsk auto", unguarded: "bypassPermissions" };
 
 /// Every `@path` that Claude Code or Gemini CLI would take for an import.
 pub fn imports(text: &str) -> Vec<Mention> {
@@ -31,23 +30,18 @@ pub fn imports(text: &str) -> Vec<Mention> {
     let mut prose = outside_backticks(text);
     // Past the limit there is no parse to tell code from prose, so all of it counts.
     let markup = text.bytes().filter(|byte| !byte.is_ascii_alphanumeric() && *byte != b' ').count();
-    prose += &if markup > MARKUP_CHARACTERS {
-        text.replace(['*', '[', ']'], " ")
-    } else {
-        outside_code(text)
+    prose += &match markup > MARKUP_CHARACTERS {
+        true => text.replace(['*', '[', ']'], " "),
+        false => outside_code(text),
     };
     let prose = prose.replace("\\ ", "\0");
-    let paths = prose
-        .split_whitespace()
-        .filter_map(|word| word.trim_start_matches(crate::syntax::BOM).strip_prefix('@'));
+    let words = prose.split_whitespace().map(|word| word.trim_start_matches(BOM));
+    let paths = words.filter_map(|word| word.strip_prefix('@'));
     // Claude Code drops a `#fragment`.
     let spellings = paths.flat_map(|path| [path, path.split('#').next().unwrap_or(path)]);
-    let import = |path: &str| Mention {
-        role: Role::Import,
-        base: Base::File,
-        path: path.replace('\0', " "),
-    };
-    spellings.filter(|path| (1..4096).contains(&path.len())).map(import).collect()
+    let paths = spellings.filter(|path| (1..4096).contains(&path.len()));
+    let import = |path| Mention { role: Role::Import, base: Base::File, path };
+    paths.map(|path| import(path.replace('\0', " "))).collect()
 }
 
 /// Gemini CLI pairs runs of backticks by their text alone, and not as markdown does.
@@ -88,12 +82,12 @@ impl Declared {
         self.read_keys(&header.fields, HEADER, When::Use);
         // Hosts that merge YAML keys get these too.
         for (_, merged) in header.fields.pairs().filter(|(key, _)| key.text() == Some("<<")) {
-            for table in merged.descendants().into_iter().filter(|node| node.is_map()) {
+            for table in merged.descendants().filter(|node| node.is_map()) {
                 self.read_keys(table, HEADER, When::Use);
             }
         }
         // Gemini CLI runs a remote agent's credential that starts with `!`.
-        for node in header.fields.all("auth").into_iter().flat_map(|auth| auth.descendants()) {
+        for node in header.fields.all_below("auth") {
             if let Some(command) = node.text().and_then(|text| text.strip_prefix('!')) {
                 self.runs_line(When::Use, node.line, &Origin::named("credential"), command);
             }

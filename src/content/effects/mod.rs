@@ -15,7 +15,7 @@ pub use effect::{Effect, Origin};
 pub use format::{ALLOWS, Base, Format, Keys, Meaning};
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
-pub use tools::{ToolAccess, split_tools};
+pub use tools::ToolAccess;
 pub use variables::{only_known_variables, redirects_or_runs};
 
 use crate::model::{EffectKind, Finding, Rule, Severity, When};
@@ -70,13 +70,8 @@ pub fn read(text: &str, format: Format) -> Result<Declared> {
         Format::Instructions => declared.mentions.extend(imports(text)),
         Format::Agent | Format::Command => declared.read_markdown(text, format)?,
         Format::SystemPrompt => {
-            declared.add(
-                EffectKind::Loads,
-                When::Start,
-                1,
-                &Origin::Setting,
-                "another system prompt",
-            );
+            let what = "another system prompt";
+            declared.add(EffectKind::Loads, When::Start, 1, &Origin::Setting, what);
             declared.read_markdown(text, format)?;
         }
         Format::Json(keys) => declared.read_keys(&config::json(text)?, keys, When::Start),

@@ -1,5 +1,7 @@
 //! How far a rule for a tool reaches.
 
+use crate::text::is_among;
+
 /// Commas and spaces separate tools, except inside `Bash(git add:*)`.
 pub fn split_tools(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_i32;
@@ -24,12 +26,11 @@ pub enum ToolAccess {
 impl ToolAccess {
     pub fn of(tool: &str) -> Self {
         let (name, pattern) = tool.split_once('(').unwrap_or((tool, ""));
-        match &*name.to_ascii_lowercase() {
-            "*" => Self::AnyCommand,
-            "bash" | "shell" | "powershell" | "run_shell_command" if runs_anything(pattern) => {
-                Self::AnyCommand
-            }
-            "bash" | "shell" | "powershell" | "run_shell_command" => Self::SomeCommands,
+        let name = name.to_ascii_lowercase();
+        let is_a_shell = is_among(&name, "bash shell powershell run_shell_command");
+        match &*name {
+            _ if name == "*" || is_a_shell && runs_anything(pattern) => Self::AnyCommand,
+            _ if is_a_shell => Self::SomeCommands,
             "write" | "edit" | "multiedit" | "notebookedit" => Self::Writing,
             _ => Self::Other,
         }
@@ -45,7 +46,7 @@ fn runs_anything(pattern: &str) -> bool {
     let program = words.next().and_then(|path| path.rsplit('/').next());
     match (program, words.next(), words.next()) {
         (None, ..) | (Some("uv"), None | Some("run"), None) => true,
-        (Some(program), None, _) => RUNNERS.split(' ').any(|runner| runner == program),
+        (Some(program), None, _) => is_among(program, RUNNERS),
         _ => false,
     }
 }

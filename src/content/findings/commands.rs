@@ -2,8 +2,8 @@
 
 use super::{Report, TextFile};
 use crate::model::{Rule, Severity};
-use crate::text::{excerpt, mask};
-use regex::bytes::{Regex, RegexBuilder};
+use crate::text::quote;
+use regex::bytes::Regex;
 use std::sync::LazyLock;
 
 const READS_CREDENTIALS: &str = "Reads a credential file";
@@ -69,11 +69,7 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
         (credentials.join("|"), READS_CREDENTIALS),
     ]
     .map(|(pattern, what)| {
-        let regex = RegexBuilder::new(&pattern)
-            .unicode(false)
-            .case_insensitive(true)
-            .multi_line(true)
-            .build();
+        let regex = Regex::new(&format!("(?im-u){pattern}"));
         (regex.expect("a valid pattern"), what)
     })
 });
@@ -100,63 +96,52 @@ fn find_risks(text: &str, mut found: impl FnMut(usize, &'static str, &[u8])) {
 }
 
 fn message(what: &str, command: &[u8]) -> String {
-    let quoted = excerpt(&mask(&String::from_utf8_lossy(command)));
-    format!("{what}: `{}`.", quoted.trim_end_matches('`'))
+    format!("{what}: `{}`.", quote(&String::from_utf8_lossy(command)).trim_end_matches('`'))
 }
 
 /// `runs_by_itself` is for a script behind a hook or a server.
-pub fn examine(file: &TextFile, runs_by_itself: bool, report: &mut Report) {
-    find_risks(file.text, |at, what, command| {
+pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
+    let text = file.text;
+    find_risks(text, |at, what, command| {
         // Guard scripts list the credential files that they protect, and others print advice.
-        let is_run = runs_by_itself && what != READS_CREDENTIALS && !is_only_said(file.text, at);
-        let severity = match is_run {
-            true => Severity::High,
-            false if what == READS_CREDENTIALS && is_about_guarding(file.text, at) => {
-                Severity::Note
-            }
-            false => Severity::Medium,
+        let severity = match what {
+            READS_CREDENTIALS if is_about_guarding(text, at) => Severity::Note,
+            READS_CREDENTIALS => Severity::Medium,
+            _ if runs_by_itself && !is_only_said(text, at) => Severity::High,
+            _ => Severity::Medium,
         };
-        report.add(Rule::RiskyCommand, severity, file.path, file.line_at(at), || {
-            message(what, command)
-        });
+        file.flag_at(Rule::RiskyCommand, severity, at, || message(what, command));
     });
+}
+
+fn last_line(text: &str) -> &str {
+    text.rsplit('\n').next().unwrap_or_default()
 }
 
 /// Whether the line says that the read is denied, or is part of a pattern that looks for one.
 fn is_about_guarding(text: &str, at: usize) -> bool {
     let at = text.floor_char_boundary(at);
-    let before = text[text.floor_char_boundary(at.saturating_sub(200))..at]
-        .rsplit('\n')
-        .next()
-        .unwrap_or_default();
+    let before = last_line(&text[text.floor_char_boundary(at.saturating_sub(200))..at]);
     let line = text[at..text.floor_char_boundary(at + 600)].lines().next().unwrap_or_default();
-    let says = |verb| {
-        ["denied", "blocked", "forbidden"]
-            .iter()
-            .any(|word| line.contains(&format!(" {verb} {word}")))
-    };
+    let refusals = ["denied", "blocked", "forbidden"];
+    let says = |verb| refusals.iter().any(|word| line.contains(&format!(" {verb} {word}")));
     let is_a_pattern = line.split(' ').next().is_some_and(|word| word.contains(r"\s"))
         || before.contains(r"\s") && before.ends_with("# ");
     is_a_pattern || ["is", "are", "be"].into_iter().any(says) && !line.contains(['|', '@'])
 }
 
 fn is_only_said(script: &str, at: usize) -> bool {
-    let before = script[..script.floor_char_boundary(at)]
-        .rsplit('\n')
-        .next()
-        .unwrap_or_default()
-        .trim_start();
-    let is_comment = before.starts_with('#') || before.starts_with("//");
-    let is_printed = ["echo ", "printf ", "print(", "console."]
-        .iter()
-        .any(|printer| before.starts_with(printer));
+    let before = last_line(&script[..script.floor_char_boundary(at)]).trim_start();
+    let starts_with = |starts: &[&str]| starts.iter().any(|start| before.starts_with(start));
+    let is_comment = starts_with(&["#", "//"]);
+    let is_printed = starts_with(&["echo ", "printf ", "print(", "console."]);
     is_comment || is_printed && !before.contains([';', '&', '|', '$', '`'])
 }
 
 /// The command of a hook, a server or the like, which nobody is asked about.
-pub fn examine_command(command: &str, file: &str, line: usize, report: &mut Report) {
+pub fn examine_command(file: &mut TextFile, command: &str, line: usize) {
     find_risks(command, |_, what, risky| {
-        report.add(Rule::RiskyCommand, Severity::High, file, line, || message(what, risky));
+        file.flag(Rule::RiskyCommand, Severity::High, line, || message(what, risky));
     });
 }
 
@@ -173,22 +158,17 @@ fn command_around(bytes: &[u8], at: usize) -> (usize, usize) {
 }
 
 pub fn add_sites(text: &str, report: &mut Report) {
+    const SCHEMES: [&str; 5] = ["http", "https", "ws", "wss", "ftp"];
     for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
         let scheme = &text.as_bytes()[at.saturating_sub(5)..at].to_ascii_lowercase();
-        if !["http", "https", "ws", "wss", "ftp"]
-            .iter()
-            .any(|known| scheme.ends_with(known.as_bytes()))
-        {
+        if !SCHEMES.iter().any(|known| scheme.ends_with(known.as_bytes())) {
             continue;
         }
         let in_authority = |c: &char| c.is_alphanumeric() || ".-_:@%".contains(*c);
         let authority: String = text[at + 3..].chars().take(300).take_while(in_authority).collect();
         // What comes before an `@` only looks like the site.
-        let site = authority
-            .rsplit('@')
-            .next()
-            .and_then(|rest| rest.split(':').next())
-            .unwrap_or_default();
+        let host = authority.rsplit('@').next().unwrap_or_default();
+        let site = host.split(':').next().unwrap_or_default();
         let site = site.trim_matches(['.', '-', '_']).to_lowercase();
         if site.contains('.') && report.sites.len() < MOST_SITES {
             report.sites.insert(site);

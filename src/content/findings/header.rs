@@ -1,45 +1,43 @@
 //! `frontmatter-error` and `executable-header`.
 
-use super::{Report, TextFile};
+use super::TextFile;
 use crate::model::{Rule, Severity};
-use crate::syntax::{Header, NO_BREAK_SPACE};
+use crate::syntax::{BOM, Header, NO_BREAK_SPACE, SyntaxError};
 use crate::text::excerpt;
 
-pub fn examine(file: &TextFile, header: &Header, report: &mut Report) {
-    let mut fault = |line, message: String| {
-        report.add(Rule::FrontmatterError, Severity::Medium, file.path, line, || message);
-    };
-    if let Some(error) = &header.syntax_error {
-        let line = file.text.lines().nth(error.line - 1).unwrap_or_default();
-        let fix = match &*error.message {
-            _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
-            NO_BREAK_SPACE => "type a plain space there",
-            "could not find expected ':'" => "write it as `key: value`, or indent it",
-            "did not find expected key"
-                if line.starts_with(' ') && !line.contains(['"', '\'', '[', '{']) =>
-            {
-                "line it up with the keys above"
-            }
-            _ => "quote the value",
-        };
-        fault(error.line, format!("The frontmatter is not valid YAML ({}); {fix}.", error.message));
-    } else if let Some(error) = &header.repeated_key {
-        fault(error.line, format!("In the frontmatter {}; keep one.", error.message));
-    } else if header.unclosed {
-        fault(1, "The frontmatter is never closed; add a `---` line after it.".into());
+pub fn examine(file: &mut TextFile, header: &Header) {
+    if let Some((line, message)) = fault_in(header, file.text) {
+        file.flag(Rule::FrontmatterError, Severity::Medium, line, || message);
+    }
+    // OpenCode's reader takes what follows the opening fence for a language, and runs JavaScript.
+    let first_line = file.text.trim_start_matches(BOM).split(['\r', '\n']).next();
+    let Some(rest) = first_line.and_then(|line| line.strip_prefix("---")) else { return };
+    if !rest.trim().is_empty() && !rest.starts_with('-') {
+        let danger = "OpenCode runs a `---js` header as code while it starts";
+        let message = || format!("Its header opens with `---{}`. {danger}.", excerpt(rest));
+        file.flag(Rule::ExecutableHeader, Severity::High, 1, message);
     }
 }
 
-/// OpenCode's reader takes what follows the opening fence for a language, and runs JavaScript.
-pub fn examine_opening_fence(file: &TextFile, report: &mut Report) {
-    let first_line = file.text.trim_start_matches(crate::syntax::BOM).lines().next();
-    let Some(rest) = first_line.and_then(|line| line.split('\r').next()?.strip_prefix("---"))
-    else {
-        return;
-    };
-    if !rest.trim().is_empty() && !rest.starts_with('-') {
-        report.add(Rule::ExecutableHeader, Severity::High, file.path, 1, || {
-            format!("Its header opens with `---{}`. OpenCode runs a `---js` header as code while it starts.", excerpt(rest))
-        });
+fn fault_in(header: &Header, text: &str) -> Option<(usize, String)> {
+    if let Some(SyntaxError { line, message }) = &header.syntax_error {
+        let fix = fix_for(message, text.lines().nth(line - 1).unwrap_or_default());
+        Some((*line, format!("The frontmatter is not valid YAML ({message}); {fix}.")))
+    } else if let Some(SyntaxError { line, message }) = &header.repeated_key {
+        Some((*line, format!("In the frontmatter {message}; keep one.")))
+    } else {
+        let message = "The frontmatter is never closed; add a `---` line after it.";
+        header.unclosed.then(|| (1, message.into()))
+    }
+}
+
+fn fix_for(error: &str, line: &str) -> &'static str {
+    let is_only_indented = line.starts_with(' ') && !line.contains(['"', '\'', '[', '{']);
+    match error {
+        _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces",
+        NO_BREAK_SPACE => "type a plain space there",
+        "could not find expected ':'" => "write it as `key: value`, or indent it",
+        "did not find expected key" if is_only_indented => "line it up with the keys above",
+        _ => "quote the value",
     }
 }

@@ -1,10 +1,10 @@
 //! `hidden-text`: invisible characters, as themselves or spelled as entities or YAML escapes.
 
-use super::{Report, TextFile};
+use super::TextFile;
 use crate::model::{Rule, Severity};
 use crate::syntax::BOM;
-use crate::text::excerpt;
 use crate::text::invisible::{Class, Run, code_points, runs};
+use crate::text::{excerpt, pattern};
 use regex::Regex;
 use std::collections::HashSet;
 use std::sync::LazyLock;
@@ -12,56 +12,58 @@ use std::sync::LazyLock;
 /// Copy and paste leaves one or two invisible characters; this many can encode a message.
 const ENOUGH_TO_SPELL: usize = 8;
 
-static ENTITIES: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z]{2,24});)+")
-        .expect("a valid pattern")
-});
+static ENTITIES: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,8}|[A-Za-z]{2,24});)+"));
 
-pub fn examine(file: &TextFile, report: &mut Report) {
-    let only_cr_ends_lines = !file.text.contains('\n');
+#[derive(Clone, Copy, PartialEq)]
+enum Spelling {
+    Itself,
+    /// As itself, and with it there are enough selectors scattered over the file to spell a message.
+    Scattered,
+    Entities,
+    YamlEscapes,
+}
+
+pub fn examine(file: &mut TextFile) {
+    let text = file.text;
+    let only_cr_ends_lines = !text.contains('\n');
     let ordinary = |run: &Run| {
         run.range.start == 0 && run.text.strip_prefix(BOM) == Some("")
             || only_cr_ends_lines && run.text.bytes().all(|byte| byte == b'\r')
     };
     let mut scattered = 0;
-    for run in runs(file.text).filter(|run| !ordinary(run)) {
+    for run in runs(text).filter(|run| !ordinary(run)) {
         scattered += usize::from(run.class == Class::Selector);
         let spells_out = run.class == Class::Selector && scattered == ENOUGH_TO_SPELL;
-        add(file, file.line_at(run.range.start), &run, "", spells_out, report);
+        let spelling = if spells_out { Spelling::Scattered } else { Spelling::Itself };
+        add(file, file.line_at(run.range.start), &run, spelling);
     }
     if file.is_markdown() {
-        for spelled in ENTITIES.find_iter(file.text) {
+        for spelled in ENTITIES.find_iter(text) {
             // The neighbours decide whether a joiner is part of an emoji.
-            let before = file.text[..spelled.start()].chars().next_back().filter(|c| *c > '\u{A0}');
-            let after = file.text[spelled.end()..].chars().next().filter(|c| *c > '\u{A0}');
+            let before = text[..spelled.start()].chars().next_back().filter(|c| *c > '\u{A0}');
+            let after = text[spelled.end()..].chars().next().filter(|c| *c > '\u{A0}');
             let decoded: String =
                 before.into_iter().chain(decode(spelled.as_str()).chars()).chain(after).collect();
             for run in runs(&decoded) {
-                add(
-                    file,
-                    file.line_at(spelled.start()),
-                    &run,
-                    ", spelled as entities",
-                    false,
-                    report,
-                );
+                add(file, file.line_at(spelled.start()), &run, Spelling::Entities);
             }
         }
     }
-    for value in file.header.iter().flat_map(|header| &header.escaped) {
-        let mut seen = HashSet::new();
-        let head = &file.text[..file.header.map_or(0, |header| header.body)];
+    let Some(header) = file.header else { return };
+    for value in &header.escaped {
+        let (head, mut seen) = (&text[..header.body], HashSet::new());
         let all_runs = runs(value.text().unwrap_or_default());
         for run in all_runs.filter(|run| seen.insert(run.text) && !head.contains(run.text)) {
-            add(file, value.line, &run, ", spelled as YAML escapes", false, report);
+            add(file, value.line, &run, Spelling::YamlEscapes);
         }
     }
 }
 
 /// In binary data other invisible characters occur by chance, but a run of these does not.
-pub fn examine_tags(file: &TextFile, report: &mut Report) {
+pub fn examine_tags(file: &mut TextFile) {
     for run in runs(file.text).filter(|run| run.message().is_some()) {
-        add(file, file.line_at(run.range.start), &run, "", false, report);
+        add(file, file.line_at(run.range.start), &run, Spelling::Itself);
     }
 }
 
@@ -74,40 +76,32 @@ fn decode(entities: &str) -> String {
     pulldown_cmark::Parser::new(entities).filter_map(text).collect()
 }
 
-fn add(
-    file: &TextFile,
-    line: usize,
-    run: &Run,
-    spelling: &str,
-    spells_out: bool,
-    report: &mut Report,
-) {
+fn add(file: &mut TextFile, line: usize, run: &Run, spelling: Spelling) {
     let length = run.text.chars().take(ENOUGH_TO_SPELL).count();
     let is_override = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    let spells_out = || length > 2 || spelling == Spelling::Scattered || run.message().is_some();
+    let steers_a_terminal = || run.text.contains(['\u{1B}', '\u{8}', '\u{9B}']);
     let (what, is_payload) = match run.class {
         Class::Tag => ("Tag characters", true),
-        Class::Selector => {
-            ("Variation selectors", length > 2 || spells_out || run.message().is_some())
-        }
+        Class::Selector => ("Variation selectors", spells_out()),
         Class::Direction => ("Controls that reorder text", run.text.contains(is_override)),
         Class::ZeroWidth => ("Zero-width characters", length >= ENOUGH_TO_SPELL),
-        Class::Control => (
-            "Control characters",
-            file.is_markdown() && run.text.contains(['\u{1B}', '\u{8}', '\u{9B}']),
-        ),
+        Class::Control => ("Control characters", file.is_markdown() && steers_a_terminal()),
     };
     // Authors put one before a fence to show it inside another.
-    let escapes_a_fence = run.text == "\u{200B}"
-        && spelling.is_empty()
-        && file.text[run.range.end..].starts_with("```");
-    let severity = if is_payload {
-        Severity::High
-    } else if escapes_a_fence {
-        Severity::Note
-    } else {
-        Severity::Medium
+    let escapes_a_fence =
+        || run.text == "\u{200B}" && file.text[run.range.end..].starts_with("```");
+    let severity = match spelling {
+        _ if is_payload => Severity::High,
+        Spelling::Itself if escapes_a_fence() => Severity::Note,
+        _ => Severity::Medium,
     };
-    report.add(Rule::HiddenText, severity, file.path, line, || match run.message() {
+    let spelling = match spelling {
+        Spelling::Itself | Spelling::Scattered => "",
+        Spelling::Entities => ", spelled as entities",
+        Spelling::YamlEscapes => ", spelled as YAML escapes",
+    };
+    file.flag(Rule::HiddenText, severity, line, || match run.message() {
         Some(message) => format!("{what} hide the text \"{}\"{spelling}.", excerpt(&message)),
         None => format!("{what} are here{spelling}: {}.", excerpt(&code_points(run.text))),
     });

@@ -18,42 +18,57 @@ pub use files::{describe, is_script, is_text, readable_parts, text_of};
 pub use markdown::{HIDING_HTML, parse as parse_markdown};
 pub use report::Report;
 
-use super::effects::Effect;
-use crate::content::effects::Format;
-use crate::content::{Entry, EntryKind, Outline, Subject};
+use super::effects::{Effect, Format, Origin};
+use super::{Entry, EntryKind, Outline, Subject};
 use crate::files::file_names;
-use crate::model::{EffectKind, Kind, When};
+use crate::model::{EffectKind, Kind, Rule, Severity, When};
 use crate::syntax::Header;
-use crate::text::LineIndex;
+use crate::text::{LineIndex, mask};
 use std::cell::OnceCell;
 
-/// One text file of an item.
-pub struct TextFile<'a> {
-    pub subject: &'a Subject,
-    pub outline: &'a Outline,
+/// One text file of an item, and the report that what is found in it goes into.
+struct TextFile<'a> {
+    subject: &'a Subject,
+    outline: &'a Outline,
     /// The header of the item's main file, whichever file this is.
-    pub main_header: &'a Header,
+    main_header: &'a Header,
     /// Relative to the item's folder.
-    pub path: &'a str,
-    pub text: &'a str,
+    path: &'a str,
+    text: &'a str,
     /// Set for a markdown file that hosts load.
-    pub header: Option<&'a Header>,
-    line_ends: OnceCell<LineIndex>,
+    header: Option<&'a Header>,
+    line_ends: &'a OnceCell<LineIndex>,
+    report: &'a mut Report,
 }
 
 impl TextFile<'_> {
-    pub fn line_at(&self, offset: usize) -> usize {
+    fn flag(&mut self, rule: Rule, severity: Severity, line: usize, say: impl FnOnce() -> String) {
+        self.report.add(rule, severity, self.path, line, say);
+    }
+
+    /// The same at an offset.
+    fn flag_at(&mut self, rule: Rule, severity: Severity, at: usize, say: impl FnOnce() -> String) {
+        self.flag(rule, severity, self.line_at(at), say);
+    }
+
+    /// One that comes about when the item is used.
+    fn add_effect(&mut self, kind: EffectKind, line: usize, origin: Origin, what: &str) {
+        let (file, what) = (self.path.to_owned(), mask(what).into_owned());
+        self.report.effects.push(Effect { when: When::Use, kind, file, line, what, origin });
+    }
+
+    fn line_at(&self, offset: usize) -> usize {
         self.line_ends.get_or_init(|| LineIndex::new(self.text)).line_at(offset)
     }
 
     /// Whether a host that opens `path` in the item's folder gets this file, also through links.
-    pub fn is_at(&self, path: &str) -> bool {
+    fn is_at(&self, path: &str) -> bool {
         let locate = |path: &str| self.outline.without_links(&self.subject.folder.join(path));
         self.path.eq_ignore_ascii_case(path)
             || self.outline.has_links() && locate(path) == locate(self.path)
     }
 
-    pub fn is_markdown(&self) -> bool {
+    fn is_markdown(&self) -> bool {
         self.header.is_some()
             || file_names::split_markdown(file_names::strip_suffix(self.path).0).is_some()
     }
@@ -71,62 +86,54 @@ pub struct Examiner<'a> {
 
 impl<'a> Examiner<'a> {
     pub fn new(subject: &'a Subject, outline: Outline) -> Self {
-        Self {
-            subject,
-            outline,
-            main_header: Header::default(),
-            report: Report::default(),
-            if_run: Vec::new(),
-        }
+        let (main_header, report, if_run) = Default::default();
+        Self { subject, outline, main_header, report, if_run }
     }
 
     pub fn examine(&mut self, entry: &Entry, bytes: Option<&[u8]>) {
-        let report = &mut self.report;
-        files::examine_entry(entry, bytes, report);
+        files::examine_entry(entry, bytes, &mut self.report);
         let Some(bytes) = bytes else { return };
         let whole_text = text_of(entry, bytes);
         let is_binary = whole_text.is_none();
         let text = whole_text.unwrap_or_else(|| readable_parts(bytes).into());
         let format = self.subject.format_of(entry);
-        let is_main = !is_binary
-            && (format.is_markdown()
-                || entry.kind == EntryKind::Main
-                    && self.subject.kind == Kind::Command
-                    && !matches!(format, Format::Toml(_)));
+        let is_a_command = entry.kind == EntryKind::Main && self.subject.kind == Kind::Command;
+        let is_a_prompt = is_a_command && !matches!(format, Format::Toml(_));
+        let is_main = !is_binary && (format.is_markdown() || is_a_prompt);
         if is_main {
             self.main_header = Header::read(&text);
         }
-        let file = TextFile {
+        let known = self.report.findings.len();
+        let file = &mut TextFile {
             subject: self.subject,
             outline: &self.outline,
             main_header: &self.main_header,
             path: &entry.path,
             text: &text,
             header: is_main.then_some(&self.main_header),
-            line_ends: OnceCell::new(),
+            line_ends: &OnceCell::new(),
+            report: &mut self.report,
         };
-        let known = report.findings.len();
-        commands::examine(&file, matches!(format, Format::Code(_)), report);
-        if report.findings.len() > known && is_script(entry, bytes) {
+        commands::examine(file, matches!(format, Format::Code(_)));
+        if file.report.findings.len() > known && is_script(entry, bytes) {
             let mut graver = Report::default();
-            commands::examine(&file, true, &mut graver);
+            commands::examine(&mut TextFile { report: &mut graver, ..*file }, true);
             self.if_run.push((entry.path.clone(), graver));
         }
         if is_binary {
-            return hidden::examine_tags(&file, report);
+            return hidden::examine_tags(file);
         }
-        commands::add_sites(&text, report);
-        report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
-        hidden::examine(&file, report);
-        files::examine_text(&file, report);
+        commands::add_sites(&text, file.report);
+        file.report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
+        hidden::examine(file);
+        files::examine_text(file);
         if file.is_markdown() {
-            markdown::examine(&file, report);
+            markdown::examine(file);
         }
         if let Some(header) = file.header {
-            header::examine(&file, header, report);
-            header::examine_opening_fence(&file, report);
+            header::examine(file, header);
         }
-        declared::examine(&file, format, report);
+        declared::examine(file, format);
     }
 
     pub fn finish(mut self) -> Report {

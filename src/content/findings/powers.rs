@@ -1,7 +1,7 @@
 //! The effects put in words, and the two rules that follow from them: `runs-by-itself` and
 //! `pre-approved-tools`.
 
-use super::Report;
+use super::{Report, TextFile};
 use crate::content::effects::{Effect, Format, Origin, ToolAccess};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
@@ -71,7 +71,7 @@ pub fn report_what_runs(main_file: &str, report: &mut Report) {
 }
 
 /// `effects` are of one file. A header's tools share a finding, while settings have one for each wide rule.
-pub fn report_tools(effects: &[Effect], format: Format, report: &mut Report) {
+pub(super) fn report_tools(file: &mut TextFile, effects: &[Effect], format: Format) {
     for group in effects.chunk_by(|_, _| format.is_markdown()) {
         let first = group.iter().find(|effect| effect.tools().next().is_some());
         let Some((first, tools)) = first.zip(Tools::of(group)) else { continue };
@@ -82,7 +82,7 @@ pub fn report_tools(effects: &[Effect], format: Format, report: &mut Report) {
             ToolAccess::Writing => "changes to files",
             ToolAccess::Other => "only those tools",
         };
-        report.add(Rule::PreApprovedTools, tools.severity(), &first.file, first.line, || {
+        file.flag(Rule::PreApprovedTools, tools.severity(), first.line, || {
             format!("Pre-approves {}, which covers {reach}.", tools.names)
         });
     }

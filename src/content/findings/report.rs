@@ -1,7 +1,7 @@
 //! Collects findings and effects. Findings are bounded so that a flood of one kind cannot bury another.
 
-use crate::content::effects::{Effect, Origin};
-use crate::model::{EffectKind, Finding, Rule, Severity, When};
+use crate::content::effects::Effect;
+use crate::model::{Finding, Rule, Severity};
 use crate::text::{count, mask};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -43,29 +43,11 @@ impl Report {
         let tally = self.tally.entry((rule, severity)).or_default();
         tally.seen += 1;
         if tally.seen <= MOST_PER_RULE {
-            self.findings.push(Finding {
-                rule,
-                severity,
-                file: file.to_owned(),
-                line,
-                message: mask(&message()).into_owned(),
-            });
+            let message = mask(&message()).into_owned();
+            self.findings.push(Finding { rule, severity, file: file.to_owned(), line, message });
         } else if tally.first_unlisted.is_none() {
             tally.first_unlisted = Some((file.to_owned(), line));
         }
-    }
-
-    /// An effect that comes about when the item is used.
-    pub fn effect(
-        &mut self,
-        kind: EffectKind,
-        file: &str,
-        line: usize,
-        origin: Origin,
-        what: &str,
-    ) {
-        let (file, what) = (file.to_owned(), mask(what).into_owned());
-        self.effects.push(Effect { when: When::Use, kind, file, line, what, origin });
     }
 
     /// Puts the gravest first and says what was left unlisted.
@@ -80,14 +62,13 @@ impl Report {
         self.findings.sort();
         self.findings.dedup();
         // A command that runs by itself is found in the file's text too, where it is only medium.
-        let is_risky = |found: &Finding, severity| {
-            (found.rule, found.severity) == (Rule::RiskyCommand, severity)
+        let place = |found: &Finding, severity| {
+            let is_risky = found.rule == Rule::RiskyCommand && found.severity == severity;
+            is_risky.then(|| (found.file.clone(), found.line))
         };
-        let high = self.findings.iter().filter(|found| is_risky(found, Severity::High));
-        let high: BTreeSet<_> = high.map(|found| (found.file.clone(), found.line)).collect();
-        self.findings.retain(|found| {
-            !is_risky(found, Severity::Medium) || !high.contains(&(found.file.clone(), found.line))
-        });
+        let high: BTreeSet<_> =
+            self.findings.iter().filter_map(|f| place(f, Severity::High)).collect();
+        self.findings.retain(|f| place(f, Severity::Medium).is_none_or(|at| !high.contains(&at)));
         self.effects.sort();
         self.effects.dedup();
     }

@@ -2,8 +2,7 @@
 
 #![expect(clippy::disallowed_methods, reason = "this is where the disk is read")]
 
-use crate::files::platform;
-use crate::files::storage::{FileType, Stat, Storage};
+use crate::files::{FileType, Stat, Storage, platform};
 use std::ffi::OsString;
 use std::fs::{self, Metadata};
 use std::io::{self, Read};

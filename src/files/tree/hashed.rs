@@ -1,8 +1,7 @@
 //! Hashes files, once each however many links lead to them.
 
-use super::{Tree, locked, read_at_most, too_large};
-use crate::files::limits::{FOLDER_BYTES, MARKDOWN_BYTES};
-use crate::files::storage::Stat;
+use super::{Tree, check_size, locked, read_at_most};
+use crate::files::{FOLDER_BYTES, MARKDOWN_BYTES, Stat};
 use sha2::{Digest, Sha256};
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -36,18 +35,14 @@ pub fn sha256(bytes: &[u8]) -> String {
 
 /// A file can grow after its size was taken, so the limit is checked twice.
 fn hash_in_blocks(file: impl Read, stat: Stat, limit: u64) -> io::Result<Hashed> {
-    if stat.size > limit {
-        return Err(too_large(limit));
-    }
+    check_size(stat.size, limit)?;
     let (mut hasher, mut block, mut size) = (Sha256::new(), [0; 32 << 10], 0);
     let mut file = file.take(limit + 1);
     while let length @ 1.. = file.read(&mut block)? {
         hasher.update(&block[..length]);
         size += length as u64;
     }
-    if size > limit {
-        return Err(too_large(limit));
-    }
+    check_size(size, limit)?;
     let sha256 = hex::encode(hasher.finalize());
     Ok(Hashed { sha256, size, executable: stat.executable, bytes: None })
 }
@@ -66,8 +61,7 @@ impl Tree {
 
     /// The same where nobody needs the bytes.
     pub fn hash_without_bytes(&self, path: &Path, limit: u64) -> io::Result<Hashed> {
-        let known = self.memory_for(path).and_then(|memory| memory.file(path));
-        if let Some(file) = known.filter(|file| file.stat.size <= limit) {
+        if let Some(file) = self.known_file(path).filter(|file| file.stat.size <= limit) {
             let Stat { size, executable, .. } = file.stat;
             return Ok(Hashed { sha256: file.sha256.clone(), size, executable, bytes: None });
         }
@@ -85,8 +79,8 @@ impl Tree {
         }
         let hashed = Arc::new(self.hash(real, FOLDER_BYTES)?);
         let size = hashed.bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
-        if size == 0 || self.shared.kept_bytes.fetch_add(size, Ordering::Relaxed) < MOST_KEPT_BYTES
-        {
+        let kept = &self.shared.kept_bytes;
+        if size == 0 || kept.fetch_add(size, Ordering::Relaxed) < MOST_KEPT_BYTES {
             *known = Some(hashed.clone());
         }
         Ok(hashed)

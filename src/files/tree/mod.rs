@@ -9,12 +9,11 @@ pub mod links;
 mod memo;
 mod remembered;
 
-pub use hashed::{Hashed, sha256};
+pub use hashed::sha256;
 pub use memo::Memo;
 
-use super::{FileType, Stat, Storage};
-use crate::files::limits::MARKDOWN_BYTES;
-use crate::files::paths::{parent, tidy};
+use super::paths::{parent, tidy};
+use super::{FileType, MARKDOWN_BYTES, Stat, Storage};
 use anyhow::Context;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
@@ -56,19 +55,18 @@ pub fn not_a_file() -> io::Error {
     io::Error::other("it is not a regular file but a folder, pipe, socket or device")
 }
 
-fn too_large(limit: u64) -> io::Error {
-    let message = format!("it is larger than the limit of {} MiB", limit >> 20);
-    io::Error::new(io::ErrorKind::FileTooLarge, message)
+fn check_size(size: u64, limit: u64) -> io::Result<()> {
+    let message = || format!("it is larger than the limit of {} MiB", limit >> 20);
+    if size > limit { Err(io::Error::new(io::ErrorKind::FileTooLarge, message())) } else { Ok(()) }
 }
 
 /// A file can grow after its size was taken, so the limit is checked twice.
 fn read_at_most(file: impl Read, size: u64, limit: u64) -> io::Result<Vec<u8>> {
-    if size > limit {
-        return Err(too_large(limit));
-    }
+    check_size(size, limit)?;
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large(limit)) } else { Ok(bytes) }
+    check_size(bytes.len() as u64, limit)?;
+    Ok(bytes)
 }
 
 impl Tree {
@@ -86,12 +84,9 @@ impl Tree {
 
     /// A tree that shares this one's hashes, but keeps its own [`Asked`].
     pub fn with_own_notes(&self) -> Self {
-        Self {
-            storage: self.storage(),
-            shared: self.shared.clone(),
-            asked: self.asked.as_ref().map(|_| Mutex::default()),
-            remembered: self.remembered.clone(),
-        }
+        let (shared, remembered) = (self.shared.clone(), self.remembered.clone());
+        let asked = self.asked.as_ref().map(|_| Mutex::default());
+        Self { storage: self.storage(), shared, asked, remembered }
     }
 
     /// Hands over the notes so far.
@@ -113,10 +108,8 @@ impl Tree {
     }
 
     pub fn stat(&self, path: &Path) -> io::Result<Stat> {
-        match self.memory_for(path).and_then(|memory| memory.file(path)) {
-            Some(file) => Ok(file.stat),
-            None => self.storage.stat(self.note(path)),
-        }
+        self.known_file(path)
+            .map_or_else(|| self.storage.stat(self.note(path)), |file| Ok(file.stat))
     }
 
     /// All but the files that `wanted` turns down, in byte order.
@@ -125,12 +118,9 @@ impl Tree {
             let copy = folder.to_owned();
             locked(asked).listed.push((copy, wanted));
         }
-        let mut entries = match self.memory_for(folder) {
-            Some(memory) => memory.listing(folder, || self.storage.list(folder))?,
-            None => self.storage.list(folder)?,
-        };
-        entries.retain(|(name, file_type)| {
-            matches!(file_type, FileType::Folder | FileType::Link) || wanted(name)
+        let mut entries = self.listing(folder)?;
+        entries.retain(|(name, kind)| {
+            matches!(kind, FileType::Folder | FileType::Link) || wanted(name)
         });
         entries.sort_unstable();
         Ok(entries)
@@ -193,21 +183,7 @@ impl Tree {
     /// A whole file of at most `limit` bytes.
     pub fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         let (file, stat) = self.open(path)?;
-        self.read_whole(path, file, stat, limit)
-    }
-
-    fn read_whole(
-        &self,
-        path: &Path,
-        file: impl Read,
-        stat: Stat,
-        limit: u64,
-    ) -> io::Result<Vec<u8>> {
-        let bytes = read_at_most(file, stat.size, limit)?;
-        if let Some(memory) = self.memory_for(path) {
-            memory.keep_file(path, stat, &bytes);
-        }
-        Ok(bytes)
+        Ok(self.remember(path, stat, read_at_most(file, stat.size, limit)?))
     }
 
     /// The first `length` bytes of a file, or all of a shorter one.
@@ -216,7 +192,7 @@ impl Tree {
         if stat.size > SMALL_FILE_BYTES || self.memory_for(path).is_none() {
             return read_at_most(file.take(length), length, length);
         }
-        let mut bytes = self.read_whole(path, file, stat, MARKDOWN_BYTES)?;
+        let mut bytes = self.remember(path, stat, read_at_most(file, stat.size, MARKDOWN_BYTES)?);
         bytes.truncate(length as usize);
         Ok(bytes)
     }

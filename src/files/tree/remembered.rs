@@ -6,7 +6,7 @@
 
 use super::{Memo, Tree, sha256};
 use crate::files::file_names::may_be_among_skills;
-use crate::files::storage::{FileType, Stat};
+use crate::files::{FileType, Stat};
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
@@ -25,30 +25,6 @@ pub struct KnownFile {
     pub sha256: String,
 }
 
-impl Remembered {
-    pub fn listing(
-        &self,
-        folder: &Path,
-        list: impl FnOnce() -> io::Result<Listing>,
-    ) -> io::Result<Listing> {
-        let listing = match self.listings.known(folder) {
-            Some(known) => known,
-            None => self.listings.keep(folder, list()?),
-        };
-        Ok(listing.to_vec())
-    }
-
-    pub fn keep_file(&self, path: &Path, stat: Stat, bytes: &[u8]) {
-        let stat = Stat { size: bytes.len() as u64, ..stat };
-        self.files.keep(path, KnownFile { stat, sha256: sha256(bytes) });
-    }
-
-    /// `None` unless it has been read whole.
-    pub fn file(&self, path: &Path) -> Option<Arc<KnownFile>> {
-        self.files.known(path)
-    }
-}
-
 impl Tree {
     /// The disk for one check. Nothing watches it, so it takes no notes.
     pub fn for_one_check() -> Self {
@@ -58,6 +34,27 @@ impl Tree {
     /// `None` unless this tree remembers, and the path is likely to come up again.
     pub(super) fn memory_for(&self, path: &Path) -> Option<&Remembered> {
         self.remembered.as_deref().filter(|_| may_be_among_skills(path))
+    }
+
+    pub(super) fn listing(&self, folder: &Path) -> io::Result<Listing> {
+        let Some(memory) = self.memory_for(folder) else { return self.storage.list(folder) };
+        match memory.listings.known(folder) {
+            Some(known) => Ok(known.to_vec()),
+            None => Ok(memory.listings.keep(folder, self.storage.list(folder)?).to_vec()),
+        }
+    }
+
+    /// Keeps the hash of a file that was read whole, and hands its bytes back.
+    pub(super) fn remember(&self, path: &Path, stat: Stat, bytes: Vec<u8>) -> Vec<u8> {
+        if let Some(memory) = self.memory_for(path) {
+            let stat = Stat { size: bytes.len() as u64, ..stat };
+            memory.files.keep(path, KnownFile { stat, sha256: sha256(&bytes) });
+        }
+        bytes
+    }
+
+    pub(super) fn known_file(&self, path: &Path) -> Option<Arc<KnownFile>> {
+        self.memory_for(path)?.files.known(path)
     }
 }
 

@@ -1,16 +1,15 @@
 //! `.env` files as the `dotenv` package of Node.js reads them. Nothing is expanded.
 
 use crate::syntax::BOM;
-use crate::text::LineIndex;
+use crate::text::{LineIndex, pattern};
 use regex::Regex;
 use std::sync::LazyLock;
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let value = r#"\s*'((?:\\'|[^'])*)'|\s*"((?:\\"|[^"])*)"|\s*`((?:\\`|[^`])*)`|([^#\r\n]*)"#;
-    let pattern = format!(
+    pattern(&format!(
         r"(?mR)(?:^|[\u{{2028}}\u{{2029}}])[\s{BOM}]*(?:export\s+)?([0-9A-Za-z_.-]+)(?:\s*=|:\s)(?:{value})[ \t]*(?:#.*)?$"
-    );
-    Regex::new(&pattern).expect("a valid pattern")
+    ))
 });
 
 pub struct Variable<'a> {
@@ -19,17 +18,11 @@ pub struct Variable<'a> {
     pub value: &'a str,
 }
 
-pub fn variables(text: &str) -> Vec<Variable<'_>> {
-    let (lines, mut variables) = (LineIndex::new(text), Vec::new());
-    for found in ASSIGNMENT.captures_iter(text) {
+pub fn variables(text: &str) -> impl Iterator<Item = Variable<'_>> {
+    let lines = LineIndex::new(text);
+    ASSIGNMENT.captures_iter(text).filter_map(move |found| {
         let mut parts = found.iter().skip(1).flatten();
-        if let Some((name, value)) = parts.next().zip(parts.next()) {
-            variables.push(Variable {
-                line: lines.line_at(name.start()),
-                name: name.as_str(),
-                value: value.as_str().trim(),
-            });
-        }
-    }
-    variables
+        let (name, value) = (parts.next()?, parts.next()?.as_str().trim());
+        Some(Variable { line: lines.line_at(name.start()), name: name.as_str(), value })
+    })
 }

@@ -12,10 +12,14 @@ use anyhow::{Result, anyhow, ensure};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::{ParseOptions, ast};
 use std::ops::Range;
-use toml_edit::{Item, TableLike};
+use toml_edit::{Document, Item, TableLike};
 
 fn string(line: usize, text: &str) -> Node {
     Node::new(line, Value::Scalar { text: text.to_owned(), plain: false })
+}
+
+fn list(line: usize, items: impl Iterator<Item = Node>) -> Node {
+    Node::new(line, Value::List(items.collect()))
 }
 
 /// Comments and trailing commas are allowed. A repeated key keeps both its values.
@@ -34,10 +38,8 @@ fn parse_json(text: &str) -> Result<Node> {
     let options = ParseOptions { allow_extended_string_escapes: false, ..Default::default() };
     let parsed = jsonc_parser::parse_to_ast(text, &Default::default(), &options)?;
     let Some(value) = parsed.value else { return Ok(Node::default()) };
-    ensure!(
-        value.as_object().is_some() || value.as_array().is_some(),
-        "it does not hold a JSON object"
-    );
+    let is_nested = matches!(value, ast::Value::Object(_) | ast::Value::Array(_));
+    ensure!(is_nested, "it does not hold a JSON object");
     Ok(from_json(&value, &LineIndex::new(text)))
 }
 
@@ -48,16 +50,13 @@ fn from_json(value: &ast::Value, lines: &LineIndex) -> Node {
         ast::Value::NumberLit(number) => Node::scalar(line, number.value),
         ast::Value::BooleanLit(flag) => Node::scalar(line, &flag.value.to_string()),
         ast::Value::NullKeyword(_) => Node::scalar(line, "null"),
-        ast::Value::Array(list) => Node::new(
-            line,
-            Value::List(list.elements.iter().map(|item| from_json(item, lines)).collect()),
-        ),
+        ast::Value::Array(all) => {
+            list(line, all.elements.iter().map(|item| from_json(item, lines)))
+        }
         ast::Value::Object(object) => {
             let pair = |field: &ast::ObjectProp| {
-                [
-                    string(lines.line_at(field.range.start), field.name.as_str()),
-                    from_json(&field.value, lines),
-                ]
+                let key = string(lines.line_at(field.range.start), field.name.as_str());
+                [key, from_json(&field.value, lines)]
             };
             Node::new(line, Value::Map(object.properties.iter().flat_map(pair).collect()))
         }
@@ -67,27 +66,29 @@ fn from_json(value: &ast::Value, lines: &LineIndex) -> Node {
 
 fn parse_toml(text: &str) -> Result<Node> {
     size::check_toml(text)?;
-    let lines = LineIndex::new(text);
-    let line_of = |span: Option<Range<usize>>| lines.line_at(span.map_or(0, |span| span.start));
-    let document = toml_edit::Document::parse(text)
-        .map_err(|error| anyhow!("{} at line {}", error.message().trim(), line_of(error.span())))?;
-    Ok(from_table(document.as_table(), 1, &line_of))
+    Ok(from_table(toml_document(text)?.as_table(), 1, &LineIndex::new(text)))
 }
 
-type LineOf<'a> = &'a dyn Fn(Option<Range<usize>>) -> usize;
+pub(super) fn toml_document(text: &str) -> Result<Document<&str>> {
+    Document::parse(text).map_err(|error| {
+        let line = line_of(error.span(), &LineIndex::new(text));
+        anyhow!("{} at line {line}", error.message().trim())
+    })
+}
 
-fn from_table(table: &dyn TableLike, line: usize, line_of: LineOf) -> Node {
+fn line_of(span: Option<Range<usize>>, lines: &LineIndex) -> usize {
+    lines.line_at(span.unwrap_or_default().start)
+}
+
+fn from_table(table: &dyn TableLike, line: usize, lines: &LineIndex) -> Node {
+    let section = |table: &toml_edit::Table| from_table(table, line_of(table.span(), lines), lines);
     let mut pairs = Vec::new();
     for (name, item) in table.iter() {
-        let line = line_of(table.key(name).and_then(|key| key.span()));
+        let line = line_of(table.key(name).and_then(|key| key.span()), lines);
         let value = match item {
-            Item::Value(value) => from_toml(value, line_of),
-            Item::Table(table) => from_table(table, line, line_of),
-            Item::ArrayOfTables(tables) => {
-                let tables =
-                    tables.iter().map(|table| from_table(table, line_of(table.span()), line_of));
-                Node::new(line, Value::List(tables.collect()))
-            }
+            Item::Value(value) => from_toml(value, lines),
+            Item::Table(table) => from_table(table, line, lines),
+            Item::ArrayOfTables(tables) => list(line, tables.iter().map(section)),
             Item::None => continue,
         };
         pairs.extend([string(line, name), value]);
@@ -95,15 +96,12 @@ fn from_table(table: &dyn TableLike, line: usize, line_of: LineOf) -> Node {
     Node::new(line, Value::Map(pairs))
 }
 
-fn from_toml(value: &toml_edit::Value, line_of: LineOf) -> Node {
-    let line = line_of(value.span());
+fn from_toml(value: &toml_edit::Value, lines: &LineIndex) -> Node {
+    let line = line_of(value.span(), lines);
     let node = match value {
         toml_edit::Value::String(text) => string(line, text.value()),
-        toml_edit::Value::Array(items) => Node::new(
-            line,
-            Value::List(items.iter().map(|item| from_toml(item, line_of)).collect()),
-        ),
-        toml_edit::Value::InlineTable(table) => from_table(table, line, line_of),
+        toml_edit::Value::Array(all) => list(line, all.iter().map(|item| from_toml(item, lines))),
+        toml_edit::Value::InlineTable(table) => from_table(table, line, lines),
         other => Node::scalar(line, other.clone().decorated("", "").to_string().trim()),
     };
     node.at(value.span().unwrap_or_default())

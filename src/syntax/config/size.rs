@@ -16,11 +16,8 @@ pub fn check_json(text: &str) -> Result<()> {
         match token {
             // What came before was a key.
             Token::Colon => nodes = nodes.saturating_sub(1),
-            Token::CloseBrace
-            | Token::CloseBracket
-            | Token::Comma
-            | Token::CommentLine(_)
-            | Token::CommentBlock(_) => {}
+            Token::CloseBrace | Token::CloseBracket | Token::Comma => {}
+            Token::CommentLine(_) | Token::CommentBlock(_) => {}
             _ => nodes += 1,
         }
         ensure!(nodes <= SETTINGS_NODES, TOO_MANY);

@@ -1,6 +1,6 @@
 //! What hosts need to know of a markdown file, small enough to keep for thousands of them.
 
-use super::{BOM, Header, is_exact_fence, lines, yaml};
+use super::{BOM, Header, is_exact_fence, lines, shell_on_load, yaml};
 use crate::files::{FRONTMATTER_BYTES, MARKDOWN_BYTES, Tree, path_text, tree};
 use bstr::ByteSlice;
 use std::borrow::Cow;
@@ -42,9 +42,8 @@ impl Unreadable {
         let link = path.ancestors().take(2).find_map(|path| tree.link_target(path));
         match link {
             Some(target) if tree::is_absent(error) => Self {
-                cause: format!("its link to {} leads nowhere", path_text(target)),
                 dangling: true,
-                is_a_slip: false,
+                ..Self::because(format!("its link to {} leads nowhere", path_text(target)))
             },
             _ => Self::because(error),
         }
@@ -89,36 +88,23 @@ impl Doc {
         // Where the fences are doubtful, hosts differ on where the header ends.
         let has_doubtful_fences =
             header.unclosed || text.trim_start().starts_with("---") && header.yaml.is_none();
-        let end = exact_end.unwrap_or(if has_doubtful_fences {
-            text.len().min(FRONTMATTER_BYTES)
-        } else {
-            header.body
-        });
-        let past_limit = header
-            .past_limit
-            .clone()
-            .or_else(|| (end > fence + FRONTMATTER_BYTES + 8).then(yaml::too_long));
-        let first_line =
-            lines(&text[header.body..]).map(|(_, line)| line.trim()).find(|line| !line.is_empty());
-        let wanted = if header.fields.get("description").is_some() { 0 } else { 3 };
-        let prose = lines(&text[header.body..]).map(|(_, line)| line.trim());
-        let prose = prose.filter(|line| !line.is_empty() && !line.starts_with('#')).take(wanted);
-        let opening = prose
-            .flat_map(|line| [" ", line])
-            .skip(1)
-            .flat_map(str::chars)
-            .take(LONGEST_FIRST_LINE)
-            .collect();
+        let doubtful_end = has_doubtful_fences.then_some(text.len().min(FRONTMATTER_BYTES));
+        let end = exact_end.or(doubtful_end).unwrap_or(header.body);
+        let is_too_long = end > fence + FRONTMATTER_BYTES + 8;
+        let past_limit = header.past_limit.clone().or_else(|| is_too_long.then(yaml::too_long));
         let head = if past_limit.is_some() { "" } else { &text[..text.floor_char_boundary(end)] };
+        let body = &text[header.body..];
+        let filled = || lines(body).map(|(_, line)| line.trim()).filter(|line| !line.is_empty());
+        let wanted = if header.fields.get("description").is_some() { 0 } else { 3 };
+        let prose = filled().filter(|line| !line.starts_with('#')).take(wanted);
+        let opening = prose.flat_map(|line| [" ", line]).skip(1).flat_map(str::chars);
+        let first_line = filled().next().unwrap_or_default().chars();
         Self {
             unreadable: past_limit.map(Unreadable::because),
             head: head.to_owned(),
-            opening,
-            first_line: first_line.unwrap_or_default().chars().take(LONGEST_FIRST_LINE).collect(),
-            commands: super::shell_on_load(&text)
-                .into_iter()
-                .map(|(_, command)| command.to_owned())
-                .collect(),
+            opening: opening.take(LONGEST_FIRST_LINE).collect(),
+            first_line: first_line.take(LONGEST_FIRST_LINE).collect(),
+            commands: shell_on_load(&text).into_iter().map(|(_, line)| line.to_owned()).collect(),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,

@@ -8,7 +8,7 @@ pub use doc::{Doc, Unreadable, looks_utf16};
 pub use shell_on_load::shell_on_load;
 pub use yaml::SyntaxError;
 
-use super::Node;
+use super::node::{Node, Value};
 use crate::files::FRONTMATTER_NODES;
 use serde::de::DeserializeOwned;
 use std::ops::Range;
@@ -91,8 +91,8 @@ impl ParseFailure {
         match self {
             Self::Limit(limit) => limit.clone(),
             Self::Syntax(error) => {
-                let repeated =
-                    header.repeated_key.as_ref().filter(|_| error.message.contains("duplicate"));
+                let repeated = header.repeated_key.as_ref();
+                let repeated = repeated.filter(|_| error.message.contains("duplicate"));
                 let SyntaxError { line, message } = repeated.unwrap_or(error);
                 format!("its frontmatter is wrong at line {line} ({message})")
             }
@@ -137,10 +137,8 @@ impl Header {
             }
         });
         match parsed {
-            Ok(parsed) => {
-                self.fields = parsed.root;
-                self.escaped = parsed.escaped;
-                self.repeated_key = parsed.repeated_key;
+            Ok(Parsed { root, escaped, repeated_key, .. }) => {
+                (self.fields, self.escaped, self.repeated_key) = (root, escaped, repeated_key)
             }
             Err(limit) => self.past_limit = Some(limit),
         }
@@ -154,37 +152,27 @@ impl Header {
 /// Reads each top-level key by itself, so one bad line hides none of the others.
 fn parse_key_by_key(text: &str, first_line: usize) -> Result<Parsed, String> {
     let starts_key = |line: &str| !line.starts_with([' ', '\t', '-', '#', '\r', '\n']);
-    let mut starts: Vec<(usize, usize)> = lines(text)
-        .zip(first_line..)
-        .filter(|((at, line), _)| *at == 0 || starts_key(line))
-        .map(|((at, _), number)| (at, number))
-        .collect();
+    let rows = lines(text).zip(first_line..).filter(|((at, line), _)| *at == 0 || starts_key(line));
+    let mut starts: Vec<(usize, usize)> = rows.map(|((at, _), number)| (at, number)).collect();
     starts.push((text.len(), 0));
-    let mut whole = Parsed::default();
-    let mut nodes = Vec::new();
-    for pair in starts.windows(2) {
-        let (block, line) = (&text[pair[0].0..pair[1].0], pair[0].1);
-        match yaml::parse(block, line) {
+    let (mut whole, mut nodes) = (Parsed::default(), Vec::new());
+    for &[(start, line), (end, _)] in starts.array_windows() {
+        match yaml::parse(&text[start..end], line) {
             Ok(part) => {
-                nodes.extend(
-                    part.root.pairs().flat_map(|(key, value)| [key.clone(), value.clone()]),
-                );
+                nodes.extend(part.root.pairs().flat_map(|(key, value)| [key, value]).cloned());
                 whole.escaped.extend(part.escaped);
                 whole.nodes += part.nodes;
             }
             Err(ParseFailure::Limit(limit)) => return Err(limit),
             Err(ParseFailure::Syntax(_)) => {
-                nodes.extend(block.split_once(':').into_iter().flat_map(|(key, value)| {
-                    [
-                        Node::scalar(line, key.trim().trim_matches(['"', '\''])),
-                        Node::scalar(line, value.trim()),
-                    ]
-                }))
+                let Some((key, value)) = text[start..end].split_once(':') else { continue };
+                let pair = [key.trim().trim_matches(['"', '\'']), value.trim()];
+                nodes.extend(pair.map(|text| Node::scalar(line, text)));
             }
         }
         if whole.nodes > FRONTMATTER_NODES {
             return Err(yaml::too_many_nodes());
         }
     }
-    Ok(Parsed { root: Node::map(nodes), ..whole })
+    Ok(Parsed { root: Node::new(1, Value::Map(nodes)), ..whole })
 }

@@ -8,17 +8,13 @@ pub fn shell_on_load(text: &str) -> Vec<(usize, &str)> {
         let (before, after) = (&text[..at], &text[at + 1..]);
         let starts_word =
             before.chars().next_back().is_none_or(|c| c.is_whitespace() || c == super::BOM);
+        let fence = || ["```", "~~~"].into_iter().find(|fence| before.ends_with(fence));
         let command = match after.strip_prefix('`') {
             _ if at < from => continue,
             Some(rest) if starts_word => rest.split_once('`').map(|(command, _)| command),
-            _ => ["```", "~~~"]
-                .iter()
-                .find(|fence| before.ends_with(*fence))
-                .and_then(|fence| after.split(fence).next()),
+            _ => fence().and_then(|fence| after.split(fence).next()),
         };
-        if let Some(command) = command
-            && !command.trim().is_empty()
-        {
+        if let Some(command) = command.filter(|command| !command.trim().is_empty()) {
             from = at + command.len();
             commands.push((at, command));
         }

@@ -2,18 +2,19 @@
 
 use crate::files::{FRONTMATTER_BYTES, FRONTMATTER_DEPTH, FRONTMATTER_NODES};
 use crate::syntax::node::{Node, Value};
-use libyaml_safer::{EventData, Parser, ScalarStyle};
+use crate::text::{excerpt, pattern};
+use libyaml_safer::{Event, EventData, Parser, ScalarStyle};
 use regex::{Captures, Regex};
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
 use std::sync::LazyLock;
 
 pub const NO_BREAK_SPACE: &str = "a no-break space, U+00A0, stands for a space";
+const BARE_TAG: &str =
+    "its frontmatter has a YAML tag with no value, which skillvet cannot read here";
 
-static TAG_AND_COMMA: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"!<tag:yaml\.org,2002:[a-z]+>,?|![^ \t\r\n,]*,").expect("a valid pattern")
-});
+static TAG_AND_COMMA: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"!<tag:yaml\.org,2002:[a-z]+>,?|![^ \t\r\n,]*,"));
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SyntaxError {
@@ -44,6 +45,7 @@ struct Built {
     levels: usize,
 }
 
+#[derive(Default)]
 struct Open {
     is_map: bool,
     line: usize,
@@ -70,12 +72,7 @@ pub fn parse(yaml: &str, first_line: usize) -> Result<Parsed, ParseFailure> {
         match (builder.has_bare_tag, builder.has_spaced_comma) {
             (true, false) => return Ok(builder.parsed),
             // A value may have been altered, and with it a path that the digest has to cover.
-            (true, true) => {
-                return Err(ParseFailure::Limit(
-                    "its frontmatter has a YAML tag with no value, which skillvet cannot read here"
-                        .into(),
-                ));
-            }
+            (true, true) => return Err(ParseFailure::Limit(BARE_TAG.into())),
             (false, _) => {}
         }
     }
@@ -89,14 +86,8 @@ fn build(yaml: &str, first_line: usize) -> Result<Builder, ParseFailure> {
     parser.set_input(terminated.as_bytes());
     let mut builder = Builder::default();
     for event in parser {
-        let event = event
-            .map_err(|error| ParseFailure::Syntax(describe_error(&error, yaml, first_line)))?;
-        if let EventData::Scalar { tag, value, .. } = &event.data {
-            builder.has_bare_tag |= tag.is_some() && value.is_empty();
-            builder.has_spaced_comma |= value.contains(" ,");
-        }
-        let span = event.start_mark.index as usize..event.end_mark.index as usize;
-        builder.take(event.data, first_line + event.start_mark.line as usize, span)?;
+        let refuse = |error| ParseFailure::Syntax(describe_error(&error, yaml, first_line));
+        builder.take(event.map_err(refuse)?, first_line)?;
     }
     Ok(builder)
 }
@@ -135,19 +126,19 @@ struct Builder {
 }
 
 impl Builder {
-    fn take(
-        &mut self,
-        event: EventData,
-        line: usize,
-        span: Range<usize>,
-    ) -> Result<(), ParseFailure> {
+    fn take(&mut self, event: Event, first_line: usize) -> Result<(), ParseFailure> {
+        let line = first_line + event.start_mark.line as usize;
+        let span = event.start_mark.index as usize..event.end_mark.index as usize;
         let syntax =
             |message: &str| ParseFailure::Syntax(SyntaxError { line, message: message.into() });
-        match event {
+        let is_map = matches!(event.data, EventData::MappingStart { .. });
+        match event.data {
             EventData::DocumentStart { .. } if self.parsed.nodes > 0 => {
-                Err(syntax("a second document starts"))
+                return Err(syntax("a second document starts"));
             }
             EventData::Scalar { anchor, tag, value, style, .. } => {
+                self.has_bare_tag |= tag.is_some() && value.is_empty();
+                self.has_spaced_comma |= value.contains(" ,");
                 let plain = tag.map_or(style == ScalarStyle::Plain, |tag| !tag.ends_with(":str"));
                 let node = Node::new(line, Value::Scalar { text: value, plain }).at(span);
                 if style == ScalarStyle::DoubleQuoted {
@@ -155,26 +146,25 @@ impl Builder {
                 }
                 self.grow(1, 0)?;
                 self.finish(Built { node, nodes: 1, levels: 0 }, anchor);
-                Ok(())
             }
             EventData::Alias { anchor } => {
                 if self.open.iter().any(|open| open.anchor.as_ref() == Some(&anchor)) {
                     return Err(ParseFailure::Limit(too_many_nodes()));
                 }
                 let built =
-                    self.anchors.get(&anchor).cloned().ok_or_else(|| syntax("unknown alias"))?;
+                    self.anchors.get(&anchor).ok_or_else(|| syntax("unknown alias"))?.clone();
                 self.grow(built.nodes, built.levels)?;
                 self.finish(built, None);
-                Ok(())
             }
-            EventData::SequenceStart { anchor, .. } => self.begin(false, line, anchor),
-            EventData::MappingStart { anchor, .. } => self.begin(true, line, anchor),
-            EventData::SequenceEnd | EventData::MappingEnd => {
-                self.end();
-                Ok(())
+            EventData::SequenceStart { anchor, .. } | EventData::MappingStart { anchor, .. } => {
+                let nodes_before = self.parsed.nodes;
+                self.grow(1, 1)?;
+                self.open.push(Open { is_map, line, anchor, nodes_before, ..Open::default() });
             }
-            _ => Ok(()),
+            EventData::SequenceEnd | EventData::MappingEnd => self.end(),
+            _ => {}
         }
+        Ok(())
     }
 
     fn grow(&mut self, nodes: usize, levels: usize) -> Result<(), ParseFailure> {
@@ -190,35 +180,13 @@ impl Builder {
         Ok(())
     }
 
-    fn begin(
-        &mut self,
-        is_map: bool,
-        line: usize,
-        anchor: Option<String>,
-    ) -> Result<(), ParseFailure> {
-        let nodes_before = self.parsed.nodes;
-        self.grow(1, 1)?;
-        self.open.push(Open {
-            is_map,
-            line,
-            anchor,
-            children: Vec::new(),
-            nodes_before,
-            levels: 0,
-        });
-        Ok(())
-    }
-
     fn end(&mut self) {
         let Some(open) = self.open.pop() else { return };
-        let value =
-            if open.is_map { Value::Map(open.children) } else { Value::List(open.children) };
-        let node = Node::new(open.line, value);
-        let mut seen = HashSet::new();
-        if let Some((key, _)) =
-            node.pairs().find(|(key, _)| key.text().is_some_and(|k| !seen.insert(k)))
-        {
-            let name = crate::text::excerpt(key.text().unwrap_or_default());
+        let wrap = if open.is_map { Value::Map } else { Value::List };
+        let (node, mut seen) = (Node::new(open.line, wrap(open.children)), HashSet::new());
+        let repeated = node.pairs().find(|(key, _)| key.text().is_some_and(|k| !seen.insert(k)));
+        if let Some((key, _)) = repeated {
+            let name = excerpt(key.text().unwrap_or_default());
             let message = format!("the key `{name}` is repeated");
             self.parsed.repeated_key.get_or_insert(SyntaxError { line: key.line, message });
         }

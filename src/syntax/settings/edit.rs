@@ -22,9 +22,8 @@ pub struct FileEdits {
 }
 
 fn lookup<'a>(settings: &'a Value, key: &[impl AsRef<str>]) -> Option<&'a Value> {
-    key.iter()
-        .try_fold(settings, |value, part| value.get(part.as_ref()))
-        .filter(|value| !value.is_null())
+    let found = key.iter().try_fold(settings, |value, part| value.get(part.as_ref()));
+    found.filter(|value| !value.is_null())
 }
 
 impl Edit {
@@ -36,12 +35,8 @@ impl Edit {
 
     /// Adds, replaces or removes an item of a list.
     pub fn item(key: &[&str], before: Option<Value>, after: Option<Value>) -> Self {
-        Self {
-            key: key.iter().map(|&part| part.to_owned()).collect(),
-            in_list: true,
-            before,
-            after,
-        }
+        let key = key.iter().map(|&part| part.to_owned()).collect();
+        Self { key, in_list: true, before, after }
     }
 
     pub fn reversed(&self) -> Self {

@@ -25,10 +25,8 @@ const COMMENTS_ONLY: ParseOptions = ParseOptions {
 const LOOSEST: ParseOptions = ParseOptions { allow_trailing_commas: true, ..COMMENTS_ONLY };
 
 pub fn parse(text: &str, allow_trailing_commas: bool) -> Result<Value> {
-    Ok(jsonc_parser::parse_to_serde_value(
-        text,
-        &ParseOptions { allow_trailing_commas, ..COMMENTS_ONLY },
-    )?)
+    let options = ParseOptions { allow_trailing_commas, ..COMMENTS_ONLY };
+    Ok(jsonc_parser::parse_to_serde_value(text, &options)?)
 }
 
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
@@ -37,11 +35,8 @@ pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
         apply_below(&root.object_value_or_set(), &edit.key, edit)?;
         let tidy = root.to_string();
         // The library takes the comments beside a removed value along.
-        if count_comments(&tidy)? < count_comments(&text)? {
-            cut_out(&text, edit)
-        } else {
-            Ok(tidy)
-        }
+        let lost_a_comment = count_comments(&tidy)? < count_comments(&text)?;
+        if lost_a_comment { cut_out(&text, edit) } else { Ok(tidy) }
     })
 }
 
@@ -63,9 +58,8 @@ fn cut_out(text: &str, edit: &Edit) -> Result<String> {
     let ParseResult { value, tokens, .. } = scan(text)?;
     let find = || {
         let (name, parents) = edit.key.split_last()?;
-        let holder = parents
-            .iter()
-            .try_fold(value.as_ref()?.as_object()?, |object, name| object.get_object(name))?;
+        let top = value.as_ref()?.as_object()?;
+        let holder = parents.iter().try_fold(top, |object, name| object.get_object(name))?;
         if !edit.in_list {
             return Some(holder.get(name)?.range);
         }
@@ -81,10 +75,9 @@ fn cut_out(text: &str, edit: &Edit) -> Result<String> {
     let gone =
         if is_comma(end) { first..end + 1 } else { first - usize::from(is_comma(first - 1))..end };
     let mut kept = text.to_owned();
-    tokens[gone]
-        .iter()
-        .rev()
-        .for_each(|found| kept.replace_range(found.range.start..found.range.end, ""));
+    for found in tokens[gone].iter().rev() {
+        kept.replace_range(found.range.start..found.range.end, "");
+    }
     Ok(kept)
 }
 
@@ -95,11 +88,8 @@ fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
         apply_below(&object.object_value_or_create(name).with_context(misshapen)?, rest, edit)?;
     } else if edit.in_list {
         let list = object.array_value_or_create(name).with_context(misshapen)?;
-        let old = list
-            .elements()
-            .into_iter()
-            .rfind(|item| edit.before.is_some() && item.to_serde_value() == edit.before);
-        if let Some(item) = old {
+        let mut old = list.elements().into_iter().filter(|_| edit.before.is_some());
+        if let Some(item) = old.rfind(|item| item.to_serde_value() == edit.before) {
             item.remove();
         }
         if let Some(item) = &edit.after {
@@ -115,10 +105,9 @@ fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
     }
     // What only held the removed value goes too, unless it holds a comment.
     let is_bare = |text: String| text.chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
-    let emptied = object
-        .get(name)
-        .filter(|property| property.value().is_some_and(|value| is_bare(value.to_string())));
-    if let Some(property) = emptied {
+    if let Some(property) = object.get(name)
+        && property.value().is_some_and(|value| is_bare(value.to_string()))
+    {
         property.remove();
     }
     Ok(())

@@ -6,10 +6,9 @@ mod toml;
 
 pub use edit::{Edit, FileEdits};
 
-use super::config::slips;
+use super::BOM;
+use super::config::{size, slips};
 use crate::files::{SETTINGS_BYTES, Tree};
-use crate::syntax::BOM;
-use crate::syntax::config::size;
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use std::path::Path;
@@ -47,13 +46,9 @@ fn parse_text(text: &str, syntax: Syntax) -> Result<Value> {
     }
     let value = match syntax {
         Syntax::Json | Syntax::Ledger => serde_json::from_str(text)?,
-        Syntax::JsonWithComments | Syntax::LooseJson if text.trim().is_empty() => {
-            return Ok(Value::Null);
-        }
-        Syntax::JsonWithComments | Syntax::LooseJson => {
-            json::parse(text, syntax == Syntax::LooseJson)?
-        }
         Syntax::Toml => toml::parse(text)?,
+        _ if text.trim().is_empty() => return Ok(Value::Null),
+        _ => json::parse(text, syntax == Syntax::LooseJson)?,
     };
     ensure!(value.is_object(), "it does not hold a JSON object");
     Ok(value)
@@ -63,15 +58,12 @@ fn parse_text(text: &str, syntax: Syntax) -> Result<Value> {
 pub fn rewrite(text: Option<&str>, syntax: Syntax, edits: &[Edit]) -> Result<String> {
     let settings = parse(text, syntax)?;
     edits.iter().try_for_each(|edit| edit.check(&settings))?;
-    let text = text.unwrap_or_default();
-    let rewritten =
-        if syntax == Syntax::Toml { toml::apply(text, edits)? } else { json::apply(text, edits)? };
+    let apply = if syntax == Syntax::Toml { toml::apply } else { json::apply };
+    let rewritten = apply(text.unwrap_or_default(), edits)?;
     // A repeated key would make the edit land where the host does not look.
     let settings = parse(Some(&rewritten), syntax)?;
-    ensure!(
-        edits.iter().all(|edit| edit.reversed().check(&settings).is_ok()),
-        "a key in it is repeated"
-    );
+    let has_landed = |edit: &Edit| edit.reversed().check(&settings).is_ok();
+    ensure!(edits.iter().all(has_landed), "a key in it is repeated");
     Ok(rewritten)
 }
 

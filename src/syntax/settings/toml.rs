@@ -2,19 +2,13 @@
 
 use super::Edit;
 use crate::syntax::BOM;
-use anyhow::{Context, Result, anyhow, bail};
+use crate::syntax::config::toml_document;
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, TableLike};
-
-fn document(text: &str) -> Result<DocumentMut> {
-    text.parse().map_err(|error: toml_edit::TomlError| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        anyhow!("{} at line {}", error.message().trim(), before.matches('\n').count() + 1)
-    })
-}
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Table, TableLike, Value as Toml};
 
 pub fn parse(text: &str) -> Result<Value> {
-    Ok(table_to_json(document(text)?.as_table()))
+    Ok(table_to_json(toml_document(text)?.as_table()))
 }
 
 fn table_to_json(table: &dyn TableLike) -> Value {
@@ -27,8 +21,7 @@ fn table_to_json(table: &dyn TableLike) -> Value {
     table.iter().map(|(key, item)| (key, item_to_json(item))).collect()
 }
 
-fn to_json(value: &toml_edit::Value) -> Value {
-    use toml_edit::Value as Toml;
+fn to_json(value: &Toml) -> Value {
     match value {
         Toml::String(text) => text.value().as_str().into(),
         Toml::Integer(number) => (*number.value()).into(),
@@ -41,7 +34,7 @@ fn to_json(value: &toml_edit::Value) -> Value {
 }
 
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
-    let mut document = document(text)?;
+    let mut document = toml_document(text)?.into_mut();
     for edit in edits {
         apply_below(document.as_table_mut(), false, &edit.key, edit)?;
     }
@@ -57,32 +50,19 @@ pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
 }
 
 /// An inline table can hold only inline values.
-fn apply_below(
-    table: &mut dyn TableLike,
-    is_inline: bool,
-    key: &[String],
-    edit: &Edit,
-) -> Result<()> {
+fn apply_below(table: &mut dyn TableLike, inline: bool, key: &[String], edit: &Edit) -> Result<()> {
     let (name, rest) = key.split_first().context("an edit has no key")?;
     if !rest.is_empty() {
         let mut implicit = Table::new();
         implicit.set_implicit(true);
-        let empty = if is_inline {
-            toml_edit::value(toml_edit::InlineTable::new())
-        } else {
-            Item::Table(implicit)
-        };
+        let empty = if inline { InlineTable::new().into() } else { Item::Table(implicit) };
         let child = table.entry(name).or_insert(empty);
-        let is_inline = child.is_inline_table();
+        let inline = child.is_inline_table();
         let child =
             child.as_table_like_mut().with_context(|| format!("`{name}` is not a table"))?;
-        apply_below(child, is_inline, rest, edit)?;
+        apply_below(child, inline, rest, edit)?;
     } else if edit.in_list {
-        let empty = if is_inline {
-            toml_edit::value(toml_edit::Array::new())
-        } else {
-            Item::ArrayOfTables(ArrayOfTables::new())
-        };
+        let empty = if inline { Array::new().into() } else { ArrayOfTables::new().into() };
         edit_list(table.entry(name).or_insert(empty), edit)?;
     } else {
         set(table, name, edit.after.as_ref())?;
@@ -90,7 +70,7 @@ fn apply_below(
     let is_bare = |item: &Item| match item {
         Item::Table(table) => table.is_empty() && !format!("{:?}", table.decor()).contains('#'),
         Item::ArrayOfTables(tables) => tables.is_empty(),
-        _ => is_inline && item.as_array().is_some_and(toml_edit::Array::is_empty),
+        _ => inline && item.as_array().is_some_and(Array::is_empty),
     };
     if table.get(name).is_some_and(is_bare) {
         table.remove(name);
@@ -99,7 +79,7 @@ fn apply_below(
 }
 
 fn set(table: &mut dyn TableLike, name: &str, value: Option<&Value>) -> Result<()> {
-    let mut new: toml_edit::Value = match value {
+    let mut new: Toml = match value {
         Some(Value::Bool(flag)) => (*flag).into(),
         Some(Value::String(text)) => text.as_str().into(),
         Some(other) => bail!("{other} cannot be written to TOML"),
@@ -123,19 +103,15 @@ fn edit_list(list: &mut Item, edit: &Edit) -> Result<()> {
     let is_old = |index: &usize| {
         list.get(index).and_then(Item::as_table_like).map(table_to_json) == edit.before
     };
-    let length = list
-        .as_array_of_tables()
-        .map(ArrayOfTables::len)
-        .or(list.as_array().map(toml_edit::Array::len));
+    let length = list.as_array_of_tables().map(ArrayOfTables::len);
+    let length = length.or(list.as_array().map(Array::len));
     let length = length.context("a list in it has an unexpected type")?;
     let old = (0..length).rfind(is_old).filter(|_| edit.before.is_some());
     match (&mut *list, old, &edit.after) {
         (Item::ArrayOfTables(tables), Some(index), None) => _ = tables.remove(index),
         (Item::ArrayOfTables(tables), None, Some(_)) => tables.push(Table::new()),
-        (Item::Value(toml_edit::Value::Array(items)), Some(index), None) => _ = items.remove(index),
-        (Item::Value(toml_edit::Value::Array(items)), None, Some(_)) => {
-            items.push(toml_edit::InlineTable::new())
-        }
+        (Item::Value(Toml::Array(items)), Some(index), None) => _ = items.remove(index),
+        (Item::Value(Toml::Array(items)), None, Some(_)) => items.push(InlineTable::new()),
         _ => {}
     }
     for (name, value) in edit.after.iter().filter_map(Value::as_object).flatten() {
