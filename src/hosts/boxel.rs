@@ -5,7 +5,8 @@ use crate::content::KIND_FIX;
 use crate::content::findings::boxel::{has_kind, misplaced_kind};
 use crate::files::{file_names, paths};
 use crate::git::RootRules;
-use crate::syntax::{BOM, Doc, ParseFailure, looks_utf16};
+use crate::syntax::frontmatter::{is_padded_fence, lines};
+use crate::syntax::{BOM, Doc, Node, ParseFailure, looks_utf16};
 use bstr::ByteSlice;
 use rayon::prelude::*;
 use std::io;
@@ -22,49 +23,37 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let repo = if marked.is_some() { scan.search_all(root).into() } else { scan.project() };
     let root_depth = root.iter().count();
     let is_reached = |path: &Path| !path.iter().skip(root_depth).any(|part| part == "node_modules");
-    let files: Vec<FoundFile> = (repo.markdown.par_iter())
+    let in_use = marked.is_some();
+    let mut files: Vec<FoundFile> = (repo.markdown.par_iter())
         .filter(|(path, is_link)| {
-            !is_link && is_reached(path) && is_meant_as_skill(scan, path, marked.is_some())
+            !is_link && is_reached(path) && is_meant_as_skill(scan, path, in_use)
         })
         .map(|(path, _)| FoundFile::at(&scan.tree, path.clone(), false))
         .collect();
-    let rules = (!files.is_empty())
-        .then(|| scan.supporting_text(&root.join(".gitignore"), Some(root)))
-        .flatten();
+    let rules =
+        files.first().and_then(|_| scan.supporting_text(&root.join(".gitignore"), Some(root)));
     let ignored = RootRules::new(root, &rules.unwrap_or_default());
     // A workspace further down loads its skills whatever the outer one ignores.
     let is_ignored = |found: &FoundFile| {
-        ignored.exclude(&found.path)
-            && !found
-                .path
-                .ancestors()
-                .take_while(|folder| *folder != root)
-                .any(|folder| is_workspace_root(scan, folder))
+        let mut between = found.path.ancestors().take_while(|folder| *folder != root);
+        ignored.exclude(&found.path) && !between.any(|folder| is_workspace_root(scan, folder))
     };
     // An ignored SKILL.md is listed with the other skills that nobody loads.
-    let files: Vec<FoundFile> = files
-        .into_iter()
-        .filter(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)))
-        .collect();
-    let verdicts = scan.judge_files(
-        Some(ID),
-        Source::project(env, root, root.to_owned()),
-        &files,
-        &|verdict, found, doc| {
-            if is_ignored(found) {
-                verdict.refuse("Boxel skips what the workspace's .gitignore names");
-            }
-            judge(verdict, found, doc);
-            if marked.is_none() {
-                verdict.is_left_out = repo.leaves_out(paths::parent(&found.path));
-                verdict.caveats.push(
-                    "No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet."
-                        .into(),
-                );
-            }
-        },
-    );
-    HostAnswer { verdicts, in_use: marked.is_some(), ..HostAnswer::default() }
+    files.retain(|found| !(is_ignored(found) && file_names::owns_folder(&found.path)));
+    let source = Source::project(env, root, root.to_owned());
+    let verdicts = scan.judge_files(Some(ID), source, &files, &|verdict, found, doc| {
+        if is_ignored(found) {
+            verdict.refuse("Boxel skips what the workspace's .gitignore names");
+        }
+        judge(verdict, found, doc);
+        if !in_use {
+            verdict.is_left_out = repo.leaves_out(paths::parent(&found.path));
+            verdict.caveat(
+                "No realm.json or .boxel-sync.json marks this folder as a Boxel workspace yet.",
+            );
+        }
+    });
+    HostAnswer { in_use, ..verdicts.into() }
 }
 
 fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
@@ -75,11 +64,8 @@ fn is_workspace_root(scan: &Scan, folder: &Path) -> bool {
 fn is_meant_as_skill(scan: &Scan, path: &Path, in_workspace: bool) -> bool {
     let start = || scan.tree.read_start(path, 4096);
     // The other hosts read every `SKILL.md` whole, so a look at its start would save nothing.
-    let whole = match file_names::is_skill_path(path) {
-        true => Some(scan.doc(path)).filter(|doc| doc.unreadable.is_none()),
-        false => None,
-    };
-    let doc = match whole {
+    let whole = file_names::is_skill_path(path).then(|| scan.doc(path));
+    let doc = match whole.filter(|doc| doc.unreadable.is_none()) {
         Some(doc) if in_workspace && doc.is_utf16 => return true,
         Some(doc) => doc,
         None => match start() {
@@ -115,29 +101,19 @@ fn might_concern_boxel(start: &[u8], in_workspace: bool) -> bool {
     let Some(text) = start.trim_start_matches(BOM).trim_start().strip_prefix("---") else {
         return false;
     };
-    let is_closing = |(_, line): &(usize, &str)| {
-        line.ends_with('\n') && crate::syntax::frontmatter::is_padded_fence(line)
-    };
-    let closing = crate::syntax::frontmatter::lines(text).find(is_closing);
+    let closing = lines(text).find(|(_, line)| line.ends_with('\n') && is_padded_fence(line));
     // An escape can spell any key.
-    in_workspace
-        || closing.is_none_or(|(end, _)| {
-            ["boxel", "kind", "\\"].iter().any(|clue| text[..end].contains(clue))
-        })
+    let has_a_clue =
+        |header: &str| ["boxel", "kind", "\\"].iter().any(|clue| header.contains(clue));
+    in_workspace || closing.is_none_or(|(end, _)| has_a_clue(&text[..end]))
 }
 
 fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     let header = &doc.header;
-    let named = header
-        .fields
-        .get("name")
-        .and_then(|name| name.string())
-        .map(str::trim)
-        .filter(|name| !name.is_empty());
-    verdict.name = named.map_or_else(
-        || file_names::strip_suffix(&paths::name_of(&found.path)).0.to_owned(),
-        str::to_owned,
-    );
+    let file_name = paths::name_of(&found.path);
+    let named = header.fields.get("name").and_then(Node::string).map(str::trim);
+    let named = named.filter(|name| !name.is_empty());
+    verdict.name = named.unwrap_or(file_names::strip_suffix(&file_name).0).to_owned();
     if header.yaml.is_none() || header.after_blank_line {
         verdict.refuse(doc.why_headerless());
     } else if let Some(error) = header.first_error() {

@@ -1,6 +1,6 @@
 //! What a command line says about which host will start, and in which folders.
 
-use super::{ALL, Host, LaunchFlag, Scan, chroxy};
+use super::{ALL, Host, LaunchFlag, Scan, by_id, chroxy};
 use crate::files::platform::fold_case;
 use crate::files::{Env, Tree, path_text, paths, text_path};
 use anyhow::{Context, Result};
@@ -30,27 +30,21 @@ fn agent_called(word: &OsString) -> Option<&'static Host> {
 
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
 fn agent_packaged_as(word: &OsString) -> Option<&'static Host> {
-    agent_called(word)
-        .or(super::by_id(crate::files::paths::name_of(Path::new(word)).split('-').next()?))
+    agent_called(word).or(by_id(paths::name_of(Path::new(word)).split('-').next()?))
 }
 
 /// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.
 fn wrapped_flags(command: &[OsString], forced_host: Option<&str>) -> Vec<Flag> {
-    let named =
-        command.iter().filter_map(agent_packaged_as).chain(forced_host.and_then(super::by_id));
-    // A short flag means something else to every program.
+    let named = command.iter().filter_map(agent_packaged_as).chain(forced_host.and_then(by_id));
     let is_about_a_folder = |kind| {
-        matches!(
-            kind,
-            LaunchFlag::Moves | LaunchFlag::Adds | LaunchFlag::Creates | LaunchFlag::Plugin
-        )
+        use LaunchFlag::{Adds, Creates, Moves, Plugin};
+        matches!(kind, Moves | Adds | Creates | Plugin)
     };
-    let long = ALL.iter().flat_map(|host| host.launch_flags).filter(|(flag, kind)| {
-        flag.starts_with("--")
-            && *flag != "--dir"
-            && *flag != "--workspace"
-            && is_about_a_folder(*kind)
-    });
+    // A short flag means something else to every program.
+    let is_telling =
+        |flag: &str| flag.starts_with("--") && !matches!(flag, "--dir" | "--workspace");
+    let all = ALL.iter().flat_map(|host| host.launch_flags);
+    let long = all.filter(|(flag, kind)| is_telling(flag) && is_about_a_folder(*kind));
     let is_env = command.iter().any(|word| Path::new(word).ends_with("env"));
     let of_wrapper =
         ["--chdir"].into_iter().chain(is_env.then_some("-C")).map(|flag| (flag, LaunchFlag::Moves));
@@ -101,21 +95,13 @@ fn pass_env<'a>(env: &mut Env, mut command: &'a [OsString]) -> Result<&'a [OsStr
 }
 
 /// Behind a wrapper such as `npx`, all hosts count, and so does the folder it starts in.
-pub fn read(
-    tree: Tree,
-    env: &Env,
-    whole: &[OsString],
-    forced_host: Option<&str>,
-) -> Result<Launch> {
+pub fn read(tree: Tree, env: &Env, whole: &[OsString], host: Option<&str>) -> Result<Launch> {
     let mut env = env.clone();
     let command = pass_env(&mut env, whole)?;
     let agent = command.first().and_then(agent_called);
-    let flags = agent
-        .map_or_else(|| wrapped_flags(command, forced_host), |host| host.launch_flags.to_vec());
-    let mut launch = Launch {
-        host: whole.first().and_then(agent_called).map(|host| host.id),
-        ..Launch::default()
-    };
+    let flags = agent.map_or_else(|| wrapped_flags(command, host), |own| own.launch_flags.to_vec());
+    let started = whole.first().and_then(agent_called);
+    let mut launch = Launch { host: started.map(|host| host.id), ..Launch::default() };
     let start = env.cwd.clone();
     let is_a_folder = |word: &String| tree.is_folder(&start.join(text_path(word)));
     let (mut moved, mut added, mut plugins, mut config) =
@@ -145,25 +131,20 @@ pub fn read(
             }
             LaunchFlag::Adds => {
                 let first = value().unwrap_or_default();
-                added.extend(if is_a_folder(&first) {
-                    vec![first]
-                } else {
-                    first.split(',').map(str::to_owned).collect()
-                });
-                added.extend(
-                    std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')))
-                        .filter(is_a_folder),
-                );
+                match is_a_folder(&first) {
+                    true => added.push(first),
+                    false => added.extend(first.split(',').map(str::to_owned)),
+                }
+                let more = std::iter::from_fn(|| words.next_if(|word| !word.starts_with('-')));
+                added.extend(more.filter(is_a_folder));
             }
             LaunchFlag::Operand => {}
         }
     }
     let mut folders: Vec<PathBuf> = moved.iter().map(|folder| text_path(folder)).collect();
-    if folders.is_empty() {
-        let scan = Scan::new(&env, tree, None);
-        if command.iter().filter_map(agent_called).any(|host| host.id == chroxy::ID) {
-            folders.extend(chroxy::configured_folder(&scan, config.as_deref()));
-        }
+    let starts_chroxy = command.iter().filter_map(agent_called).any(|host| host.id == chroxy::ID);
+    if folders.is_empty() && starts_chroxy {
+        folders.extend(chroxy::configured_folder(&Scan::new(&env, tree, None), config.as_deref()));
     }
     if folders.is_empty() || agent.is_none() {
         folders.push(".".into());

@@ -7,7 +7,6 @@ use crate::syntax::{Header, Syntax};
 use crate::text::{excerpt, mask};
 use serde::Serialize;
 use serde_json::Value;
-use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct OriginClaim {
@@ -22,15 +21,11 @@ pub struct OriginClaim {
 
 impl OriginClaim {
     pub fn sentence(&self) -> String {
-        let reference =
-            self.reference.as_ref().map_or(String::new(), |name| format!(" at {}", excerpt(name)));
-        let detail =
-            self.detail.as_ref().map_or(String::new(), |detail| format!(" ({})", excerpt(detail)));
-        format!(
-            "Claims to come from {}{reference}{detail}; an unverified claim in {}.",
-            excerpt(&self.source),
-            self.claimed_by
-        )
+        let reference = self.reference.as_ref().map(|name| format!(" at {}", excerpt(name)));
+        let detail = self.detail.as_ref().map(|detail| format!(" ({})", excerpt(detail)));
+        let origin =
+            excerpt(&self.source) + &reference.unwrap_or_default() + &detail.unwrap_or_default();
+        format!("Claims to come from {origin}; an unverified claim in {}.", self.claimed_by)
     }
 }
 
@@ -41,26 +36,23 @@ impl InstallerLocks {
     /// No host reads them, so a broken one is only worth a note.
     pub fn read(scan: &Scan) -> Self {
         let env = scan.env;
-        let mut files: Vec<(Scope, PathBuf)> = env
-            .up_to_root()
-            .map(|owner| (Scope::Project, owner.join("skills-lock.json")))
-            .collect();
-        files.extend(
-            env.var("XDG_STATE_HOME")
-                .map(|state| (Scope::User, env.cwd.join(state).join("skills/.skill-lock.json"))),
-        );
-        files.push((Scope::User, env.home.join(".agents/.skill-lock.json")));
-        let read = |(scope, file): (Scope, PathBuf)| {
-            let lock = scan.try_settings(&file, Syntax::Json).unwrap_or_else(|cause| {
-                scan.note(
-                    &file,
-                    format!("Could not be read, so its claims are not shown: {cause}."),
-                );
-                Value::Null
-            });
-            (scope, env.short(&file), lock)
-        };
-        Self(files.into_iter().map(read).filter(|(.., lock)| !lock.is_null()).collect())
+        let projects =
+            env.up_to_root().map(|owner| (Scope::Project, owner.join("skills-lock.json")));
+        let state = env.var("XDG_STATE_HOME").map(|state| env.cwd.join(state).join("skills"));
+        let users = state.into_iter().chain([env.home.join(".agents")]);
+        let users = users.map(|folder| (Scope::User, folder.join(".skill-lock.json")));
+        let mut locks = Vec::new();
+        for (scope, file) in projects.chain(users) {
+            match scan.try_settings(&file, Syntax::Json) {
+                Ok(Value::Null) => {}
+                Ok(lock) => locks.push((scope, env.short(&file), lock)),
+                Err(cause) => {
+                    let note = format!("Could not be read, so its claims are not shown: {cause}.");
+                    scan.note(&file, note);
+                }
+            }
+        }
+        Self(locks)
     }
 
     pub fn claims(&self, verdict: &Verdict, header: &Header) -> Vec<OriginClaim> {
@@ -86,11 +78,11 @@ impl InstallerLocks {
 fn from_frontmatter(header: &Header) -> Option<OriginClaim> {
     let metadata = header.fields.get("metadata")?;
     let field = |key: &str| metadata.text_of(key).map(str::to_owned);
-    let (reference, detail) = (field("github-ref"), field("github-tree-sha"));
+
     Some(OriginClaim {
         source: mask(&field("github-repo")?).into(),
-        reference,
-        detail,
+        reference: field("github-ref"),
+        detail: field("github-tree-sha"),
         claimed_by: "its frontmatter".into(),
     })
 }

@@ -56,13 +56,11 @@ impl Config {
 
     /// Whether a skill's `providers` list includes this provider.
     pub fn is_among(&self, providers: &[String]) -> bool {
-        let family_of =
+        let is_family =
             |family: &str, member: &str| family == "claude" && member.starts_with("claude-");
-        let matches = |named: &String| {
-            *named == self.provider
-                || family_of(named, &self.provider)
-                || family_of(&self.provider, named)
-        };
+        let own = &self.provider;
+        let matches =
+            |named: &String| named == own || is_family(named, own) || is_family(own, named);
         providers.is_empty() || providers.iter().any(matches)
     }
 

@@ -21,22 +21,13 @@ const CONTAINER: Keys = &[
     ("build.* *", Inert),
 ];
 
+#[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
-    FileRule::settings(
-        PRESET,
-        Format::Json(&[("preamble seed", Loads), ("enabled", Inert)]),
-        Reach::Upwards,
-    ),
-    FileRule::settings(".claude/settings.json", Format::Plain, Reach::Start).with_status(
-        Status::Active,
-        "Chroxy itself runs its `statusLine` command, for any provider and with no question.",
-    ),
-    FileRule::settings(
-        ".devcontainer/devcontainer.json .devcontainer.json",
-        Format::Json(CONTAINER),
-        Reach::Start,
-    )
-    .with_status(Status::Manual, "Chroxy reads it only when you ask for a container."),
+    FileRule::json(PRESET, &[("preamble seed", Loads), ("enabled", Inert)], Reach::Upwards),
+    FileRule::settings(".claude/settings.json", Format::Plain, Reach::Start)
+        .active("Chroxy itself runs its `statusLine` command, for any provider and with no question."),
+    FileRule::json(".devcontainer/devcontainer.json .devcontainer.json", CONTAINER, Reach::Start)
+        .manual("Chroxy reads it only when you ask for a container."),
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
@@ -48,15 +39,12 @@ pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
         if Some(&verdict.file) != nearest.as_ref() {
             verdict.demote(Status::Shadowed, "Chroxy reads only the nearest session.json.");
         } else if approved["presets"].get(&*verdict.file.to_string_lossy()).is_none() {
-            verdict.demote(
-                Status::Untrusted,
-                "Its preamble joins the system prompt once you approve it in Chroxy.",
-            );
+            let reason = "Its preamble joins the system prompt once you approve it in Chroxy.";
+            verdict.demote(Status::Untrusted, reason);
         } else {
-            verdict.demote(
-                Status::Active,
-                "It may load: Chroxy has an approval for it, and asks again if it has changed.",
-            );
+            let reason =
+                "It may load: Chroxy has an approval for it, and asks again if it has changed.";
+            verdict.demote(Status::Active, reason);
         }
     }
 }

@@ -3,16 +3,8 @@
 use crate::syntax::SyntaxError;
 use crate::syntax::frontmatter::between;
 
-const KNOWN_KEYS: [&str; 8] = [
-    "name",
-    "description",
-    "allowed-tools",
-    "providers",
-    "activation",
-    "injection",
-    "priority",
-    "version",
-];
+const KNOWN_KEYS: &str =
+    "name description allowed-tools providers activation injection priority version";
 
 #[derive(Debug, Default, PartialEq)]
 pub struct ChroxyHeader {
@@ -65,22 +57,18 @@ fn fields(text: &str) -> Result<ChroxyHeader, SyntaxError> {
         let error = |message: &str| SyntaxError { line: number, message: message.into() };
         let (key, value) =
             key_and_value(line).ok_or_else(|| error("write one unindented `key: value` a line"))?;
-        if !KNOWN_KEYS.contains(&key) {
+        if !KNOWN_KEYS.split(' ').any(|known| known == key) {
             continue;
         }
-        let value = match trim(without_comment(value)) {
-            "" => Value::List(
-                std::iter::from_fn(|| {
-                    list_item(lines.next_if(|(line, _)| list_item(line).is_some())?.0)
-                })
-                .collect(),
-            ),
-            value => match value.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')) {
-                Some(items) => Value::List(
-                    items.split(',').map(unquote).filter(|item| !item.is_empty()).collect(),
-                ),
-                None => Value::Text(unquote(value)),
-            },
+        let value = trim(without_comment(value));
+        let value = if value.is_empty() {
+            let next_item = || list_item(lines.next_if(|(line, _)| list_item(line).is_some())?.0);
+            Value::List(std::iter::from_fn(next_item).collect())
+        } else if let Some(items) = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'))
+        {
+            Value::List(items.split(',').map(unquote).filter(|item| !item.is_empty()).collect())
+        } else {
+            Value::Text(unquote(value))
         };
         let text = if let Value::Text(text) = value { Some(text) } else { None };
         let word = text.map(|text| trim(text).to_lowercase());
@@ -135,10 +123,8 @@ fn without_comment(value: &str) -> &str {
 
 fn unquote(value: &str) -> &str {
     let value = trim(value);
-    ['"', '\'']
-        .into_iter()
-        .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
-        .unwrap_or(value)
+    let inside = |quote| value.strip_prefix(quote)?.strip_suffix(quote);
+    inside('"').or(inside('\'')).unwrap_or(value)
 }
 
 /// JavaScript's `Number`, for finite results.

@@ -29,12 +29,9 @@ fn path(env: &Env) -> PathBuf {
 fn key_of(verdict: &Verdict) -> String {
     let is_itself_renamed = verdict.off == Some(Off::Renamed)
         && (verdict.entry == verdict.file || verdict.leads_to_renamed_file);
-    let file = if is_itself_renamed {
-        file_names::with_name(&verdict.file, file_names::enabled)
-    } else {
-        verdict.file.clone()
-    };
-    file.to_string_lossy().into_owned()
+    let enabled =
+        is_itself_renamed.then(|| file_names::with_name(&verdict.file, file_names::enabled));
+    enabled.as_ref().unwrap_or(&verdict.file).to_string_lossy().into_owned()
 }
 
 /// Chroxy hashes the decoded body, so frontmatter can change unnoticed.
@@ -80,12 +77,8 @@ impl Ledger {
 
     pub fn record(&self, verdict: &Verdict) -> Option<&Value> {
         let (records, key) = (self.0["skills"].as_object()?, fold_case(key_of(verdict)));
-        let in_other_case = || {
-            records
-                .iter()
-                .find(|(other, _)| IGNORES_CASE && fold_case(other.to_string()) == key)
-                .map(|(_, v)| v)
-        };
+        let is_it = |other: &String| IGNORES_CASE && fold_case(other.clone()) == key;
+        let in_other_case = || Some(records.iter().find(|(other, _)| is_it(other))?.1);
         records.get(&key).or_else(in_other_case).filter(|record| is_record(record))
     }
 
@@ -98,18 +91,13 @@ impl Ledger {
     }
 
     fn grant(&self, kind: &str, key: &str, grant: Value) -> Option<Edit> {
-        if self.has_grant(kind, key) {
-            return None;
-        }
-        Edit::set(&self.0, &[GRANTS, kind, key], Some(grant))
+        Edit::set(&self.0, &[GRANTS, kind, key], Some(grant)).filter(|_| !self.has_grant(kind, key))
     }
 
     fn accept(&self, verdict: &Verdict, bytes: &[u8], now: &str) -> Option<Edit> {
         let hash = hash_of(bytes);
-        let mut record = self
-            .record(verdict)
-            .cloned()
-            .unwrap_or_else(|| json!({"sha256": "", "firstSeen": now}));
+        let blank = || json!({"sha256": "", "firstSeen": now});
+        let mut record = self.record(verdict).cloned().unwrap_or_else(blank);
         if record["sha256"] == hash {
             return None;
         }
@@ -121,41 +109,36 @@ impl Ledger {
 pub fn edits_for(scan: &Scan, decision: &Decision, now: &str) -> Result<Option<FileEdits>> {
     let file = path(scan.env);
     let open = || {
-        settings::read(&scan.tree, &file, Syntax::Ledger)
-            .and_then(Ledger::upgrade)
-            .with_context(|| settings::left_alone(&file))
+        let stored = settings::read(&scan.tree, &file, Syntax::Ledger);
+        stored.and_then(Ledger::upgrade).with_context(|| settings::left_alone(&file))
     };
-    let edits = match decision {
-        Decision::ApproveAuthor(author) => open()?
-            .grant("by-author", author, json!({"grantedAt": now, "grantedBy": "user"}))
-            .into_iter()
-            .collect(),
+    let mut edits = Vec::new();
+    match decision {
+        Decision::ApproveAuthor(author) => {
+            let grant = json!({"grantedAt": now, "grantedBy": "user"});
+            edits.extend(open()?.grant("by-author", author, grant));
+        }
         Decision::Approve(skills) if !skills.is_empty() => {
             let ledger = open()?;
-            let grant = |verdict: &Verdict| {
-                verdict.author.as_ref().and(ledger.grant(
-                    "by-path",
-                    &key_of(verdict),
-                    json!({"grantedAt": now}),
-                ))
-            };
-            skills
-                .iter()
-                .flat_map(|(verdict, bytes)| [ledger.accept(verdict, bytes, now), grant(verdict)])
-                .flatten()
-                .collect()
+            for (skill, bytes) in skills {
+                edits.extend(ledger.accept(skill, bytes, now));
+                if skill.author.is_some() {
+                    edits.extend(ledger.grant(
+                        "by-path",
+                        &key_of(skill),
+                        json!({"grantedAt": now}),
+                    ));
+                }
+            }
         }
-        Decision::Reject(skills) if skills.iter().any(|verdict| verdict.author.is_some()) => {
-            let ledger = open()?;
-            skills
-                .iter()
-                .filter_map(|verdict| {
-                    Edit::set(&ledger.0, &[GRANTS, "by-path", &key_of(verdict)], None)
-                })
-                .collect()
+        Decision::Reject(skills) if skills.iter().any(|skill| skill.author.is_some()) => {
+            let Ledger(ledger) = open()?;
+            for skill in skills {
+                edits.extend(Edit::set(&ledger, &[GRANTS, "by-path", &key_of(skill)], None));
+            }
         }
         _ => return Ok(None),
-    };
+    }
     Ok(Some(FileEdits { file, edits }))
 }
 
@@ -165,11 +148,9 @@ pub fn rewrite(text: Option<&str>, edits: &[Edit]) -> Result<String> {
     for edit in edits {
         // Chroxy touches `lastVerified` by itself, which must not stand in the way of an undo.
         let current = edit.key.iter().fold(&ledger, |value, key| &value[key]);
-        if !edit
-            .before
-            .as_ref()
-            .is_some_and(|before| is_record(before) && before["sha256"] == current["sha256"])
-        {
+        let has_the_hash =
+            |record: &Value| is_record(record) && record["sha256"] == current["sha256"];
+        if !edit.before.as_ref().is_some_and(has_the_hash) {
             edit.check(&ledger)?;
         }
         let (name, parents) = edit.key.split_last().context("an edit has no key")?;

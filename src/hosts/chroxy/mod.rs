@@ -48,17 +48,15 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let global = config::folder(env).join("skills");
     let overlay = overlay(scan, &global);
     let mut skills = tier::load(scan, Source::user(env, global), &config, &ledger);
-    skills.extend(
-        overlay.into_iter().flat_map(|overlay| tier::load(scan, overlay, &config, &ledger)),
-    );
+    if let Some(overlay) = overlay {
+        skills.extend(tier::load(scan, overlay, &config, &ledger));
+    }
     let mut merged = merge(env, &mut skills);
     apply_allowlist(&mut skills, &merged, &config);
-    merged.sort_by(|&a, &b| {
-        skills[b]
-            .priority()
-            .total_cmp(&skills[a].priority())
-            .then_with(|| by_name(&skills[a], &skills[b]))
-    });
+    let by_rank = |a: &ChroxySkill, b: &ChroxySkill| {
+        b.priority().total_cmp(&a.priority()).then_with(|| by_name(a, b))
+    };
+    merged.sort_by(|&a, &b| by_rank(&skills[a], &skills[b]));
     apply_total_cap(&mut skills, &merged, &config);
     let mut kept: Vec<&ChroxySkill> =
         merged.iter().map(|&index| &skills[index]).filter(|skill| skill.is_kept()).collect();
@@ -67,14 +65,14 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let listing = output::listing(&kept, &ledger);
     let mut unchecked = Vec::new();
     for skill in skills.iter_mut().filter(|skill| skill.loads_anyway) {
-        skill.verdict.caveats.push(LOADS_ANYWAY.into());
+        skill.verdict.caveat(LOADS_ANYWAY);
         unchecked.push(skill.verdict.name.clone());
     }
     if !unchecked.is_empty() {
-        prompt.caveats.push(format!(
-            "Left out as documented, though Chroxy 0.11 loads them anyway: {}.",
-            some_of(&unchecked, 5)
-        ));
+        let names = some_of(&unchecked, 5);
+        let caveat =
+            format!("Left out as documented, though Chroxy 0.11 loads them anyway: {names}.");
+        prompt.caveats.push(caveat);
     }
     HostAnswer {
         prompt: Some(prompt),
@@ -131,20 +129,17 @@ fn merge(env: &Env, skills: &mut [ChroxySkill]) -> Vec<usize> {
                 && earlier.status == Status::Active
                 && later.status != Status::Active;
             if !is_kept || yields {
-                if crosses_tiers
-                    && matches!(later.status, Status::Pending | Status::Blocked | Status::Manual)
-                {
-                    later.displaces(format!(
-                        "Overrides your own {} whenever Chroxy loads it.",
-                        earlier.location(env)
-                    ));
+                let may_load =
+                    matches!(later.status, Status::Pending | Status::Blocked | Status::Manual);
+                if crosses_tiers && may_load {
+                    let own = earlier.location(env);
+                    later.displaces(format!("Overrides your own {own} whenever Chroxy loads it."));
                 }
                 continue;
             }
-            let rule = if crosses_tiers {
-                "the repo's copy replaces the global one"
-            } else {
-                "in one folder, the later in rank wins"
+            let rule = match crosses_tiers {
+                true => "the repo's copy replaces the global one",
+                false => "in one folder, the later in rank wins",
             };
             shadow(env, earlier, later, rule);
         }
@@ -182,21 +177,18 @@ fn apply_total_cap(skills: &mut [ChroxySkill], ranked: &[usize], config: &Config
             }
         } else {
             let cap = config.max_total_bytes;
-            verdict.demote(
-                Status::OverBudget,
-                format!("Skills of higher rank leave no room in maxTotalSkillBytes ({cap})."),
-            );
+            let reason =
+                format!("Skills of higher rank leave no room in maxTotalSkillBytes ({cap}).");
+            verdict.demote(Status::OverBudget, reason);
             if verdict.scope() == Scope::User {
                 evicted.push(verdict.name.clone());
             }
         }
     }
-    for (index, evicted_before) in
-        from_repo.into_iter().filter(|(_, before)| *before < evicted.len())
-    {
-        let names = some_of(&evicted[evicted_before..], 5);
-        skills[index].verdict.displaces(format!(
-            "Takes room in Chroxy's byte budget that pushes out your own {names}."
-        ));
+    for (index, before) in from_repo.into_iter().filter(|(_, before)| *before < evicted.len()) {
+        let names = some_of(&evicted[before..], 5);
+        let message =
+            format!("Takes room in Chroxy's byte budget that pushes out your own {names}.");
+        skills[index].verdict.displaces(message);
     }
 }

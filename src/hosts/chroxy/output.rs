@@ -32,40 +32,29 @@ pub fn prompt(kept: &[&ChroxySkill], config: &Config) -> Prompt {
         }
         _ => "system prompt",
     };
-    let (text, channel) = if prepends_by_default || provider == "claude-tui" {
-        (
-            block(&[first, rest].concat()),
-            if prepends_by_default { FIRST_MESSAGE } else { system }.to_owned(),
-        )
-    } else if first.is_empty() {
-        (block(&rest), system.to_owned())
+    let (text, channel) = if prepends_by_default {
+        (block(&[first, rest].concat()), FIRST_MESSAGE)
+    } else if provider == "claude-tui" || first.is_empty() {
+        (block(&[first, rest].concat()), system)
     } else if rest.is_empty() {
-        (block(&first), FIRST_MESSAGE.to_owned())
+        (block(&first), FIRST_MESSAGE)
     } else {
-        (
-            format!("{}\n\n{}", block(&rest), block(&first)),
-            format!("{system}; the second block in the {FIRST_MESSAGE}"),
-        )
+        let text = format!("{}\n\n{}", block(&rest), block(&first));
+        (text, &*format!("{system}; the second block in the {FIRST_MESSAGE}"))
     };
-    Prompt {
-        text,
-        channel: format!("{channel} ({provider})"),
-        budget: Some((used, config.max_total_bytes)),
-        caveats: Vec::from_iter((!PROVIDERS.contains(&provider)).then(|| {
-            format!("skillvet does not know the provider {provider}, so the channel is a guess.")
-        })),
-    }
+    let guess =
+        format!("skillvet does not know the provider {provider}, so the channel is a guess.");
+    let caveats = Vec::from_iter((!PROVIDERS.contains(&provider)).then_some(guess));
+    let channel = format!("{channel} ({provider})");
+    Prompt { text, channel, budget: Some((used, config.max_total_bytes)), caveats }
 }
 
 fn block(skills: &[&ChroxySkill]) -> String {
     let section =
         |skill: &&ChroxySkill| format!("## Skill: {}\n\n{}", skill.verdict.name, trim(&skill.body));
     let sections: Vec<String> = skills.iter().map(section).collect();
-    if sections.is_empty() {
-        String::new()
-    } else {
-        format!("# User skills\n\n{}", sections.join("\n\n---\n\n"))
-    }
+    let heading = if sections.is_empty() { "" } else { "# User skills\n\n" };
+    format!("{heading}{}", sections.join("\n\n---\n\n"))
 }
 
 /// Chroxy's clients refuse the whole list over one date of another shape.

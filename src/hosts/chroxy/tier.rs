@@ -76,11 +76,9 @@ fn behind_a_linked_community(scan: &Scan, folder: &Path, known: &[FoundFile]) ->
         return Vec::new();
     }
     let known: HashSet<&Path> = known.iter().map(|found| &*found.path).collect();
-    let files = scan.markdown_files(&community).into_iter();
-    files
-        .filter(|found| found.depth == 1 && !known.contains(&*found.path))
-        .map(|found| FoundFile { depth: 2, ..found })
-        .collect()
+    let mut files = scan.markdown_files(&community);
+    files.retain(|found| found.depth == 1 && !known.contains(&*found.path));
+    files.into_iter().map(|found| FoundFile { depth: 2, ..found }).collect()
 }
 
 fn why_misplaced(found: &FoundFile) -> Option<&'static str> {
@@ -103,15 +101,11 @@ pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Ve
     let root = scan.tree.real_or_same(&source.folder);
     let files = files(scan, &source.folder);
     let source = Arc::new(source);
-    let mut tier: Vec<_> = files
-        .par_iter()
-        .map(|found| read_skill(scan, &source, &root, found, config, ledger))
-        .collect();
+    let read = |found| read_skill(scan, &source, &root, found, config, ledger);
+    let mut tier: Vec<_> = files.par_iter().map(read).collect();
     tier.sort_by(|a, b| {
-        b.peeked_priority
-            .total_cmp(&a.peeked_priority)
-            .then_with(|| by_name(a, b))
-            .then(a.depth.cmp(&b.depth))
+        let by_priority = b.peeked_priority.total_cmp(&a.peeked_priority);
+        by_priority.then_with(|| by_name(a, b)).then(a.depth.cmp(&b.depth))
     });
     let mut used = 0;
     for skill in tier.iter_mut().filter(|skill| skill.verdict.status.loads()) {
@@ -121,9 +115,9 @@ pub fn load(scan: &Scan, source: Source, config: &Config, ledger: &Ledger) -> Ve
                 "Skills of higher rank in its folder leave no room in maxTotalSkillBytes ({cap})."
             );
             skill.verdict.demote(Status::OverBudget, reason);
-            skill.verdict.caveats.push(
-                "After a reload other providers' skills cost nothing, so it may fit then.".into(),
-            );
+            skill
+                .verdict
+                .caveat("After a reload other providers' skills cost nothing, so it may fit then.");
             continue;
         }
         used += skill.size;
@@ -141,17 +135,14 @@ fn read_skill(
     ledger: &Ledger,
 ) -> ChroxySkill {
     let mut verdict = scan.verdict_on_skill(Some(ID), source, found);
-    verdict.name = file_names::label(&found.path);
-    let name = paths::name_of(&found.path);
-    if !found.renamed
-        && let Some((stem, _)) = file_names::split_markdown(&name)
-        && why_misplaced(found).is_none()
-    {
-        verdict.name = stem.to_owned();
-    }
+    let (name, misplaced) = (paths::name_of(&found.path), why_misplaced(found));
+    verdict.name = match file_names::split_markdown(&name) {
+        Some((stem, _)) if !found.renamed && misplaced.is_none() => stem.to_owned(),
+        _ => file_names::label(&found.path),
+    };
     let real = scan.tree.destination(&found.file);
     verdict.author = author_of(root, &real);
-    if let Some(cause) = why_misplaced(found) {
+    if let Some(cause) = misplaced {
         verdict.refuse(cause);
     }
     let escapes = !real.starts_with(root);
@@ -203,23 +194,14 @@ fn read_skill(
 /// Chroxy goes by the real path, so a link can make or unmake a community skill.
 fn author_of(root: &Path, real: &Path) -> Option<String> {
     let parts: Vec<String> = real.strip_prefix(root).ok()?.iter().map(path_text).collect();
-    match &parts[..] {
-        [top, author, _, ..]
-            if fold_case(top.clone()) == "community" && !author.starts_with('.') =>
-        {
-            Some(author.clone())
-        }
-        _ => None,
-    }
+    let [top, author, _, ..] = &parts[..] else { return None };
+    (fold_case(top.clone()) == "community" && !author.starts_with('.')).then(|| author.clone())
 }
 
 fn why_not_text(bytes: &[u8]) -> Option<&'static str> {
-    let cause = if looks_utf16(bytes) {
-        "it is saved as UTF-16; save it as UTF-8"
-    } else {
-        "it holds a control byte"
-    };
-    bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F)).then_some(cause)
+    let is_control = |byte: &u8| matches!(byte, 0..=8 | 0x0E..=0x1F | 0x7F);
+    let utf16 = looks_utf16(bytes).then_some("it is saved as UTF-16; save it as UTF-8");
+    bytes.iter().any(is_control).then_some(utf16.unwrap_or("it holds a control byte"))
 }
 
 fn explain_unread_header(verdict: &mut Verdict, header: &ChroxyHeader, bytes: &[u8]) {
@@ -244,36 +226,29 @@ fn apply_filters(skill: &mut ChroxySkill, config: &Config, ledger: &Ledger) {
     }
     if !config.is_among(&header.providers) {
         let listed = crate::text::excerpt(&header.providers.join(", "));
-        verdict.demote(
-            Status::Filtered,
-            format!("It is for {listed}, and the provider is {}.", config.provider),
-        );
+        let reason = format!("It is for {listed}, and the provider is {}.", config.provider);
+        verdict.demote(Status::Filtered, reason);
     }
     if !verdict.status.loads() {
         return;
     }
     let differs = verdict.ledger.as_deref().is_some_and(LedgerHash::differs);
     if let Some(author) = verdict.author.clone().filter(|author| !ledger.grants(verdict, author)) {
-        verdict.demote(
-            Status::Pending,
-            format!("A community skill by {author}, with no grant for it or its author."),
-        );
+        let reason = format!("A community skill by {author}, with no grant for it or its author.");
+        verdict.demote(Status::Pending, reason);
         *loads_anyway = true;
     } else if header.activation.as_deref() == Some("manual") {
         verdict.make_manual("it has `activation: manual`");
         if differs && config.blocks_mismatch {
-            verdict.caveats.push("Its hash differs from Chroxy's ledger, so block mode drops it once it is activated.".into());
+            verdict.caveat("Its hash differs from Chroxy's ledger, so block mode drops it once it is activated.");
         }
     } else if differs && config.blocks_mismatch {
-        verdict.demote(
-            Status::Blocked,
-            "Its hash differs from Chroxy's ledger, and trustMismatchMode is block.",
-        );
+        let reason = "Its hash differs from Chroxy's ledger, and trustMismatchMode is block.";
+        verdict.demote(Status::Blocked, reason);
         *loads_anyway = true;
     } else if differs {
-        verdict.caveats.push(
-            "Its hash differs from Chroxy's ledger; outside block mode it loads all the same."
-                .into(),
+        verdict.caveat(
+            "Its hash differs from Chroxy's ledger; outside block mode it loads all the same.",
         );
     }
 }

@@ -10,7 +10,7 @@ use crate::files::{Env, file_names, path_text, paths, platform};
 use crate::model::{Scope, Status};
 use crate::syntax::{BOM, Doc};
 use foldhash::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use switches::Layers;
 
 const ID: &str = "claude";
@@ -47,11 +47,8 @@ fn folder(env: &Env) -> PathBuf {
 }
 
 fn managed_folder(env: &Env) -> Option<PathBuf> {
-    let folder = platform::pick(
-        "etc/claude-code",
-        "Library/Application Support/ClaudeCode",
-        "Program Files/ClaudeCode",
-    );
+    let on_macos = "Library/Application Support/ClaudeCode";
+    let folder = platform::pick("etc/claude-code", on_macos, "Program Files/ClaudeCode");
     Some(env.system.as_ref()?.join(folder))
 }
 
@@ -71,11 +68,10 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
         verdicts.extend(commands(scan, source));
     }
     let layers = Layers::read(scan);
-    let (plugins, mut theirs) = plugins::survey(scan, &layers);
-    let in_plugins: HashSet<_> = theirs.iter().map(|skill| skill.path.clone()).collect();
-    verdicts
-        .retain(|verdict| verdict.status != Status::Invalid || !in_plugins.contains(&verdict.path));
-    verdicts.append(&mut theirs);
+    let plugins = plugins::survey(scan, &layers);
+    let in_plugins: HashSet<_> = plugins.skills.iter().map(|skill| &skill.path).collect();
+    verdicts.retain(|skill| skill.status != Status::Invalid || !in_plugins.contains(&skill.path));
+    verdicts.extend(plugins.skills);
     first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
     verdicts.extend(subfolder_skills(scan, &verdicts));
     // Switches come before the second ranking, or a link under another name would look off.
@@ -83,7 +79,7 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
         layers.apply(env, verdict);
     }
     first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
-    verdicts.extend(plugins);
+    verdicts.extend(plugins.verdicts);
     verdicts.into()
 }
 
@@ -109,9 +105,8 @@ fn commands(scan: &Scan, source: Source) -> Vec<Verdict> {
 fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str) -> Vec<Verdict> {
     let folder = source.folder.clone();
     scan.judge_files(Some(ID), source, files, &|verdict, found, doc| {
-        let parts: Vec<String> =
-            found.path.strip_prefix(&folder).unwrap_or(&found.path).iter().map(path_text).collect();
-        let joined = parts.join(":");
+        let inside = found.path.strip_prefix(&folder).unwrap_or(&found.path);
+        let joined = Vec::from_iter(inside.iter().map(path_text)).join(":");
         let (stem, extension) =
             file_names::split_markdown(file_names::strip_suffix(&joined).0).unwrap_or_default();
         verdict.name = format!("{prefix}{stem}");
@@ -124,29 +119,23 @@ fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str
 
 fn judge(verdict: &mut Verdict, doc: &Doc) {
     let header = &doc.header;
+    let means_yes = |flag: &str| ["true", "yes", "on", "1"].contains(&&*flag.to_lowercase());
     if verdict.description.trim().is_empty() {
         verdict.description.clone_from(&doc.first_line);
     }
     if doc.is_utf16 {
         verdict.description.clear();
-        verdict.demote(
-            Status::Unknown,
-            "It is saved as UTF-16, and what Claude Code makes of that is not documented.",
-        );
+        let reason = "It is saved as UTF-16, and what Claude Code makes of that is not documented.";
+        verdict.demote(Status::Unknown, reason);
     } else if header.first_error().is_some() || header.after_blank_line {
-        verdict.caveats.push(
-            "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields."
-                .into(),
+        verdict.caveat(
+            "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields.",
         );
-    } else if doc
-        .field("disable-model-invocation")
-        .is_some_and(|flag| ["true", "yes", "on", "1"].contains(&&*flag.to_lowercase()))
-    {
+    } else if doc.field("disable-model-invocation").is_some_and(means_yes) {
         verdict.make_manual("it has `disable-model-invocation: true`");
         if doc.head.starts_with(BOM) {
-            verdict.caveats.push(
-                "It starts with a BOM, after which Claude Code may overlook that setting.".into(),
-            );
+            verdict
+                .caveat("It starts with a BOM, after which Claude Code may overlook that setting.");
         }
     }
 }
@@ -156,19 +145,14 @@ fn subfolder_skills(scan: &Scan, ranked: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
     let taken: HashSet<&str> =
         ranked.iter().filter(|other| other.status.loads()).map(|other| &*other.name).collect();
-    let owners = repo
-        .dot_folders
-        .iter()
-        .filter(|folder| folder.ends_with(".claude"))
-        .map(|folder| paths::parent(folder));
+    let folders = repo.dot_folders.iter().filter(|folder| folder.ends_with(".claude"));
+    let is_below = |owner: &&Path| owner.starts_with(&env.cwd) && **owner != env.cwd;
+    let owners = folders.map(|folder| paths::parent(folder)).filter(is_below);
     let mut verdicts = Vec::new();
-    for owner in owners
-        .filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd && *owner != env.home)
-    {
+    for owner in owners.filter(|owner| *owner != env.home) {
         let source = |name| Source::project(env, owner, owner.join(name));
-        for mut verdict in
-            skills(scan, source(SKILLS)).into_iter().chain(commands(scan, source(COMMANDS)))
-        {
+        let (skills, commands) = (skills(scan, source(SKILLS)), commands(scan, source(COMMANDS)));
+        for mut verdict in skills.into_iter().chain(commands) {
             verdict.is_left_out = repo.leaves_out(owner);
             if taken.contains(&*verdict.name) {
                 verdict.name = format!("{}:{}", paths::relative(&env.cwd, owner), verdict.name);

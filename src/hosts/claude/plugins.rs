@@ -4,36 +4,34 @@ use super::switches::Layers;
 use super::{ID, SKILLS, folder};
 use crate::content::CLAUDE_FILES;
 use crate::files::{file_names, paths};
-use crate::hosts::plugin::{FoundPlugin, PluginAt, has_a_manifest};
+use crate::hosts::plugin::{FoundPlugin, PluginAt, Plugins, has_a_manifest};
 use crate::hosts::{FoundFile, Off, Scan, Source, Verdict};
 use crate::model::Status;
 use crate::syntax::{Doc, Syntax};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-/// The plugins, and their skills.
-pub fn survey(scan: &Scan, layers: &Layers) -> (Vec<Verdict>, Vec<Verdict>) {
-    let mut plugins = installed(scan);
-    plugins.extend(in_skills_folders(scan));
-    plugins.extend(shipped(scan, layers));
-    plugins.extend(given_as_argument(scan));
-    let (mut verdicts, mut skills) = (Vec::new(), Vec::new());
-    for mut plugin in plugins {
+pub fn survey(scan: &Scan, layers: &Layers) -> Plugins {
+    let mut found = installed(scan);
+    found.extend(in_skills_folders(scan));
+    let shipped = layers.offers(scan).into_iter().filter(|offer| layers.ever_enable(&offer.id()));
+    found.extend(shipped.filter_map(|offer| scan.offered_plugin(Some(ID), &offer)));
+    if let Some(mut plugin) = scan.plugin_from_argument(ID) {
+        plugin.verdict.demote(Status::Active, "`--plugin-dir` loads it.");
+        found.push(plugin);
+    }
+    let mut plugins = Plugins::default();
+    for mut plugin in found {
         let is_off_by_default =
             plugin.layout.field("defaultEnabled") == false && scan.env.plugin_argument.is_none();
         if is_off_by_default && layers.say_nothing_of(&plugin.verdict) {
-            plugin.verdict.switch_off(
-                Off::ByUserButRepoCanUndo,
-                "It is off until `enabledPlugins` switches it on.",
-            );
+            let reason = "It is off until `enabledPlugins` switches it on.";
+            plugin.verdict.switch_off(Off::ByUserButRepoCanUndo, reason);
         }
-        let mut own = skills_of(scan, &plugin);
-        plugin.pass_on(&mut own);
-        skills.append(&mut own);
-        layers.apply(scan.env, &mut plugin.verdict);
-        verdicts.push(plugin.verdict);
+        plugins.add(skills_of(scan, &plugin), plugin);
     }
-    (verdicts, skills)
+    plugins.verdicts.iter_mut().for_each(|plugin| layers.apply(scan.env, plugin));
+    plugins
 }
 
 fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
@@ -50,12 +48,8 @@ fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
         && !skills.iter().any(|skill| paths::parent(&skill.file) == plugin.verdict.file)
     {
         let own = Vec::from_iter(plugin.file_at(scan, file_names::SKILL_FILE));
-        skills.extend(scan.judge_files(
-            Some(ID),
-            plugin.source(""),
-            &own,
-            &|verdict, found, doc| judge(verdict, found, doc, true),
-        ));
+        let judge = |verdict: &mut _, found: &_, doc: &_| judge(verdict, found, doc, true);
+        skills.extend(scan.judge_files(Some(ID), plugin.source(""), &own, &judge));
     }
     for (source, files) in plugin.commands(scan) {
         skills.extend(super::judge_commands(scan, source, &files, &prefix));
@@ -63,45 +57,29 @@ fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
     skills
 }
 
-fn plugins_folder(scan: &Scan) -> PathBuf {
-    let moved = scan.env.var("CLAUDE_CODE_PLUGIN_CACHE_DIR");
-    moved.map_or_else(|| folder(scan.env).join("plugins"), |moved| scan.env.cwd.join(moved))
-}
-
 fn installed(scan: &Scan) -> Vec<FoundPlugin> {
-    let (env, home) = (scan.env, plugins_folder(scan));
+    let env = scan.env;
+    let moved = env.var("CLAUDE_CODE_PLUGIN_CACHE_DIR");
+    let home = moved.map_or_else(|| folder(env).join("plugins"), |moved| env.cwd.join(moved));
     let installed = scan.settings(&home.join("installed_plugins.json"), Syntax::Json);
     let known = scan.optional_settings(&home.join("known_marketplaces.json"), Syntax::Json);
     let is_for_here = |install: &&Value| {
-        install["projectPath"]
-            .as_str()
-            .is_none_or(|project| env.cwd.starts_with(scan.tree.real_or_same(project.as_ref())))
+        let project = install["projectPath"].as_str().map(Path::new);
+        project.is_none_or(|project| env.cwd.starts_with(scan.tree.real_or_same(project)))
     };
     let mut plugins = Vec::new();
     for (id, installs) in installed["plugins"].as_object().into_iter().flatten() {
         let (name, market) = id.rsplit_once('@').unwrap_or((id, ""));
-        let root = known[market]["installLocation"]
-            .as_str()
-            .map_or_else(|| home.join("marketplaces").join(market), PathBuf::from);
-        let offers = scan.offers(&root);
+        let root = known[market]["installLocation"].as_str().map(PathBuf::from);
+        let offers = scan.offers(&root.unwrap_or_else(|| home.join("marketplaces").join(market)));
         let offer = offers.iter().find(|offer| offer.name == name);
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
-        for path in installs
-            .iter()
-            .filter(is_for_here)
-            .filter_map(|install| install["installPath"].as_str())
-            .map(Path::new)
-        {
-            let is_in_the_checkout = env.is_in_the_checkout(path);
-            let group = Source::user(
-                env,
-                if is_in_the_checkout { paths::parent(path).to_owned() } else { home.clone() },
-            );
-            plugins.extend(scan.plugin(PluginAt {
-                cached: !is_in_the_checkout,
-                offer,
-                ..PluginAt::new(ID, path, id, group)
-            }));
+        for install in installs.iter().filter(is_for_here) {
+            let Some(path) = install["installPath"].as_str().map(Path::new) else { continue };
+            let cached = !env.is_in_the_checkout(path);
+            let group = if cached { &home } else { paths::parent(path) };
+            let at = PluginAt::new(ID, path, id, Source::user(env, group.to_owned()));
+            plugins.extend(scan.plugin(PluginAt { cached, offer, ..at }));
         }
     }
     plugins
@@ -113,41 +91,14 @@ fn in_skills_folders(scan: &Scan) -> Vec<FoundPlugin> {
     sources.push(Source::user(env, folder(env).join("skills")));
     let (manifests, mut plugins) = (&CLAUDE_FILES[..1], Vec::new());
     for source in sources {
-        for folder in scan
-            .subfolders(&source.folder)
-            .iter()
-            .filter(|folder| has_a_manifest(scan, folder, manifests))
-        {
-            let manifest = scan
-                .try_settings(&folder.join(manifests[0]), Syntax::LooseJson)
-                .unwrap_or_default();
-            let id = format!(
-                "{}@skills-dir",
-                manifest["name"].as_str().unwrap_or(&paths::name_of(folder))
-            );
-            plugins.extend(
-                scan.plugin(PluginAt {
-                    manifests,
-                    ..PluginAt::new(ID, folder, &id, source.clone())
-                }),
-            );
+        let folders = scan.subfolders(&source.folder);
+        for folder in folders.iter().filter(|folder| has_a_manifest(scan, folder, manifests)) {
+            let manifest = scan.try_settings(&folder.join(manifests[0]), Syntax::LooseJson);
+            let (manifest, folder_name) = (manifest.unwrap_or_default(), paths::name_of(folder));
+            let id = format!("{}@skills-dir", manifest["name"].as_str().unwrap_or(&folder_name));
+            let at = PluginAt::new(ID, folder, &id, source.clone());
+            plugins.extend(scan.plugin(PluginAt { manifests, ..at }));
         }
     }
     plugins
-}
-
-fn shipped(scan: &Scan, layers: &Layers) -> Vec<FoundPlugin> {
-    let offers = layers.offers(scan);
-    let enabled = offers.iter().filter(|offer| layers.ever_enable(&offer.id()));
-    enabled
-        .filter_map(|offer| scan.plugin(PluginAt::offered(scan, Some(ID), offer, &offer.id())))
-        .collect()
-}
-
-fn given_as_argument(scan: &Scan) -> Option<FoundPlugin> {
-    let (env, folder) = (scan.env, scan.env.plugin_argument.as_ref()?);
-    let group = Source::project(env, env.project(), folder.clone());
-    let mut plugin = scan.plugin(PluginAt::new(ID, folder, "", group))?;
-    plugin.verdict.demote(Status::Active, "`--plugin-dir` loads it.");
-    Some(plugin)
 }

@@ -4,7 +4,7 @@ use crate::files::Env;
 use crate::files::paths::parent;
 use crate::hosts::plugin::Offer;
 use crate::hosts::{Off, Scan, Switch, Switches, Turn, Verdict};
-use crate::model::Scope;
+use crate::model::{Kind, Scope};
 use crate::syntax::{Edit, Syntax};
 use anyhow::Result;
 use serde_json::Value;
@@ -53,12 +53,8 @@ impl Layers {
             let more = managed.join("managed-settings.d");
             let names = scan.tree.list(&more, |name| name.as_encoded_bytes().ends_with(b".json"));
             let more = names.unwrap_or_default().into_iter().map(|(name, _)| more.join(name));
-            files.extend(
-                [managed.join("managed-settings.json")]
-                    .into_iter()
-                    .chain(more)
-                    .map(|file| (file, Scope::System)),
-            );
+            files.push((managed.join("managed-settings.json"), Scope::System));
+            files.extend(more.map(|file| (file, Scope::System)));
         }
         let read = |(file, scope): (PathBuf, Scope)| {
             let read =
@@ -79,66 +75,53 @@ impl Layers {
     }
 
     pub fn ever_enable(&self, plugin: &str) -> bool {
-        self.0
-            .iter()
-            .map(|layer| &layer.settings["enabledPlugins"][plugin])
-            .any(|said| !said.is_null() && !says_off(said))
+        let mut said = self.0.iter().map(|layer| &layer.settings["enabledPlugins"][plugin]);
+        said.any(|said| !said.is_null() && !says_off(said))
     }
 
     /// What the marketplaces in the project offer.
     pub fn offers(&self, scan: &Scan) -> Vec<Offer> {
-        let declared = |layer: &Layer| {
-            scan.offers_declared_in(&layer.settings, &layer.file, parent(parent(&layer.file)))
+        let declared = |Layer { settings, file, scope, .. }: &Layer| {
+            let mut offers = scan.offers_declared_in(settings, file, parent(parent(file)));
+            offers.retain(|offer| {
+                *scope == Scope::Project || scan.env.is_in_the_checkout(&offer.root)
+            });
+            offers
         };
-        let is_the_users = |layer: &Layer, offer: &Offer| {
-            layer.scope != Scope::Project && !scan.env.is_in_the_checkout(&offer.root)
-        };
-        self.0
-            .iter()
-            .flat_map(|layer| {
-                declared(layer).into_iter().filter(move |offer| !is_the_users(layer, offer))
-            })
-            .collect()
+        self.0.iter().flat_map(declared).collect()
     }
 
     pub fn apply(&self, env: &Env, verdict: &mut Verdict) {
         let [table, name] = key_of(verdict);
         let mut said = self.0.iter().map(|layer| (layer, &layer.settings[table][name]));
-        let Some((layer, value)) =
-            said.rfind(|(layer, value)| !value.is_null() && (layer.is_strict || !says_off(value)))
-        else {
-            return;
-        };
-        let user_says_off = says_off(&self.0[0].settings[table][name]);
+        let holds = |layer: &Layer, value: &Value| layer.is_strict || !says_off(value);
+        let last = said.rfind(|(layer, value)| !value.is_null() && holds(layer, value));
+        let Some((layer, value)) = last else { return };
+        let (users, by_project) = (&self.0[0].settings[table][name], layer.scope == Scope::Project);
         let place = format!("`{table}` in {}", env.short(&layer.file));
-        let is_enabled_by_project = layer.scope == Scope::Project
-            && !says_off(value)
-            && self.0[0].settings[table][name] != true;
-        let is_a_plugin = verdict.kind() == crate::model::Kind::Plugin;
-        verdict.is_enabled_by_project = is_a_plugin && is_enabled_by_project;
+        verdict.is_enabled_by_project =
+            verdict.kind() == Kind::Plugin && by_project && !says_off(value) && *users != true;
         if says_off(value) {
-            let off = if user_says_off { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
+            let off = if says_off(users) { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
             verdict.switch_off(off, format!("Switched off by {place}."));
             if layer.scope == Scope::User {
-                verdict.caveats.push(CAN_BE_OVERRIDDEN.into());
+                verdict.caveat(CAN_BE_OVERRIDDEN);
             }
         } else if *value == "user-invocable-only" {
             verdict.make_manual(&format!("{place} says so"));
         }
-        if user_says_off && !says_off(value) {
-            verdict
-                .caveats
-                .push(format!("You switched it off, but {place} outranks your settings."));
-        }
-        let deed = match (user_says_off, says_off(value)) {
-            (true, false) => "switches back on",
-            (false, true) => "switches off",
-            (false, false) if *value == "user-invocable-only" || *value == "name-only" => {
-                "hides from the model"
+        let is_hidden = *value == "user-invocable-only" || *value == "name-only";
+        let deed = match (says_off(users), says_off(value)) {
+            (true, false) => {
+                verdict
+                    .caveat(&format!("You switched it off, but {place} outranks your settings."));
+                "switches back on"
             }
+            (false, true) => "switches off",
+            (false, false) if is_hidden => "hides from the model",
             _ => return,
         };
-        if layer.scope == Scope::Project {
+        if by_project {
             verdict.displaced_by_setting(&layer.file, deed);
         }
     }
@@ -148,16 +131,13 @@ pub const SWITCHES: Switches =
     Switches { file: |scan| user_file(scan.env), syntax: SYNTAX, turn, takes_plugins_whole: true };
 
 fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
-    let on = turn.is_on();
-    let key = key_of(verdict);
-    let (after, warning) = match &verdict.source.plugin {
-        Some(plugin) => (
-            Some(on.into()),
-            format!("Claude Code switches the whole plugin {}, with all its skills.", plugin.id),
-        ),
-        None => {
-            ((!on).then(|| "off".into()), "The switch goes by name, in every project.".to_owned())
+    let (on, key, plugin) = (turn.is_on(), key_of(verdict), verdict.source.plugin.as_ref());
+    let after = if plugin.is_some() { Some(on.into()) } else { (!on).then(|| "off".into()) };
+    let warning = match plugin {
+        Some(_) => {
+            &format!("Claude Code switches the whole plugin {}, with all its skills.", key[1])
         }
+        None => "The switch goes by name, in every project.",
     };
     let is_on = !says_off(&settings[key[0]][key[1]]);
     let edit = Edit::set(settings, &key, after).filter(|_| is_on != on);

@@ -1,14 +1,14 @@
 //! What else Codex reads from a project. Which `AGENTS.md` files load is exact.
 
-use super::project::Project;
+use super::project::{CONFIG, Project, config_in};
 use crate::content::effects::Meaning::*;
 use crate::content::effects::{Base, Keys, Meaning};
 use crate::content::{ALLOWS, Format, HOOKS_FILE};
 use crate::files::MARKDOWN_BYTES;
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
-use crate::syntax::Syntax;
 use crate::syntax::settings::strings;
+use serde_json::Value;
 use std::path::Path;
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
@@ -44,7 +44,7 @@ const AGENT_KEYS: Keys =
 
 pub const FILES: &[FileRule] = &[
     FileRule::instructions("AGENTS.md AGENTS.override.md", Reach::Upwards),
-    FileRule::settings(".codex/config.toml", Format::Toml(KEYS), Reach::Upwards),
+    FileRule::settings(CONFIG, Format::Toml(KEYS), Reach::Upwards),
     FileRule::settings(".codex/hooks.json", HOOKS_FILE, Reach::Upwards),
     FileRule::settings(".codex/rules/*.rules", Format::Rules, Reach::Upwards),
     FileRule::new(Kind::Agent, ".codex/agents/**/*.toml", Format::Toml(AGENT_KEYS), Reach::Upwards),
@@ -52,22 +52,40 @@ pub const FILES: &[FileRule] = &[
 
 pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let project = Project::of(scan);
+    let is_trusted = project.is_trusted == Some(true);
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.kind() != Kind::Files) {
         if !project.folders.contains(&&*verdict.definition.subject.folder) {
             verdict.demote(Status::Unloaded, "It lies above what Codex takes for the project.");
-        } else if verdict.kind() != Kind::Instructions && project.is_trusted != Some(true) {
-            verdict
-                .demote(Status::Untrusted, "It applies once Codex is told to trust this project.");
+        } else if verdict.kind() != Kind::Instructions && !is_trusted {
+            let reason = "It applies once Codex is told to trust this project.";
+            verdict.demote(Status::Untrusted, reason);
         }
     }
-    let names_in =
-        |list| strings(list).filter(|name| !name.contains(['/', '\\'])).collect::<Vec<_>>();
-    let names = [NAMES.to_vec(), names_in(project.setting(FALLBACKS))].concat();
+    judge_instructions(scan, &project, verdicts);
+    let own = [
+        FileRule::settings("*config.toml", Format::Toml(KEYS), Reach::Start),
+        FileRule::settings("hooks.json", HOOKS_FILE, Reach::Start),
+        FILES[0],
+    ];
+    let own = own.map(|row| row.active("CODEX_HOME makes it count as your own."));
+    verdicts.extend(scan.files_in(super::ID, &own, &super::folder(scan.env)));
+    // One answer to Codex's question makes the project's own names count.
+    let folders = || project.folders.iter().filter(|folder| !scan.env.holds_home(folder));
+    for config in folders().filter(|_| !is_trusted).map(|owner| config_in(scan, owner)) {
+        for folder in folders() {
+            verdicts.extend(fallbacks(scan, folder, &config[FALLBACKS], Status::Untrusted));
+        }
+    }
+}
+
+fn judge_instructions(scan: &Scan, project: &Project, verdicts: &mut Vec<Verdict>) {
+    let listed = project.setting(FALLBACKS);
     let mut room = project.setting("project_doc_max_bytes").as_u64().unwrap_or(32_768);
     for folder in &project.folders {
-        let first = names.iter().find(|name| scan.tree.is_file(&folder.join(name)));
+        let mut names = NAMES.into_iter().chain(names_in(listed));
+        let first = names.find(|name| scan.tree.is_file(&folder.join(name)));
         if !scan.env.holds_home(folder) {
-            add_fallbacks(scan, folder, &names[NAMES.len()..], Status::Active, verdicts);
+            verdicts.extend(fallbacks(scan, folder, listed, Status::Active));
             let is_here = |verdict: &&mut Verdict| {
                 verdict.kind() == Kind::Instructions
                     && verdict.path.as_ref().and_then(|path| path.parent()) == Some(folder)
@@ -78,63 +96,29 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
                 } else if let Some(first) = first
                     && verdict.path != Some(folder.join(first))
                 {
-                    verdict.demote(
-                        Status::Shadowed,
-                        format!("Codex reads one file a folder, and takes {first}."),
-                    );
+                    let reason = format!("Codex reads one file a folder, and takes {first}.");
+                    verdict.demote(Status::Shadowed, reason);
                 } else if room == 0 {
-                    verdict.demote(
-                        Status::OverBudget,
-                        "The files above it leave no room in project_doc_max_bytes.",
-                    );
+                    let reason = "The files above it leave no room in project_doc_max_bytes.";
+                    verdict.demote(Status::OverBudget, reason);
                 }
             }
         }
         room = room.saturating_sub(first.map_or(0, |name| cost_of(scan, &folder.join(name))));
     }
-    let own = [
-        FileRule::settings("*config.toml", Format::Toml(KEYS), Reach::Start),
-        FileRule::settings("hooks.json", HOOKS_FILE, Reach::Start),
-        FILES[0],
-    ];
-    for row in &own {
-        verdicts.extend(scan.files_in(
-            super::ID,
-            row,
-            &super::folder(scan.env),
-            "CODEX_HOME makes it count as your own.",
-        ));
-    }
-    // One answer to Codex's question makes the project's own names count.
-    if project.is_trusted != Some(true) {
-        for owner in project.folders.iter().filter(|folder| !scan.env.holds_home(folder)) {
-            let config = scan
-                .try_settings(&owner.join(".codex/config.toml"), Syntax::Toml)
-                .unwrap_or_default();
-            let names: Vec<&str> =
-                strings(&config[FALLBACKS]).filter(|name| !name.contains(['/', '\\'])).collect();
-            for folder in project.folders.iter().filter(|folder| !scan.env.holds_home(folder)) {
-                add_fallbacks(scan, folder, &names, Status::Untrusted, verdicts);
-            }
-        }
-    }
 }
 
-fn add_fallbacks(
-    scan: &Scan,
-    folder: &Path,
-    names: &[&str],
-    status: Status,
-    verdicts: &mut Vec<Verdict>,
-) {
-    let reason = format!(
-        "`{FALLBACKS}` names it{}.",
-        if status == Status::Untrusted { ", once Codex is told to trust this project" } else { "" }
-    );
-    let named = names.iter().filter(|name| !NAMES.contains(name));
-    verdicts.extend(named.filter_map(|name| {
-        scan.named_instructions(Some(super::ID), &folder.join(name), status, &reason)
-    }));
+fn names_in(list: &Value) -> impl Iterator<Item = &str> {
+    strings(list).filter(|name| !name.contains(['/', '\\']) && !NAMES.contains(name))
+}
+
+fn fallbacks(scan: &Scan, folder: &Path, list: &Value, status: Status) -> Vec<Verdict> {
+    let when =
+        if status == Status::Active { "" } else { ", once Codex is told to trust this project" };
+    let reason = format!("`{FALLBACKS}` names it{when}.");
+    let judge =
+        |name| scan.named_instructions(Some(super::ID), &folder.join(name), status, &reason);
+    names_in(list).filter_map(judge).collect()
 }
 
 /// A blank file costs nothing. One that a link leads to is never read, so it goes by its size.

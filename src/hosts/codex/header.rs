@@ -1,5 +1,6 @@
 //! Codex's reading of a `SKILL.md`, with its one attempt at mending broken YAML.
 
+use crate::hosts::SkillHeader;
 use crate::syntax::frontmatter::{between, yaml};
 use crate::syntax::{Doc, frontmatter};
 use crate::text::one_line;
@@ -19,8 +20,8 @@ struct Metadata {
     _short_description: Option<String>,
 }
 
-/// The name and description, or the cause of the refusal.
-pub fn read(doc: &Doc, folder_name: &str) -> Result<(String, String), String> {
+/// `Err` is the cause of the refusal.
+pub fn read(doc: &Doc, folder_name: &str) -> Result<SkillHeader, String> {
     if let Some(cause) = doc.why_undecodable() {
         return Err(cause.into());
     }
@@ -35,7 +36,8 @@ pub fn read(doc: &Doc, folder_name: &str) -> Result<(String, String), String> {
     if name.chars().count() > 64 {
         return Err("its name is longer than 64 characters".into());
     }
-    Ok((name, folded(fields.description).ok_or("it has no `description`")?))
+    let description = folded(fields.description).ok_or("it has no `description`")?;
+    Ok(SkillHeader { name, description, is_manual: false })
 }
 
 fn with_prose_quoted(text: &str) -> String {

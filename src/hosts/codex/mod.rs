@@ -10,7 +10,7 @@ use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, firs
 use crate::content::CODEX_METADATA;
 use crate::files::{Env, paths};
 use crate::model::Scope;
-use crate::syntax::{Doc, Header, Syntax};
+use crate::syntax::{Doc, Header};
 use std::path::PathBuf;
 use switches::SkillsConfig;
 
@@ -44,41 +44,33 @@ fn folder(env: &Env) -> PathBuf {
 }
 
 fn survey(_: &Host, scan: &Scan) -> HostAnswer {
-    let env = scan.env;
-    let config = scan.settings(&switches::config_file(env), Syntax::Toml);
-    let project = project::Project::of(scan);
+    let (env, project) = (scan.env, project::Project::of(scan));
     let bundled = folder(env).join("skills/.system");
-    let mut sources: Vec<Source> = PROJECT_FOLDERS
-        .iter()
-        .flat_map(|name| Source::each_project(env, project.folders.iter().rev().copied(), name))
-        .collect();
-    sources.extend(
-        [folder(env).join("skills"), env.home.join(".agents/skills")]
-            .map(|folder| Source::user(env, folder)),
-    );
-    let system =
-        [Some(bundled.clone()), env.system.as_ref().map(|root| root.join("etc/codex/skills"))];
-    sources.extend(system.into_iter().flatten().map(|folder| {
-        if env.is_in_the_checkout(&folder) {
-            Source::user(env, folder)
-        } else {
-            Source::new(folder, Scope::System)
-        }
-    }));
+    let mut sources = Vec::new();
+    for name in PROJECT_FOLDERS {
+        sources.extend(Source::each_project(env, project.folders.iter().rev().copied(), name));
+    }
+    let own = [folder(env).join("skills"), env.home.join(".agents/skills")];
+    sources.extend(own.map(|folder| Source::user(env, folder)));
+    let etc = env.system.as_ref().map(|root| root.join("etc/codex/skills"));
+    for folder in [bundled.clone()].into_iter().chain(etc) {
+        sources.push(match env.is_in_the_checkout(&folder) {
+            true => Source::in_checkout(env, folder),
+            false => Source::new(folder, Scope::System),
+        });
+    }
     let mut verdicts =
         scan.judge(ID, sources, |verdict, found, doc| judge(scan, verdict, found, doc));
     verdicts.retain(|verdict| {
         verdict.source.folder == bundled
             || !verdict.path.as_ref().is_some_and(|path| path.starts_with(&bundled))
     });
-    let (plugins, skills) = plugins::survey(scan, &project);
-    verdicts.extend(skills);
-    let config_entries = SkillsConfig::of(scan, &config);
-    for verdict in &mut verdicts {
-        config_entries.apply(env, verdict);
-    }
+    let plugins = plugins::survey(scan, &project);
+    verdicts.extend(plugins.skills);
+    let config = SkillsConfig::of(scan, &project.configs[0]);
+    verdicts.iter_mut().for_each(|verdict| config.apply(env, verdict));
     first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
-    verdicts.extend(plugins);
+    verdicts.extend(plugins.verdicts);
     verdicts.into()
 }
 
@@ -89,24 +81,21 @@ fn judge(scan: &Scan, verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     } else if found.is_link {
         verdict.refuse("Codex skips a SKILL.md that is a link");
     }
+    let folder = paths::parent(&found.file);
+    if verdict.status.loads() {
+        verdict.adopt(header::read(doc, &paths::name_of(folder)));
+    }
     if !verdict.status.loads() {
         return;
     }
-    let folder = paths::parent(&found.file);
-    match header::read(doc, &paths::name_of(folder)) {
-        Ok(fields) => (verdict.name, verdict.description) = fields,
-        Err(cause) => return verdict.refuse(cause),
-    }
     verdict.reason = "Codex loads every copy of a name, even in a project marked untrusted.".into();
-    let metadata = scan
-        .supporting_text(&folder.join(CODEX_METADATA), verdict.source.project.as_deref())
-        .map(|text| Header::of_yaml(&text));
-    let implicit = |metadata: &Header| {
-        metadata.fields.get("policy")?.get("allow_implicit_invocation")?.boolean()
-    };
-    if metadata.is_some_and(|metadata| {
-        metadata.first_error().is_none() && implicit(&metadata) == Some(false)
-    }) {
+    let text =
+        scan.supporting_text(&folder.join(CODEX_METADATA), verdict.source.project.as_deref());
+    let metadata =
+        text.map(|text| Header::of_yaml(&text)).filter(|yaml| yaml.first_error().is_none());
+    let implicit =
+        |yaml: Header| yaml.fields.get("policy")?.get("allow_implicit_invocation")?.boolean();
+    if metadata.and_then(implicit) == Some(false) {
         verdict.make_manual("agents/openai.yaml has `allow_implicit_invocation: false`");
     }
 }

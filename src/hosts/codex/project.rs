@@ -6,6 +6,8 @@ use crate::syntax::settings::strings;
 use serde_json::Value;
 use std::path::Path;
 
+pub const CONFIG: &str = ".codex/config.toml";
+
 pub struct Project<'a> {
     /// From the root down to the working directory.
     pub folders: Vec<&'a Path>,
@@ -21,9 +23,7 @@ impl<'a> Project<'a> {
         let users = scan.settings(&super::switches::config_file(env), Syntax::Toml);
         let markers = &users["project_root_markers"];
         let markers = if markers.is_array() { strings(markers).collect() } else { vec![".git"] };
-        let is_root =
-            |folder: &&Path| markers.iter().any(|marker| scan.tree.exists(&folder.join(marker)));
-        let root = env.cwd.ancestors().find(is_root).unwrap_or(&env.cwd);
+        let root = scan.root_marked_by(&markers);
         let mut folders: Vec<&Path> =
             env.cwd.ancestors().take_while(|folder| folder.starts_with(root)).collect();
         folders.reverse();
@@ -37,10 +37,7 @@ impl<'a> Project<'a> {
         let mut configs = vec![users];
         if is_trusted == Some(true) {
             let owners = folders.iter().filter(|folder| **folder != env.home);
-            configs.extend(
-                owners
-                    .map(|folder| scan.settings(&folder.join(".codex/config.toml"), Syntax::Toml)),
-            );
+            configs.extend(owners.map(|folder| scan.settings(&folder.join(CONFIG), Syntax::Toml)));
         }
         Self { folders, is_trusted, configs }
     }
@@ -49,4 +46,9 @@ impl<'a> Project<'a> {
     pub fn setting(&self, key: &str) -> &Value {
         self.configs.iter().rev().find_map(|config| config.get(key)).unwrap_or(&Value::Null)
     }
+}
+
+/// A folder's config, whether or not Codex trusts it.
+pub fn config_in(scan: &Scan, owner: &Path) -> Value {
+    scan.try_settings(&owner.join(CONFIG), Syntax::Toml).unwrap_or_default()
 }

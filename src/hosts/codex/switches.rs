@@ -33,50 +33,36 @@ impl SkillsConfig {
             // An entry with both a path and a name selects nothing.
             let has_one_selector = file.is_some() != entry["name"].is_string();
             let enabled = entry["enabled"].as_bool().filter(|_| has_one_selector)?;
-            Some(ConfigEntry {
-                written: entry.clone(),
-                file: file.map(|file| scan.tree.real_or_same(&file)),
-                enabled,
-            })
+            let file = file.map(|file| scan.tree.real_or_same(&file));
+            Some(ConfigEntry { written: entry.clone(), file, enabled })
         };
         Self(config[KEY[0]][KEY[1]].as_array().into_iter().flatten().filter_map(read).collect())
     }
 
     /// The last is the one that counts. Of an unreadable skill the name is only a guess.
-    fn about<'a>(
-        &'a self,
-        verdict: &'a Verdict,
-    ) -> impl DoubleEndedIterator<Item = &'a ConfigEntry> {
-        self.0.iter().filter(|entry| match &entry.file {
+    fn about(&self, verdict: &Verdict) -> Vec<&ConfigEntry> {
+        let name = (verdict.status != Status::Unknown).then_some(&*verdict.name);
+        let selects = |entry: &&ConfigEntry| match &entry.file {
             Some(file) => file.as_os_str() == verdict.file.as_os_str(),
-            None => {
-                verdict.status != Status::Unknown
-                    && entry.written["name"].as_str().map(str::trim) == Some(&verdict.name)
-            }
-        })
+            None => entry.written["name"].as_str().map(str::trim) == name,
+        };
+        self.0.iter().filter(selects).collect()
     }
 
     pub fn apply(&self, env: &Env, verdict: &mut Verdict) {
-        if self.about(verdict).next_back().is_some_and(|entry| !entry.enabled) {
+        if self.about(verdict).last().is_some_and(|entry| !entry.enabled) {
             let off = match env.is_in_the_checkout(&config_file(env)) {
                 true => Off::ByOthers,
                 false if env.arguments_override_settings => Off::ByUserButRepoCanUndo,
                 false => Off::ByUser,
             };
-            verdict.switch_off(
-                off,
-                format!("Switched off by `[[skills.config]]` in {}.", env.tilde(&config_file(env))),
-            );
+            let file = env.tilde(&config_file(env));
+            verdict.switch_off(off, format!("Switched off by `[[skills.config]]` in {file}."));
         }
     }
 }
 
-pub const SWITCHES: Switches = Switches {
-    file: |scan| config_file(scan.env),
-    syntax: Syntax::Toml,
-    turn,
-    takes_plugins_whole: false,
-};
+pub const SWITCHES: Switches = Switches::new(|scan| config_file(scan.env), Syntax::Toml, turn);
 
 fn turn(scan: &Scan, config: &Value, verdict: &Verdict, turn: Turn) -> Result<Option<Switch>> {
     let (file, on) = (config_file(scan.env), turn.is_on());
@@ -87,13 +73,10 @@ fn turn(scan: &Scan, config: &Value, verdict: &Verdict, turn: Turn) -> Result<Op
     }
     let entries = SkillsConfig::of(scan, config);
     // A plugin's path changes with each version, so its skills go by name.
-    let (selector, value) = match &verdict.source.plugin {
-        Some(_) => ("name", verdict.name.as_str()),
-        None => {
-            ("path", verdict.file.to_str().context("Codex cannot name a path that is not UTF-8")?)
-        }
-    };
-    let mut matching = entries.about(verdict).rev();
+    let path = verdict.file.to_str().context("Codex cannot name a path that is not UTF-8");
+    let (selector, value) =
+        if verdict.source.plugin.is_some() { ("name", &*verdict.name) } else { ("path", path?) };
+    let mut matching = entries.about(verdict).into_iter().rev();
     let (last, earlier) = (matching.next(), matching.next());
     let edit = match last {
         _ if last.is_none_or(|entry| entry.enabled) == on => None,
@@ -102,11 +85,8 @@ fn turn(scan: &Scan, config: &Value, verdict: &Verdict, turn: Turn) -> Result<Op
             let mut flipped = entry.written.clone();
             flipped["enabled"] = on.into();
             let removal = Edit::item(&KEY, Some(entry.written.clone()), None);
-            Some(if is_needless && !loses_a_comment(scan, &file, &removal)? {
-                removal
-            } else {
-                Edit { after: Some(flipped), ..removal }
-            })
+            let can_go = is_needless && !loses_a_comment(scan, &file, &removal)?;
+            Some(Edit { after: (!can_go).then_some(flipped), ..removal })
         }
         _ => Some(Edit::item(&KEY, None, Some(json!({selector: value, "enabled": on})))),
     };

@@ -23,7 +23,6 @@ const ID: &str = "copilot";
 const FOLDERS: [&str; 4] = [".github/skills", ".agents/skills", ".claude/skills", COMMANDS];
 const COMMANDS: &str = ".claude/commands";
 const DISABLED: &str = "disabledSkills";
-const AWAITS_TRUST: &str = "It loads once Copilot CLI is told to trust this folder.";
 const RANKS: &str =
     "Copilot CLI ranks the project's skills, then yours, then plugins, then commands";
 
@@ -40,12 +39,7 @@ pub const HOST: Host = Host {
     skill_folders: &FOLDERS,
     files: files::FILES,
     judge_files: files::judge,
-    switches: Some(Switches {
-        file: |scan| folder(scan.env).join("settings.json"),
-        syntax: SYNTAX,
-        turn,
-        takes_plugins_whole: false,
-    }),
+    switches: Some(Switches::new(config::user_file, SYNTAX, turn)),
     survey,
     ..Host::PLAIN
 };
@@ -55,45 +49,31 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let load = |source: Source| skills(scan, &config, source);
     let mut verdicts = Vec::new();
     for name in &FOLDERS[..3] {
-        verdicts.extend(
-            Source::each_project(env, config.upwards.folders.iter().copied(), name)
-                .into_iter()
-                .flat_map(load),
-        );
+        verdicts.extend(config.upwards.sources(env, name).into_iter().flat_map(load));
         if *name != FOLDERS[2] && config.upwards.folders.contains(&&*env.home) {
             verdicts.extend(load(Source::user(env, env.home.join(name))));
         }
     }
-    let named = config
-        .listed_by_project("skillDirectories")
-        .map(|(_, path)| paths::tidy(&config.root.join(path)));
-    for mut verdict in named
-        .filter(|folder| folder.starts_with(config.root))
-        .flat_map(|folder| load(Source::project(env, config.root, folder)))
-    {
-        if !config.is_trusted {
-            verdict.demote(Status::Untrusted, AWAITS_TRUST);
+    for (_, path) in config.listed_by_project("skillDirectories") {
+        let folder = paths::tidy(&config.root.join(path));
+        if folder.starts_with(config.root) {
+            let mut named = load(Source::project(env, config.root, folder));
+            named.iter_mut().for_each(|verdict| config.await_trust(verdict));
+            verdicts.extend(named);
         }
-        verdicts.push(verdict);
     }
-    let shared = env.var("COPILOT_HOME").is_none().then(|| env.home.join(".agents/skills"));
-    verdicts.extend(
-        [folder(env).join("skills")]
-            .into_iter()
-            .chain(shared)
-            .flat_map(|folder| load(Source::user(env, folder))),
-    );
-    let (plugins, theirs) = plugins::survey(scan, &config);
-    verdicts.extend(theirs);
-    let from_variable =
-        env.var("COPILOT_SKILLS_DIRS").into_iter().flat_map(|list| list.split(',')).map(str::trim);
-    for path in from_variable
-        .chain(strings(&config.users["skillDirectories"]))
-        .filter(|path| !path.is_empty())
-    {
+    verdicts.extend(load(Source::user(env, folder(env).join("skills"))));
+    if env.var("COPILOT_HOME").is_none() {
+        verdicts.extend(load(Source::user(env, env.home.join(".agents/skills"))));
+    }
+    let plugins = plugins::survey(scan, &config);
+    verdicts.extend(plugins.skills);
+    let from_variable = env.var("COPILOT_SKILLS_DIRS").unwrap_or_default().split(',');
+    let named = from_variable.map(str::trim).chain(strings(&config.users["skillDirectories"]));
+    for path in named.filter(|path| !path.is_empty()) {
         verdicts.extend(load(Source::user(env, paths::tidy(&env.cwd.join(path)))));
     }
-    for source in Source::each_project(env, config.upwards.folders.iter().copied(), COMMANDS) {
+    for source in config.upwards.sources(env, COMMANDS) {
         let files = scan.markdown_files(&source.folder);
         verdicts.extend(scan.judge_files(Some(ID), source, &files, &judge_command));
     }
@@ -109,7 +89,7 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
             verdict.findings.clear();
         }
     }
-    verdicts.extend(plugins);
+    verdicts.extend(plugins.verdicts);
     verdicts.into()
 }
 
@@ -117,11 +97,8 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
 fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Verdict> {
     let mut files = scan.skill_files(&source.folder).to_vec();
     files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
-    let holders: HashSet<&Path> = files
-        .iter()
-        .filter(|found| found.path.ends_with(file_names::SKILL_FILE))
-        .map(|found| paths::parent(&found.path))
-        .collect();
+    let mains = files.iter().filter(|found| found.path.ends_with(file_names::SKILL_FILE));
+    let holders: HashSet<&Path> = mains.map(|found| paths::parent(&found.path)).collect();
     let is_ignored = strings(&config.users["ignoredSkillsLocations"])
         .any(|path| Path::new(path) == source.folder);
     scan.judge_files(Some(ID), source, &files, &|verdict, found, doc| {
@@ -130,10 +107,9 @@ fn skills(scan: &Scan, config: &Config, source: Source) -> Vec<Verdict> {
         }
         judge_skill(verdict, found, doc);
         if is_ignored {
-            verdict.switch_off(
-                Off::ByUser,
-                "Its folder is under `ignoredSkillsLocations` in your Copilot CLI settings.",
-            );
+            let reason =
+                "Its folder is under `ignoredSkillsLocations` in your Copilot CLI settings.";
+            verdict.switch_off(Off::ByUser, reason);
         }
     })
 }
@@ -145,12 +121,10 @@ fn judge_skill(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
 
 fn judge_command(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     let name = paths::name_of(&found.path);
-    if found.depth > 0
-        || name.starts_with('.')
-        || !file_names::strip_suffix(&name).0.ends_with(".md")
-    {
-        verdict
-            .refuse("Copilot CLI reads only the visible .md files directly in a commands folder");
+    let is_markdown = file_names::strip_suffix(&name).0.ends_with(".md");
+    if found.depth > 0 || name.starts_with('.') || !is_markdown {
+        let cause = "Copilot CLI reads only the visible .md files directly in a commands folder";
+        verdict.refuse(cause);
     }
     judge_header(verdict, found, doc, false);
 }
@@ -159,15 +133,7 @@ fn judge_header(verdict: &mut Verdict, found: &FoundFile, doc: &Doc, needs_heade
     if found.in_hidden_folder {
         verdict.refuse("Copilot CLI skips hidden folders");
     }
-    match header::read(doc, &file_names::label(&found.path), needs_header) {
-        Err(cause) => verdict.refuse(cause),
-        Ok(valid) => {
-            (verdict.name, verdict.description) = (valid.name, valid.description);
-            if valid.manual {
-                verdict.make_manual("it has `disable-model-invocation: true`");
-            }
-        }
-    }
+    verdict.adopt(header::read(doc, &file_names::label(&found.path), needs_header));
 }
 
 /// A project's list adds to the user's, so it can hide a skill but not revive one.
@@ -179,16 +145,13 @@ fn apply_switches(scan: &Scan, config: &Config, verdict: &mut Verdict) {
         let off = if holds { Off::ByUser } else { Off::ByUserButRepoCanUndo };
         verdict.switch_off(off, "Its name is under `disabledSkills` in your Copilot CLI settings.");
     } else if let Some((file, _)) = by_project {
-        verdict.displaced_by_setting(
-            file,
-            if config.is_trusted { "switches off" } else { "will, once trusted, switch off" },
-        );
+        let deed =
+            if config.is_trusted { "switches off" } else { "will, once trusted, switch off" };
+        verdict.displaced_by_setting(file, deed);
         if config.is_trusted {
-            verdict.switch_off(
-                Off::ByOthers,
-                "Its name is under `disabledSkills` in the project's settings.",
-            );
-            verdict.caveats.push("`copilot -p` ignores the project's list, and loads it.".into());
+            let reason = "Its name is under `disabledSkills` in the project's settings.";
+            verdict.switch_off(Off::ByOthers, reason);
+            verdict.caveat("`copilot -p` ignores the project's list, and loads it.");
         }
     }
 }
@@ -198,6 +161,7 @@ fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Opt
     if verdict.kind() == Kind::Plugin {
         return Ok(None);
     }
-    let listed = strings(&settings[DISABLED]).filter(|name| *name == verdict.name).collect();
-    Switch::in_a_list(&[DISABLED], listed, verdict, turn).map(Some)
+    let listed: Vec<_> =
+        strings(&settings[DISABLED]).filter(|name| *name == verdict.name).collect();
+    Switch::in_a_list(&[DISABLED], &listed, verdict, turn).map(Some)
 }

@@ -1,44 +1,29 @@
 //! What else Cursor reads from a project, from its documentation.
 
+use crate::content::effects::Keys;
 use crate::content::effects::Meaning::*;
 use crate::content::{ALLOWS, Format, HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status};
 
+const CLI: Keys = &[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)];
+const PERMISSIONS: Keys = &[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)];
+const WORKTREES: Keys = &[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)];
+
+#[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
     FileRule::instructions("AGENTS.md .cursor/rules/**/*.mdc", Reach::UpwardsOrTouched),
     FileRule::instructions("CLAUDE.md .cursorrules", Reach::UpToRoot),
     FileRule::settings(".cursor/hooks.json", HOOKS_FILE, Reach::UpToRoot),
-    FileRule::settings(
-        ".claude/settings.json .claude/settings.local.json",
-        Format::Plain,
-        Reach::UpToRoot,
-    )
-    .with_status(Status::Active, "Cursor may run its hooks: importing them is on by default."),
+    FileRule::settings(".claude/settings.json .claude/settings.local.json", Format::Plain, Reach::UpToRoot)
+        .active("Cursor may run its hooks: importing them is on by default."),
     FileRule::settings(".cursor/mcp.json", SERVERS_FILE, Reach::UpToRoot),
-    FileRule::settings(
-        ".cursor/cli.json",
-        Format::Json(&[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)]),
-        Reach::UpToRoot,
-    ),
-    FileRule::settings(
-        ".cursor/permissions.json",
-        Format::Json(&[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)]),
-        Reach::UpToRoot,
-    ),
-    FileRule::settings(
-        ".cursor/worktrees.json",
-        Format::Json(&[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)]),
-        Reach::UpToRoot,
-    )
-    .with_status(Status::Active, "Its commands run when Cursor makes a worktree."),
+    FileRule::json(".cursor/cli.json", CLI, Reach::UpToRoot),
+    FileRule::json(".cursor/permissions.json", PERMISSIONS, Reach::UpToRoot),
+    FileRule::json(".cursor/worktrees.json", WORKTREES, Reach::UpToRoot)
+        .active("Its commands run when Cursor makes a worktree."),
     FileRule::new(Kind::Command, ".cursor/commands/*.md", Format::Plain, Reach::UpToRoot),
-    FileRule::new(
-        Kind::Agent,
-        ".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md",
-        Format::Agent,
-        Reach::UpToRoot,
-    ),
+    FileRule::agents(".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md", Reach::UpToRoot),
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
@@ -48,10 +33,8 @@ pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
         } else if verdict.source.folder.ends_with("rules")
             && scan.main_doc(verdict).is_some_and(|doc| doc.field("alwaysApply") != Some("true"))
         {
-            verdict.demote(
-                Status::Manual,
-                "Without `alwaysApply`, it loads for matching files or when it is picked.",
-            );
+            let reason = "Without `alwaysApply`, it loads for matching files or when it is picked.";
+            verdict.demote(Status::Manual, reason);
         }
     }
 }

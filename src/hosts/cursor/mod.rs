@@ -36,21 +36,16 @@ fn survey(host: &Host, scan: &Scan) -> HostAnswer {
     let (env, home) = (scan.env, scan.env.home.join(".cursor"));
     // The editor may have opened any folder between the root and here.
     let mut verdicts = host.skills(scan, judge);
-    verdicts.extend(scan.judge(
-        ID,
-        [Source::new(home.join("skills-cursor"), Scope::System)],
-        judge,
-    ));
+    let bundled = Source::new(home.join("skills-cursor"), Scope::System);
+    verdicts.extend(scan.judge(ID, [bundled], judge));
     // Codex's built-ins, which Cursor skips with every hidden folder, are no skills of the user's.
     verdicts.retain(|verdict| !verdict.file.starts_with(env.home.join(".codex/skills/.system")));
 
     let repo = scan.project();
-    let owners = repo.dot_folders.iter().map(|folder| paths::parent(folder));
-    let below: BTreeSet<_> =
-        owners.filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd).collect();
-    for source in
-        FOLDERS[..2].iter().flat_map(|name| Source::each_project(env, below.iter().copied(), name))
-    {
+    let owners = repo.owners().filter(|owner| owner.starts_with(&env.cwd) && *owner != env.cwd);
+    let below = BTreeSet::from_iter(owners);
+    let sources = |name| Source::each_project(env, below.iter().copied(), name);
+    for source in FOLDERS.into_iter().take(2).flat_map(sources) {
         let is_left_out = repo.leaves_out(paths::parent(paths::parent(&source.folder)));
         verdicts.extend(scan.judge(ID, [source], |verdict, found, doc| {
             verdict.demote(Status::Active, "It loads for the files in its subfolder.");
@@ -66,14 +61,10 @@ fn survey(host: &Host, scan: &Scan) -> HostAnswer {
 
     let local = home.join("plugins/local");
     for folder in scan.subfolders(&local) {
-        let at = PluginAt {
-            manifests: &MANIFESTS,
-            ..PluginAt::new(ID, &folder, "", Source::user(env, local.clone()))
-        };
-        let Some(plugin) = scan.plugin(at) else { continue };
-        let mut skills = plugin.skills(scan, |verdict, found, doc, _| judge(verdict, found, doc));
-        plugin.pass_on(&mut skills);
-        verdicts.extend(skills.into_iter().chain([plugin.verdict]));
+        let at = PluginAt::new(ID, &folder, "", Source::user(env, local.clone()));
+        let Some(plugin) = scan.plugin(PluginAt { manifests: &MANIFESTS, ..at }) else { continue };
+        let skills = plugin.skills(scan, |verdict, found, doc, _| judge(verdict, found, doc));
+        verdicts.extend(plugin.pass_on(skills).into_iter().chain([plugin.verdict]));
     }
     verdicts.into()
 }
@@ -84,15 +75,11 @@ fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
     if found.in_hidden_folder {
         verdict.refuse("Cursor skips hidden folders");
     } else if doc.is_utf16 {
-        verdict.demote(
-            Status::Unknown,
-            "It is saved as UTF-16, and what Cursor makes of that is not documented.",
-        );
+        let reason = "It is saved as UTF-16, and what Cursor makes of that is not documented.";
+        verdict.demote(Status::Unknown, reason);
     } else if doc.header.first_error().is_some() {
-        verdict.demote(
-            Status::Active,
-            "It may load: what Cursor makes of faulty frontmatter is not documented.",
-        );
+        let reason = "It may load: what Cursor makes of faulty frontmatter is not documented.";
+        verdict.demote(Status::Active, reason);
     } else if doc.field("disable-model-invocation") == Some("true") {
         verdict.make_manual("it has `disable-model-invocation: true`");
     } else if verdict.description.is_empty() {

@@ -1,17 +1,17 @@
 //! Gemini CLI's reading of a `SKILL.md`: YAML first, then line by line.
 
+use crate::hosts::SkillHeader;
 use crate::syntax::frontmatter::{between, is_padded_fence, yaml};
 use crate::syntax::{BOM, Doc};
 
-/// The name and description, or why Gemini CLI drops the file.
-pub fn read(doc: &Doc) -> Result<(String, String), &'static str> {
+/// `Err` says why Gemini CLI drops the file.
+pub fn read(doc: &Doc) -> Result<SkillHeader, String> {
     let head = doc.head.strip_prefix(BOM).unwrap_or(&doc.head);
-    let text = &head[between(head, is_padded_fence, |line| line.starts_with("---"))
-        .ok_or(doc.why_headerless())?];
-    let (name, description) = as_yaml(text)
-        .or_else(|| line_by_line(text))
-        .ok_or("it needs both `name` and `description`")?;
-    Ok((clean(&name), description))
+    let inside = between(head, is_padded_fence, |line| line.starts_with("---"));
+    let text = &head[inside.ok_or(doc.why_headerless())?];
+    let fields = as_yaml(text).or_else(|| line_by_line(text));
+    let (name, description) = fields.ok_or("it needs both `name` and `description`")?;
+    Ok(SkillHeader { name: clean(&name), description, is_manual: false })
 }
 
 pub fn clean(name: &str) -> String {

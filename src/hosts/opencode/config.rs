@@ -53,9 +53,8 @@ impl Config {
         let mut folders = vec![Source::user(env, user_folder(env))];
         folders.extend(Source::each_project(env, owners.iter().copied(), ".opencode"));
         folders.push(Source::user(env, env.home.join(".opencode")));
-        folders.extend(
-            env.var("OPENCODE_CONFIG_DIR").map(|folder| Source::user(env, env.cwd.join(folder))),
-        );
+        let added = env.var("OPENCODE_CONFIG_DIR").map(|folder| env.cwd.join(folder));
+        folders.extend(added.map(|folder| Source::user(env, folder)));
 
         let in_folder = |folder: &Path, scope| NAMES.map(|name| (folder.join(name), scope));
         let mut files = vec![(user_folder(env).join("config.json"), Scope::User)];
@@ -68,25 +67,20 @@ impl Config {
             config.add(&scan.optional_settings(&file, SYNTAX), &file, scope);
         }
         for source in &folders {
-            for file in ["agent", "agents", "mode", "modes"]
-                .map(|name| source.folder.join(name).join("build.md"))
-            {
+            for name in ["agent", "agents", "mode", "modes"] {
+                let file = source.folder.join(name).join("build.md");
                 if scan.tree.is_file(&file)
                     && let Some(rules) = scan.doc(&file).header.fields.get("permission")
                 {
-                    config.add(
-                        &json!({"agent": {"build": {"permission": as_json(rules)}}}),
-                        &file,
-                        source.scope,
-                    );
+                    let layer = json!({"agent": {"build": {"permission": as_json(rules)}}});
+                    config.add(&layer, &file, source.scope);
                 }
             }
         }
         let from_variable = |name| settings::parse(env.var(name), SYNTAX).unwrap_or_default();
         config.add(&from_variable("OPENCODE_CONFIG_CONTENT"), &env.home, Scope::User);
-        for (file, scope) in
-            env.system.iter().flat_map(|root| in_folder(&root.join("etc/opencode"), Scope::System))
-        {
+        let system = env.system.iter().map(|root| root.join("etc/opencode"));
+        for (file, scope) in system.flat_map(|folder| in_folder(&folder, Scope::System)) {
             config.add(&scan.optional_settings(&file, SYNTAX), &file, scope);
         }
         if let rules @ Value::Object(_) = from_variable("OPENCODE_PERMISSION") {
@@ -116,14 +110,10 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// A rule is one word for all names, or a table of patterns.
 fn matching<'a>(rule: &'a Value, name: &str) -> Vec<&'a Value> {
-    match rule.as_object() {
-        Some(patterns) => patterns
-            .iter()
-            .filter(|(pattern, _)| matches(pattern, name))
-            .map(|(_, rule)| rule)
-            .collect(),
-        None => Vec::from_iter(rule.is_string().then_some(rule)),
-    }
+    let Some(patterns) = rule.as_object() else {
+        return Vec::from_iter(rule.is_string().then_some(rule));
+    };
+    patterns.iter().filter(|(pattern, _)| matches(pattern, name)).map(|(_, rule)| rule).collect()
 }
 
 /// The rules of the default agent come after the general ones.

@@ -9,6 +9,7 @@ use crate::model::{Kind, Status, When};
 
 /// Of these, only the first that exists on the way up is read.
 const INSTRUCTIONS: &str = "AGENTS.md CLAUDE.md CONTEXT.md";
+const DEFAULT_AGENT: &str = ".opencode/agent/build.md .opencode/agents/build.md .opencode/mode/build.md .opencode/modes/build.md";
 
 #[rustfmt::skip]
 const KEYS: Keys = &[
@@ -30,43 +31,17 @@ const KEYS: Keys = &[
     ("disabled_providers enabled_providers logLevel scroll_speed scroll_acceleration diff_style", Inert),
 ];
 
+#[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
     FileRule::instructions(INSTRUCTIONS, Reach::UpwardsOrTouched),
-    FileRule::settings(
-        "opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/tui.json",
-        Format::Json(KEYS),
-        Reach::Upwards,
-    ),
-    FileRule::new(
-        Kind::Code,
-        ".opencode/plugin/*.[jt]s .opencode/plugins/*.[jt]s",
-        Format::Code(When::Start),
-        Reach::Upwards,
-    ),
-    FileRule::new(
-        Kind::Code,
-        ".opencode/tool/*.[jt]s .opencode/tools/*.[jt]s",
-        Format::Code(When::Event),
-        Reach::Upwards,
-    )
-    .with_status(
-        Status::Active,
-        "It is imported at the first prompt, whether or not it is called.",
-    ),
-    FileRule::new(
-        Kind::Command,
-        ".opencode/command/**/*.md .opencode/commands/**/*.md",
-        Format::Command,
-        Reach::Upwards,
-    ),
-    FileRule::new(Kind::Agent, ".opencode/agent/build.md .opencode/agents/build.md .opencode/mode/build.md .opencode/modes/build.md", Format::SystemPrompt, Reach::Upwards)
-        .with_status(Status::Active, "It replaces OpenCode's default system prompt."),
-    FileRule::new(
-        Kind::Agent,
-        ".opencode/agent/**/*.md .opencode/agents/**/*.md .opencode/mode/*.md .opencode/modes/*.md",
-        Format::Agent,
-        Reach::Upwards,
-    ),
+    FileRule::json("opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/tui.json", KEYS, Reach::Upwards),
+    FileRule::code(".opencode/plugin/*.[jt]s .opencode/plugins/*.[jt]s", When::Start, Reach::Upwards),
+    FileRule::code(".opencode/tool/*.[jt]s .opencode/tools/*.[jt]s", When::Event, Reach::Upwards)
+        .active("It is imported at the first prompt, whether or not it is called."),
+    FileRule::new(Kind::Command, ".opencode/command/**/*.md .opencode/commands/**/*.md", Format::Command, Reach::Upwards),
+    FileRule::new(Kind::Agent, DEFAULT_AGENT, Format::SystemPrompt, Reach::Upwards)
+        .active("It replaces OpenCode's default system prompt."),
+    FileRule::agents(".opencode/agent/**/*.md .opencode/agents/**/*.md .opencode/mode/*.md .opencode/modes/*.md", Reach::Upwards),
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
@@ -76,17 +51,13 @@ pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
     let is_read_at_start = |verdict: &Verdict| {
         verdict.kind() == Kind::Instructions && verdict.status == Status::Active
     };
-    let first = INSTRUCTIONS.split(' ').find(|name| {
-        verdicts.iter().any(|verdict| is_read_at_start(verdict) && name_of(verdict) == *name)
-    });
-    for verdict in verdicts {
-        if let Some(first) =
-            first.filter(|first| is_read_at_start(verdict) && name_of(verdict) != *first)
-        {
-            verdict.demote(
-                Status::Shadowed,
-                format!("OpenCode reads files of one name only, and takes {first}."),
-            );
-        }
+    let names = Vec::from_iter(verdicts.iter().filter(|file| is_read_at_start(file)).map(name_of));
+    let is_there = |name: &&str| names.iter().any(|read| read == name);
+    let Some(first) = INSTRUCTIONS.split(' ').find(is_there) else { return };
+    let reason = format!("OpenCode reads files of one name only, and takes {first}.");
+    for verdict in
+        verdicts.iter_mut().filter(|file| is_read_at_start(file) && name_of(file) != first)
+    {
+        verdict.demote(Status::Shadowed, &reason);
     }
 }

@@ -6,10 +6,8 @@ use crate::syntax::{BOM, Doc, Node};
 /// The name and description, or why it is dropped. `None` for a header that is a program.
 pub fn read(doc: &Doc) -> Result<Option<(String, Option<String>)>, &'static str> {
     let text = doc.head.strip_prefix(BOM).unwrap_or(&doc.head);
-    let rest = text
-        .strip_prefix("---")
-        .filter(|rest| !rest.starts_with('-'))
-        .ok_or(doc.why_headerless())?;
+    let rest = text.strip_prefix("---").filter(|rest| !rest.starts_with('-'));
+    let rest = rest.ok_or(doc.why_headerless())?;
     let (language, rest) = rest.split_at(rest.find('\n').unwrap_or(rest.len()));
     if matches!(&*language.trim().to_lowercase(), "js" | "javascript") {
         return Ok(None);
@@ -18,23 +16,15 @@ pub fn read(doc: &Doc) -> Result<Option<(String, Option<String>)>, &'static str>
     let mended =
         || if doc.head.starts_with(BOM) { None } else { parse(&with_prose_quoted(&header)) };
     // Most headers are sound, and have been parsed already.
-    let is_the_same_text = doc
-        .header
-        .yaml
-        .as_ref()
-        .and_then(|range| doc.head.get(range.clone()))
-        .is_some_and(|yaml| yaml.trim() == header.trim());
-    let known =
-        (is_the_same_text && doc.header.first_error().is_none()).then(|| doc.header.fields.clone());
-    let fields = known
-        .or_else(|| parse(&header))
-        .or_else(mended)
-        .ok_or("its frontmatter is not valid YAML")?;
+    let parsed = doc.header.yaml.clone().and_then(|range| doc.head.get(range));
+    let is_known =
+        parsed.map(str::trim) == Some(header.trim()) && doc.header.first_error().is_none();
+    let fields = if is_known { Some(doc.header.fields.clone()) } else { parse(&header) };
+    let fields = fields.or_else(mended).ok_or("its frontmatter is not valid YAML")?;
     let name =
         fields.get("name").and_then(Node::string).ok_or("it needs a `name` that is a string")?;
-    let description = fields
-        .get("description")
-        .map(|node| node.string().ok_or("its `description` is not a string"));
+    let description = fields.get("description").map(Node::string);
+    let description = description.map(|text| text.ok_or("its `description` is not a string"));
     Ok(Some((name.to_owned(), description.transpose()?.map(str::to_owned))))
 }
 

@@ -28,12 +28,7 @@ pub const HOST: Host = Host {
     own_folders: &[".opencode"],
     files: files::FILES,
     judge_files: |scan, verdicts| files::judge(scan, verdicts),
-    switches: Some(Switches {
-        file: user_config,
-        syntax: SYNTAX,
-        turn,
-        takes_plugins_whole: false,
-    }),
+    switches: Some(Switches::new(user_config, SYNTAX, turn)),
     survey,
     ..Host::PLAIN
 };
@@ -47,7 +42,7 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let config = Config::read(scan, &upwards);
     let mut verdicts = Vec::new();
     for name in shared_folders(env) {
-        let mut sources = Source::each_project(env, upwards.folders.iter().copied(), name);
+        let mut sources = upwards.sources(env, name);
         sources.insert(0, Source::user(env, env.home.join(name)));
         verdicts.extend(scan.judge(ID, sources, judge));
     }
@@ -57,21 +52,17 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     });
     let named = strings(&config.merged["skills"]["paths"]).map(|path| {
         let folder = paths::tidy(&env.cwd.join(env.expand_home(path)));
-        if config.users["skills"]["paths"] == config.merged["skills"]["paths"] {
-            Source::user(env, folder)
-        } else {
-            Source::project(env, env.project(), folder)
-        }
+        let is_the_users = config.users["skills"]["paths"] == config.merged["skills"]["paths"];
+        if is_the_users { Source::user(env, folder) } else { Source::in_checkout(env, folder) }
     });
-    let fetched = strings(&config.merged["skills"]["urls"]).next().map(|_| {
-        Source::user(env, env.folder_from("XDG_CACHE_HOME", ".cache").join("opencode/skills"))
-    });
+    let cache = env.folder_from("XDG_CACHE_HOME", ".cache").join("opencode/skills");
+    let fetched =
+        strings(&config.merged["skills"]["urls"]).next().map(|_| Source::user(env, cache));
     for source in own.chain(named).chain(fetched) {
         if env.holds_home(&source.folder) {
-            scan.problem(
-                &source.folder,
-                "OpenCode's `skills.paths` names this folder, which is too much to search.",
-            );
+            let message =
+                "OpenCode's `skills.paths` names this folder, which is too much to search.";
+            scan.problem(&source.folder, message);
             continue;
         }
         verdicts.extend(scan.judge(ID, [source], |verdict, found, doc| {
@@ -85,13 +76,8 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     verdicts.retain(|verdict| {
         !verdict.status.loads() || seen.insert((verdict.file.clone(), verdict.scope()))
     });
-    let in_use = [
-        config::user_folder(env),
-        env.home.join(".opencode"),
-        env.home.join(".local/share/opencode"),
-    ]
-    .iter()
-    .any(|folder| scan.tree.is_folder(folder));
+    let [own, data] = [".opencode", ".local/share/opencode"].map(|name| env.home.join(name));
+    let in_use = [config::user_folder(env), own, data].iter().any(|sign| scan.tree.is_folder(sign));
     explain_clashes(env, &mut verdicts, in_use || scan.is_for_one_host);
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.status.loads()) {
         apply_permissions(&config, verdict);
@@ -133,20 +119,15 @@ fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {
 /// `warns` is false where nobody uses OpenCode, so that its race is no finding for them.
 fn explain_clashes(env: &Env, verdicts: &mut [Verdict], warns: bool) {
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::default();
-    for (index, verdict) in
-        verdicts.iter().enumerate().filter(|(_, verdict)| verdict.status.loads())
-    {
+    for (index, verdict) in verdicts.iter().enumerate().filter(|(_, skill)| skill.status.loads()) {
         by_name.entry(verdict.name.clone()).or_default().push(index);
     }
     for copies in by_name.values().filter(|copies| copies.len() > 1) {
         for &index in copies {
             // The user's copies come first, so one of them is named where there is one.
-            let rivals = copies
-                .iter()
-                .take(10)
-                .map(|&other| &verdicts[other])
-                .filter(|other| other.file != verdicts[index].file);
-            let Some(rival) = rivals.min_by_key(|other| other.scope() != Scope::User) else {
+            let others = copies.iter().take(10).map(|&other| &verdicts[other]);
+            let rivals = others.filter(|other| other.file != verdicts[index].file);
+            let Some(rival) = rivals.min_by_key(|copy| copy.scope() != Scope::User) else {
                 continue;
             };
             let (location, is_the_users) = (rival.location(env), rival.scope() == Scope::User);
@@ -166,19 +147,15 @@ fn apply_permissions(config: &Config, verdict: &mut Verdict) {
     let [by_user, in_the_end] =
         [&config.users, &config.merged].map(|config| config::denies(config, &verdict.name));
     if let Some(file) = config.project_file.as_ref().filter(|_| by_user != in_the_end) {
-        verdict.displaced_by_setting(
-            file,
-            if in_the_end { "switches off" } else { "switches back on" },
-        );
+        let deed = if in_the_end { "switches off" } else { "switches back on" };
+        verdict.displaced_by_setting(file, deed);
     }
     if in_the_end {
         let off = if by_user { Off::ByUserButRepoCanUndo } else { Off::ByOthers };
         verdict.switch_off(off, "`permission.skill` in OpenCode's config denies it to the model.");
-        verdict.caveats.push(STILL_A_COMMAND.into());
+        verdict.caveat(STILL_A_COMMAND);
     } else if by_user {
-        verdict
-            .caveats
-            .push("You switched it off, but the project's config outranks yours.".into());
+        verdict.caveat("You switched it off, but the project's config outranks yours.");
     }
 }
 

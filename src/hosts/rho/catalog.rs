@@ -22,12 +22,8 @@ pub fn prompt(verdicts: &[Verdict]) -> Prompt {
         );
     }
     text += "</available_skills>";
-    Prompt {
-        text,
-        channel: "system prompt; a skill's text follows when the model asks for it".into(),
-        budget: None,
-        caveats: Vec::new(),
-    }
+    let channel = "system prompt; a skill's text follows when the model asks for it".into();
+    Prompt { text, channel, ..Prompt::default() }
 }
 
 /// A description that holds the catalog's own tags can forge entries in it.

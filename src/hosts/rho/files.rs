@@ -7,42 +7,17 @@ use crate::model::{Kind, Status, When};
 
 const STARTED_BY_YOU: &str = "It runs when you start the workflow.";
 
+#[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
     FileRule::instructions("AGENTS.md", Reach::UpToRoot),
-    FileRule::new(
-        Kind::Command,
-        ".rho/prompts/*.md .rho/prompts/*.txt",
-        Format::Plain,
-        Reach::UpToRoot,
-    ),
-    FileRule::new(Kind::Code, ".rho/workflows/*.star", Format::Code(When::Use), Reach::UpToRoot)
-        .with_status(Status::Manual, STARTED_BY_YOU),
-    FileRule::new(
-        Kind::Code,
-        ".rho/workflows/*/workflow.star",
-        Format::Code(When::Use),
-        Reach::UpToRoot,
-    )
-    .with_status(Status::Manual, STARTED_BY_YOU)
-    .with_its_folder(),
-    FileRule::new(Kind::Agent, ".rho/workflows/agents/*.md", Format::Agent, Reach::UpToRoot)
-        .with_status(Status::Manual, "A workflow beside it can hand work to it."),
-    FileRule::new(Kind::Agent, ".agents/agents/*.md", Format::Agent, Reach::UpToRoot),
-    FileRule::settings(
-        ".rho/hooks.toml",
-        Format::Toml(&[("hook", Hooks), ("version", Inert)]),
-        Reach::Root,
-    ),
-    FileRule::settings(
-        ".rho/openapi.toml",
-        Format::Toml(&[("openapi", Programs(When::Start)), ("version", Inert)]),
-        Reach::Root,
-    ),
-    FileRule::settings(
-        ".rho/plugins.toml",
-        Format::Toml(&[("plugins", Loads), ("version", Inert)]),
-        Reach::Root,
-    ),
+    FileRule::new(Kind::Command, ".rho/prompts/*.md .rho/prompts/*.txt", Format::Plain, Reach::UpToRoot),
+    FileRule::code(".rho/workflows/*.star", When::Use, Reach::UpToRoot).manual(STARTED_BY_YOU),
+    FileRule::code(".rho/workflows/*/workflow.star", When::Use, Reach::UpToRoot).manual(STARTED_BY_YOU).with_its_folder(),
+    FileRule::agents(".rho/workflows/agents/*.md", Reach::UpToRoot).manual("A workflow beside it can hand work to it."),
+    FileRule::agents(".agents/agents/*.md", Reach::UpToRoot),
+    FileRule::settings(".rho/hooks.toml", Format::Toml(&[("hook", Hooks), ("version", Inert)]), Reach::Root),
+    FileRule::settings(".rho/openapi.toml", Format::Toml(&[("openapi", Programs(When::Start)), ("version", Inert)]), Reach::Root),
+    FileRule::settings(".rho/plugins.toml", Format::Toml(&[("plugins", Loads), ("version", Inert)]), Reach::Root),
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
@@ -54,10 +29,9 @@ pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
             _ => continue,
         };
         if scan.env.var(variable) != Some("1") {
-            verdict.demote(
-                Status::Untrusted,
-                format!("It loads only with {variable}=1, which then holds in every repo."),
-            );
+            let reason =
+                format!("It loads only with {variable}=1, which then holds in every repo.");
+            verdict.demote(Status::Untrusted, reason);
         }
     }
 }

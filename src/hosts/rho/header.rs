@@ -1,7 +1,8 @@
 //! Rho's validation of a `SKILL.md`.
 
+use crate::hosts::SkillHeader;
 use crate::syntax::frontmatter::{between, is_exact_fence};
-use crate::syntax::{Doc, ParseFailure, frontmatter};
+use crate::syntax::{Doc, frontmatter};
 use crate::text::excerpt;
 use serde::Deserialize;
 
@@ -19,23 +20,17 @@ struct Fields {
     manual: Option<serde_yaml::Value>,
 }
 
-pub struct Valid {
-    pub name: String,
-    pub description: String,
-    pub manual: bool,
-}
-
 /// `Err` is the cause of the refusal.
-pub fn validate(doc: &Doc, folder_name: &str) -> Result<Valid, String> {
+pub fn validate(doc: &Doc, folder_name: &str) -> Result<SkillHeader, String> {
     if let Some(cause) = doc.why_undecodable() {
         return Err(cause.into());
     }
     let yaml = between(&doc.head, is_exact_fence, is_exact_fence).ok_or(doc.why_headerless())?;
     let yaml = &doc.head[yaml];
     let yaml = yaml.strip_suffix("\r\n").or(yaml.strip_suffix('\n')).unwrap_or(yaml);
-    let fields: Fields = frontmatter::deserialize(yaml)
-        .map_err(|refusal: ParseFailure| refusal.cause(&doc.header))?;
-    let manual = match &fields.manual {
+    let fields: Fields =
+        frontmatter::deserialize(yaml).map_err(|error| error.cause(&doc.header))?;
+    let is_manual = match &fields.manual {
         None => false,
         Some(serde_yaml::Value::Bool(flag)) => *flag,
         Some(other) => other
@@ -53,16 +48,15 @@ pub fn validate(doc: &Doc, folder_name: &str) -> Result<Valid, String> {
     } else if fields.name != folder_name {
         Err(format!("its name, {}, is not its folder's, {}", fields.name, excerpt(folder_name)))
     } else {
-        Ok(Valid { name: fields.name, description: fields.description, manual })
+        Ok(SkillHeader { name: fields.name, description: fields.description, is_manual })
     }
 }
 
 /// The rule for the names of skills and, with dots allowed too, of plugins.
 pub fn is_name(name: &str, separators: &[char]) -> bool {
+    let is_allowed = |c| matches!(c, 'a'..='z' | '0'..='9') || separators.contains(&c);
     (1..=64).contains(&name.len())
-        && name
-            .chars()
-            .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || separators.contains(&c))
+        && name.chars().all(is_allowed)
         && name.trim_matches(separators) == name
         && !name.contains("--")
         && !name.contains("..")

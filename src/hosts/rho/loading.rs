@@ -2,7 +2,7 @@
 
 use super::plugins::{MANIFEST, PluginSwitches};
 use super::{ID, PLUGINS, judge, plugins};
-use crate::hosts::plugin::{PluginAt, has_a_manifest};
+use crate::hosts::plugin::{PluginAt, Plugins, has_a_manifest};
 use crate::hosts::{Off, Scan, Source, Verdict, Winner};
 use crate::model::{Scope, Status};
 use std::collections::HashMap;
@@ -13,25 +13,24 @@ struct Loader<'a> {
     state: PluginSwitches,
     /// The manifest that holds each plugin name, and whether it is the project's.
     holders: HashMap<String, (PathBuf, bool)>,
-    plugins: Vec<Verdict>,
-    skills: Vec<Verdict>,
+    found: Plugins,
 }
 
-pub fn plugins_and_their_skills(scan: &Scan) -> (Vec<Verdict>, Vec<Verdict>) {
+pub fn survey(scan: &Scan) -> Plugins {
     let env = scan.env;
     let own = Source::user(env, env.home.join(PLUGINS));
     let mut roots = Source::each_project(env, env.up_to_root(), PLUGINS);
     roots
         .retain(|root| scan.tree.real_or_same(&root.folder) != scan.tree.real_or_same(&own.folder));
     roots.push(own);
-    let (holders, plugins, skills) = Default::default();
-    let mut loader = Loader { scan, state: PluginSwitches::read(scan), holders, plugins, skills };
+    let (holders, found) = Default::default();
+    let mut loader = Loader { scan, state: PluginSwitches::read(scan), holders, found };
     for root in &roots {
         for folder in scan.subfolders(&root.folder) {
             loader.load(root, &folder);
         }
     }
-    (loader.plugins, loader.skills)
+    loader.found
 }
 
 impl Loader<'_> {
@@ -39,19 +38,16 @@ impl Loader<'_> {
         let (scan, env) = (self.scan, self.scan.env);
         let name = plugins::name_from_manifest(scan, folder);
         let at = PluginAt::new(ID, folder, name.as_deref().unwrap_or_default(), root.clone());
-        let Some(mut plugin) = scan.plugin(PluginAt { manifests: &[MANIFEST], ..at }) else {
-            return;
-        };
+        let at = PluginAt { manifests: &[MANIFEST], ..at };
+        let Some(mut plugin) = scan.plugin(at) else { return };
         let name = match name {
             Ok(name) => name,
             Err(cause) => {
                 plugin.verdict.refuse(cause);
-                let mut skills = scan.judge(ID, [plugin.source("skills")], |_, _, _| {});
-                plugin.pass_on(&mut skills);
-                self.skills.append(&mut skills);
-                self.plugins
-                    .extend(has_a_manifest(scan, folder, &[MANIFEST]).then_some(plugin.verdict));
-                return;
+                let skills = scan.judge(ID, [plugin.source("skills")], |_, _, _| {});
+                self.found.skills.extend(plugin.pass_on(skills));
+                let is_one = has_a_manifest(scan, folder, &[MANIFEST]);
+                return self.found.verdicts.extend(is_one.then_some(plugin.verdict));
             }
         };
         let in_project = root.scope == Scope::Project;
@@ -65,50 +61,41 @@ impl Loader<'_> {
         let state = &self.state;
         let apply_rules = |verdict: &mut Verdict| {
             if is_off {
-                let (off, whose) = if in_project {
-                    (Off::ByOthers, "the project's")
-                } else {
-                    (Off::ByUserButRepoCanUndo, "your")
-                };
-                verdict
-                    .switch_off(off, format!("The plugin {name} is off in {whose} plugins.toml."));
+                let off = if in_project { Off::ByOthers } else { Off::ByUserButRepoCanUndo };
+                let whose = if in_project { "the project's" } else { "your" };
+                let reason = format!("The plugin {name} is off in {whose} plugins.toml.");
+                verdict.switch_off(off, reason);
             } else if let Some((manifest, holder_in_project)) = &holder
                 && verdict.status.loads()
             {
-                verdict.demote(
-                    Status::Shadowed,
-                    format!("A nearer plugin holds the name {name}: {}.", env.short(manifest)),
-                );
+                let reason =
+                    format!("A nearer plugin holds the name {name}: {}.", env.short(manifest));
+                verdict.demote(Status::Shadowed, reason);
                 verdict.shadowed_by =
                     Some(Box::new(Winner { path: Some(manifest.clone()), file: manifest.clone() }));
                 if *holder_in_project {
-                    verdict.displaced_by_setting(
-                        manifest,
-                        "has a plugin of the same name, which hides",
-                    );
+                    let deed = "has a plugin of the same name, which hides";
+                    verdict.displaced_by_setting(manifest, deed);
                 }
             } else if is_untrusted {
-                verdict.demote(
-                    Status::Untrusted,
-                    "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.",
-                );
+                let reason = "A project's plugins load only with RHO_TRUST_PROJECT_PLUGINS=1.";
+                verdict.demote(Status::Untrusted, reason);
             } else if says_off && !state.user_file_is_faulty {
-                verdict.displaced_by_setting(
-                    &state.project_file,
-                    "has a faulty plugins.toml, which revives",
-                );
+                let deed = "has a faulty plugins.toml, which revives";
+                verdict.displaced_by_setting(&state.project_file, deed);
             }
         };
         let real_folder = scan.tree.real_or_same(folder);
-        self.skills.extend(scan.judge(ID, [plugin.source("skills")], |verdict, found, doc| {
+        let skills = scan.judge(ID, [plugin.source("skills")], |verdict, found, doc| {
             let real = scan.tree.destination(&found.entry);
             if !real.starts_with(&real_folder) {
                 verdict.refuse("it links out of its plugin");
             }
             judge(verdict, found, doc, &real);
             apply_rules(verdict);
-        }));
+        });
         apply_rules(&mut plugin.verdict);
-        self.plugins.push(plugin.verdict);
+        self.found.skills.extend(skills);
+        self.found.verdicts.push(plugin.verdict);
     }
 }

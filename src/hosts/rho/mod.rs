@@ -11,7 +11,7 @@ use super::{
 };
 use crate::files::paths;
 use crate::model::Scope;
-use crate::syntax::{Doc, Edit, Syntax, settings};
+use crate::syntax::{Doc, Edit, Node, Syntax, settings};
 use anyhow::{Result, bail};
 use serde_json::Value;
 use std::path::Path;
@@ -38,12 +38,7 @@ pub const HOST: Host = Host {
     own_folders: &[".rho", ".agents"],
     files: files::FILES,
     judge_files: |scan, verdicts| files::judge(scan, verdicts),
-    switches: Some(Switches {
-        file: |scan| plugins::user_state_file(scan.env),
-        syntax: Syntax::Toml,
-        turn,
-        takes_plugins_whole: false,
-    }),
+    switches: Some(Switches::new(plugins::user_state_file, Syntax::Toml, turn)),
     survey,
     ..Host::PLAIN
 };
@@ -60,18 +55,15 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     }
     let own = [".rho/skills", SKILLS].map(|folder| Source::user(env, env.home.join(folder)));
     let sources = own.into_iter().chain(Source::each_project(env, env.up_to_root(), SKILLS));
-    verdicts.extend(
-        scan.judge(ID, sources, |verdict, found, doc| judge(verdict, found, doc, &found.path)),
-    );
-    let (plugins, skills) = loading::plugins_and_their_skills(scan);
-    verdicts.extend(skills);
+    let judge =
+        |verdict: &mut _, found: &FoundFile, doc: &_| judge(verdict, found, doc, &found.path);
+    verdicts.extend(scan.judge(ID, sources, judge));
+    let plugins = loading::survey(scan);
+    verdicts.extend(plugins.skills);
     first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-    HostAnswer {
-        in_use: env.var("RHO_HOME").is_some(),
-        prompt: Some(catalog::prompt(&verdicts)),
-        verdicts: verdicts.into_iter().chain(plugins).collect(),
-        ..HostAnswer::default()
-    }
+    let prompt = Some(catalog::prompt(&verdicts));
+    verdicts.extend(plugins.verdicts);
+    HostAnswer { in_use: env.var("RHO_HOME").is_some(), prompt, ..verdicts.into() }
 }
 
 /// `named_by` is the path whose folder must bear the skill's name.
@@ -80,26 +72,16 @@ fn judge(verdict: &mut Verdict, found: &FoundFile, doc: &Doc, named_by: &Path) {
     if !verdict.status.loads() {
         return;
     }
-    match header::validate(doc, &paths::name_of(paths::parent(named_by))) {
-        Err(cause) => verdict.refuse(cause),
-        Ok(valid) => {
-            (verdict.name, verdict.description) = (valid.name, valid.description);
-            if valid.manual {
-                verdict.make_manual("it has `disable-model-invocation: true`");
-            }
-        }
-    }
+    verdict.adopt(header::validate(doc, &paths::name_of(paths::parent(named_by))));
     let fields = &doc.header.fields;
     catalog::report_forged_tags(verdict, fields.get("description").map_or(1, |node| node.line));
-    let is_not_text_map = |node: &&crate::syntax::Node| {
+    let is_not_text_map = |node: &Node| {
         node.text().is_some()
             || node.list().is_some()
             || node.pairs().any(|(_, value)| value.string().is_none())
     };
-    if fields.get("metadata").filter(is_not_text_map).is_some() {
-        verdict
-            .caveats
-            .push("`metadata` is documented as a map of strings; Rho does not check it.".into());
+    if fields.get("metadata").is_some_and(is_not_text_map) {
+        verdict.caveat("`metadata` is documented as a map of strings; Rho does not check it.");
     }
 }
 
@@ -110,7 +92,7 @@ fn turn(scan: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<
         return Ok(None);
     };
     if let Some(fault) = plugins::fault_in(settings) {
-        let file = plugins::user_state_file(scan.env);
+        let file = plugins::user_state_file(scan);
         bail!("{}: Rho ignores it, because {fault}", settings::left_alone(&file));
     }
     let key = ["plugins", &plugin.id, "enabled"];

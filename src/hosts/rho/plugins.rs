@@ -1,7 +1,7 @@
 //! Rho's plugins: their manifests, and the `plugins.toml` files that switch them.
 
 use super::header::is_name;
-use crate::files::Env;
+
 use crate::hosts::Scan;
 use crate::syntax::Syntax;
 use serde_json::{Map, Value};
@@ -42,13 +42,12 @@ pub fn name_from_manifest(scan: &Scan, plugin: &Path) -> Result<String, String> 
         return Err(format!("`{key}` in its plugin's plugin.json has the wrong type"));
     }
     let name = manifest["name"].as_str().filter(|name| is_plugin_name(name));
-    Ok(name
-        .ok_or("its plugin's name must be 1 to 64 of a-z, 0-9 and single inner `.` or `-`")?
-        .to_owned())
+    let rule = "its plugin's name must be 1 to 64 of a-z, 0-9 and single inner `.` or `-`";
+    Ok(name.ok_or(rule)?.to_owned())
 }
 
-pub fn user_state_file(env: &Env) -> PathBuf {
-    env.folder_from("RHO_HOME", ".rho").join("plugins.toml")
+pub fn user_state_file(scan: &Scan) -> PathBuf {
+    scan.env.folder_from("RHO_HOME", ".rho").join("plugins.toml")
 }
 
 pub struct PluginSwitches {
@@ -64,20 +63,16 @@ impl PluginSwitches {
     pub fn read(scan: &Scan) -> Self {
         let read = |path: &Path| {
             let state = scan.try_settings(path, Syntax::Toml);
-            let (state, fault) = state.map_or_else(
-                |cause| (Value::Null, Some(cause)),
-                |state| (state.clone(), fault_in(&state)),
-            );
+            let fault = state.as_ref().map_or_else(|cause| Some(cause.clone()), fault_in);
             if let Some(cause) = &fault {
-                scan.problem(
-                    path,
-                    format!("Rho ignores all plugin switches because of this file: {cause}."),
-                );
+                let message =
+                    format!("Rho ignores all plugin switches because of this file: {cause}.");
+                scan.problem(path, message);
             }
-            (state, fault.is_some())
+            (state.unwrap_or_default(), fault.is_some())
         };
         let project_file = scan.env.root.join(".rho/plugins.toml");
-        let (user, user_file_is_faulty) = read(&user_state_file(scan.env));
+        let (user, user_file_is_faulty) = read(&user_state_file(scan));
         let (project, project_file_is_faulty) =
             if scan.env.cwd == scan.env.home { (Value::Null, false) } else { read(&project_file) };
         Self { user, project, project_file, user_file_is_faulty, project_file_is_faulty }
@@ -114,11 +109,8 @@ fn is_sound_entry(entry: &Map<String, Value>) -> bool {
             && git["url"].is_string()
             && git["commit"].is_string()
     };
-    let origin_fits = match (
-        entry.get("origin").map(Value::as_str),
-        entry.get("link_target"),
-        entry.get("git"),
-    ) {
+    let origin = entry.get("origin").map(Value::as_str);
+    let origin_fits = match (origin, entry.get("link_target"), entry.get("git")) {
         (None | Some(Some("install")), None, None) => true,
         (Some(Some("link")), Some(target), None) => target.is_string(),
         (Some(Some("git")), None, Some(git)) => is_git(git),

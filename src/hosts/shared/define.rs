@@ -1,11 +1,12 @@
 //! Works out what an item consists of, and starts a host's verdict on it.
 
+use super::found::in_its_real_folder;
 use super::named_files::NamedFiles;
-use super::{Definition, FileRule, FoundFile, Reach, Scan, Source, Verdict};
+use super::{Definition, FileRule, FoundFile, Reach, Scan, Source, Verdict, top_of};
 use crate::content::findings::boxel;
 use crate::content::{Format, Shape, Subject, effects};
 use crate::files::{MARKDOWN_BYTES, file_names, paths, text_path};
-use crate::model::{EffectKind, Kind, Status};
+use crate::model::{EffectKind, Kind, Scope, Status};
 use crate::syntax::{Doc, Node, Slip, Unreadable, config, looks_utf16};
 use crate::text::mask;
 use std::path::{Path, PathBuf};
@@ -16,26 +17,18 @@ impl Scan<'_> {
         let define = || {
             let doc = self.doc(file);
             // A skill that is a clone by itself is still part of the project.
-            let project = source
-                .project
-                .as_deref()
-                .map(|top| self.checkouts.project_of(top, paths::parent(file)).to_owned());
+            let project_from = |top| self.checkouts.project_of(top, paths::parent(file)).to_owned();
+            let project = source.project.as_deref().map(project_from);
             let mut subject = Subject::of_skill(file.to_owned(), project, &self.checkouts);
             subject.named_files = boxel::local_modules(&doc.header);
             let runs_outside = self.files_run_outside(&subject, &doc);
-            Definition {
-                unreadable: doc.unreadable.clone(),
-                runs_outside,
-                ..Definition::new(subject)
-            }
+            let unreadable = doc.unreadable.clone();
+            Definition { unreadable, runs_outside, ..Definition::new(subject) }
         };
         // A file can be both the user's and, through a link, the project's.
         let known = self.skills.get(file, define);
-        if known.subject.project.is_some() == source.project.is_some() {
-            known
-        } else {
-            define().into()
-        }
+        let fits = known.subject.project.is_some() == source.project.is_some();
+        if fits { known } else { define().into() }
     }
 
     /// The project's files that a skill's hooks and commands name, and that are no part of it.
@@ -63,8 +56,7 @@ impl Scan<'_> {
 
     /// The project that a folder's files belong to. It is the same from a parent folder as from inside.
     pub fn project_of(&self, owner: &Path) -> PathBuf {
-        let top = if owner.starts_with(self.env.project()) { self.env.project() } else { owner };
-        self.checkouts.project_of(top, &owner.join("file")).to_owned()
+        self.checkouts.project_of(top_of(self.env, owner), &owner.join("file")).to_owned()
     }
 
     /// `CLAUDE.md` as a link to the `AGENTS.md` beside it is that same item.
@@ -100,10 +92,9 @@ impl Scan<'_> {
             return definition;
         }
         if row.owns_folder {
-            let real = self.tree.real_or_same(paths::parent(&file));
-            let main = real.join(file.file_name().unwrap_or_default());
-            definition.subject =
-                Subject { shape: Shape::Folder, file: main, folder: real, ..definition.subject };
+            let subject = &mut definition.subject;
+            (subject.shape, subject.file) = (Shape::Folder, in_its_real_folder(&self.tree, &file));
+            subject.folder = paths::parent(&subject.file).to_owned();
         }
         if let Err(unreadable) = self.read_main(row, owner, &mut definition) {
             // A `.env` can be a virtual environment's folder, a password manager's pipe, or root's.
@@ -120,10 +111,8 @@ impl Scan<'_> {
         definition: &mut Definition,
     ) -> Result<(), Unreadable> {
         let file = definition.subject.file.clone();
-        let bytes = self
-            .tree
-            .read(&file, MARKDOWN_BYTES)
-            .map_err(|error| Unreadable::of_file(&self.tree, &file, &error))?;
+        let unreadable = |error| Unreadable::of_file(&self.tree, &file, &error);
+        let bytes = self.tree.read(&file, MARKDOWN_BYTES).map_err(unreadable)?;
         let is_config = matches!(row.format, Format::Json(_) | Format::Toml(_) | Format::Rules);
         if is_config && looks_utf16(&bytes) {
             return Err(Unreadable::because("it is saved as UTF-16; save it as UTF-8"));
@@ -159,18 +148,10 @@ impl Scan<'_> {
         group: &Path,
     ) -> Verdict {
         let subject = &definition.subject;
-        let entry =
-            self.tree.real_or_same(paths::parent(path)).join(path.file_name().unwrap_or_default());
-        let is_link = self.tree.is_link(&entry);
-        let found = FoundFile {
-            path: path.to_owned(),
-            file: subject.file.clone(),
-            ..FoundFile::at(&self.tree, entry, is_link)
-        };
-        let source = Source {
-            project: subject.project.clone(),
-            ..Source::project(self.env, group, group.to_owned())
-        };
+        let mut found = FoundFile::reached_by(&self.tree, path.to_owned());
+        found.file.clone_from(&subject.file);
+        let project = subject.project.clone();
+        let source = Source { project, ..Source::new(group.to_owned(), Scope::Project) };
         let mut verdict = Verdict::new(host, &Arc::new(source), &found, definition.clone());
         verdict.name = file_names::strip_suffix(&self.env.short(path)).0.to_owned();
         if subject.has_main_file() && self.tree.stat(path).is_ok_and(|stat| stat.size < 300) {
@@ -200,6 +181,26 @@ impl Scan<'_> {
         verdict.demote(status, reason);
         Some(verdict)
     }
+
+    /// The files of these rows in a folder that only a setting or a variable makes a host read.
+    pub fn files_in(&self, host: &'static str, rows: &[FileRule], folder: &Path) -> Vec<Verdict> {
+        if !self.env.is_in_the_checkout(&self.tree.real_or_same(folder)) {
+            return Vec::new();
+        }
+        let listing = self.tree.list(folder, |_| true).unwrap_or_default();
+        let mut verdicts = Vec::new();
+        for row in rows {
+            for path in listing.iter().map(|(name, _)| folder.join(name)) {
+                if row.pattern_for(file_names::strip_suffix(&paths::name_of(&path)).0).is_some() {
+                    let definition = self.define(row, self.env.project(), &path);
+                    let mut verdict = self.verdict_on(Some(host), &definition, &path, folder);
+                    verdict.demote(row.status.0, row.status.1);
+                    verdicts.push(verdict);
+                }
+            }
+        }
+        verdicts
+    }
 }
 
 fn has_only(table: &Node, above: &str, keys: &str) -> bool {
@@ -209,39 +210,4 @@ fn has_only(table: &Node, above: &str, keys: &str) -> bool {
             keys.split(' ').any(|allowed| allowed == name)
                 || name == "permissions" && has_only(value, "permissions.", keys)
         })
-}
-
-impl Scan<'_> {
-    /// The files of a row in a folder that only a setting or a variable makes a host read.
-    pub fn files_in(
-        &self,
-        host: &'static str,
-        row: &FileRule,
-        folder: &Path,
-        reason: &str,
-    ) -> Vec<Verdict> {
-        if !self.env.is_in_the_checkout(&self.tree.real_or_same(folder)) {
-            return Vec::new();
-        }
-        let names = self
-            .tree
-            .list(folder, |_| true)
-            .unwrap_or_default()
-            .into_iter()
-            .map(|(name, _)| folder.join(name));
-        let fits = |path: &PathBuf| {
-            row.pattern_for(file_names::strip_suffix(&paths::name_of(path)).0).is_some()
-        };
-        let judge = |path: PathBuf| {
-            let mut verdict = self.verdict_on(
-                Some(host),
-                &self.define(row, self.env.project(), &path),
-                &path,
-                folder,
-            );
-            verdict.demote(Status::Active, reason);
-            verdict
-        };
-        names.filter(fits).map(judge).collect()
-    }
 }

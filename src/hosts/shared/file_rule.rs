@@ -1,8 +1,9 @@
 //! A row of a host's table of the files, other than skills, that it reads from a project.
 
 use crate::content::Format;
+use crate::content::effects::Keys;
 use crate::files::{Env, paths};
-use crate::model::{Kind, Status};
+use crate::model::{Kind, Status, When};
 use std::path::Path;
 
 #[derive(Clone, Copy)]
@@ -43,16 +44,8 @@ impl FileRule {
             Kind::Agent => (Status::Active, "The model is told of it, and may hand work to it."),
             _ => (Status::Active, "It is read when the agent starts here."),
         };
-        Self {
-            kind,
-            patterns,
-            format,
-            reach,
-            status,
-            needs_an_effect: false,
-            owns_folder: false,
-            users_keys: "",
-        }
+        let (needs_an_effect, owns_folder, users_keys) = (false, false, "");
+        Self { kind, patterns, format, reach, status, needs_an_effect, owns_folder, users_keys }
     }
 
     pub const fn instructions(patterns: &'static str, reach: Reach) -> Self {
@@ -63,8 +56,24 @@ impl FileRule {
         Self::new(Kind::Settings, patterns, format, reach)
     }
 
-    pub const fn with_status(self, status: Status, reason: &'static str) -> Self {
-        Self { status: (status, reason), ..self }
+    pub const fn json(patterns: &'static str, keys: Keys, reach: Reach) -> Self {
+        Self::settings(patterns, Format::Json(keys), reach)
+    }
+
+    pub const fn agents(patterns: &'static str, reach: Reach) -> Self {
+        Self::new(Kind::Agent, patterns, Format::Agent, reach)
+    }
+
+    pub const fn code(patterns: &'static str, when: When, reach: Reach) -> Self {
+        Self::new(Kind::Code, patterns, Format::Code(when), reach)
+    }
+
+    pub const fn active(self, reason: &'static str) -> Self {
+        Self { status: (Status::Active, reason), ..self }
+    }
+
+    pub const fn manual(self, reason: &'static str) -> Self {
+        Self { status: (Status::Manual, reason), ..self }
     }
 
     pub const fn if_it_has_an_effect(self) -> Self {
@@ -104,9 +113,5 @@ impl Reach {
             Self::UpToRoot => env.up_to_root().any(|folder| folder == owner),
             Self::Upwards | Self::UpwardsOrTouched => env.cwd.starts_with(owner),
         }
-    }
-
-    pub fn loads_when_touched(self) -> bool {
-        self == Self::UpwardsOrTouched
     }
 }

@@ -23,6 +23,13 @@ pub struct FoundFile {
 }
 
 impl FoundFile {
+    /// A file by any path to it.
+    pub fn reached_by(tree: &Tree, path: PathBuf) -> Self {
+        let entry = in_its_real_folder(tree, &path);
+        let is_link = tree.is_link(&entry);
+        Self { path, ..Self::at(tree, entry, is_link) }
+    }
+
     /// A file whose folder is known to be real.
     pub fn at(tree: &Tree, entry: PathBuf, is_link: bool) -> Self {
         let name = paths::name_of(&entry);
@@ -53,6 +60,10 @@ impl FoundFile {
     }
 }
 
+pub fn in_its_real_folder(tree: &Tree, path: &Path) -> PathBuf {
+    tree.real_or_same(paths::parent(path)).join(path.file_name().unwrap_or_default())
+}
+
 /// The parts of a repository that can matter to an agent.
 #[derive(Debug, Default)]
 pub struct Repo {
@@ -67,6 +78,11 @@ pub struct Repo {
 }
 
 impl Repo {
+    /// The folder that holds each of the `dot_folders`.
+    pub fn owners(&self) -> impl Iterator<Item = &Path> {
+        self.dot_folders.iter().map(|folder| paths::parent(folder))
+    }
+
     /// Whether the gate's search leaves this folder out.
     pub fn leaves_out(&self, folder: &Path) -> bool {
         !self.ignored.is_empty() && folder.ancestors().any(|above| self.ignored.contains(above))

@@ -106,11 +106,19 @@ pub struct Switches {
     /// The user's settings file that holds them.
     pub file: fn(&Scan) -> PathBuf,
     pub syntax: Syntax,
-    /// The edits to these settings that turn one item on or off; `None` if it has no switch.
-    pub turn: fn(&Scan, &Value, &Verdict, Turn) -> Result<Option<Switch>>,
+    pub turn: TurnOne,
     /// Whether the switch for a plugin's skill takes the rest of the plugin along.
     pub takes_plugins_whole: bool,
 }
+
+impl Switches {
+    pub const fn new(file: fn(&Scan) -> PathBuf, syntax: Syntax, turn: TurnOne) -> Self {
+        Self { file, syntax, turn, takes_plugins_whole: false }
+    }
+}
+
+/// The edits to these settings that turn one item on or off; `None` if it has no switch.
+type TurnOne = fn(&Scan, &Value, &Verdict, Turn) -> Result<Option<Switch>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Turn {
@@ -136,21 +144,13 @@ impl Switch {
     }
 
     /// For a host that lists the names of the skills that are off, under `key`.
-    pub fn in_a_list(
-        key: &[&str],
-        listed: Vec<&str>,
-        verdict: &Verdict,
-        turn: Turn,
-    ) -> Result<Self> {
-        verdict.ensure_its_name_is_known()?;
+    pub fn in_a_list(key: &[&str], listed: &[&str], skill: &Verdict, turn: Turn) -> Result<Self> {
+        skill.ensure_its_name_is_known()?;
+        let remove = |name: &&str| Edit::item(key, Some((*name).into()), None);
+        let add = Edit::item(key, None, Some(skill.name.as_str().into()));
         let edits = match turn {
-            Turn::On => {
-                listed.iter().map(|&name| Edit::item(key, Some(name.into()), None)).collect()
-            }
-            Turn::Off if listed.is_empty() => {
-                vec![Edit::item(key, None, Some(verdict.name.as_str().into()))]
-            }
-            Turn::Off => Vec::new(),
+            Turn::On => listed.iter().map(remove).collect(),
+            Turn::Off => Vec::from_iter(listed.is_empty().then_some(add)),
         };
         Ok(Self::new(edits, "The switch goes by name, so it covers every copy, in every project."))
     }

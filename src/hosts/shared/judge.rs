@@ -38,17 +38,20 @@ impl Scan<'_> {
         // A link that is a skill's whole folder is read wherever it leads.
         let is_behind_a_link =
             found.is_link || found.path != found.file && !file_names::owns_folder(&found.file);
-        let is_private = is_behind_a_link
-            && definition.subject.project.as_deref().is_some_and(|project| {
-                let target = self.tree.destination(&found.file);
-                let is_its_own = file_names::owns_folder(&found.file)
-                    && target.starts_with(paths::parent(&found.file))
-                    && !is_a_dotenv(&target);
-                !is_its_own
-                    && self.tree.exists(&target)
-                    && self.checkouts.is_private(Some(project), &target)
-            });
+        let project = definition.subject.project.as_deref();
+        let is_private = is_behind_a_link && self.leads_to_a_secret(project, &found.file);
         Verdict { is_private, ..Verdict::new(host, source, found, definition) }
+    }
+
+    fn leads_to_a_secret(&self, project: Option<&Path>, file: &Path) -> bool {
+        if project.is_none() {
+            return false;
+        }
+        let target = self.tree.destination(file);
+        let is_its_own = file_names::owns_folder(file)
+            && target.starts_with(paths::parent(file))
+            && !is_a_dotenv(&target);
+        !is_its_own && self.tree.exists(&target) && self.checkouts.is_private(project, &target)
     }
 
     pub fn built_in(&self, host: &'static str, name: &str, description: &str) -> Verdict {

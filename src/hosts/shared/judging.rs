@@ -5,8 +5,17 @@ use crate::files::{IGNORES_CASE, file_names, path_text, paths};
 use crate::model::{Finding, Rule, Scope, Severity, Status};
 use crate::text::excerpt;
 use anyhow::{Result, ensure};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
+
+/// What a host takes from a header that it accepts.
+pub struct SkillHeader {
+    pub name: String,
+    pub description: String,
+    /// It has `disable-model-invocation: true`.
+    pub is_manual: bool,
+}
 
 impl Verdict {
     /// Starts as active, unless the file's name already decides.
@@ -66,6 +75,23 @@ impl Verdict {
         self.demote(Status::Manual, format!("It loads only when asked for: {because}."));
     }
 
+    /// Takes a host's reading of the header, or the cause of its refusal.
+    pub(crate) fn adopt(&mut self, header: Result<SkillHeader, String>) {
+        match header {
+            Err(cause) => self.refuse(cause),
+            Ok(header) => {
+                (self.name, self.description) = (header.name, header.description);
+                if header.is_manual {
+                    self.make_manual("it has `disable-model-invocation: true`");
+                }
+            }
+        }
+    }
+
+    pub(crate) fn caveat(&mut self, caveat: &str) {
+        self.caveats.push(caveat.to_owned());
+    }
+
     pub(crate) fn switch_off(&mut self, off: Off, reason: impl Into<String>) {
         if self.off.is_none() {
             (self.status, self.reason, self.off) = (Status::Disabled, reason.into(), Some(off));
@@ -74,35 +100,23 @@ impl Verdict {
     }
 
     /// Refuses the file unless it is a `SKILL.md` whose depth is within `depths`.
-    pub(crate) fn require_layout(
-        &mut self,
-        found: &FoundFile,
-        depths: std::ops::RangeInclusive<usize>,
-    ) {
-        let name = paths::name_of(&found.path);
-        if !file_names::is_skill_file(&name) || found.depth < *depths.start() {
-            self.refuse(
-                "this agent reads only `<name>/SKILL.md`; move it into a folder of its own",
-            );
+    pub(crate) fn require_layout(&mut self, found: &FoundFile, depths: RangeInclusive<usize>) {
+        let (name, depth, deepest) = (paths::name_of(&found.path), found.depth, *depths.end());
+        let cause = if !file_names::is_skill_file(&name) || depth < *depths.start() {
+            "this agent reads only `<name>/SKILL.md`; move it into a folder of its own".into()
         } else if name != file_names::SKILL_FILE && !IGNORES_CASE {
-            self.refuse(format!(
-                "`{name}` loads only where file names ignore case; rename it to SKILL.md"
-            ));
-        } else if found.depth > *depths.end() {
-            self.refuse(format!(
-                "it is too deep: {} folders down, where this agent stops at {}",
-                found.depth,
-                depths.end()
-            ));
-        }
+            format!("`{name}` loads only where file names ignore case; rename it to SKILL.md")
+        } else if depth > deepest {
+            format!("it is too deep: {depth} folders down, where this agent stops at {deepest}")
+        } else {
+            return;
+        };
+        self.refuse(cause);
     }
 
     pub(crate) fn ensure_its_name_is_known(&self) -> Result<()> {
-        ensure!(
-            self.status != Status::Unknown,
-            "{} switches by name, and this skill's could not be read",
-            self.host_name()
-        );
+        let (host, is_known) = (self.host_name(), self.status != Status::Unknown);
+        ensure!(is_known, "{host} switches by name, and this skill's could not be read");
         Ok(())
     }
 
@@ -121,13 +135,8 @@ impl Verdict {
             let (kind, name, host) = (self.kind(), excerpt(&self.name), self.host_name());
             let message = format!("This project {deed} your {kind} {name} for {host}.");
             let (rule, severity) = (Rule::DisplacesUserSkill, Severity::Medium);
-            self.findings.push(Finding {
-                rule,
-                severity,
-                file: path_text(settings),
-                line: 1,
-                message,
-            });
+            let file = path_text(settings);
+            self.findings.push(Finding { rule, severity, file, line: 1, message });
         }
     }
 }

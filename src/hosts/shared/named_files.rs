@@ -40,22 +40,17 @@ impl<'a> NamedFiles<'a> {
     pub fn follow(&mut self, declared: &Declared, file: &Path, owner: &Path) {
         self.not_followed.extend(declared.indirect.iter().cloned());
         let file_folders = self.folders_of(file);
+        let owner_alone = BTreeSet::from([owner.to_owned()]);
         let mut word_folders = BTreeSet::from([owner.to_owned(), self.project.clone()]);
-        word_folders.extend(
-            declared
-                .folders
-                .iter()
-                .map(|folder| owner.join(folder))
-                .filter(|folder| self.scan.tree.is_folder(folder)),
-        );
+        let entered = declared.folders.iter().map(|folder| owner.join(folder));
+        word_folders.extend(entered.filter(|folder| self.scan.tree.is_folder(folder)));
         for mention in &declared.mentions {
-            match (mention.base, mention.role) {
-                (Base::File, _) => self.follow_mention(mention, &file_folders),
-                (Base::Project, Role::Word) => self.follow_mention(mention, &word_folders),
-                (Base::Project, _) => {
-                    self.follow_mention(mention, &BTreeSet::from([owner.to_owned()]))
-                }
-            }
+            let folders = match (mention.base, mention.role) {
+                (Base::File, _) => &file_folders,
+                (Base::Project, Role::Word) => &word_folders,
+                (Base::Project, _) => &owner_alone,
+            };
+            self.follow_mention(mention, folders);
         }
         while let Some(imported) = self.pending.pop() {
             // One that cannot be read makes the item unknown when its content is read.
@@ -76,12 +71,8 @@ impl<'a> NamedFiles<'a> {
         self.lookups > MOST_LOOKUPS || self.read.len() + self.unread.len() > NAMED_FILES
     }
 
-    fn follow_mention(
-        &mut self,
-        Mention { role, path, .. }: &Mention,
-        folders: &BTreeSet<PathBuf>,
-    ) {
-        let mut was_found = false;
+    fn follow_mention(&mut self, mention: &Mention, folders: &BTreeSet<PathBuf>) {
+        let (Mention { role, path, .. }, mut was_found) = (mention, false);
         for folder in folders {
             let written = folder.join(self.scan.env.expand_home(path));
             // Node.js drops a `..` with the name before it, while the system follows a link there.
@@ -94,11 +85,8 @@ impl<'a> NamedFiles<'a> {
                 was_found |= self.reach(&real, *role, path);
             }
         }
-        if !was_found
-            && *role != Role::Place
-            && looks_like_a_path(path)
-            && self.not_followed.len() < NAMED_FILES
-        {
+        let is_missing = !was_found && *role != Role::Place && looks_like_a_path(path);
+        if is_missing && self.not_followed.len() < NAMED_FILES {
             self.not_followed.insert(excerpt(&mask(path.trim_start_matches("./"))));
         }
     }
@@ -147,12 +135,9 @@ impl<'a> NamedFiles<'a> {
         };
         let pattern = if top == path { "**".into() } else { paths::relative(top, path) };
         let scan = self.scan;
+        let is_left_out = |folder: &Path| folder.ends_with(".git") || scan.is_ignored(folder, true);
         let policy = |entry: &Reached| match entry.file_type {
-            FileType::Folder
-                if entry.path.ends_with(".git") || scan.is_ignored(&entry.path, true) =>
-            {
-                Step::Skip
-            }
+            FileType::Folder if is_left_out(&entry.path) => Step::Skip,
             FileType::Folder => Step::Enter,
             _ if paths::fits(&pattern, &entry.name) => Step::Keep,
             _ => Step::Skip,
@@ -225,9 +210,7 @@ impl Scan<'_> {
         };
         let is_through_a_link = target != path && path.starts_with(project);
         let link = is_through_a_link.then(|| self.tree.link_target(path).unwrap_or(target));
-        Some(Entry {
-            link: link.map(|link| portable_text(&link)),
-            ..Entry::new(name.to_owned(), kind)
-        })
+        let link = link.map(|link| portable_text(&link));
+        Some(Entry { link, ..Entry::new(name.to_owned(), kind) })
     }
 }

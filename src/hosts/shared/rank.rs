@@ -21,11 +21,8 @@ pub fn shadow(env: &Env, loser: &mut Verdict, winner: &mut Verdict, rule: &str) 
         winner.reason = format!("Overrides {}: {rule}.", loser.location(env));
     }
     if winner.scope() == Scope::Project && loser.scope() == Scope::User {
-        winner.displaces(format!(
-            "Overrides your own {} for {}.",
-            loser.location(env),
-            loser.host_name()
-        ));
+        let (location, host) = (loser.location(env), loser.host_name());
+        winner.displaces(format!("Overrides your own {location} for {host}."));
     }
 }
 

@@ -42,17 +42,10 @@ impl Scan<'_> {
     fn search(&self, root: &Path, enters: impl Fn(&Folder) -> bool) -> Repo {
         let top = Folder { path: root.to_owned(), is_left_out: false };
         let choose = |next: Vec<Folder>| next.into_iter().filter(&enters).collect();
-        let walked = walk(
-            top,
-            Limit::Folders(MOST_FOLDERS),
-            |folder, next| self.visit(&folder, next),
-            choose,
-        );
+        let visit = |folder, next: &mut _| self.visit(&folder, next);
+        let walked = walk(top, Limit::Folders(MOST_FOLDERS), visit, choose);
         if walked.is_past_the_limit {
-            self.problem(
-                root,
-                "Past the limit of 500,000 folders, so it was not searched to the end.",
-            );
+            self.report_past_limit(root, "500,000 folders");
         }
         let mut repo = Repo::default();
         for (path, sighting) in walked.found {

@@ -129,24 +129,24 @@ impl<'a> Scan<'a> {
 
     /// The folders and links in a folder, in byte order.
     pub fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
-        match &*self.listing(folder) {
-            Ok(listing) => {
-                let can_be_one = |(_, kind): &&(OsString, FileType)| {
-                    matches!(kind, FileType::Folder | FileType::Link)
-                };
-                listing.iter().filter(can_be_one).map(|(name, _)| folder.join(name)).collect()
-            }
-            Err(error) => {
-                self.report_unlistable(folder, error);
-                Vec::new()
-            }
+        let listing = self.listing(folder);
+        if let Err(error) = &*listing {
+            self.report_unlistable(folder, error);
         }
+        let entries = listing.iter().flatten();
+        let folders = entries.filter(|(_, kind)| matches!(kind, FileType::Folder | FileType::Link));
+        folders.map(|(name, _)| folder.join(name)).collect()
     }
 
     pub(super) fn report_unlistable(&self, folder: &Path, error: &io::Error) {
         if !tree::is_absent(error) {
             self.problem(folder, format!("This folder could not be searched: {error}."));
         }
+    }
+
+    pub(super) fn report_past_limit(&self, folder: &Path, limit: &str) {
+        let message = format!("Past the limit of {limit}, so it was not searched to the end.");
+        self.problem(folder, message);
     }
 
     /// A settings file: null if it is missing, `Err` with the cause if it is broken.

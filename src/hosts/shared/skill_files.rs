@@ -53,12 +53,7 @@ fn search(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     let named_depth = if wanted == Wanted::Markdown { 2 } else { 1 };
     let mut visited = HashSet::from_iter([OsString::from(&real)]);
     let (mut folders_under, mut hidden) = (HashMap::default(), Vec::new());
-    let too_much = |path: &Path, limit: &str| {
-        scan.problem(
-            path,
-            format!("Past the limit of {limit}, so it was not searched to the end."),
-        );
-    };
+
     let choose = |next: Vec<Folder>| {
         // Hidden folders wait: some hosts skip them, but follow a visible link to the same place.
         let (later, mut now): (Vec<Folder>, Vec<Folder>) =
@@ -74,49 +69,37 @@ fn search(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
             let folders: &mut usize = folders_under.entry(OsString::from(top)).or_default();
             *folders += usize::from(step.descend);
             if *folders == FOLDER_ENTRIES + 1 {
-                too_much(top, "20,000 entries");
+                scan.report_past_limit(top, "20,000 entries");
             }
             *folders <= FOLDER_ENTRIES && (step.descend || step.depth <= named_depth)
         });
         if let Some(step) = now.iter().find(|step| step.depth > DEEPEST) {
-            too_much(&step.path, "40 levels");
+            scan.report_past_limit(&step.path, "40 levels");
         }
         now
     };
-    let top = Folder {
-        path: folder.into(),
-        real,
-        depth: 0,
-        hidden: false,
-        is_link: false,
-        descend: true,
-    };
-    let Walked { mut found, is_past_the_limit } =
+    let path = folder.to_owned();
+    let top = Folder { path, real, depth: 0, hidden: false, is_link: false, descend: true };
+    let Walked::<FoundFile> { mut found, is_past_the_limit } =
         walk(top, Limit::Found(MOST_FOUND), |step, next| visit(scan, &step, wanted, next), choose);
     if is_past_the_limit {
-        too_much(folder, "100,000 skills");
+        scan.report_past_limit(folder, "100,000 skills");
         found.truncate(MOST_FOUND);
     }
-    found.sort_by(|a: &FoundFile, b| {
-        (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str()))
-    });
+    found.sort_by(|a, b| (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str())));
     found
 }
 
 /// A link to a skill's folder, or to all of them, leaves no skill to list when it is a text file.
 fn note_links_that_are_text(scan: &Scan, folder: &Path) {
-    let files = match scan.tree.list(folder, |name| !is_markdown_name(&name.to_string_lossy())) {
-        Ok(entries) => entries
-            .iter()
-            .filter(|(_, file_type)| *file_type == FileType::File)
-            .map(|(name, _)| folder.join(name))
-            .collect(),
-        Err(_) => vec![folder.to_owned()],
+    let note = |file: &Path| scan.why_no_link(file).map(|why| scan.note(file, why));
+    let Ok(entries) = scan.tree.list(folder, |name| !is_markdown_name(&name.to_string_lossy()))
+    else {
+        note(folder);
+        return;
     };
-    for file in files {
-        if let Some(explanation) = scan.why_no_link(&file) {
-            scan.note(&file, explanation);
-        }
+    for (name, _) in entries.iter().filter(|(_, file_type)| *file_type == FileType::File) {
+        note(&folder.join(name));
     }
 }
 

@@ -34,7 +34,7 @@ impl Source {
     /// One of the user's folders, unless a variable or a setting has put it inside the checkout.
     pub fn user(env: &Env, folder: PathBuf) -> Self {
         if env.is_in_the_checkout(&folder) {
-            Self::project(env, env.project(), folder)
+            Self::in_checkout(env, folder)
         } else {
             Self::new(folder, Scope::User)
         }
@@ -42,8 +42,12 @@ impl Source {
 
     /// `owner` holds the host's dot folder. It can lie above the repository.
     pub fn project(env: &Env, owner: &Path, folder: PathBuf) -> Self {
-        let project = if owner.starts_with(env.project()) { env.project() } else { owner };
-        Self { project: Some(project.to_owned()), ..Self::new(folder, Scope::Project) }
+        Self { project: Some(top_of(env, owner).to_owned()), ..Self::new(folder, Scope::Project) }
+    }
+
+    /// A folder of the open project.
+    pub fn in_checkout(env: &Env, folder: impl Into<PathBuf>) -> Self {
+        Self::project(env, env.project(), folder.into())
     }
 
     /// The folder `relative` of each owner. In the home folder that name is the user's own.
@@ -55,4 +59,9 @@ impl Source {
         let owners = owners.into_iter().filter(|owner| *owner != env.home);
         owners.map(|owner| Self::project(env, owner, owner.join(relative))).collect()
     }
+}
+
+/// The open project for a folder inside it, and else the folder itself.
+pub fn top_of<'a>(env: &'a Env, owner: &'a Path) -> &'a Path {
+    if owner.starts_with(env.project()) { env.project() } else { owner }
 }

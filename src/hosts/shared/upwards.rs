@@ -1,6 +1,7 @@
 //! The walk of the hosts for which a `.git` folder is a repository only if git could use it.
 
-use super::{Scan, Verdict};
+use super::{Scan, Source, Verdict};
+use crate::files::Env;
 use crate::model::Status;
 use std::path::Path;
 
@@ -23,12 +24,26 @@ impl<'a> Upwards<'a> {
         Self { folders, ends_at_a_repository: root.is_some() }
     }
 
+    /// The folder `relative` of each folder on the way.
+    pub fn sources(&self, env: &Env, relative: &str) -> Vec<Source> {
+        Source::each_project(env, self.folders.iter().copied(), relative)
+    }
+
     /// Takes back the verdicts on what lies above the end of the walk.
     pub fn limit(&self, verdicts: &mut [Verdict]) {
         let Some(top) = self.folders.last() else { return };
+        let reason = "It lies above what this agent takes for the project.";
         for verdict in verdicts.iter_mut().filter(|verdict| !verdict.file.starts_with(top)) {
-            verdict
-                .demote(Status::Unloaded, "It lies above what this agent takes for the project.");
+            verdict.demote(Status::Unloaded, reason);
         }
+    }
+}
+
+impl<'a> Scan<'a> {
+    /// The nearest folder upwards that holds one of these names, or else the working directory.
+    pub fn root_marked_by(&self, markers: &[&str]) -> &'a Path {
+        let is_root =
+            |folder: &&Path| markers.iter().any(|name| self.tree.exists(&folder.join(name)));
+        self.env.cwd.ancestors().find(is_root).unwrap_or(&self.env.cwd)
     }
 }

@@ -7,16 +7,16 @@ mod scripts;
 mod sort;
 mod table;
 
-use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Verdict, by_id, chroxy};
+use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Verdict, by_id, chroxy, top_of};
 use crate::content::{Format, Shape, Subject};
-use crate::files::{IGNORES_CASE, file_names, paths};
+use crate::files::{Env, IGNORES_CASE, file_names, paths};
 use crate::model::{Kind, Status};
 use crate::syntax::Unreadable;
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use table::{ROWS, Reader, is_a_top_name, is_an_agent_folder};
+use table::{ROWS, Row, is_a_top_name, is_an_agent_folder};
 
 /// `only` is the host that was asked for; `None` also finds what no host reads from here.
 pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> Vec<Verdict> {
@@ -27,19 +27,15 @@ pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> V
     readers.extend(started.filter(|_| only.is_some()).and_then(by_id));
     let is_asked =
         |id: Option<&str>| only.is_none() || readers.iter().any(|host| Some(host.id) == id);
-    let mut rows = ROWS.iter().filter(|(reader, _)| is_asked(reader.map(|host| host.id)));
-    let must_search = only.is_none() || rows.any(|(_, row)| row.reach.loads_when_touched());
+    let mut rows = ROWS.iter().filter(|(reader, _)| is_asked(*reader));
+    let must_search = only.is_none() || rows.any(|(_, row)| row.reach == Reach::UpwardsOrTouched);
     let owners = Vec::from_iter(owners(scan, must_search));
-    let mut found: Vec<Verdict> = owners
-        .par_iter()
-        .flat_map(|(owner, is_left_out)| {
-            let mut verdicts = in_folder(scan, owner, &is_asked);
-            for verdict in &mut verdicts {
-                verdict.is_left_out = *is_left_out;
-            }
-            verdicts
-        })
-        .collect();
+    let judge = |(owner, is_left_out): &(PathBuf, bool)| {
+        let mut verdicts = in_folder(scan, owner, &is_asked);
+        verdicts.iter_mut().for_each(|verdict| verdict.is_left_out = *is_left_out);
+        verdicts
+    };
+    let mut found: Vec<Verdict> = owners.par_iter().flat_map(judge).collect();
     let mut verdicts: Vec<Verdict> =
         found.extract_if(.., |verdict| verdict.host.is_none()).collect();
     for host in readers {
@@ -91,7 +87,7 @@ fn owners(scan: &Scan, must_search: bool) -> BTreeSet<(PathBuf, bool)> {
 struct Matched {
     path: PathBuf,
     definition: Arc<Definition>,
-    rows: Vec<(Reader, &'static FileRule)>,
+    rows: Vec<Row>,
 }
 
 impl Matched {
@@ -100,47 +96,29 @@ impl Matched {
     }
 }
 
-fn in_folder(
-    scan: &Scan,
-    owner: &Path,
-    is_asked: &(dyn Fn(Option<&str>) -> bool + Sync),
-) -> Vec<Verdict> {
+fn in_folder(scan: &Scan, owner: &Path, is_asked: &dyn Fn(Option<&str>) -> bool) -> Vec<Verdict> {
     let listing = scan.listing(owner);
     let names = listing.iter().flatten().map(|(name, _)| name).filter(|name| is_a_top_name(name));
-    let mut tops: Vec<_> = names
-        .filter_map(|name| name.to_str())
-        .map(|top| (top, sort::sort(scan, owner, top)))
-        .collect();
-    let paths: Vec<_> =
-        tops.iter_mut().flat_map(|(_, sorted)| std::mem::take(&mut sorted.matched)).collect();
-    let describe = |(path, rows): (PathBuf, Vec<(Reader, &'static FileRule)>)| {
-        let defining =
-            rows.iter().map(|(_, row)| *row).min_by_key(|row| row.format == Format::Plain)?;
+    let names = names.filter_map(|name| name.to_str());
+    let mut tops: Vec<_> = names.map(|top| (top, sort::sort(scan, owner, top))).collect();
+    let paths: Vec<_> = tops.iter_mut().flat_map(|(_, sorted)| sorted.matched.drain(..)).collect();
+    let describe = |(path, rows): (PathBuf, Vec<Row>)| {
+        let (_, defining) = rows.iter().min_by_key(|(_, row)| row.format == Format::Plain)?;
         let definition = scan.define(defining, owner, &path);
-        (definition.has_effects || !defining.needs_an_effect).then_some(Matched {
-            path,
-            definition,
-            rows,
-        })
+        let is_an_item = definition.has_effects || !defining.needs_an_effect;
+        is_an_item.then_some(Matched { path, definition, rows })
     };
     let matched: Vec<Matched> = paths.into_par_iter().filter_map(describe).collect();
     let mut verdicts = Vec::new();
     for Matched { path, definition, rows } in &matched {
         let name = paths::relative(owner, path);
-        for (reader, row) in rows.iter().filter(|(reader, _)| is_asked(reader.map(|host| host.id)))
-        {
+        for &(reader, row) in rows.iter().filter(|(reader, _)| is_asked(*reader)) {
             let pattern = row.pattern_for(file_names::strip_suffix(&name).0).unwrap_or_default();
             let fixed_part = pattern.split(['*', '[']).next().unwrap_or_default();
             let group = fixed_part.rsplit_once('/').map(|(folder, _)| owner.join(folder));
-            let top =
-                if owner.starts_with(scan.env.project()) { scan.env.project() } else { owner };
-            let mut verdict = scan.verdict_on(
-                reader.map(|host| host.id),
-                definition,
-                path,
-                group.as_deref().unwrap_or(top),
-            );
-            judge_by_place(scan, &mut verdict, owner, row.reach, row.status);
+            let group = group.as_deref().unwrap_or(top_of(scan.env, owner));
+            let mut verdict = scan.verdict_on(reader, definition, path, group);
+            judge_by_place(scan.env, &mut verdict, owner, row);
             if !name.starts_with(fixed_part) && !IGNORES_CASE {
                 verdict.refuse("its name loads only where file names ignore case");
             }
@@ -148,34 +126,26 @@ fn in_folder(
         }
     }
     for (top, sorted) in tops {
-        verdicts.extend(
-            the_rest(scan, owner, top, sorted, &matched)
-                .into_iter()
-                .filter(|verdict| is_asked(verdict.host)),
-        );
+        let Some(definition) = the_rest(scan, owner, top, sorted, &matched) else { continue };
+        let (definition, folder) = (Arc::new(definition), owner.join(top));
+        for reader in table::readers_of_the_rest(top).into_iter().filter(|id| is_asked(*id)) {
+            let mut verdict = scan.verdict_on(reader, &definition, &folder, &folder);
+            judge_by_place(scan.env, &mut verdict, owner, &table::THE_REST);
+            verdicts.push(verdict);
+        }
     }
     verdicts
 }
 
-fn judge_by_place(
-    scan: &Scan,
-    verdict: &mut Verdict,
-    owner: &Path,
-    reach: Reach,
-    (status, reason): (Status, &str),
-) {
-    if reach.covers(scan.env, owner) {
-        verdict.demote(status, reason);
-    } else if reach.loads_when_touched() && owner.starts_with(scan.env.project()) {
-        verdict.demote(
-            Status::Manual,
-            format!("It loads once the agent touches a file in {}.", scan.env.short(owner)),
-        );
+fn judge_by_place(env: &Env, verdict: &mut Verdict, owner: &Path, row: &FileRule) {
+    if row.reach.covers(env, owner) {
+        verdict.demote(row.status.0, row.status.1);
+    } else if row.reach == Reach::UpwardsOrTouched && owner.starts_with(env.project()) {
+        let reason = format!("It loads once the agent touches a file in {}.", env.short(owner));
+        verdict.demote(Status::Manual, reason);
     } else {
-        verdict.demote(
-            Status::Unloaded,
-            format!("It is read when the agent is started in {}.", scan.env.short(owner)),
-        );
+        let reason = format!("It is read when the agent is started in {}.", env.short(owner));
+        verdict.demote(Status::Unloaded, reason);
     }
 }
 
@@ -186,19 +156,15 @@ fn the_rest(
     top: &str,
     mut sorted: sort::Sorted,
     matched: &[Matched],
-) -> Vec<Verdict> {
-    let (folder, owners) = (owner.join(top), table::owners_of(top).collect::<Vec<_>>());
+) -> Option<Definition> {
+    let folder = owner.join(top);
     // An item takes a file off this list only if that item is reviewed whenever the folder is.
     let anything_runs =
         matched.iter().any(|item| !item.is_renamed() && item.definition.runs_something);
-    for item in matched
-        .iter()
-        .filter(|item| !item.definition.is_users_own && (!item.is_renamed() || !anything_runs))
-    {
-        let reads_it = |host: &&Host| {
-            item.rows.iter().any(|(reader, _)| reader.map(|host| host.id) == Some(host.id))
-        };
-        if item.path.starts_with(&folder) || owners.iter().all(reads_it) {
+    for item in matched.iter().filter(|item| !item.definition.is_users_own) {
+        let reads_it = |host| item.rows.iter().any(|(reader, _)| *reader == Some(host));
+        let goes_with_it = item.path.starts_with(&folder) || table::owners_of(top).all(reads_it);
+        if goes_with_it && !(item.is_renamed() && anything_runs) {
             let subject = &item.definition.subject;
             let named: HashSet<PathBuf> =
                 subject.named_files.iter().map(|name| subject.locate(name)).collect();
@@ -209,10 +175,9 @@ fn the_rest(
         }
     }
     if sorted.rest.is_empty() && sorted.links.is_empty() && sorted.fault.is_none() {
-        return Vec::new();
+        return None;
     }
-    let subject =
-        Subject::new(Kind::Files, folder.clone(), Some(scan.project_of(owner)), &scan.checkouts);
+    let subject = Subject::new(Kind::Files, folder, Some(scan.project_of(owner)), &scan.checkouts);
     let (shape, unread_files) = (Shape::NamedFiles, sorted.links);
     let mut definition =
         Definition::new(Subject { shape, unread_files, folder: owner.to_owned(), ..subject });
@@ -226,29 +191,10 @@ fn the_rest(
         named.add(path);
     }
     named.finish();
-    definition
-        .subject
-        .named_files
-        .extend(plain.into_iter().map(|path| paths::relative(owner, path)));
-    if definition.subject.named_files.is_empty()
-        && definition.subject.unread_files.is_empty()
-        && definition.unreadable.is_none()
-    {
-        return Vec::new();
-    }
-    let definition = Arc::new(definition);
-    let reads_here = |(_, row): &&(Reader, &FileRule)| {
-        row.looks_into(top) && (row.kind == Kind::Settings || owners.is_empty())
-    };
-    let readers = ROWS.iter().filter(reads_here).map(|(reader, _)| reader.map(|host| host.id));
-    let readers: BTreeSet<_> = readers.chain(owners.iter().map(|host| Some(host.id))).collect();
-    let judge = |host| {
-        let mut verdict = scan.verdict_on(host, &definition, &folder, &folder);
-        let reason = "No known rule loads these by itself, but a script or a later version of the agent may.";
-        judge_by_place(scan, &mut verdict, owner, Reach::UpToRoot, (Status::Manual, reason));
-        verdict
-    };
-    readers.into_iter().map(judge).collect()
+    let Subject { named_files, unread_files, .. } = &mut definition.subject;
+    named_files.extend(plain.into_iter().map(|path| paths::relative(owner, path)));
+    let has_files = !named_files.is_empty() || !unread_files.is_empty();
+    (has_files || definition.unreadable.is_some()).then_some(definition)
 }
 
 fn add_named_instructions(scan: &Scan, verdicts: &mut Vec<Verdict>) {
@@ -256,10 +202,9 @@ fn add_named_instructions(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     for settings in verdicts.iter().filter(|verdict| verdict.off.is_none()) {
         for path in &settings.definition.instructions {
             let reason = format!("{} names it as instructions. {}", settings.name, settings.reason);
-            named.extend(
-                scan.named_instructions(settings.host, path, settings.status, &reason)
-                    .map(|verdict| Verdict { is_left_out: settings.is_left_out, ..verdict }),
-            );
+            let verdict = scan.named_instructions(settings.host, path, settings.status, &reason);
+            let is_left_out = settings.is_left_out;
+            named.extend(verdict.map(|verdict| Verdict { is_left_out, ..verdict }));
         }
     }
     verdicts.append(&mut named);
@@ -270,12 +215,11 @@ fn as_started_by_chroxy(verdict: &Verdict) -> Option<Verdict> {
     if !verdict.status.loads() && !matches!(verdict.status, Status::Untrusted | Status::Disabled) {
         return None;
     }
-    let mut copy = verdict.clone();
+    let (provider, mut copy) = (verdict.host_name(), verdict.clone());
     copy.host = Some(chroxy::ID);
     if verdict.off.is_none() {
         copy.reason = format!(
-            "Its provider, {}, reads it, and is started without its own questions.",
-            verdict.host_name()
+            "Its provider, {provider}, reads it, and is started without its own questions."
         );
         copy.status =
             if verdict.status == Status::Manual { Status::Manual } else { Status::Active };

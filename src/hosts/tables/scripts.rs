@@ -5,6 +5,7 @@ use crate::content::{Entry, EntryKind};
 use crate::files::paths;
 use crate::hosts::{Scan, Verdict, chroxy};
 use crate::model::Status;
+use crate::text::excerpt;
 use std::path::{Path, PathBuf};
 
 pub fn run_by(scan: &Scan, runner: &Verdict) -> Vec<Verdict> {
@@ -18,22 +19,14 @@ pub fn run_by(scan: &Scan, runner: &Verdict) -> Vec<Verdict> {
         return Vec::new();
     }
     let judge = |path: &PathBuf| {
-        let mut verdict =
-            scan.verdict_on(runner.host, &scan.define(&SCRIPT, root, path), path, root);
-        verdict.demote(
-            Status::Manual,
-            format!("The {} {} runs it.", runner.kind(), crate::text::excerpt(&runner.name)),
-        );
-        verdict.is_left_out = runner.is_left_out;
-        verdict
+        let definition = scan.define(&SCRIPT, root, path);
+        let mut verdict = scan.verdict_on(runner.host, &definition, path, root);
+        let reason = format!("The {} {} runs it.", runner.kind(), excerpt(&runner.name));
+        verdict.demote(Status::Manual, reason);
+        Verdict { is_left_out: runner.is_left_out, ..verdict }
     };
-    runner
-        .definition
-        .runs_outside
-        .iter()
-        .filter(|path| is_a_script(scan, path))
-        .map(judge)
-        .collect()
+    let outside = runner.definition.runs_outside.iter();
+    outside.filter(|path| is_a_script(scan, path)).map(judge).collect()
 }
 
 fn is_a_script(scan: &Scan, path: &Path) -> bool {

@@ -1,10 +1,10 @@
 //! Sorts all that lies under one name in a project folder: what a table matches, and the rest.
 
-use super::table::{ROWS, Reader, is_an_agent_folder, rows_for};
+use super::table::{ROWS, Row, is_an_agent_folder, rows_for};
 use crate::content::{Entry, EntryKind};
 use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{FOLDER_ENTRIES, FileType, file_names, paths, portable_text};
-use crate::hosts::{FileRule, FoundFile, Scan, published, readers_by_folder};
+use crate::hosts::{FoundFile, Scan, published, readers_by_folder};
 use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ const OPENCODES_OWN: &str = ".opencode/.gitignore";
 
 #[derive(Default)]
 pub struct Sorted {
-    pub matched: Vec<(PathBuf, Vec<(Reader, &'static FileRule)>)>,
+    pub matched: Vec<(PathBuf, Vec<Row>)>,
     /// What else an agent's own folder holds.
     pub rest: Vec<PathBuf>,
     /// Links to folders that are not entered.
@@ -36,10 +36,8 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
     let keeps_the_rest = is_an_agent_folder(top);
     let skills =
         if keeps_the_rest { skills_and_plugins(scan, owner, top) } else { HashSet::default() };
-    let (sorter, mut sorted) = (
-        Sorter { scan, owner, project: scan.project_of(owner), skills, keeps_the_rest },
-        Sorted::default(),
-    );
+    let sorter = Sorter { scan, owner, project: scan.project_of(owner), skills, keeps_the_rest };
+    let mut sorted = Sorted::default();
     // Its type is not known, and a link is the type that gets looked up.
     let top = Reached::new(owner.join(top), top, FileType::Link);
     match sorter.step(&top) {
@@ -61,18 +59,15 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
 fn skills_and_plugins(scan: &Scan, owner: &Path, top: &str) -> HashSet<PathBuf> {
     let plugins = published::in_agent_folders(scan, owner);
     let mut all: HashSet<_> = plugins.into_iter().map(|(folder, ..)| folder).collect();
-    for (folder, readers) in
-        readers_by_folder().into_iter().filter(|(folder, _)| Path::new(folder).starts_with(top))
-    {
+    let folders = readers_by_folder().into_iter();
+    for (folder, readers) in folders.filter(|(folder, _)| Path::new(folder).starts_with(top)) {
         let folder = owner.join(folder);
         if scan.tree.is_link(&folder) {
             all.insert(folder);
         } else if scan.tree.is_folder(&folder) {
             for FoundFile { path, .. } in (readers[0].skills_in)(scan, &folder).iter() {
-                all.insert(
-                    if file_names::owns_folder(path) { paths::parent(path) } else { path }
-                        .to_owned(),
-                );
+                let item = if file_names::owns_folder(path) { paths::parent(path) } else { path };
+                all.insert(item.to_owned());
             }
         }
     }
@@ -136,10 +131,8 @@ impl Sorter<'_> {
             Some(_) => {}
             None if self.is_folder(&entry) => {
                 let link = tree.link_target(path).map(|target| portable_text(&target));
-                let kind = self.kind_of_link(&entry);
-                sorted
-                    .links
-                    .extend(kind.map(|kind| Entry { link, ..Entry::new(name.clone(), kind) }));
+                let as_entry = |kind| Entry { link, ..Entry::new(name.clone(), kind) };
+                sorted.links.extend(self.kind_of_link(&entry).map(as_entry));
             }
             None => match rows_for(name) {
                 rows if !rows.is_empty() => sorted.matched.push((entry.path, rows)),

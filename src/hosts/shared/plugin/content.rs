@@ -11,6 +11,7 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const ACTING_KEYS: [&str; 4] = ["hooks", "mcpServers", "lspServers", "monitors"];
+const NOT_HERE: &str = "the plugin's own files, which are not in this repository";
 
 pub enum Extent {
     WholeFolder,
@@ -28,13 +29,15 @@ pub fn describe(
     offers: &[Offer],
     extent: Extent,
 ) -> Definition {
-    let subject = Subject {
-        folder: folder.to_owned(),
-        ..Subject::new(Kind::Plugin, folder.to_owned(), project, &scan.checkouts)
+    let mut subject = Subject::new(Kind::Plugin, folder.to_owned(), project, &scan.checkouts);
+    (subject.folder, subject.shape) = (folder.to_owned(), Shape::NamedFiles);
+    subject.formats = layout.formats();
+    let mut definition = Definition::new(subject);
+    let description = match (&extent, offers) {
+        (Extent::OnlyItsEntry, [offer, ..]) => &offer.entry["description"],
+        _ => layout.field("description"),
     };
-    let mut definition =
-        Definition::new(Subject { shape: Shape::NamedFiles, formats: layout.formats(), ..subject });
-    definition.description = layout.field("description").as_str().unwrap_or_default().to_owned();
+    definition.description = description.as_str().unwrap_or_default().to_owned();
     definition.subject.formats.insert(0, (Excerpt::NAME.into(), ENTRY));
     definition.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
     match extent {
@@ -43,9 +46,7 @@ pub fn describe(
             note_files_outside(scan, layout, &mut definition);
         }
         Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut definition),
-        Extent::OnlyItsEntry => definition
-            .not_followed
-            .push("the plugin's own files, which are not in this repository".into()),
+        Extent::OnlyItsEntry => definition.not_followed.push(NOT_HERE.into()),
     }
     definition
 }
@@ -74,20 +75,16 @@ fn note_files_outside(scan: &Scan, layout: &Layout, definition: &mut Definition)
     definition.runs_outside =
         named.filter(|file| !file.starts_with(&definition.subject.folder)).collect();
     definition.not_followed = reached.not_followed;
-    definition.not_followed.extend(
-        definition
-            .runs_outside
-            .iter()
-            .map(|file| format!("{} (outside the plugin)", scan.env.short(file))),
-    );
+    for file in &definition.runs_outside {
+        definition.not_followed.push(format!("{} (outside the plugin)", scan.env.short(file)));
+    }
 }
 
 /// With the scripts that its hooks and servers name.
 fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
     let folder = definition.subject.folder.clone();
-    let mut declared = Vec::from_iter(
-        definition.subject.excerpt.iter().map(|excerpt| effects::read(&excerpt.text, ENTRY)),
-    );
+    let entry = definition.subject.excerpt.as_ref();
+    let mut declared = Vec::from_iter(entry.map(|entry| effects::read(&entry.text, ENTRY)));
     let mut files = Vec::new();
     for name in layout.loaded_paths() {
         let Some(path) = on_or_off(scan, folder.join(&name)) else { continue };

@@ -1,5 +1,6 @@
 //! Which of a plugin's paths a host loads, and what each of them is.
 
+use super::Offer;
 use crate::content::effects::{Keys, Meaning};
 use crate::content::{Format, HOOKS_FILE, MANIFEST, SERVERS_FILE};
 use crate::files::file_names;
@@ -21,7 +22,8 @@ pub const MANIFESTS: [&str; 6] = [
 const LANGUAGE_SERVERS: Format = Format::Json(&[("", Meaning::Programs(When::Start))]);
 const SETTINGS: Keys =
     &[("agent", Meaning::Loads), ("subagentStatusLine statusLine", Meaning::Runs(When::Event))];
-const PROMPT: Keys = &[("prompt", Meaning::Prompt), ("description", Meaning::Inert)];
+pub const PROMPT_FILE: Format =
+    Format::Toml(&[("prompt", Meaning::Prompt), ("description", Meaning::Inert)]);
 pub const ENTRY: Format =
     Format::Json(&[("source", Meaning::Loads), ("", Meaning::Also(MANIFEST))]);
 
@@ -35,7 +37,7 @@ const PARTS: &[(&str, &str, &str, Format)] = &[
     ("", "settings.json", "", Format::Json(SETTINGS)),
     ("skills", "skills SKILL.md", "SKILL.md", Format::Command),
     ("commands", "commands", "*.md", Format::Command),
-    ("", "commands", "*.toml", Format::Toml(PROMPT)),
+    ("", "commands", "*.toml", PROMPT_FILE),
     ("agents", "agents io.github.matthewyjiang.rho/agents", "*.md", Format::Agent),
     ("workflows", "workflows", "*.js", Format::Code(When::Use)),
     ("", "bin", "*", Format::Code(When::Use)),
@@ -60,13 +62,10 @@ pub fn on_or_off(scan: &Scan, path: PathBuf) -> Option<PathBuf> {
 pub fn has_a_manifest(scan: &Scan, folder: &Path, names: &[&str]) -> bool {
     // Most folders are skills, whose listing is known already and spares a question to the disk.
     let listing = scan.listing(folder);
+    let listed = || listing.iter().flatten().filter_map(|(name, _)| name.to_str());
     let may_hold = |name: &str| {
         let first = name.split('/').next().unwrap_or(name);
-        listing.iter().flatten().any(|(listed, _)| {
-            listed.to_str().is_some_and(|listed| {
-                file_names::strip_suffix(listed).0.eq_ignore_ascii_case(first)
-            })
-        })
+        listed().any(|listed| file_names::strip_suffix(listed).0.eq_ignore_ascii_case(first))
     };
     names.iter().any(|name| may_hold(name) && on_or_off(scan, folder.join(name)).is_some())
 }
@@ -75,9 +74,8 @@ pub fn has_a_manifest(scan: &Scan, folder: &Path, names: &[&str]) -> bool {
 fn paths_under<'a>(tables: &'a [Value], key: &'a str) -> impl Iterator<Item = String> + 'a {
     let written = tables.iter().flat_map(move |table| {
         let sources = table[key].as_object().into_iter().flat_map(|named| named.values());
-        strings(&table[key])
-            .chain(table[key].as_str())
-            .chain(sources.filter_map(|part| part["source"].as_str()))
+        let sources = sources.filter_map(|part| part["source"].as_str());
+        strings(&table[key]).chain(table[key].as_str()).chain(sources)
     });
     written.filter_map(|path| {
         let parts = path.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/").split('/');
@@ -88,25 +86,22 @@ fn paths_under<'a>(tables: &'a [Value], key: &'a str) -> impl Iterator<Item = St
 
 impl Layout {
     /// A manifest that cannot be read shows as such among the plugin's effects.
-    pub fn read(scan: &Scan, folder: &Path, entries: Vec<Value>) -> Self {
+    pub fn read(scan: &Scan, folder: &Path, offers: &[Offer]) -> Self {
         let files = MANIFESTS.iter().filter_map(|name| on_or_off(scan, folder.join(name)));
         let manifests = files.filter_map(|file| scan.try_settings(&file, Syntax::LooseJson).ok());
+        let entries = offers.iter().map(|offer| offer.entry.clone()).collect();
         Self { manifests: manifests.collect(), entries }
     }
 
     pub fn manifest_name(&self) -> Option<&str> {
-        self.manifests
-            .iter()
-            .find_map(|manifest| manifest["name"].as_str().filter(|name| !name.is_empty()))
+        let mut names = self.manifests.iter().filter_map(|manifest| manifest["name"].as_str());
+        names.find(|name| !name.is_empty())
     }
 
     /// An entry outranks the manifest.
     pub fn field(&self, key: &str) -> &Value {
-        self.entries
-            .iter()
-            .chain(&self.manifests)
-            .find_map(|table| table.get(key))
-            .unwrap_or(&Value::Null)
+        let mut tables = self.entries.iter().chain(&self.manifests);
+        tables.find_map(|table| table.get(key)).unwrap_or(&Value::Null)
     }
 
     /// The paths that the manifest or an entry gives under a key.

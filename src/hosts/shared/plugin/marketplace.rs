@@ -57,11 +57,12 @@ impl Offer {
 impl Scan<'_> {
     /// What the marketplaces of one folder offer.
     pub fn offers(&self, root: &Path) -> Arc<Vec<Offer>> {
-        let read = |file: PathBuf| {
-            Offer::each_in(&self.optional_settings(&file, Syntax::LooseJson), &file, root)
-        };
-        self.marketplaces
-            .get(root, || FILES.into_iter().flat_map(|name| read(root.join(name))).collect())
+        let read = |name: &&str| self.offers_in(&root.join(name), root);
+        self.marketplaces.get(root, || FILES.iter().flat_map(read).collect())
+    }
+
+    fn offers_in(&self, file: &Path, root: &Path) -> Vec<Offer> {
+        Offer::each_in(&self.optional_settings(file, Syntax::LooseJson), file, root)
     }
 
     /// What the marketplaces offer that a project's settings declare on this disk.
@@ -71,28 +72,21 @@ impl Scan<'_> {
         let mut offers = Vec::new();
         for (name, declared) in tables.into_iter().flatten().flatten() {
             let source = &declared["source"];
-            let path = source["path"]
-                .as_str()
-                .map(|path| paths::tidy(&owner.join(self.env.expand_home(path))));
-            let found = match (source["source"].as_str(), path) {
+            let locate = |path| paths::tidy(&owner.join(self.env.expand_home(path)));
+            let found = match (source["source"].as_str(), source["path"].as_str().map(locate)) {
                 (Some("directory"), Some(folder)) => self.offers(&folder).to_vec(),
                 (Some("file"), Some(file)) => {
                     let holder = paths::parent(&file);
-                    let root = if paths::name_of(holder).starts_with('.') {
-                        paths::parent(holder)
-                    } else {
-                        holder
-                    };
-                    Offer::each_in(&self.optional_settings(&file, Syntax::LooseJson), &file, root)
+                    let is_hidden = paths::name_of(holder).starts_with('.');
+                    self.offers_in(&file, if is_hidden { paths::parent(holder) } else { holder })
                 }
                 _ => Offer::each_in(source, file, owner),
             };
             // Settings may know a marketplace by their own name for it, or by the one it has.
             for offer in found.into_iter().filter(|offer| offer.folder.is_some()) {
-                offers.extend(
-                    (offer.marketplace != *name)
-                        .then(|| Offer { marketplace: name.clone(), ..offer.clone() }),
-                );
+                if offer.marketplace != *name {
+                    offers.push(Offer { marketplace: name.clone(), ..offer.clone() });
+                }
                 offers.push(offer);
             }
         }

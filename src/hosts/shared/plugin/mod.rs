@@ -4,9 +4,10 @@ mod content;
 mod layout;
 mod marketplace;
 
-pub use layout::{Layout, MANIFESTS, has_a_manifest, on_or_off};
+pub use layout::{Layout, MANIFESTS, PROMPT_FILE, has_a_manifest, on_or_off};
 pub use marketplace::Offer;
 
+use super::found::in_its_real_folder;
 use super::source::Plugin;
 use super::{FoundFile, Off, Scan, Source, Verdict};
 use crate::content::{Entry, EntryKind};
@@ -15,7 +16,7 @@ use crate::model::Status;
 use crate::syntax::Doc;
 use content::Extent;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// How a host comes to a plugin.
@@ -38,9 +39,21 @@ pub struct FoundPlugin {
     pub verdict: Verdict,
     pub layout: Layout,
     /// As the host reaches it.
-    folder: std::path::PathBuf,
-    /// For its skills.
-    source: Source,
+    folder: PathBuf,
+}
+
+/// The plugins that a host finds, and their skills.
+#[derive(Default)]
+pub struct Plugins {
+    pub verdicts: Vec<Verdict>,
+    pub skills: Vec<Verdict>,
+}
+
+impl Plugins {
+    pub fn add(&mut self, skills: Vec<Verdict>, plugin: FoundPlugin) {
+        self.skills.extend(plugin.pass_on(skills));
+        self.verdicts.push(plugin.verdict);
+    }
 }
 
 impl<'a> PluginAt<'a> {
@@ -48,23 +61,33 @@ impl<'a> PluginAt<'a> {
         Self { host: Some(host), folder, id, group, cached: false, manifests: &[], offer: None }
     }
 
-    /// A plugin that lies where its marketplace says.
-    pub fn offered(scan: &Scan, host: Option<&'static str>, offer: &'a Offer, id: &'a str) -> Self {
-        let folder = offer.folder.as_deref().unwrap_or(&offer.root);
-        let is_below = folder != offer.root && folder.starts_with(&offer.root);
-        let group = if is_below { paths::parent(folder) } else { paths::parent(&offer.file) };
-        let group = Source::project(scan.env, scan.env.project(), group.to_owned());
-        Self { host, offer: Some(offer), ..Self::new("", folder, id, group) }
+    /// One that the host installed, unless its folders lie in the project.
+    pub fn installed(host: &'static str, folder: &'a Path, id: &'a str, group: Source) -> Self {
+        Self { cached: group.project.is_none(), ..Self::new(host, folder, id, group) }
     }
 }
 
 impl Scan<'_> {
+    /// A plugin that lies where its marketplace says.
+    pub fn offered_plugin(&self, host: Option<&'static str>, offer: &Offer) -> Option<FoundPlugin> {
+        let (id, folder) = (offer.id(), offer.folder.as_deref().unwrap_or(&offer.root));
+        let is_below = folder != offer.root && folder.starts_with(&offer.root);
+        let group = paths::parent(if is_below { folder } else { &offer.file });
+        let at = PluginAt::new("", folder, &id, Source::in_checkout(self.env, group));
+        self.plugin(PluginAt { host, offer: Some(offer), ..at })
+    }
+
+    /// The plugin that `--plugin-dir` names.
+    pub fn plugin_from_argument(&self, host: &'static str) -> Option<FoundPlugin> {
+        let folder = self.env.plugin_argument.as_ref()?;
+        self.plugin(PluginAt::new(host, folder, "", Source::in_checkout(self.env, folder)))
+    }
+
     /// `None` if nothing is there.
     pub fn plugin(&self, at: PluginAt) -> Option<FoundPlugin> {
-        let folder = if at.manifests.is_empty() {
-            on_or_off(self, at.folder.to_owned())?
-        } else {
-            at.folder.to_owned()
+        let folder = match at.manifests {
+            [] => on_or_off(self, at.folder.to_owned())?,
+            _ => at.folder.to_owned(),
         };
         let real = self.tree.real(&folder).ok().filter(|real| self.tree.is_folder(real))?;
         let project = at.group.project.clone();
@@ -77,70 +100,45 @@ impl Scan<'_> {
             _ if project.as_ref() == Some(&real) => Extent::WhatItLoads,
             _ => Extent::WholeFolder,
         };
-        let is_here = !matches!(extent, Extent::OnlyItsEntry);
-        let entries = offers.iter().map(|offer| offer.entry.clone()).collect();
-        let layout = if is_here { Layout::read(self, &real, entries) } else { Layout::default() };
+        let layout = match extent {
+            Extent::OnlyItsEntry => Layout::default(),
+            _ => Layout::read(self, &real, &offers),
+        };
         let own_folder = if escapes { &folder } else { &real };
         let mut definition = content::describe(self, own_folder, project, &layout, &offers, extent);
         if escapes {
+            let outside = Entry::new(".".into(), EntryKind::Outside);
             let link = Some(portable_text(&real));
-            definition
-                .subject
-                .unread_files
-                .push(Entry { link, ..Entry::new(".".into(), EntryKind::Outside) });
-        }
-        if let Some(offer) = offers.first().filter(|_| !is_here) {
-            definition.description =
-                offer.entry["description"].as_str().unwrap_or_default().to_owned();
+            definition.subject.unread_files.push(Entry { link, ..outside });
         }
 
-        let names = [
-            offers.first().map(|offer| offer.name.as_str()),
-            at.id.rsplit_once('@').map(|(name, _)| name).filter(|_| at.cached),
-            layout.manifest_name(),
-        ];
-        let name = names
-            .into_iter()
-            .flatten()
-            .next()
-            .map_or_else(|| paths::name_of(at.folder), str::to_owned);
-        let to_rename: Vec<_> = match at.manifests {
-            [] => vec![
-                self.tree
-                    .real_or_same(paths::parent(&folder))
-                    .join(folder.file_name().unwrap_or_default()),
-            ],
-            names => names.iter().filter_map(|name| on_or_off(self, real.join(name))).collect(),
+        let offered_as = offers.first().map(|offer| offer.name.as_str());
+        let installed_as = at.id.rsplit_once('@').map(|(name, _)| name).filter(|_| at.cached);
+        let name = offered_as.or(installed_as).or(layout.manifest_name());
+        let name = name.map_or_else(|| paths::name_of(at.folder), str::to_owned);
+        let is_off = |file: &PathBuf| file_names::strip_suffix(&paths::name_of(file)).1;
+        let (renamed, to_rename) = if at.manifests.is_empty() {
+            (folder != at.folder, vec![in_its_real_folder(&self.tree, &folder)])
+        } else {
+            let files = at.manifests.iter().filter_map(|name| on_or_off(self, real.join(name)));
+            let files = Vec::from_iter(files);
+            (!files.is_empty() && files.iter().all(is_off), files)
         };
-        let is_renamed = match at.manifests {
-            [] => folder != at.folder,
-            _ => {
-                !to_rename.is_empty()
-                    && to_rename
-                        .iter()
-                        .all(|file| file_names::strip_suffix(&paths::name_of(file)).1)
-            }
-        };
-        let id = if at.id.is_empty() { name.clone() } else { at.id.to_owned() };
+        let id = if at.id.is_empty() { &name } else { at.id }.to_owned();
         let plugin = Plugin { id, folder: own_folder.clone(), cached: at.cached, to_rename };
-        let source = Source { plugin: Some(plugin), ..at.group };
-        let found = FoundFile {
-            path: folder.clone(),
-            renamed: is_renamed,
-            ..FoundFile::at(&self.tree, own_folder.clone(), false)
-        };
-        let mut verdict =
-            Verdict::new(at.host, &Arc::new(source.clone()), &found, Arc::new(definition));
+        let source = Arc::new(Source { plugin: Some(plugin), ..at.group });
+        let found = FoundFile::at(&self.tree, own_folder.clone(), false);
+        let found = FoundFile { path: folder.clone(), renamed, ..found };
+        let mut verdict = Verdict::new(at.host, &source, &found, Arc::new(definition));
         verdict.name = name;
-        if at.host.is_some()
-            && !at.manifests.is_empty()
+        if let (Some(_), [usual, ..]) = (at.host, at.manifests)
             && !has_a_manifest(self, &real, at.manifests)
         {
-            verdict.refuse(format!("its plugin has no readable {}", at.manifests[0]));
+            verdict.refuse(format!("its plugin has no readable {usual}"));
         }
-        verdict
-            .demote(Status::Active, "It is on, so its skills load and its hooks and servers run.");
-        Some(FoundPlugin { verdict, layout, folder, source })
+        let reason = "It is on, so its skills load and its hooks and servers run.";
+        verdict.demote(Status::Active, reason);
+        Some(FoundPlugin { verdict, layout, folder })
     }
 
     /// Every entry for one plugin, so that its content does not depend on which host asks.
@@ -167,7 +165,8 @@ impl FoundPlugin {
     }
 
     pub fn source(&self, inside: &str) -> Source {
-        Source { folder: paths::tidy(&self.folder.join(inside)), ..self.source.clone() }
+        let folder = paths::tidy(&self.folder.join(inside));
+        Source { folder, ..Source::clone(&self.verdict.source) }
     }
 
     /// The skills in `skills/` and at the paths that it declares. `judge` is told whether the
@@ -179,29 +178,22 @@ impl FoundPlugin {
     ) -> Vec<Verdict> {
         let (picked, mut verdicts) = (self.layout.picked_skills(), Vec::new());
         let declared = self.layout.declared("skills");
-        for (path, is_declared) in
-            declared.iter().map(|path| (&**path, true)).chain([("skills", false)])
-        {
+        let paths = declared.iter().map(|path| (&**path, true)).chain([("skills", false)]);
+        for (path, is_declared) in paths {
             let path = path.strip_suffix(file_names::SKILL_FILE).unwrap_or(path);
             let is_passed_over = !picked.is_empty()
                 && !picked.iter().any(|listed| listed.starts_with(path) && is_declared);
+            let judge = |verdict: &mut Verdict, found: &FoundFile, doc: &Doc| {
+                judge(verdict, found, doc, is_declared);
+                if is_passed_over {
+                    let reason = "Its plugin's marketplace entry lists other skills.";
+                    verdict.demote(Status::Unloaded, reason);
+                    verdict.outside_agent_folders = true;
+                }
+            };
             let source = self.source(path);
             let files = scan.skill_files(&source.folder);
-            verdicts.extend(scan.judge_files(
-                self.verdict.host,
-                source,
-                &files,
-                &|verdict, found, doc| {
-                    judge(verdict, found, doc, is_declared);
-                    if is_passed_over {
-                        verdict.demote(
-                            Status::Unloaded,
-                            "Its plugin's marketplace entry lists other skills.",
-                        );
-                        verdict.outside_agent_folders = true;
-                    }
-                },
-            ));
+            verdicts.extend(scan.judge_files(self.verdict.host, source, &files, &judge));
         }
         // A file that two of the paths reach has the verdict that is nearer to loading.
         verdicts.sort_by_key(|verdict| (verdict.outside_agent_folders, verdict.status));
@@ -226,28 +218,22 @@ impl FoundPlugin {
     }
 
     pub fn file_at(&self, scan: &Scan, inside: &str) -> Option<FoundFile> {
-        let path =
-            on_or_off(scan, self.folder.join(inside)).filter(|path| scan.tree.is_file(path))?;
-        let entry = scan.tree.real_or_same(paths::parent(&path)).join(path.file_name()?);
-        let is_link = scan.tree.is_link(&entry);
-        Some(FoundFile { path, ..FoundFile::at(&scan.tree, entry, is_link) })
+        let path = on_or_off(scan, self.folder.join(inside))?;
+        scan.tree.is_file(&path).then(|| FoundFile::reached_by(&scan.tree, path))
     }
 
     /// A skill loads only if its plugin does.
-    pub fn pass_on(&self, skills: &mut [Verdict]) {
-        let plugin = &self.verdict;
-        for skill in skills {
-            match plugin.off {
-                Some(Off::Renamed) => skill.switch_off(
-                    Off::WithItsPlugin,
-                    "Its plugin was renamed so that it does not load.",
-                ),
-                Some(off) => skill.switch_off(off, &plugin.reason),
-                None if plugin.status != Status::Active => {
-                    skill.demote(plugin.status, &plugin.reason)
-                }
+    pub fn pass_on(&self, mut skills: Vec<Verdict>) -> Vec<Verdict> {
+        let Verdict { off, status, reason, .. } = &self.verdict;
+        let renamed = "Its plugin was renamed so that it does not load.";
+        for skill in &mut skills {
+            match off {
+                Some(Off::Renamed) => skill.switch_off(Off::WithItsPlugin, renamed),
+                Some(off) => skill.switch_off(*off, reason),
+                None if *status != Status::Active => skill.demote(*status, reason),
                 None => {}
             }
         }
+        skills
     }
 }
