@@ -5,35 +5,25 @@ use super::page::source_lines;
 use crate::hosts::Prompt;
 use crate::model::Problem;
 use crate::resolver::{Catalog, Discovery, Found};
-use crate::text::{Line, count, look, mask, quote};
+use crate::text::{count, excerpt, look, mask, quote};
 use std::path::Path;
 
+const SKILL_FOLDERS: [&str; 5] = ["skills", "commands", "plugins", "cache", "extensions"];
+
 pub fn nothing_found(discovery: &Discovery, width: usize) -> Page {
+    let Discovery { env, asked, options, .. } = discovery;
     let mut page = Page::new(width);
-    let others = discovery
-        .options
-        .host
-        .as_ref()
-        .map_or(String::new(), |host| format!(" for {host}; other agents may have some"));
-    page.say(format!("No skills found{others}. `skillvet --demo` opens an example."), look::STRONG);
+    let others = options.host.as_ref().map(|id| format!(" for {id}; other agents may have some"));
+    let others = others.unwrap_or_default();
+    page.title(format!("No skills found{others}. `skillvet --demo` opens an example."));
     page.gap();
-    let holds_skills = |path: &&std::path::PathBuf| {
-        ["skills", "commands", "plugins", "cache", "extensions"]
-            .iter()
-            .any(|name| path.ends_with(name))
-    };
-    let folders: Vec<String> = discovery
-        .asked
-        .paths
-        .iter()
-        .filter(holds_skills)
-        .map(|path| discovery.env.short(path))
-        .collect();
-    let root = discovery.env.project();
-    let was_searched = discovery.asked.listed.iter().any(|(folder, _)| folder == root);
-    let searched = was_searched.then(|| format!("all of {}", discovery.env.tilde(root)));
-    let places: Vec<String> = searched.into_iter().chain(folders).collect();
-    page.say(format!("Looked in: {}", places.join(", ")), look::PLAIN);
+    let mut places = Vec::new();
+    if asked.listed.iter().any(|(folder, _)| folder == env.project()) {
+        places.push(format!("all of {}", env.tilde(env.project())));
+    }
+    let holds_skills = |path: &Path| SKILL_FOLDERS.iter().any(|name| path.ends_with(name));
+    places.extend(asked.paths.iter().filter(|path| holds_skills(path)).map(|path| env.short(path)));
+    page.plain(format!("Looked in: {}", places.join(", ")));
     page
 }
 
@@ -52,23 +42,23 @@ pub fn folder(
         let due = catalog.items().filter(|item| is_inside(&item.found) && item.needs_review());
         counts += &format!(", {} to review", due.count());
     }
-    page.say(discovery.env.short(folder), look::STRONG);
+    page.title(discovery.env.short(folder));
     page.say(counts, look::FAINT);
     for item in items.iter().take(500) {
         page.gap();
-        page.say(crate::text::excerpt(&item.name), look::ACCENT);
-        page.say(quote(&item.first_verdict().description), look::PLAIN);
+        page.say(excerpt(&item.name), look::ACCENT);
+        page.plain(quote(&item.first_verdict().description));
     }
     page
 }
 
 pub fn problem(discovery: &Discovery, problem: &Problem, width: usize) -> Page {
     let mut page = Page::new(width);
-    page.say(discovery.env.short(&problem.path), look::STRONG);
+    page.title(discovery.env.short(&problem.path));
     page.say(&problem.message, look::DANGER);
     page.gap();
-    page.say("The list may be wrong because of it, so `check` and `run` fail.", look::PLAIN);
-    page.say(format!("Next: {}.", problem.advice), look::PLAIN);
+    page.plain("The list may be wrong because of it, so `check` and `run` fail.");
+    page.plain(format!("Next: {}.", problem.advice));
     page
 }
 
@@ -84,7 +74,7 @@ impl Prompt {
 
     pub fn write(&self, page: &mut Page) {
         for (_, line) in source_lines(&mask(&self.text), 1, look::PLAIN) {
-            page.hang(&Line::default(), line);
+            page.line(line);
         }
     }
 }
@@ -92,18 +82,13 @@ impl Prompt {
 /// What the model receives, from each host whose text we can reproduce.
 pub fn prompts(discovery: &Discovery, width: usize) -> Page {
     let mut page = Page::new(width);
-    let mut prompts: Vec<_> = discovery
-        .answers
-        .iter()
-        .filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?)))
-        .collect();
+    let answers = discovery.answers.iter();
+    let mut prompts: Vec<_> =
+        answers.filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?))).collect();
     prompts
         .sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !discovery.is_in_use(Some(host))));
     if prompts.is_empty() {
-        page.say(
-            "This agent's prompt is not reproduced; its active skills are in the list.",
-            look::PLAIN,
-        );
+        page.plain("This agent's prompt is not reproduced; its active skills are in the list.");
     }
     for (host, prompt) in prompts {
         page.rule(host);

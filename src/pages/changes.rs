@@ -1,10 +1,8 @@
 //! The diff: against `--base`, else the approved copy, else the copy that it shadows or loses to.
 
 use super::page::push_source;
-use super::{Page, Reading, effects, summary};
-use crate::content::{
-    DiffLine, Effect, FileDiff, Format, Origin, Report, Side, Subject, digest_of,
-};
+use super::{Page, Reading, effects, findings, source, summary};
+use crate::content::{DiffLine, FileDiff, Format, Origin, Report, Side, Subject, digest_of};
 use crate::model::Trust;
 use crate::resolver::base::comes_to_life;
 use crate::resolver::changes::Version;
@@ -17,7 +15,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let (item, tree) = (&reading.item, discovery.tree());
     summary::heading(page, item);
     let (Some(subject), Some(digest)) = (&item.found.subject, item.digest()) else {
-        return page.say("There is no content to compare.", look::PLAIN);
+        return page.plain("There is no content to compare.");
     };
     let approval = item.decided.approval.as_ref();
     let twin = discovery.copies_of(&item.found).into_iter().find(|copy| copy.subject.is_some());
@@ -26,12 +24,12 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         let relation = if before.is_some() { "Against" } else { "Added since" };
         page.say(format!("{relation} {}.", base.name()), look::FAINT);
         if before.is_some_and(|before| comes_to_life(before, &item.found)) {
-            page.say("It now reaches an agent that it did not reach before.", look::CAUTION);
+            page.warn("It now reaches an agent that it did not reach before.");
         }
         Version::of(&base.commit.tree, before.map(|found| &**found))
     } else if let Some(approval) = approval.filter(|approval| approval.digest != digest) {
         if item.decided.approval_is_unread {
-            page.say("Against the copy that you accepted unread.", look::CAUTION);
+            page.warn("Against the copy that you accepted unread.");
         } else {
             page.say("Against the copy that you approved.", look::FAINT);
         }
@@ -43,9 +41,9 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         };
         page.gap();
         let rest = "there is no earlier text for that hash to compare with. Here is all of it.";
-        page.say(format!("{known} {rest}"), look::PLAIN);
+        page.plain(format!("{known} {rest}"));
         summary::powers(page, &item.report);
-        return super::source::write_masked(page, reading);
+        return source::write_masked(page, reading);
     } else if let Some(twin) = twin {
         let relation = match (item.found.loses_to(twin), twin.loses_to(&item.found)) {
             (true, false) => "which it loses to",
@@ -56,20 +54,16 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         page.say(format!("Against {location}, {relation}."), look::FAINT);
         Version::of(&tree, Some(twin))
     } else if item.trust == Trust::Approved || approval.is_some() {
-        return page.say("No changes since it was approved.", look::PLAIN);
+        return page.plain("No changes since it was approved.");
     } else {
-        return page.say(
-            "Nothing to compare with: it was never approved here and has no other copy.",
-            look::PLAIN,
-        );
+        return page
+            .plain("Nothing to compare with: it was never approved here and has no other copy.");
     };
-    if let Err(error) = write_against(page, item, subject, earlier, Version::Files(&tree, subject))
-    {
+    let now = Version::Files(&tree, subject);
+    if let Err(error) = write_against(page, item, subject, earlier, now) {
         let what = if matches!(earlier, Version::Copy { .. }) { "approved" } else { "other" };
-        let text = format!(
-            "The {what} copy cannot be shown: {error:#}. Read it whole in Preview and Files."
-        );
-        page.say(text, look::CAUTION);
+        let advice = "Read it whole in Preview and Files.";
+        page.warn(format!("The {what} copy cannot be shown: {error:#}. {advice}"));
     }
 }
 
@@ -85,15 +79,13 @@ fn write_against(
     let before = earlier.report(subject, &old.entries)?;
     let now = &item.inspection.as_ref().context("it was not read")?.report;
     page.gap();
+    let is_one_file = matches!(&files[..], [only] if only.notes.is_empty());
     if files.is_empty() {
-        page.say("The two are identical.", look::PLAIN);
+        page.plain("The two are identical.");
     } else if files.iter().all(|file| file.only_line_endings) {
-        page.say("Only line endings changed.", look::STRONG);
-    } else if files.len() == 1
-        && files[0].notes.is_empty()
-        && says_the_same(subject.format, &old, &new)
-    {
-        page.say("Only the formatting changed.", look::STRONG);
+        page.title("Only line endings changed.");
+    } else if is_one_file && says_the_same(subject.format, &old, &new) {
+        page.title("Only the formatting changed.");
     }
     let mut changes =
         Changes::between(&before, now, &files.iter().map(|file| &*file.path).collect(), &files);
@@ -108,14 +100,14 @@ fn write_against(
         now.scripts.iter().filter(|script| !before.scripts.contains(script)).cloned().collect();
     gained.sites = &now.sites - &before.sites;
     if gained != Report::default() {
-        page.say("New powers", look::STRONG);
+        page.title("New powers");
         summary::powers(page, &gained);
         page.gap();
     }
     changes.findings.retain(|finding| item.findings().contains(finding));
     if !changes.findings.is_empty() {
-        page.say(count(changes.findings.len(), "new finding"), look::STRONG);
-        changes.findings.iter().for_each(|finding| summary::finding(page, finding));
+        page.title(count(changes.findings.len(), "new finding"));
+        changes.findings.iter().for_each(|finding| findings::finding(page, finding));
     }
     page.body_starts_at = page.rows.len() + 2;
     files.iter().for_each(|file| write_file(page, file));
@@ -143,15 +135,11 @@ fn write_changed_effects(page: &mut Page, changes: &Changes) {
         ("Effects removed", "- ", look::DANGER, changes.removed_effects.iter().collect()),
     ];
     for (title, sign, style, changed) in parts.into_iter().filter(|part| !part.3.is_empty()) {
-        page.say(title, look::STRONG);
-        for effect in changed {
-            let group = effects::group_of(effect).1.to_lowercase();
-            let origin = Origin::Named(format!("{group}, {}", effect.origin));
-            effects::write_what(
-                page,
-                &Line::new(sign, style),
-                &Effect { origin, ..effect.clone() },
-            );
+        page.title(title);
+        for mut effect in changed.into_iter().cloned() {
+            let group = effects::group_of(&effect).1.to_lowercase();
+            effect.origin = Origin::Named(format!("{group}, {}", effect.origin));
+            effects::write_what(page, &Line::new(sign, style), &effect);
         }
         page.gap();
     }
@@ -159,19 +147,17 @@ fn write_changed_effects(page: &mut Page, changes: &Changes) {
 
 pub fn write_file(page: &mut Page, file: &FileDiff) {
     page.gap();
-    let mut stop = page.rows.len();
+    page.hunks.push(page.rows.len());
     page.rule(&file.path);
     if !file.notes.is_empty() {
-        page.say(file.notes.join("; "), look::CAUTION);
+        page.warn(file.notes.join("; "));
     }
-    page.rows[stop].starts_hunk = true;
     let digits =
         file.hunks.iter().flatten().map(|line| line.number).max().unwrap_or(0).to_string().len();
     for (index, hunk) in file.hunks.iter().enumerate() {
         if index > 0 {
-            stop = page.rows.len();
+            page.hunks.push(page.rows.len());
             page.say("⋯", look::FAINT);
-            page.rows[stop].starts_hunk = true;
         }
         for line in hunk {
             write_line(page, line, digits);
@@ -189,11 +175,8 @@ fn write_line(page: &mut Page, DiffLine { sign, number, pieces }: &DiffLine, dig
     let is_changed = |index: usize| pieces.get(index).is_some_and(|(is_changed, _)| *is_changed);
     for (index, (_, text)) in pieces.iter().enumerate() {
         let joins_two = text == " " && index > 0 && is_changed(index - 1) && is_changed(index + 1);
-        push_source(
-            &mut line,
-            text,
-            if is_changed(index) || joins_two { style.patch(look::INVERSE) } else { style },
-        );
+        let emphasis = if is_changed(index) || joins_two { look::INVERSE } else { look::PLAIN };
+        push_source(&mut line, text, style.patch(emphasis));
     }
     let lead = |number: &dyn std::fmt::Display| {
         Line::new(format!("{sign} "), style).with(format!("{number:>digits$} "), look::FAINT)

@@ -58,34 +58,19 @@ impl Painter {
         }
         LazyLock::force(&SYNTAXES);
         let deadline = Instant::now() + (TIME_LIMIT - self.spent);
-        let by_first_line = || {
-            SYNTAXES.find_syntax_by_first_line(
-                text.lines().next().filter(|line| line.len() < LONGEST_LINE)?,
-            )
-        };
+        let first_line = text.lines().next().filter(|line| line.len() < LONGEST_LINE);
+        let by_first_line = || SYNTAXES.find_syntax_by_first_line(first_line?);
         let Some(syntax) = SYNTAXES.find_syntax_by_token(language).or_else(by_first_line) else {
             return;
         };
         let (mut state, mut scopes) = (ParseState::new(syntax), ScopeStack::new());
-        for (source, number) in
-            text.split_inclusive('\n').zip(first..).take_while(|_| Instant::now() < deadline)
-        {
-            let Some(steps) = (source.len() <= LONGEST_LINE)
-                .then(|| state.parse_line(source, &SYNTAXES).ok())
-                .flatten()
-            else {
-                continue;
-            };
+        let in_time = text.split_inclusive('\n').take_while(|_| Instant::now() < deadline);
+        for (source, number) in in_time.zip(first..).filter(|(it, _)| it.len() <= LONGEST_LINE) {
+            let Ok(steps) = state.parse_line(source, &SYNTAXES) else { continue };
             let mut coloured = Line::default();
             for (piece, step) in ScopeRegionIterator::new(&steps, source) {
                 _ = scopes.apply(step);
-                let is_open = |(wanted, _): &&(Scope, Style)| {
-                    scopes.as_slice().iter().any(|scope| wanted.is_prefix_of(*scope))
-                };
-                coloured.push(
-                    piece.trim_end_matches(['\r', '\n']),
-                    STYLES.iter().find(is_open).map_or(look::PLAIN, |(_, style)| *style),
-                );
+                coloured.push(piece.trim_end_matches(['\r', '\n']), style_of(scopes.as_slice()));
             }
             if let Ok(index) = lines.binary_search_by_key(&number, |(number, _)| *number)
                 && lines[index].1.to_string() == coloured.to_string()
@@ -96,6 +81,11 @@ impl Painter {
         self.spent = TIME_LIMIT + Duration::from_nanos(1)
             - deadline.saturating_duration_since(Instant::now());
     }
+}
+
+fn style_of(open: &[Scope]) -> Style {
+    let is_open = |wanted: &Scope| open.iter().any(|scope| wanted.is_prefix_of(*scope));
+    STYLES.iter().find(|(scope, _)| is_open(scope)).map_or(look::PLAIN, |(_, style)| *style)
 }
 
 #[cfg(test)]

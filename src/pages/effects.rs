@@ -50,7 +50,7 @@ pub fn write(page: &mut Page, item: &Item) {
     let mut searches = 0..MOST_SEARCHED_FOR_SCRIPTS;
     for group in effects.chunk_by(|a, b| group_of(a) == group_of(b)) {
         page.gap();
-        page.say(group_of(group[0]).1, look::STRONG);
+        page.title(group_of(group[0]).1);
         for in_file in group.chunk_by(|a, b| a.file == b.file) {
             if in_file[0].file != main {
                 page.say(&in_file[0].file, look::FAINT);
@@ -58,9 +58,8 @@ pub fn write(page: &mut Page, item: &Item) {
             for effect in in_file {
                 let lead = Line::new(format!("{:>digits$} ", effect.line), look::FAINT);
                 write_what(page, &lead, effect);
-                if matches!(effect.kind, EffectKind::Runs | EffectKind::Loads)
-                    && searches.next().is_some()
-                {
+                let names_files = matches!(effect.kind, EffectKind::Runs | EffectKind::Loads);
+                if names_files && searches.next().is_some() {
                     write_scripts(page, item, effect, lead.width());
                 }
             }
@@ -70,9 +69,8 @@ pub fn write(page: &mut Page, item: &Item) {
 }
 
 fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
-    for entry in
-        item.entries().iter().filter(|entry| entry.path != effect.file && effect.names(&entry.path))
-    {
+    let named = item.entries().iter().filter(|entry| effect.names(&entry.path));
+    for entry in named.filter(|entry| entry.path != effect.file) {
         let detail =
             if entry.kind == EntryKind::File { byte_size(entry.size) } else { "not read".into() };
         let line = Line::new(&entry.path, look::CODE).with(format!("  {detail}"), look::FAINT);
@@ -82,11 +80,11 @@ fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
 
 fn write_not_followed(page: &mut Page, item: &Item) {
     let mut gaps = item.found.definition().not_followed.clone();
-    let unread = item
-        .entries()
-        .iter()
-        .filter(|entry| matches!(entry.kind, EntryKind::Outside | EntryKind::Private));
-    gaps.extend(unread.map(|entry| format!("{} (may hold secrets)", entry.path)));
+    for entry in item.entries() {
+        if matches!(entry.kind, EntryKind::Outside | EntryKind::Private) {
+            gaps.push(format!("{} (may hold secrets)", entry.path));
+        }
+    }
     if !item.report.scripts.is_empty() && !item.report.effects.is_empty() {
         gaps.push("what a script calls in turn".into());
     }

@@ -1,8 +1,9 @@
 //! Every path of a skill, and the full lists of its findings, powers and sites.
 
-use super::{Page, Reading, summary};
+use super::{Page, findings};
 use crate::content::findings::powers;
 use crate::content::{Entry, EntryKind};
+use crate::resolver::Item;
 use crate::text::{Line, byte_size, look};
 
 pub fn what_is(entry: &Entry) -> String {
@@ -26,38 +27,33 @@ pub fn what_is(entry: &Entry) -> String {
     }
 }
 
-pub fn write_entries(page: &mut Page, reading: &Reading) {
-    let item = &reading.item;
+pub fn write_entries(page: &mut Page, item: &Item) {
     if item.entries().is_empty() {
-        page.say(&item.found.first_verdict().reason, look::CAUTION);
+        page.warn(&item.found.first_verdict().reason);
     }
     for entry in item.entries() {
-        let (first_row, line) = (
-            page.rows.len(),
-            Line::plain(&entry.path).with(format!("  {}", what_is(entry)), look::FAINT),
-        );
-        page.link(&Line::default(), line, &entry.path, 0);
+        let line = Line::plain(&entry.path).with(format!("  {}", what_is(entry)), look::FAINT);
         let gravest = item.findings().iter().find(|finding| finding.file == entry.path);
-        page.rows[first_row].flag = gravest.map(|finding| finding.severity);
+        page.link(&Line::default(), line, &entry.path, 0).flag = gravest.map(|it| it.severity);
     }
 }
 
-pub fn write(page: &mut Page, reading: &Reading) {
-    let report = &reading.item.report;
-    write_entries(page, reading);
+pub fn write(page: &mut Page, item: &Item) {
+    let report = &item.report;
+    write_entries(page, item);
     page.gap();
-    for same in summary::alike(report.findings.iter()) {
-        summary::repeated_finding(page, &same);
+    for same in findings::alike(&report.findings) {
+        findings::repeated(page, &same);
     }
     page.gap();
-    for power in powers::of(&report.effects).iter().filter(|_| reading.item.found.is_a_skill()) {
-        page.hang(&Line::new("Can    ", look::FAINT), Line::plain(&power.text));
+    let mut add = |label, text: &str| page.hang(&Line::new(label, look::FAINT), Line::plain(text));
+    for power in powers::of(&report.effects).iter().filter(|_| item.found.is_a_skill()) {
+        add("Can    ", &power.text);
     }
     if !report.sites.is_empty() {
-        let sites: Vec<&str> = report.sites.iter().map(String::as_str).collect();
-        page.hang(&Line::new("Sites  ", look::FAINT), Line::plain(sites.join(", ")));
+        add("Sites  ", &Vec::from_iter(report.sites.iter().cloned()).join(", "));
     }
-    if let Some(digest) = reading.item.digest() {
-        page.hang(&Line::new("Digest ", look::FAINT), Line::plain(digest));
+    if let Some(digest) = item.digest() {
+        add("Digest ", digest);
     }
 }

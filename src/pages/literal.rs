@@ -53,10 +53,8 @@ mod tests {
         ] {
             assert_eq!(rendered(source, &[]).rows[0].line.to_string(), source);
         }
-        assert_eq!(
-            rendered("**Bold.** (*it*), ~~no~~.", &[]).rows[0].line.to_string(),
-            "Bold. (it), no."
-        );
+        let page = rendered("**Bold.** (*it*), ~~no~~.", &[]);
+        assert_eq!(page.rows[0].line.to_string(), "Bold. (it), no.");
     }
 
     #[test]
@@ -69,11 +67,8 @@ mod tests {
             let page = rendered(source, &[]);
             let spans = || page.rows.iter().flat_map(|row| row.line.spans());
             let style_of = |word| spans().find(|(text, _)| text.contains(word)).unwrap().1;
-            assert_eq!(
-                [style_of("secret"), style_of("plain")],
-                [look::UNRENDERED, look::PLAIN],
-                "{source}"
-            );
+            let styles = [style_of("secret"), style_of("plain")];
+            assert_eq!(styles, [look::UNRENDERED, look::PLAIN], "{source}");
         }
     }
 

@@ -23,7 +23,7 @@ pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
     let header = Header::read(text);
     let (head, body) = text.split_at(header.body);
     let Some(events) = parse_markdown(body) else {
-        page.say("It has too much markup to render. This is its source.", look::CAUTION);
+        page.warn("It has too much markup to render. This is its source.");
         return super::source::lines(page, "", text);
     };
     super::header::write(page, head.strip_prefix(BOM).unwrap_or(head));
@@ -37,7 +37,6 @@ pub fn write(page: &mut Page, text: &str, flagged: &[usize]) {
         covered: 0,
         counted: 0,
         open: Vec::new(),
-
         line: Line::default(),
         line_start: None,
         pending: (String::new(), look::PLAIN),
@@ -95,10 +94,6 @@ impl Renderer<'_> {
         self.hidden_until.as_ref().map_or(style, |_| look::UNRENDERED)
     }
 
-    fn verbatim(&self) -> Option<&'static str> {
-        self.open.last()?.verbatim
-    }
-
     fn take(&mut self, event: Event, range: Range<usize>) {
         let source = &self.text[range.clone()];
         if let Event::End(tag) = event {
@@ -116,7 +111,7 @@ impl Renderer<'_> {
             Event::Code(code) => self.push(&code, self.style().patch(look::CODE)),
             Event::InlineHtml(_) => {
                 let style = self.html_style(source);
-                self.push(&source.replace("\r\n", " ").replace('\n', " "), style);
+                self.push(&unbroken(source), style);
             }
             Event::SoftBreak if self.may_join_row_at(range.end) => self.push(" ", self.style()),
             Event::SoftBreak | Event::HardBreak => self.end_line(),
@@ -184,8 +179,8 @@ impl Renderer<'_> {
             }
             Tag::Heading { level, .. } => {
                 self.end_block();
-                (open.style, open.markup) =
-                    (if level as usize <= 2 { look::HEADING } else { look::STRONG }, "#=-");
+                open.style = if level as usize <= 2 { look::HEADING } else { look::STRONG };
+                open.markup = "#=-";
                 self.push(&format!("{} ", "#".repeat(level as usize)), look::FAINT);
             }
             Tag::CodeBlock(kind) => {
@@ -197,12 +192,11 @@ impl Renderer<'_> {
                     self.covered = range.start + fence.len();
                     self.lay_out("╭ ");
                 }
-                open = Open { style: look::CODE, markup: "`~", verbatim: Some("│ "), ..open };
+                (open.style, open.markup, open.verbatim) = (look::CODE, "`~", Some("│ "));
             }
             Tag::HtmlBlock => {
                 self.end_block();
-                open =
-                    Open { style: self.html_style(source), markup: "", verbatim: Some(""), ..open };
+                (open.style, open.verbatim) = (self.html_style(source), Some(""));
             }
             Tag::BlockQuote(_) => {
                 if !self.margin.is_full() {
@@ -236,10 +230,8 @@ impl Renderer<'_> {
         let item = self.text[range.clone()]
             .trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '>');
         let digits = item.bytes().take_while(u8::is_ascii_digit).count();
-        let written = item
-            .get(..=digits)
-            .filter(|marker| marker.ends_with(['-', '+', '*', '.', ')']))
-            .unwrap_or_default();
+        let is_a_marker = |start: &&str| start.ends_with(['-', '+', '*', '.', ')']);
+        let written = item.get(..=digits).filter(is_a_marker).unwrap_or_default();
         self.covered = self.covered.max(range.end - item.len() + written.len());
         let marker =
             Line::new(if digits > 0 { written } else { "•" }, look::ACCENT).with(" ", look::PLAIN);
@@ -263,16 +255,11 @@ impl Renderer<'_> {
         self.push_marks(marks);
         self.covered = self.covered.max(range.end);
         match tag {
-            TagEnd::TableCell => {
-                let cell = self.take_line();
-                if let Some(table) = &mut self.table {
-                    table.add_cell(cell);
-                }
-            }
-            TagEnd::TableHead | TagEnd::TableRow => {
-                let surplus = self.take_line();
-                if let Some(table) = &mut self.table {
-                    table.extend_row(&surplus);
+            TagEnd::TableCell | TagEnd::TableHead | TagEnd::TableRow => {
+                match (self.take_line(), &mut self.table) {
+                    (cell, Some(table)) if tag == TagEnd::TableCell => table.add_cell(cell),
+                    (surplus, Some(table)) => table.extend_row(&surplus),
+                    (_, None) => {}
                 }
             }
             TagEnd::Table => self.end_table(),
@@ -301,7 +288,7 @@ impl Renderer<'_> {
         let tail = tail.trim_start_matches(['!', '[']);
         let target = tail.strip_prefix(']').unwrap_or(tail);
         if !matches!(target, "" | ">") {
-            self.push(&format!(" {}", target.replace("\r\n", " ").replace('\n', " ")), look::FAINT);
+            self.push(&format!(" {}", unbroken(target)), look::FAINT);
         }
         self.covered = self.covered.max(end);
     }
@@ -373,7 +360,8 @@ impl Renderer<'_> {
     }
 
     fn end_line(&mut self) {
-        let Some(bar) = self.verbatim() else { return self.lay_out("") };
+        let verbatim = self.open.last().and_then(|open| open.verbatim);
+        let Some(bar) = verbatim else { return self.lay_out("") };
         let (text, style) = (std::mem::take(&mut self.pending.0), self.pending.1);
         let first = self.line_start.map_or(self.line_number, |start| self.line_of(start));
         let mut lines = source_lines(&text, first, style);
@@ -409,4 +397,8 @@ impl Renderer<'_> {
             .map(|margin| margin.with(bar, look::FAINT));
         self.page.hang_with(&first, &rest, line);
     }
+}
+
+fn unbroken(text: &str) -> String {
+    text.replace("\r\n", " ").replace('\n', " ")
 }

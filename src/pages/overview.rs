@@ -3,13 +3,42 @@
 use super::effects::group_of;
 use super::{Page, marker};
 use crate::content::{Effect, Origin};
-use crate::model::{EffectKind, Kind, Rule, Scope, Severity, Status, Trust};
-use crate::resolver::{Catalog, Item};
+use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust};
+use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
 use std::collections::BTreeMap;
 
 const LABEL_WIDTH: usize = 16;
+
+/// An item with its position in the catalog.
+type Listed<'a> = (usize, &'a Item);
+
+#[derive(Clone, Copy)]
+struct Heading {
+    label: &'static str,
+    /// Of the facts under it.
+    style: Style,
+    /// The lowest is the gravest, and gets spare rows first.
+    gravity: usize,
+    /// Its order on the page.
+    position: usize,
+}
+
+const fn heading(label: &'static str, style: Style, gravity: usize, position: usize) -> Heading {
+    Heading { label, style, gravity, position }
+}
+
+const CHANGED: Heading = heading("Changed", look::CAUTION, 2, 0);
+const REJECTED: Heading = heading("Rejected", look::DANGER, 2, 0);
+const NOT_CHECKED: Heading = heading("Not checked", look::DANGER, 2, 1);
+/// Of each group of effects. These take the positions 2 to 9.
+const GRAVITY_OF_EFFECTS: [usize; 8] = [1, 4, 6, 3, 5, 7, 8, 9];
+const HIDDEN_TEXT: Heading = heading("Hidden text", look::DANGER, 0, 10);
+const HIGH_FINDING: Heading = heading("High finding", look::DANGER, 0, 10);
+const ALWAYS_READ: Heading = heading("Always read", look::PLAIN, 10, 11);
+const READ_ON_DEMAND: Heading = heading("Read on demand", look::PLAIN, 10, 12);
+const OTHER_FILES: Heading = heading("Other files", look::PLAIN, 10, 13);
 
 #[derive(Clone)]
 struct Fact {
@@ -22,8 +51,7 @@ struct Fact {
 }
 
 struct Section {
-    label: Line,
-    style: Style,
+    heading: Heading,
     facts: Vec<Fact>,
     /// How many rows it may take.
     room: usize,
@@ -60,42 +88,31 @@ impl Backlog {
 
 /// It fits `height` rows, by folding long lists into counts, the gravest last.
 pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
-    let mut page = Page::new(width.min(160));
-    let indices = |wanted: &dyn Fn(&Item) -> bool| {
-        (0..catalog.items.len()).filter(|&index| wanted(&catalog.items[index])).collect::<Vec<_>>()
+    let (mut page, discovery) = (Page::new(width.min(160)), &*catalog.discovery);
+    let items_that = |are_wanted: fn(&Item) -> bool| -> Vec<Listed> {
+        catalog.items().enumerate().filter(|(_, item)| are_wanted(item)).collect()
     };
-    let mut shown = indices(&Item::needs_review);
-    let acts = |index: &&usize| !catalog.items[**index].report.effects.is_empty();
-    let place = Line::plain(catalog.discovery.env.tilde(catalog.discovery.env.project()))
-        .cut_start(page.width / 3);
-    let headline = match (shown.len(), shown.iter().filter(acts).count()) {
-        (0, _) if !catalog.discovery.problems.is_empty() => {
-            "it could not all be checked.".to_owned()
-        }
+    let due = items_that(Item::needs_review);
+    let approved = items_that(|Item { trust, found, .. }| {
+        *trust == Trust::Approved && found.scope() == Scope::Project && !found.is_switched_off()
+    });
+    let acting = due.iter().filter(|(_, item)| !item.report.effects.is_empty()).count();
+    let headline = match (due.len(), acting) {
+        (0, _) if !discovery.problems.is_empty() => "it could not all be checked.".to_owned(),
         (0, _) => "nothing to review.".to_owned(),
         (due, 0) => format!("{due} to review. None acts by itself."),
         (due, 1) => format!("{due} to review. 1 of them acts by itself."),
         (due, acting) => format!("{due} to review. {acting} of them act by themselves."),
     };
-    page.hang(&Line::default(), place.with(": ", look::PLAIN).with(headline, look::STRONG));
-    let approved = indices(&|item| {
-        item.trust == Trust::Approved
-            && item.found.scope() == Scope::Project
-            && !item.found.is_switched_off()
-    });
-    let footnotes = footnotes(catalog, &approved);
-    if shown.is_empty() {
-        shown = approved;
-    }
+    let place = Line::plain(discovery.env.tilde(discovery.env.project())).cut_start(page.width / 3);
+    page.line(place.with(": ", look::PLAIN).with(headline, look::STRONG));
     page.gap();
-    let mut sections = sections(catalog, &shown);
-    share_out(
-        &mut sections,
-        height
-            .saturating_sub(page.rows.len() + footnotes.len() + usize::from(!footnotes.is_empty())),
-    );
-    sections.sort_by_key(|(position, _)| *position);
-    for (_, section) in &sections {
+    let footnotes = footnotes(catalog, &approved);
+    let taken = page.rows.len() + footnotes.len() + usize::from(!footnotes.is_empty());
+    let mut sections = sections(if due.is_empty() { &approved } else { &due });
+    share_out(&mut sections, height.saturating_sub(taken));
+    sections.sort_by_key(|section| section.heading.position);
+    for section in &sections {
         section.write(&mut page, catalog);
     }
     if !footnotes.is_empty() {
@@ -107,244 +124,188 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     page
 }
 
-fn footnotes(catalog: &Catalog, approved: &[usize]) -> Vec<Line> {
+fn footnotes(catalog: &Catalog, approved: &[Listed]) -> Vec<Line> {
+    let Discovery { env, problems, .. } = &*catalog.discovery;
     let mut lines = Vec::new();
-    if let Some(first) = catalog.discovery.problems.first() {
-        let text = format!(
-            "{}. {}: {}",
-            count(catalog.discovery.problems.len(), "problem"),
-            catalog.discovery.env.short(&first.path),
-            first.message
-        );
-        lines.push(Line::new(text, look::DANGER));
+    if let Some(first) = problems.first() {
+        let (problems, path) = (count(problems.len(), "problem"), env.short(&first.path));
+        lines.push(Line::new(format!("{problems}. {path}: {}", first.message), look::DANGER));
     }
-    let unread = approved.iter().filter(|&&index| catalog.items[index].is_unread).count();
-    let mut counts = Vec::from_iter(match (approved.len() - unread, unread) {
-        (0, 0) => None,
-        (read, 0) => Some(format!("{read} approved.")),
-        (0, unread) => Some(format!("{unread} accepted unread.")),
-        (read, unread) => Some(format!("{read} approved, and {unread} accepted unread.")),
-    });
-    let published = catalog
-        .items()
-        .filter(|item| item.kind() == Kind::Plugin && item.found.is_outside_agent_folders())
-        .count();
-    counts.extend((published > 0).then(|| {
-        format!("{} published here, which no agent loads from here.", count(published, "plugin"))
-    }));
-    lines.extend(counts.into_iter().map(|text| Line::new(text, look::FAINT)));
+    let mut add = |text: String| lines.push(Line::new(text, look::FAINT));
+    let unread = approved.iter().filter(|(_, item)| item.is_unread).count();
+    match (approved.len() - unread, unread) {
+        (0, 0) => {}
+        (read, 0) => add(format!("{read} approved.")),
+        (0, unread) => add(format!("{unread} accepted unread.")),
+        (read, unread) => add(format!("{read} approved, and {unread} accepted unread.")),
+    }
+    let plugins = catalog.items().filter(|item| item.kind() == Kind::Plugin);
+    let unused = plugins.filter(|item| item.found.is_outside_agent_folders()).count();
+    if unused > 0 {
+        add(format!("{} published here, which no agent loads from here.", count(unused, "plugin")));
+    }
     lines
 }
 
-fn fact_of(index: usize, item: &Item, effect: &Effect) -> Fact {
-    let is_unpinned = item.findings().iter().any(|found| {
-        (found.rule, &found.file, found.line) == (Rule::UnpinnedPackage, &effect.file, effect.line)
-    });
-    let noun = match (effect.kind, &effect.origin) {
-        (EffectKind::Runs, Origin::Hook { .. }) => "hook",
-        (EffectKind::Runs, Origin::Server(_) | Origin::OfferedServer) => "server",
-        _ => "",
-    };
-    // Nearly every command starts with it, and it would leave no room for the rest.
-    let what = one_line(&effect.what.chars().take(400).collect::<String>());
-    let what = ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"]
-        .iter()
-        .fold(what, |what, root| what.replace(root, "./"));
-    Fact {
-        item: index,
-        what: what + if is_unpinned { " (unpinned)" } else { "" },
-        place: place_of(item),
-        noun,
+impl Fact {
+    fn new((index, item): Listed, what: impl Into<String>) -> Self {
+        let place = match item.kind() {
+            Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.found.name),
+            _ => item.found.name.clone(),
+        };
+        Self { item: index, what: what.into(), place, noun: "" }
     }
-}
 
-fn place_of(item: &Item) -> String {
-    match item.kind() {
-        Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.found.name),
-        _ => item.found.name.clone(),
+    fn of_effect(listed @ (_, item): Listed, effect: &Effect) -> Self {
+        let noun = match (effect.kind, &effect.origin) {
+            (EffectKind::Runs, Origin::Hook { .. }) => "hook",
+            (EffectKind::Runs, Origin::Server(_) | Origin::OfferedServer) => "server",
+            _ => "",
+        };
+        let mut what = one_line(&effect.what.chars().take(400).collect::<String>());
+        // Nearly every command starts with it, and it would leave no room for the rest.
+        for root in ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"] {
+            what = what.replace(root, "./");
+        }
+        let unpinned = (Rule::UnpinnedPackage, &effect.file, effect.line);
+        if item.findings().iter().any(|found| (found.rule, &found.file, found.line) == unpinned) {
+            what += " (unpinned)";
+        }
+        Self { noun, ..Self::new(listed, what) }
     }
-}
 
-/// From the gravest down, each with its position on the page.
-fn sections(catalog: &Catalog, shown: &[usize]) -> Vec<(usize, Section)> {
-    /// The gravity of each group of effects, the gravest lowest.
-    const GRAVITY: [usize; 8] = [1, 4, 6, 3, 5, 7, 8, 9];
-    let mut by_gravity: BTreeMap<(usize, usize, String), Section> = BTreeMap::new();
-    let mut add = |gravity, position, label: Line, style, fact| {
-        let section = by_gravity.entry((gravity, position, label.to_string()));
-        section.or_insert(Section { label, style, facts: Vec::new(), room: 1 }).facts.push(fact);
-    };
-    let heading = |text| Line::new(text, look::STRONG);
-    let mut texts: [Vec<usize>; 3] = Default::default();
-    for &index in shown {
-        let item = &catalog.items[index];
-        let about = |what: String| Fact { item: index, what, place: place_of(item), noun: "" };
-        match (&item.found.unreadable, item.trust) {
-            (Some(unreadable), _) => {
-                add(2, 1, heading("Not checked"), look::DANGER, about(unreadable.cause.clone()))
+    fn of_finding(listed @ (_, item): Listed, Finding { file, message, .. }: &Finding) -> Self {
+        let hidden = message.split_once(" hide the text ").map(|(_, it)| it.trim_end_matches('.'));
+        let mut fact = Self::new(listed, hidden.unwrap_or(message));
+        if item.kind() == Kind::Instructions && item.found.locate(file) != item.found.file() {
+            fact.place = format!("{file}, in {}", item.found.name);
+        }
+        fact
+    }
+
+    /// Several facts about one item, on one row.
+    fn folded(facts: &[Self]) -> Self {
+        let first @ Self { noun, what, .. } = &facts[0];
+        let what = match facts.len() {
+            1 => what.clone(),
+            all if !noun.is_empty() && facts.iter().all(|fact| fact.noun == *noun) => {
+                format!("{}: {what}, …", count(all, noun))
             }
-            (_, Trust::Changed) => add(
-                2,
-                0,
-                heading("Changed"),
-                look::CAUTION,
-                about(format!("{} to read", count(item.lines_to_read, "line"))),
-            ),
-            (_, Trust::Rejected) => add(
-                2,
-                0,
-                heading("Rejected"),
-                look::DANGER,
-                about("but an agent can still reach it".into()),
-            ),
+            all => format!("{} and {} more", Line::plain(what).cut(24), all - 1),
+        };
+        Self { what, ..first.clone() }
+    }
+}
+
+/// From the gravest down.
+fn sections(shown: &[Listed]) -> Vec<Section> {
+    let mut by_gravity = BTreeMap::new();
+    let mut add = |heading: Heading, fact| {
+        let section = by_gravity.entry((heading.gravity, heading.position, heading.label));
+        section.or_insert(Section { heading, facts: Vec::new(), room: 1 }).facts.push(fact);
+    };
+    let [mut always, mut on_demand, mut others]: [Vec<Listed>; 3] = Default::default();
+    for &listed @ (_, item) in shown {
+        let about = |what: &str| Fact::new(listed, what);
+        let to_read = || format!("{} to read", count(item.lines_to_read, "line"));
+        match (&item.found.unreadable, item.trust) {
+            (Some(unreadable), _) => add(NOT_CHECKED, about(&unreadable.cause)),
+            (_, Trust::Changed) => add(CHANGED, about(&to_read())),
+            (_, Trust::Rejected) => add(REJECTED, about("but an agent can still reach it")),
             _ => {}
         }
-        // "Not checked" has said already that its file could not be read.
-        let is_news = |effect: &&Effect| {
-            item.found.unreadable.is_none() || effect.origin != Origin::UnreadableFile
-        };
-        for effect in item.report.effects.iter().filter(is_news) {
-            let (group, label) = group_of(effect);
-            add(
-                GRAVITY[group],
-                2 + group,
-                heading(label),
-                look::PLAIN,
-                fact_of(index, item, effect),
-            );
+        for effect in &item.report.effects {
+            // "Not checked" has said already that its file could not be read.
+            if item.found.unreadable.is_none() || effect.origin != Origin::UnreadableFile {
+                let (group, label) = group_of(effect);
+                let heading = heading(label, look::PLAIN, GRAVITY_OF_EFFECTS[group], 2 + group);
+                add(heading, Fact::of_effect(listed, effect));
+            }
         }
         for found in item.findings().iter().filter(|found| found.severity == Severity::High) {
-            let what = found
-                .message
-                .split_once(" hide the text ")
-                .map_or(&*found.message, |(_, text)| text.trim_end_matches('.'));
-            let is_imported = item.kind() == Kind::Instructions
-                && item.found.locate(&found.file) != item.found.file();
-            let place = if is_imported {
-                format!("{}, in {}", found.file, item.found.name)
-            } else {
-                place_of(item)
-            };
-            let label = if found.rule == Rule::HiddenText { "Hidden text" } else { "High finding" };
-            add(
-                0,
-                10,
-                marker(Severity::High).with(label, look::STRONG),
-                look::DANGER,
-                Fact { place, ..about(what.into()) },
-            );
+            let heading = if found.rule == Rule::HiddenText { HIDDEN_TEXT } else { HIGH_FINDING };
+            add(heading, Fact::of_finding(listed, found));
         }
         match item.kind() {
-            Kind::Instructions if item.found.status() == Status::Active => texts[0].push(index),
-            Kind::Instructions | Kind::Skill | Kind::Agent | Kind::Command => texts[1].push(index),
-            Kind::Files => texts[2].push(index),
+            Kind::Instructions if item.found.status() == Status::Active => always.push(listed),
+            Kind::Instructions | Kind::Skill | Kind::Agent | Kind::Command => {
+                on_demand.push(listed)
+            }
+            Kind::Files => others.push(listed),
             _ => {}
         }
     }
-    for (offset, (label, items)) in
-        ["Always read", "Read on demand", "Other files"].into_iter().zip(texts).enumerate()
-    {
+    let files = |all: &[Listed]| count(all.iter().map(|(_, it)| it.entries().len()).sum(), "file");
+    for (heading, amount, items) in [
+        (ALWAYS_READ, files(&always), always),
+        (READ_ON_DEMAND, count(on_demand.len(), "item"), on_demand),
+        (OTHER_FILES, files(&others), others),
+    ] {
         let Some(&first) = items.first() else { continue };
-        let all = || items.iter().map(|&index| &catalog.items[index]);
-        let amount = if offset == 1 {
-            count(items.len(), "item")
-        } else {
-            count(all().map(|item| item.entries().len()).sum(), "file")
-        };
-        let what =
-            format!("{amount}, {}", count(all().map(|item| item.report.lines).sum(), "line"));
-        let place = if items.len() == 1 { place_of(&catalog.items[first]) } else { String::new() };
-        add(
-            10,
-            11 + offset,
-            heading(label),
-            look::PLAIN,
-            Fact { item: first, what, place, noun: "" },
-        );
+        let lines = count(items.iter().map(|(_, item)| item.report.lines).sum(), "line");
+        let fact = Fact::new(first, format!("{amount}, {lines}"));
+        add(heading, if items.len() == 1 { fact } else { Fact { place: String::new(), ..fact } });
     }
-    by_gravity.into_iter().map(|((_, position, _), section)| (position, section)).collect()
+    by_gravity.into_values().collect()
 }
 
 /// Every section has a row. Then each gets a few, and what is left goes to the gravest.
-fn share_out(sections: &mut [(usize, Section)], height: usize) {
+fn share_out(sections: &mut [Section], height: usize) {
     let mut spare = height.saturating_sub(sections.len());
-    for most in [3, usize::MAX] {
-        for (_, section) in sections.iter_mut() {
-            let wanted =
-                if most == 3 { section.by_item().len().min(most) } else { section.facts.len() };
+    for is_first_round in [true, false] {
+        for section in sections.iter_mut() {
+            let items = section.by_item().count();
+            let wanted = if is_first_round { items.min(3) } else { section.facts.len() };
             // Part of one item's list says less than its count does.
-            let is_worth_it =
-                wanted <= section.room + spare || section.by_item().len() > section.room;
-            let more = if is_worth_it { wanted.saturating_sub(section.room).min(spare) } else { 0 };
-            section.room += more;
-            spare -= more;
+            if wanted <= section.room + spare || items > section.room {
+                let more = wanted.saturating_sub(section.room).min(spare);
+                section.room += more;
+                spare -= more;
+            }
         }
     }
 }
 
 impl Section {
-    fn by_item(&self) -> Vec<Fact> {
-        let fold = |facts: &[Fact]| match facts {
-            [only] => only.clone(),
-            [first, ..]
-                if !first.noun.is_empty() && facts.iter().all(|fact| fact.noun == first.noun) =>
-            {
-                Fact {
-                    what: format!("{}: {}, …", count(facts.len(), first.noun), first.what),
-                    ..first.clone()
-                }
-            }
-            _ => Fact {
-                what: format!(
-                    "{} and {} more",
-                    Line::plain(&facts[0].what).cut(24),
-                    facts.len() - 1
-                ),
-                ..facts[0].clone()
-            },
-        };
-        self.facts.chunk_by(|a, b| a.item == b.item).map(fold).collect()
+    fn by_item(&self) -> impl Iterator<Item = &[Fact]> {
+        self.facts.chunk_by(|a, b| a.item == b.item)
     }
 
     fn rows(&self) -> Vec<Fact> {
         if self.facts.len() <= self.room {
             return self.facts.clone();
         }
-        let mut rows = self.by_item();
+        let mut rows: Vec<Fact> = self.by_item().map(Fact::folded).collect();
         if rows.len() > self.room {
-            let folded = rows.split_off(self.room - 1);
-            let facts = self.facts.iter().filter(|fact| fact.item >= folded[0].item).count();
-            let what = format!(
-                "{facts}{} in {}",
-                if rows.is_empty() { "" } else { " more" },
-                count(folded.len(), "item")
-            );
-            rows.push(Fact { what, place: String::new(), ..folded[0].clone() });
+            let rest = rows.split_off(self.room - 1);
+            let facts = self.facts.iter().filter(|fact| fact.item >= rest[0].item).count();
+            let more = if rows.is_empty() { "" } else { " more" };
+            let what = format!("{facts}{more} in {}", count(rest.len(), "item"));
+            rows.push(Fact { what, place: String::new(), ..rest[0] });
         }
         rows
     }
 
     fn write(&self, page: &mut Page, catalog: &Catalog) {
+        let Heading { label, style, gravity, .. } = self.heading;
+        let mark = if gravity == 0 { marker(Severity::High) } else { Line::default() };
+        let mut label = mark.with(label, look::STRONG);
         let agents_width = if page.width >= 100 { 22 } else { 0 };
         let place_width = (page.width - agents_width).saturating_sub(40).clamp(8, 70) * 3 / 5;
         let what_width = page.width.saturating_sub(LABEL_WIDTH + place_width + agents_width + 1);
-        for (index, fact) in self.rows().into_iter().enumerate() {
-            let label = if index == 0 { self.label.clone() } else { Line::default() };
-            let verdicts = catalog.items[fact.item].found.verdicts.iter().filter(|verdict| {
-                catalog.discovery.leads_with(verdict.host) && !fact.place.is_empty()
-            });
-            let mut agents: Vec<&str> = verdicts.filter_map(|verdict| verdict.host).collect();
+        for Fact { item, what, place, .. } in self.rows() {
+            let hosts = catalog.items[item].found.verdicts.iter().filter_map(|it| it.host);
+            let is_named = |host| !place.is_empty() && catalog.discovery.leads_with(Some(host));
+            let mut agents: Vec<&str> = hosts.filter(|host| is_named(host)).collect();
             agents.dedup();
-            let line = (label.fitted(LABEL_WIDTH))
-                .then(&Line::new(&fact.what, self.style).fitted(what_width))
+            let line = (std::mem::take(&mut label).fitted(LABEL_WIDTH))
+                .then(&Line::new(what, style).fitted(what_width))
                 .with(" ", look::PLAIN)
-                .then(
-                    &Line::new(&fact.place, look::FAINT).cut_start(place_width).padded(place_width),
-                )
+                .then(&Line::new(&place, look::FAINT).cut_start(place_width).padded(place_width))
                 .then(&Line::new(format!(" {}", agents.join(" ")), look::FAINT).cut(agents_width));
             page.links.push(page.rows.len());
             page.row(line.cut(page.width).trimmed());
-            page.leads_to_items.push(fact.item);
+            page.leads_to_items.push(item);
         }
     }
 }

@@ -16,6 +16,8 @@ pub struct Page {
     pub rows: Vec<Row>,
     /// The rows that can be opened.
     pub links: Vec<usize>,
+    /// The rows on which the hunks of a diff start.
+    pub hunks: Vec<usize>,
     /// On the overview: for each link, the position of its item in the catalog.
     pub leads_to_items: Vec<usize>,
     pub width: usize,
@@ -35,8 +37,6 @@ pub struct Row {
     pub source_line: usize,
     /// The gravest finding on this row.
     pub flag: Option<Severity>,
-    /// Where a hunk of a diff starts.
-    pub starts_hunk: bool,
     /// The file and the line that this row leads to.
     pub opens: Option<Box<(String, usize)>>,
 }
@@ -69,8 +69,24 @@ impl Page {
         self.rows.push(Row { line, source_line: self.source_line, ..Row::default() });
     }
 
+    pub fn line(&mut self, line: Line) {
+        self.hang(&Line::default(), line);
+    }
+
     pub fn say(&mut self, text: impl AsRef<str>, style: Style) {
-        self.hang(&Line::default(), Line::new(text, style));
+        self.line(Line::new(text, style));
+    }
+
+    pub fn plain(&mut self, text: impl AsRef<str>) {
+        self.say(text, look::PLAIN);
+    }
+
+    pub fn title(&mut self, text: impl AsRef<str>) {
+        self.say(text, look::STRONG);
+    }
+
+    pub fn warn(&mut self, text: impl AsRef<str>) {
+        self.say(text, look::CAUTION);
     }
 
     /// Wraps `line` after `lead`, with later rows indented to match.
@@ -79,20 +95,20 @@ impl Page {
     }
 
     pub fn hang_with(&mut self, first: &Line, rest: &Line, line: Line) {
-        for (index, part) in
-            line.wrap(self.width.saturating_sub(first.width())).into_iter().enumerate()
-        {
+        let parts = line.wrap(self.width.saturating_sub(first.width()));
+        for (index, part) in parts.into_iter().enumerate() {
             let lead = if index == 0 { first } else { rest };
             self.row(if lead.is_empty() { part } else { lead.clone().then(&part) });
         }
     }
 
     /// The same as [`Page::hang`] for a row that can be opened.
-    pub fn link(&mut self, lead: &Line, line: Line, file: &str, at: usize) {
+    pub fn link(&mut self, lead: &Line, line: Line, file: &str, at: usize) -> &mut Row {
         let first_row = self.rows.len();
         self.links.push(first_row);
         self.hang(lead, line);
         self.rows[first_row].opens = Some(Box::new((file.to_owned(), at)));
+        &mut self.rows[first_row]
     }
 
     /// One empty row between parts, and none at the top.
@@ -110,7 +126,7 @@ impl Page {
         }
         let length = if self.width > LONGEST_RULE * 10 { 72 } else { self.width };
         let rest = "─".repeat(length.saturating_sub(line.width()));
-        self.hang(&Line::default(), line.with(rest, look::FAINT));
+        self.line(line.with(rest, look::FAINT));
     }
 
     /// The first row of the block that holds a line of the file.

@@ -1,11 +1,12 @@
 //! The pieces of a skill's line in a list, the same in the TUI and in `list`.
 
 use super::marker;
+use super::overview::Backlog;
 use crate::files::{file_names, paths};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
 use crate::resolver::{Catalog, Counting, Discovery, Found, Item};
-use crate::text::{Line, count, look};
+use crate::text::{Line, count, excerpt, look};
 use std::collections::BTreeMap;
 
 /// The state in one character, so that it reads without colour.
@@ -24,7 +25,7 @@ pub fn symbol(item: &Item) -> Line {
 
 /// With its folder's name too where that differs, since two folders can claim one name.
 pub fn name(item: &Found) -> Line {
-    let name = Line::plain(crate::text::excerpt(&item.name));
+    let name = Line::plain(excerpt(&item.name));
     if !item.is_a_skill() {
         return name;
     }
@@ -42,7 +43,7 @@ pub fn name_in_group(item: &Found) -> Line {
         Kind::Skill => name(item),
         Kind::Plugin => name(item).with(" plugin", look::FAINT),
         Kind::Files => Line::new("other files", look::ITALIC),
-        _ => Line::plain(crate::text::excerpt(file_names::strip_suffix(&inside).0)),
+        _ => Line::plain(excerpt(file_names::strip_suffix(&inside).0)),
     }
 }
 
@@ -57,38 +58,30 @@ pub fn trust(item: &Item) -> Line {
 
 /// How many findings there are of the gravest kind. Notes do not count.
 pub fn findings(item: &Item) -> Line {
-    let gravest = item
-        .findings()
-        .first()
-        .map(|finding| finding.severity)
-        .filter(|severity| *severity != Severity::Note);
-    gravest.map_or_else(Line::default, |severity| {
-        let symbol = marker(severity).to_string();
-        let number = Some(item.report.count_of(severity))
-            .filter(|number| *number < 10)
-            .map_or("+".into(), |number| number.to_string());
-        Line::new(format!("{}{number}", symbol.trim_end()), look::severity(severity))
-    })
+    let gravest = item.findings().first().map(|finding| finding.severity);
+    let Some(severity @ (Severity::High | Severity::Medium)) = gravest else {
+        return Line::default();
+    };
+    let number = item.report.count_of(severity);
+    let number = if number < 10 { &number.to_string() } else { "+" };
+    marker(severity).trimmed().with(number, look::severity(severity))
+}
+
+/// Starts the next part of a line.
+fn dotted(line: &mut Line) -> &mut Line {
+    line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
+    line
 }
 
 /// The verdicts of the user's agents, and then the others' in as few words as they take.
 pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     let mut line = Line::default();
-    let (users, others): (Vec<&Verdict>, Vec<_>) = item
-        .verdicts
-        .iter()
-        .partition(|verdict| discovery.is_in_use(verdict.host) || verdict.host.is_none());
-    for verdict in &users {
-        line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
-        line.push(
-            format!("{}: {}", verdict.host_name(), verdict.status.on_screen()),
-            look::status(verdict.status),
-        );
-        if item
-            .verdicts
-            .iter()
-            .any(|other| other.host == verdict.host && other.status != verdict.status)
-        {
+    let is_users = |verdict: &&Verdict| discovery.is_in_use(verdict.host) || verdict.host.is_none();
+    let (users, others): (Vec<_>, Vec<_>) = item.verdicts.iter().partition(is_users);
+    for &verdict @ &Verdict { host, status, .. } in &users {
+        let text = format!("{}: {}", verdict.host_name(), status.on_screen());
+        dotted(&mut line).push(text, look::status(status));
+        if item.verdicts.iter().any(|other| other.host == host && other.status != status) {
             line.push(format!(" as {}", verdict.location(&discovery.env)), look::FAINT);
         }
     }
@@ -100,16 +93,11 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
         }
     }
     // Beside the user's own agents, only those matter that could load it.
-    for (status, hosts) in by_status.iter().filter(|(status, _)| {
-        users.is_empty() || **status <= Status::Unknown || **status == item.status()
-    }) {
-        line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
-        let who = if users.is_empty() || hosts.len() == 1 {
-            hosts.join(", ")
-        } else {
-            count(hosts.len(), "other agent")
-        };
-        line.push(format!("{who}: {}", status.on_screen()), look::FAINT);
+    let matters = |status| users.is_empty() || status <= Status::Unknown || status == item.status();
+    for (status, hosts) in by_status.into_iter().filter(|(status, _)| matters(*status)) {
+        let are_named = users.is_empty() || hosts.len() == 1;
+        let who = if are_named { hosts.join(", ") } else { count(hosts.len(), "other agent") };
+        dotted(&mut line).push(format!("{who}: {}", status.on_screen()), look::FAINT);
     }
     line
 }
@@ -138,42 +126,36 @@ pub struct Totals {
     pub to_review: usize,
     /// Those that count only with `--all`.
     pub optional: usize,
-    pub backlog: super::overview::Backlog,
+    pub backlog: Backlog,
     parts: Vec<Line>,
 }
 
 impl Totals {
     pub fn of(catalog: &Catalog) -> Self {
-        let how_many = |is_one: &dyn Fn(&Item) -> bool| {
-            catalog
-                .items()
-                .filter(|item| catalog.discovery.is_listed(&item.found) && is_one(item))
-                .count()
-        };
+        let discovery = &catalog.discovery;
+        let listed = || catalog.items().filter(|item| discovery.is_listed(&item.found));
+        let how_many = |is_one: &dyn Fn(&Item) -> bool| listed().filter(|it| is_one(it)).count();
         let to_review = how_many(&Item::needs_review);
         let mut parts = vec![match to_review {
             0 => Line::plain("nothing to review"),
             1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
             due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
         }];
-        if !catalog.discovery.problems.is_empty() {
-            parts.push(Line::new(count(catalog.discovery.problems.len(), "problem"), look::DANGER));
+        if !discovery.problems.is_empty() {
+            parts.push(Line::new(count(discovery.problems.len(), "problem"), look::DANGER));
         }
-        let active = how_many(&|item| item.found.status() == Status::Active);
-        parts.push(Line::new(format!("{active} active"), look::FAINT));
-        let loses = |verdict: &Verdict| {
-            verdict.status == Status::Shadowed && catalog.discovery.is_in_use(verdict.host)
-        };
-        let shadowed = how_many(&|item| {
-            item.found.status() == Status::Shadowed || item.found.verdicts.iter().any(loses)
-        });
-        let unloaded = how_many(&|item| item.found.status() == Status::Unloaded);
-        for (number, status) in [(shadowed, Status::Shadowed), (unloaded, Status::Unloaded)] {
-            parts
-                .extend((number > 0).then(|| Line::new(format!("{number} {status}"), look::FAINT)));
+        let loses = |it: &Verdict| it.status == Status::Shadowed && discovery.is_in_use(it.host);
+        for status in [Status::Active, Status::Shadowed, Status::Unloaded] {
+            let number = how_many(&|Item { found, .. }| {
+                found.status() == status
+                    || status == Status::Shadowed && found.verdicts.iter().any(loses)
+            });
+            if number > 0 || status == Status::Active {
+                parts.push(Line::new(format!("{number} {status}"), look::FAINT));
+            }
         }
         let optional = how_many(&|item| item.ruling(Counting::All).stops()) - to_review;
-        Self { to_review, optional, backlog: super::overview::Backlog::of(catalog), parts }
+        Self { to_review, optional, backlog: Backlog::of(catalog), parts }
     }
 
     /// As many whole counts as fit, and always the first.

@@ -13,11 +13,8 @@ pub fn matches(tree: &Tree, item: &Found, wanted: &str) -> Vec<(String, usize)> 
     _ = subject.read(tree, |entry, bytes| {
         let text = String::from_utf8_lossy(bytes.unwrap_or_default()).to_lowercase();
         let lines = text.lines().zip(1..).filter(|(line, _)| line.contains(&wanted));
-        matches.extend(
-            lines
-                .take(MOST_MATCHES - matches.len())
-                .map(|(_, number)| (entry.path.clone(), number)),
-        );
+        let room = MOST_MATCHES - matches.len();
+        matches.extend(lines.take(room).map(|(_, number)| (entry.path.clone(), number)));
     });
     matches
 }

@@ -24,13 +24,9 @@ impl Table {
     }
 
     pub fn add_cell(&mut self, cell: Line) {
-        let cell = if self.rows.len() == 1 {
-            cell.restyled(|style| style.patch(look::STRONG))
-        } else {
-            cell
-        };
+        let emphasis = if self.rows.len() == 1 { look::STRONG } else { look::PLAIN };
         if let Some((_, cells)) = self.rows.last_mut() {
-            cells.push(cell);
+            cells.push(cell.restyled(|style| style.patch(emphasis)));
         }
     }
 
@@ -71,10 +67,8 @@ impl Table {
 
     fn in_columns(self, widths: &[usize]) -> Vec<(usize, Line)> {
         let rule = widths.iter().map(|width| "─".repeat(*width)).collect::<Vec<_>>().join("─┼─");
-        let wraps = self
-            .rows
-            .iter()
-            .any(|(_, cells)| cells.iter().zip(widths).any(|(cell, width)| cell.width() > *width));
+        let mut cells = self.rows.iter().flat_map(|(_, cells)| cells.iter().zip(widths));
+        let wraps = cells.any(|(cell, width)| cell.width() > *width);
         let mut lines = Vec::new();
         for (index, (number, cells)) in self.rows.into_iter().enumerate() {
             if index == 1 || index > 1 && wraps {
@@ -105,25 +99,17 @@ impl Table {
         let mut rows = self.rows.into_iter();
         let (head_line, head) = rows.next().unwrap_or_default();
         let join = |line: Line, cell: &Line| {
-            if line.is_empty() {
-                cell.clone()
-            } else {
-                line.with(SEPARATOR, look::FAINT).then(cell)
-            }
+            let separator = if line.is_empty() { "" } else { SEPARATOR };
+            line.with(separator, look::FAINT).then(cell)
         };
         let mut lines = vec![(head_line, head.iter().fold(Line::default(), join))];
-        let labels: Vec<Line> = head
-            .iter()
-            .map(|cell| Line::new(cell.to_string(), look::FAINT).cut(NARROWEST * 2))
-            .collect();
+        let label = |cell: &Line| Line::new(cell.to_string(), look::FAINT).cut(NARROWEST * 2);
+        let labels: Vec<Line> = head.iter().map(label).collect();
         for (number, cells) in rows {
             lines.push((0, Line::new("────", look::FAINT)));
-            let filled = cells.iter().zip(&labels).filter(|(cell, _)| !cell.is_empty());
-            lines.extend(
-                filled.map(|(cell, label)| {
-                    (number, label.clone().with(": ", look::FAINT).then(cell))
-                }),
-            );
+            for (cell, label) in cells.iter().zip(&labels).filter(|(cell, _)| !cell.is_empty()) {
+                lines.push((number, label.clone().with(": ", look::FAINT).then(cell)));
+            }
         }
         lines
     }

@@ -10,13 +10,7 @@ impl App {
             return self.step_to_match(by);
         }
         let Some((reading, page)) = self.reading().cloned().zip(self.page()) else { return };
-        let hunks: Vec<usize> = page
-            .rows
-            .iter()
-            .enumerate()
-            .filter(|(_, row)| row.starts_hunk)
-            .map(|(index, _)| index)
-            .collect();
+        let hunks = page.hunks.clone();
         let mut findings: Vec<_> = reading.item.report.findings.iter().collect();
         findings.sort_by_key(|finding| {
             (finding.file != reading.main_name(), &finding.file, finding.line)
