@@ -1,86 +1,22 @@
 //! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
 
-use super::keymap::KeyCommand;
+use super::Purpose;
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
-use super::pace::Pace;
+use super::message::{PageRequest, PageTopic, RenderedPage, Request};
+use super::pace::{Input, KeyTiming, Pace};
 use super::queue::Queue;
 use super::seen::Seen;
-use super::{Ending, Purpose};
-use crate::actions::{Action, Target, Undo};
 use crate::files::Env;
-use crate::model::{Status, Trust};
 use crate::pages::row::Totals;
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::{Discovery, Item, ItemId, Options};
+use crate::resolver::{Discovery, Options};
 use crate::text::look::Style;
 use crate::text::{Line, look};
-use crossterm::event::Event;
 use ratatui::layout::Rect;
 use std::collections::{HashSet, VecDeque};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
-
-/// What `update` asks the runtime to do.
-#[derive(Debug)]
-pub enum Request {
-    /// `fresh` forgets what earlier scans read.
-    Scan {
-        fresh: bool,
-    },
-    /// This skill is not as the catalog has it.
-    Reread(PathBuf),
-    Act(Action, Vec<Target>),
-    Undo(Undo),
-    Suspend,
-    Edit(PathBuf),
-    Exit(Ending),
-}
-
-/// What the reading pane should show. The runtime has it rendered whenever this changes.
-#[derive(Clone, Debug, PartialEq)]
-pub struct PageRequest {
-    pub topic: PageTopic,
-    pub width: usize,
-    /// Counts catalogs, so that each one renders anew.
-    pub generation: u64,
-    /// A word to look for in the selected item.
-    pub search: Option<String>,
-    /// Words to look for in every item.
-    pub text_filter: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum PageTopic {
-    Item { id: ItemId, tab: Tab, supporting: Option<String> },
-    Overview { height: usize },
-    Folder(PathBuf),
-    Problem(usize),
-    Prompt,
-    NothingFound,
-    Blank,
-}
-
-pub struct RenderedPage {
-    pub wanted: PageRequest,
-    pub page: Page,
-    pub reading: Option<Arc<Reading>>,
-    /// Where the request's `search` is.
-    pub matches: Vec<(String, usize)>,
-    /// The items that pass its `text_filter`.
-    pub with_the_text: HashSet<ItemId>,
-}
-
-impl RenderedPage {
-    pub fn is_only_the_start_of(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|shown| shown.reading.as_ref()?.item.digest());
-        self.page.is_cut_short
-            && self.wanted.topic == other.wanted.topic
-            && own.is_some()
-            && own == others
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Pane {
@@ -105,24 +41,15 @@ pub struct Question {
     pub is_first_activation: bool,
 }
 
-impl Request {
-    pub fn targets(&self) -> &[Target] {
-        if let Self::Act(_, targets) = self { targets } else { &[] }
-    }
-}
-
-pub enum Input {
-    /// The key before this stood alone.
-    Pause,
-    /// The key before this ran into the next.
-    Hurry,
-    Event(Event, KeyTiming),
-}
-
-#[derive(Clone, Copy)]
-pub struct KeyTiming {
-    pub at: Instant,
-    pub is_hurried: bool,
+/// A search within the selected item.
+#[derive(Default)]
+pub struct Search {
+    pub text: String,
+    /// Whether the renderer is still to look for it.
+    pub is_awaited: bool,
+    pub matches: Vec<(String, usize)>,
+    /// Which of them the user is on.
+    pub at: usize,
 }
 
 /// Where the user is within the selected skill. It starts afresh with each selection.
@@ -144,7 +71,7 @@ pub struct Reader {
     /// The tab chosen for this skill.
     pub tab: Option<Tab>,
     pub seen: Seen,
-    pub search: super::matches::Search,
+    pub search: Search,
 }
 
 pub struct App {
@@ -215,7 +142,7 @@ impl App {
             now,
             pace: Pace::default(),
             inputs: VecDeque::new(),
-            key: KeyTiming { at: now, is_hurried: false },
+            key: KeyTiming { at: now, is_too_fast: false },
             held: None,
             refusal: None,
             is_leaving: false,
@@ -245,6 +172,19 @@ impl App {
         self.notice.push(Line::new(text, style));
     }
 
+    pub fn say(&mut self, text: impl AsRef<str>) {
+        self.tell(text, look::PLAIN);
+    }
+
+    pub fn warn(&mut self, text: impl AsRef<str>) {
+        self.tell(text, look::CAUTION);
+    }
+
+    /// Whether the queue decides what is selected.
+    pub fn is_led(&self) -> bool {
+        self.queue.is_some() || self.purpose == Purpose::Gate
+    }
+
     pub fn first_activation(&self) -> Option<&Question> {
         match &self.mode {
             Mode::Ask(question) if question.is_first_activation => Some(question),
@@ -253,33 +193,26 @@ impl App {
     }
 
     pub fn layout(&self) -> Layout {
-        let has_no_rows = self.list.rows.is_empty() && self.list.filter.is_empty();
-        let list =
-            if self.first_activation().is_some() || has_no_rows && self.list.catalog.is_some() {
-                ListVisibility::Hidden
-            } else if self.pane == Pane::Reader || self.is_on_the_overview() {
-                ListVisibility::IfThereIsRoom
-            } else {
-                ListVisibility::Shown
-            };
+        let is_empty =
+            self.list.rows.is_empty() && self.list.filter.is_empty() && self.list.catalog.is_some();
+        let list = if self.first_activation().is_some() || is_empty {
+            ListVisibility::Hidden
+        } else if self.pane == Pane::Reader || self.is_on_the_overview() {
+            ListVisibility::IfThereIsRoom
+        } else {
+            ListVisibility::Shown
+        };
         Layout::new(self.area, &self.notice_lines(), list)
     }
 
     /// The question or the latest messages.
     pub fn notice_lines(&self) -> Vec<Line> {
-        let mut lines =
-            Vec::from_iter(self.refusal.map(|refusal| Line::new(refusal, look::CAUTION)));
-        lines.extend_from_slice(
-            self.first_activation().map_or(&self.notice, |question| &question.text),
-        );
-        if self.queue.is_some()
-            && self.totals.backlog.rest > 3
-            && self.list.item().is_some_and(|item| item.can_be_accepted_unread())
-        {
-            lines.push(Line::new(
-                "From here on nothing acts by itself. B accepts the rest unread.",
-                look::ACCENT,
-            ));
+        let mut lines = Vec::from_iter(self.refusal.map(|text| Line::new(text, look::CAUTION)));
+        lines.extend_from_slice(self.first_activation().map_or(&self.notice, |asked| &asked.text));
+        let is_harmless = || self.list.item().is_some_and(|item| item.can_be_accepted_unread());
+        if self.queue.is_some() && self.totals.backlog.rest > 3 && is_harmless() {
+            let text = "From here on nothing acts by itself. B accepts the rest unread.";
+            lines.push(Line::new(text, look::ACCENT));
         }
         lines.extend(self.watch_warning.iter().map(|warning| Line::new(warning, look::CAUTION)));
         lines
@@ -297,29 +230,26 @@ impl App {
     }
 
     pub fn wanted(&self) -> PageRequest {
-        let topic = match self.list.row() {
+        let (list, area, search) = (&self.list, self.layout().text, &self.reader.search);
+        let topic = match list.row() {
             _ if self.shows_prompt => PageTopic::Prompt,
             Some(ListRow::Item(index)) => PageTopic::Item {
-                id: self.discovery().found[*index].id.clone(),
+                id: list.discovery.found[*index].id.clone(),
                 tab: self.current_tab(),
                 supporting: self.reader.supporting.clone(),
             },
-            Some(ListRow::Overview) => {
-                PageTopic::Overview { height: self.layout().text.height.into() }
-            }
-            Some(ListRow::Group(group)) => PageTopic::Folder(self.list.folder_of(group).to_owned()),
+            Some(ListRow::Overview) => PageTopic::Overview { height: area.height.into() },
+            Some(ListRow::Group(group)) => PageTopic::Folder(list.folder_of(group).to_owned()),
             Some(ListRow::Problem(index)) => PageTopic::Problem(*index),
-            None if self.list.catalog.is_some() && self.list.filter.is_empty() => {
-                PageTopic::NothingFound
-            }
+            None if list.catalog.is_some() && list.filter.is_empty() => PageTopic::NothingFound,
             None => PageTopic::Blank,
         };
         PageRequest {
             topic,
-            width: usize::from(self.layout().text.width),
+            width: area.width.into(),
             generation: self.generation,
-            search: self.reader.search.awaited(),
-            text_filter: self.list.awaited_text(),
+            search: search.is_awaited.then(|| search.text.clone()),
+            text_filter: list.awaited_text(),
         }
     }
 
@@ -335,9 +265,9 @@ impl App {
         self.shown.as_ref().is_some_and(|shown| shown.wanted == self.wanted())
     }
 
-    /// Whether the end of a long text is still being laid out.
-    pub fn page_is_cut_short(&self) -> bool {
-        self.page().is_some_and(|page| page.is_cut_short)
+    /// Whether it is current, and the end of a long text has been laid out too.
+    pub fn page_is_whole(&self) -> bool {
+        self.page_is_current() && self.page().is_some_and(|page| !page.is_cut_short)
     }
 
     /// The reading on screen, if it is of the selected skill.
@@ -347,70 +277,5 @@ impl App {
             || !item.keys.places.is_empty()
                 && reading.item.found.keys.places.first() == item.keys.places.first();
         is_same.then_some(reading)
-    }
-
-    /// Whether the disk had moved on from the list by the time that the page was read.
-    pub fn page_is_newer_than_the_list(&self) -> bool {
-        let both = self.reading().zip(self.list.item());
-        both.is_some_and(|(reading, listed)| reading.item.digest() != listed.digest())
-    }
-
-    /// Whether Space would enable this skill.
-    pub fn is_off(item: &Item) -> bool {
-        item.found.status() == Status::Disabled
-    }
-
-    /// The footer's word for a command, if it would do something now.
-    pub fn hint(&self, command: KeyCommand, word: &'static str) -> Option<&'static str> {
-        let item =
-            self.list.item().filter(|item| item.found.subject.is_some() && !self.shows_prompt);
-        let is_bulk =
-            !self.list.marked.is_empty() || matches!(self.list.row(), Some(ListRow::Group(_)));
-        let in_queue = self.queue.is_some();
-        let works = match command {
-            KeyCommand::AcceptRest => self.totals.backlog.rest > 0,
-            KeyCommand::StartOnce => self.purpose == Purpose::Gate,
-            KeyCommand::NextFile(_) => item.is_some_and(|item| item.entries().len() > 1),
-            KeyCommand::Filter if self.pane == Pane::Reader && item.is_some() => {
-                return Some("search");
-            }
-            KeyCommand::Jump(_) if self.reader.search.has_matches() => return Some("match"),
-            KeyCommand::Approve => {
-                is_bulk
-                    || item.is_some_and(|item| {
-                        item.digest().is_some()
-                            && (item.trust != Trust::Approved
-                                || item.found.is_pending()
-                                || item.is_unread)
-                    })
-            }
-            KeyCommand::Reject => {
-                is_bulk
-                    || item.is_some_and(|item| item.trust != Trust::Rejected || item.needs_review())
-            }
-            KeyCommand::Toggle if self.pane == Pane::Reader => return Some("page down"),
-            KeyCommand::Toggle if !is_bulk && item.is_some_and(|item| Self::is_off(item)) => {
-                return Some("enable");
-            }
-            KeyCommand::Toggle => !in_queue && (is_bulk || item.is_some()),
-            KeyCommand::Skip => in_queue,
-            KeyCommand::Review => !in_queue && self.totals.to_review + self.totals.optional > 0,
-            KeyCommand::Undo => self.can_undo,
-            KeyCommand::ApproveAuthor => item.is_some_and(|item| item.found.is_pending()),
-            KeyCommand::Jump(_) if self.current_tab() == Tab::Diff => {
-                return Some("hunk").filter(|_| item.is_some());
-            }
-            KeyCommand::Jump(_) => item.is_some_and(|item| !item.findings().is_empty()),
-            KeyCommand::NextCopy => {
-                !in_queue && self.reading().is_some_and(|reading| reading.has_copies)
-            }
-            KeyCommand::Edit => item.is_some(),
-            KeyCommand::Filter | KeyCommand::Mark | KeyCommand::SwitchPane => {
-                !in_queue && !self.list.rows.is_empty()
-            }
-            KeyCommand::NextHost => !in_queue,
-            _ => true,
-        };
-        works.then_some(word)
     }
 }

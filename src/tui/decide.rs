@@ -1,65 +1,73 @@
 //! Turning a key into an action: on which skills, with which digest, and whether to ask first.
 
-use super::app::{App, Mode, Question, Request};
+use super::app::{App, Mode, Question};
 use super::keymap::{self, KeyCommand};
+use super::message::Request;
 use super::seen::State;
-use crate::actions::{Action, Target, Undo, author_warning};
-use crate::model::{Severity, Trust};
-use crate::pages::{Reading, Tab, marker};
+use super::{Ending, Purpose};
+use crate::actions::{Action, Target, author_warning};
+use crate::model::{Finding, Severity, Status, Trust};
+use crate::pages::{Tab, marker};
 use crate::resolver::Item;
 use crate::text::{Line, count, excerpt, look, some_of};
 use crossterm::event::{KeyCode, KeyEvent};
-use std::sync::Arc;
+
+/// Whether Space would enable it.
+pub fn is_off(item: &Item) -> bool {
+    item.found.status() == Status::Disabled
+}
 
 fn high_findings(item: &Item) -> impl Iterator<Item = Line> {
     let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
-    high.map(|finding| {
-        marker(Severity::High)
-            .with(format!("{}:{} ", finding.file, finding.line), look::FAINT)
-            .with(&finding.message, look::PLAIN)
+    high.map(|Finding { severity, file, line, message, .. }| {
+        marker(*severity).with(format!("{file}:{line} "), look::FAINT).with(message, look::PLAIN)
     })
+}
+
+fn names<'a>(targets: impl IntoIterator<Item = &'a Target>, most: usize) -> String {
+    some_of(&Vec::from_iter(targets.into_iter().map(|target| excerpt(target.item.name()))), most)
+}
+
+/// What approving all of these would do that is easy to miss.
+fn warnings(targets: &[Target]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut warn = |what: &str, applies: fn(&Item) -> bool| {
+        let those = Vec::from_iter(targets.iter().filter(|target| applies(&target.item)));
+        if !those.is_empty() {
+            lines.push(Line::new(format!("{what} {}.", names(those, 6)), look::DANGER));
+        }
+    };
+    warn("High findings in", |item| item.report.count_of(Severity::High) > 0);
+    warn("This lifts your rejection of", |item| item.trust == Trust::Rejected);
+    warn("This accepts the changes to", |item| item.trust == Trust::Changed);
+    lines
 }
 
 impl App {
     pub(super) fn decide(&mut self, command: KeyCommand) {
         if self.shows_prompt {
-            return self.tell("No skill is on screen; esc goes back to it.", look::PLAIN);
+            return self.say("No skill is on screen; esc goes back to it.");
         }
         self.afterword = None;
         if self.is_on_the_overview() && self.list.marked.is_empty() {
-            return self
-                .tell("This is the overview. r shows the items, to decide on each.", look::PLAIN);
+            return self.say("This is the overview. r shows the items, to decide on each.");
         }
-        let items = self.list.catalog.iter().flat_map(|catalog| &catalog.items);
-        let marked = items.filter(|item| self.list.marked.contains_key(&item.found.id));
         let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
-        let is_selected = |reading: &&Arc<Reading>| {
-            self.list.found().is_some_and(|found| found.id == reading.item.found.id)
-        };
-        let mut targets: Vec<Target> = match self.reading().filter(is_selected) {
-            _ if !self.list.marked.is_empty() => marked.map(Target::of).collect(),
-            Some(reading) if command != KeyCommand::Toggle => vec![Target::of(&reading.item)],
-            _ => self.list.pointed_at().into_iter().map(Target::of).collect(),
-        };
-        targets.retain(|target| target.item.found.subject.is_some());
         // For several items, the question that follows is what the user decides on.
         if !self.is_deliberate(if is_bulk { Some(self.key.at) } else { self.reader.seen.since }) {
             return;
         }
+        let targets = self.targets_of(command);
         let action = match command {
-            _ if targets.is_empty() => {
-                return self.tell("There is no file here to decide on.", look::PLAIN);
-            }
+            _ if targets.is_empty() => return self.say("There is no file here to decide on."),
             KeyCommand::Reject => Action::Reject,
-            KeyCommand::Toggle if targets.iter().all(|target| Self::is_off(&target.item)) => {
-                Action::Enable
-            }
+            KeyCommand::Toggle if targets.iter().all(|it| is_off(&it.item)) => Action::Enable,
             KeyCommand::Toggle => Action::Disable,
             _ => Action::Approve,
         };
         match command {
             KeyCommand::ApproveAuthor if is_bulk => {
-                self.tell("An author is approved from one of their skills.", look::PLAIN)
+                self.say("An author is approved from one of their skills.")
             }
             _ if is_bulk => self.ask_about_many(action, targets),
             _ if action != Action::Approve => self.hold(Request::Act(action, targets)),
@@ -69,10 +77,22 @@ impl App {
         }
     }
 
+    /// The marked items, else the one on screen as it was read for its page, else the row's.
+    fn targets_of(&self, command: KeyCommand) -> Vec<Target> {
+        let (list, selected) = (&self.list, self.list.found().map(|found| &found.id));
+        let marked = list.all().iter().filter(|item| list.marked.contains_key(&item.found.id));
+        let items = match self.reading().filter(|it| Some(&it.item.found.id) == selected) {
+            _ if !list.marked.is_empty() => marked.collect(),
+            Some(reading) if command != KeyCommand::Toggle => vec![&reading.item],
+            _ => list.pointed_at(),
+        };
+        items.into_iter().filter(|item| item.found.subject.is_some()).map(Target::of).collect()
+    }
+
     /// What gets approved is what was on screen.
     fn is_on_screen(&mut self, target: &Target) -> bool {
         if let Some(unreadable) = &target.item.found.unreadable {
-            self.tell(format!("It cannot be approved: {}.", unreadable.cause), look::CAUTION);
+            self.warn(format!("It cannot be approved: {}.", unreadable.cause));
             return false;
         }
         let refusal = match self.reader.seen.approve(target.digest.as_deref().unwrap_or_default()) {
@@ -89,130 +109,121 @@ impl App {
             }
             Err(_) => "Still checking: it cannot be approved until its text is on screen.",
         };
-        self.tell(refusal, look::CAUTION);
+        self.warn(refusal);
         false
     }
 
     fn approve(&mut self, targets: Vec<Target>) {
-        let item = targets[0].item.clone();
+        let (item, on_yes) = (targets[0].item.clone(), Request::Act(Action::Approve, targets));
         let (name, high) = (excerpt(item.name()), item.report.count_of(Severity::High));
         self.afterword = self.unopened_scripts();
         // In the queue the text is already on screen, so the prompt would only ask twice.
-        if let Some(author) = item.found.author()
-            && item.found.is_pending()
-            && self.queue.is_none()
-        {
-            let mut text = vec![Line::new(
-                format!("Let {name}, a community skill by {}, load?", excerpt(author)),
-                look::STRONG,
-            )];
-            text.extend(high_findings(&item).take(2));
+        let is_first_activation = item.found.is_pending() && self.queue.is_none();
+        if let Some(author) = item.found.author().filter(|_| is_first_activation) {
+            let question = format!("Let {name}, a community skill by {}, load?", excerpt(author));
             self.reader.scroll = 0;
-            self.mode = Mode::Ask(Question {
-                title: "First activation",
-                text,
-                on_yes: Request::Act(Action::Approve, targets),
-                asked_at: self.now,
-                is_first_activation: true,
-            });
+            self.ask("First activation", question, high_findings(&item).take(2).collect(), on_yes);
+            if let Mode::Ask(question) = &mut self.mode {
+                question.is_first_activation = true;
+            }
         } else if high > 0 {
-            let mut text = vec![Line::new(
-                format!("Approve {name} with {}?", count(high, "high finding")),
-                look::STRONG,
-            )];
-            text.extend(high_findings(&item).take(4));
-            self.ask("High finding", text, Request::Act(Action::Approve, targets));
+            let question = format!("Approve {name} with {}?", count(high, "high finding"));
+            self.ask("High finding", question, high_findings(&item).take(4).collect(), on_yes);
         } else {
-            self.hold(Request::Act(Action::Approve, targets));
+            self.hold(on_yes);
         }
     }
 
     fn ask_about_author(&mut self, targets: Vec<Target>) {
         let Some(author) = targets[0].item.found.author().map(str::to_owned) else {
-            return self.tell("Only a community skill has an author to approve.", look::PLAIN);
+            return self.say("Only a community skill has an author to approve.");
         };
-        let mut text = vec![Line::new(
-            format!("Approve this skill and its author, {}?", excerpt(&author)),
-            look::STRONG,
-        )];
-        text.push(Line::plain(author_warning(&author)));
-        text.extend(high_findings(&targets[0].item).take(2));
-        self.ask("Author grant", text, Request::Act(Action::ApproveAuthor(author), targets));
+        let question = format!("Approve this skill and its author, {}?", excerpt(&author));
+        let mut details = vec![Line::plain(author_warning(&author))];
+        details.extend(high_findings(&targets[0].item).take(2));
+        let on_yes = Request::Act(Action::ApproveAuthor(author), targets);
+        self.ask("Author grant", question, details, on_yes);
     }
 
     fn ask_about_many(&mut self, action: Action, mut targets: Vec<Target>) {
-        let mut text = Vec::new();
+        let mut details = Vec::new();
         if action == Action::Approve {
             let unreadable = targets.extract_if(.., |target| target.digest.is_none()).count();
-            text.extend((unreadable > 0).then(|| {
-                Line::new(
-                    format!("Left out as unreadable: {}.", count(unreadable, "item")),
-                    look::CAUTION,
-                )
-            }));
-            let mut warn = |what: &str, applies: fn(&Item) -> bool| {
-                let items = targets.iter().map(|target| &target.item).filter(|item| applies(item));
-                let names: Vec<String> = items.map(|item| excerpt(item.name())).collect();
-                text.extend(
-                    (!names.is_empty()).then(|| {
-                        Line::new(format!("{what} {}.", some_of(&names, 6)), look::DANGER)
-                    }),
-                );
-            };
-            warn("High findings in", |item| item.report.count_of(Severity::High) > 0);
-            warn("This lifts your rejection of", |item| item.trust == Trust::Rejected);
-            warn("This accepts the changes to", |item| item.trust == Trust::Changed);
+            if unreadable > 0 {
+                let text = format!("Left out as unreadable: {}.", count(unreadable, "item"));
+                details.push(Line::new(text, look::CAUTION));
+            }
+            details.extend(warnings(&targets));
         }
         if targets.is_empty() {
-            return self.notice = text;
+            return self.notice = details;
         }
-        let names: Vec<String> = targets.iter().map(|target| excerpt(target.item.name())).collect();
-        text.insert(
-            0,
-            Line::new(format!("{action:?} {}?", count(targets.len(), "item")), look::STRONG),
-        );
-        text.push(Line::new(some_of(&names, 8), look::FAINT));
-        self.ask("Several items", text, Request::Act(action, targets));
+        let question = format!("{action:?} {}?", count(targets.len(), "item"));
+        details.push(Line::new(names(&targets, 8), look::FAINT));
+        self.ask("Several items", question, details, Request::Act(action, targets));
     }
 
-    pub(super) fn ask(&mut self, title: &'static str, text: Vec<Line>, on_yes: Request) {
-        self.mode = Mode::Ask(Question {
-            title,
-            text,
-            on_yes,
-            asked_at: self.now,
-            is_first_activation: false,
-        });
+    pub(super) fn ask_to_accept_the_rest(&mut self) {
+        let is_decided = |id| self.queue.as_ref().is_some_and(|queue| queue.is_set_aside(id));
+        let open = self.list.all().iter().filter(|item| !is_decided(&item.found.id));
+        let rest = Vec::from_iter(open.filter(|it| it.can_be_accepted_unread()).map(Target::of));
+        if rest.is_empty() {
+            self.say("Nothing can be accepted unread: r reviews what is left.");
+        } else if self.key_stands_alone() {
+            let items = count(rest.len(), "item");
+            let question = format!("Accept {items} unread, for this repository?");
+            let risk =
+                "None of them runs or allows anything, but their words still steer the agent.";
+            let details = vec![Line::plain(risk), Line::new(names(&rest, 8), look::FAINT)];
+            self.ask("Accept unread", question, details, Request::Act(Action::AcceptUnread, rest));
+        }
+    }
+
+    pub(super) fn ask_to_start_once(&mut self) {
+        if self.purpose != Purpose::Gate {
+            self.say("o starts the agent in `skillvet run`.");
+        } else if self.key_stands_alone() {
+            let items = count(self.totals.to_review, "item");
+            let question = format!("Start the agent with {items} not reviewed?");
+            let risk =
+                "All of it loads and runs. Nothing is decided, so you are asked again next time.";
+            let on_yes = Request::Exit(Ending::StartOnce);
+            self.ask("Start once", question, vec![Line::plain(risk)], on_yes);
+        }
+    }
+
+    fn ask(&mut self, title: &'static str, question: String, details: Vec<Line>, on_yes: Request) {
+        let text = [vec![Line::new(question, look::STRONG)], details].concat();
+        self.open_dialog(title, text, on_yes);
+    }
+
+    pub(super) fn open_dialog(&mut self, title: &'static str, text: Vec<Line>, on_yes: Request) {
+        let (asked_at, is_first_activation) = (self.now, false);
+        self.mode = Mode::Ask(Question { title, text, on_yes, asked_at, is_first_activation });
     }
 
     pub(super) fn answer(&mut self, key: KeyEvent, command: Option<KeyCommand>) {
-        let shows_text = self.first_activation().is_some();
+        let Mode::Ask(question) = &self.mode else { return };
         let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y')) && keymap::is_bare(key);
         let is_no = matches!(key.code, KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc);
-        let wants_author = shows_text && command == Some(KeyCommand::ApproveAuthor);
-        let Mode::Ask(question) = &self.mode else { return };
-        if shows_text
-            && let Some(
-                scrolling @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_)),
-            ) = command
-        {
-            return self.run(scrolling);
-        }
-        let is_answered =
-            is_no || wants_author || is_yes && self.is_deliberate(Some(question.asked_at));
-        if is_answered && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
-        {
-            if is_yes {
-                self.hold(question.on_yes);
-            } else if wants_author {
-                self.ask_about_author(question.on_yes.targets().to_vec());
+        match command.filter(|_| question.is_first_activation) {
+            Some(scroll @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_))) => {
+                self.run(scroll)
             }
-        }
-    }
-
-    pub(super) fn undo(&mut self) {
-        if self.is_deliberate(Some(self.key.at)) {
-            self.hold(Request::Undo(Undo { in_this_project: true, skip: false }));
+            Some(KeyCommand::ApproveAuthor) => {
+                let targets = question.on_yes.targets().to_vec();
+                self.mode = Mode::Browse;
+                self.ask_about_author(targets);
+            }
+            _ if is_no => self.mode = Mode::Browse,
+            _ if is_yes => {
+                if self.is_deliberate(Some(question.asked_at))
+                    && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
+                {
+                    self.hold(question.on_yes);
+                }
+            }
+            _ => {}
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Which skills a filter keeps, and which of them fits best.
 
-use crate::resolver::{Discovery, Item};
+use crate::resolver::{Discovery, Found, Item};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32String};
 use regex::RegexBuilder;
@@ -17,22 +17,22 @@ pub struct Searchable {
     text: String,
 }
 
-pub fn searchables(discovery: &Discovery) -> Vec<Searchable> {
-    let groups = discovery.found.chunk_by(|a, b| {
-        a.first_verdict().source.folder.as_os_str() == b.first_verdict().source.folder.as_os_str()
-    });
-    let grouped =
-        groups.enumerate().flat_map(|(group, items)| items.iter().zip(std::iter::repeat(group)));
-    grouped
-        .enumerate()
-        .filter(|(_, (item, _))| discovery.is_listed(item))
-        .map(|(index, (item, group))| Searchable {
-            item: index,
-            group,
-            name: item.name.as_str().into(),
-            text: [&item.labels.join(" "), &*item.first_verdict().description].join(" "),
-        })
-        .collect()
+pub fn searchables<'a>(discovery: &'a Discovery) -> Vec<Searchable> {
+    let folder = |item: &'a Found| item.first_verdict().source.folder.as_os_str();
+    let (mut searchables, mut group) = (Vec::new(), 0);
+    for (index, item) in discovery.found.iter().enumerate() {
+        group += usize::from(index > 0 && folder(item) != folder(&discovery.found[index - 1]));
+        if discovery.is_listed(item) {
+            let text = [&item.labels.join(" "), &*item.first_verdict().description].join(" ");
+            searchables.push(Searchable {
+                item: index,
+                group,
+                name: item.name.as_str().into(),
+                text,
+            });
+        }
+    }
+    searchables
 }
 
 /// A filter, taken apart.
@@ -49,9 +49,8 @@ impl Terms {
         let mut terms = Self::default();
         for word in filter.split_whitespace() {
             match word.split_once(':') {
-                Some(("text", text)) => {
-                    terms.texts.extend((!text.is_empty()).then(|| text.to_owned()))
-                }
+                Some(("text", "")) => {}
+                Some(("text", text)) => terms.texts.push(text.to_owned()),
                 Some((key @ ("is" | "kind" | "has"), value)) => {
                     terms.properties.push((key.into(), value.to_lowercase()))
                 }

@@ -1,8 +1,9 @@
 //! Takes keys in order, and holds a decision back until it is known to be deliberate.
 
-use super::app::Pane;
-use super::app::{App, Input, KeyTiming, Mode, Request};
+use super::app::{App, Mode, Pane};
 use super::keymap::{self, KeyCommand};
+use super::message::Request;
+use super::pace::{Input, KeyTiming};
 use super::{Ending, Purpose};
 use crate::actions::name_targets;
 use crate::text::look;
@@ -12,6 +13,7 @@ use std::time::Instant;
 const TOO_FAST: &str =
     "Nothing was decided: those keys came too close together. Pause, then press one alone.";
 const TOO_EARLY: &str = "What you typed before this screen appeared was ignored.";
+const NOT_SHOWN: &str = "Nothing was decided: it was not on screen yet when you pressed the key.";
 
 impl App {
     /// `at` is when the event was read, which may be well before it is handled.
@@ -25,9 +27,9 @@ impl App {
             Event::Paste(_) => KeyCode::Null,
             _ => return self.on_event(event),
         };
-        let is_hurried = self.pace.is_hurried(code, at);
-        self.inputs.push_back(if is_hurried { Input::Hurry } else { Input::Pause });
-        self.inputs.push_back(Input::Event(event, KeyTiming { at, is_hurried }));
+        let is_too_fast = self.pace.is_too_fast(code, at);
+        self.inputs.push_back(if is_too_fast { Input::WithdrawHeld } else { Input::ConfirmHeld });
+        self.inputs.push_back(Input::Event(event, KeyTiming { at, is_too_fast }));
         self.take_inputs();
     }
 
@@ -39,21 +41,18 @@ impl App {
         } else if self.inputs.is_empty() {
             self.confirm_held();
         } else {
-            self.inputs.push_back(Input::Pause);
+            self.inputs.push_back(Input::ConfirmHeld);
         }
     }
 
     /// Handles the inputs that need not wait for a worker, as if they were typed just now.
     pub fn take_inputs(&mut self) {
         while !self.is_leaving && self.inputs.front().is_some_and(|input| !self.must_wait(input)) {
+            // The keyboard is being read, so an editor or an agent would lose keys to us.
+            let needs_the_keyboard = matches!(self.held, Some(Request::Edit(_) | Request::Exit(_)));
             match self.inputs.pop_front() {
                 Some(Input::Event(event, timing)) => self.take_key(event, timing),
-                // The keyboard is being read, so an editor would lose keys to us.
-                Some(Input::Pause)
-                    if !matches!(self.held, Some(Request::Edit(_) | Request::Exit(_))) =>
-                {
-                    self.confirm_held()
-                }
+                Some(Input::ConfirmHeld) if !needs_the_keyboard => self.confirm_held(),
                 _ => self.withdraw_held(),
             }
         }
@@ -61,7 +60,7 @@ impl App {
 
     fn take_key(&mut self, event: Event, timing: KeyTiming) {
         self.key = timing;
-        if !timing.is_hurried {
+        if !timing.is_too_fast {
             self.refusal = None;
         }
         let command = event.as_key_event().and_then(keymap::command_for);
@@ -80,22 +79,19 @@ impl App {
         if !matches!(self.mode, Mode::Browse) || self.is_at_closed_gate() {
             return false;
         }
+        let list_is_behind = self.queue.is_none() && !self.is_settled();
         match keymap::command_for(*key) {
             Some(KeyCommand::AcceptRest) => !self.is_settled(),
-            Some(
-                KeyCommand::Review | KeyCommand::Mark | KeyCommand::MarkAll | KeyCommand::Toggle,
-            ) => self.queue.is_none() && !self.is_settled(),
+            Some(KeyCommand::Review | KeyCommand::Toggle) => list_is_behind,
+            Some(KeyCommand::Mark | KeyCommand::MarkAll) => list_is_behind,
             // One item can be decided on from its own page, before the rest are read.
             Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => {
-                let is_first_read = self.list.catalog.is_none() && self.list.found().is_some();
-                self.queue.is_none() && !self.is_settled() && !is_first_read
+                list_is_behind && (self.list.catalog.is_some() || self.list.found().is_none())
             }
             Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
                 !self.page_is_current()
             }
-            Some(KeyCommand::Edge(1)) if self.pane == Pane::Reader => {
-                !self.page_is_current() || self.page_is_cut_short()
-            }
+            Some(KeyCommand::Edge(1)) if self.pane == Pane::Reader => !self.page_is_whole(),
             _ => self.generation == 0,
         }
     }
@@ -103,32 +99,31 @@ impl App {
     /// Whether the key at hand may decide on what has been on screen since `shown_at`.
     /// If not, the user is told why.
     pub(super) fn is_deliberate(&mut self, shown_at: Option<Instant>) -> bool {
-        if self.key.is_hurried {
-            self.refusal = Some(TOO_FAST);
-        } else if shown_at.is_none_or(|shown_at| self.key.at < shown_at) {
-            self.refusal =
-                Some("Nothing was decided: it was not on screen yet when you pressed the key.");
-        } else {
-            return true;
-        }
+        let refusal = match shown_at {
+            _ if self.key.is_too_fast => TOO_FAST,
+            Some(shown_at) if self.key.at >= shown_at => return true,
+            _ => NOT_SHOWN,
+        };
+        self.refusal = Some(refusal);
         false
+    }
+
+    /// The same for a key that needs nothing to have been on screen.
+    pub(super) fn key_stands_alone(&mut self) -> bool {
+        self.is_deliberate(Some(self.key.at))
     }
 
     /// The screen moves on at once, and the request follows when the key is confirmed.
     pub(super) fn hold(&mut self, request: Request) {
-        match &request {
-            Request::Act(action, targets) => {
-                self.tell(
-                    format!("{} {}…", action.in_progress(), name_targets(targets)),
-                    look::FAINT,
-                );
-                if let Some(queue) = &mut self.queue {
-                    queue.set_aside(targets.iter().map(|target| target.item.found.id.clone()));
-                }
-            }
-            Request::Undo(_) => self.tell("Undoing…", look::FAINT),
-            Request::Exit(_) => self.tell("Starting…", look::FAINT),
-            _ => self.tell("Opening the editor…", look::FAINT),
+        let doing = match &request {
+            Request::Act(action, all) => &format!("{} {}", action.in_progress(), name_targets(all)),
+            Request::Undo(_) => "Undoing",
+            Request::Exit(_) => "Starting",
+            _ => "Opening the editor",
+        };
+        self.tell(format!("{doing}…"), look::FAINT);
+        if let Some(queue) = &mut self.queue {
+            queue.set_aside(request.targets());
         }
         self.held = Some(request);
         self.follow_queue();
@@ -153,17 +148,15 @@ impl App {
         let Some(request) = self.held.take() else { return };
         self.notice.clear();
         self.refusal = Some(TOO_FAST);
-        if let (Request::Act(_, targets), Some(queue)) = (&request, &mut self.queue) {
-            for target in targets {
-                queue.bring_back(&target.item.found.id);
-            }
+        if let Some(queue) = &mut self.queue {
+            queue.bring_back(request.targets());
         }
         self.follow_queue();
     }
 
     /// The rest of a sentence must not reach the shell, so leaving waits for it to end.
     pub(super) fn leave(&mut self) {
-        let may_be_typing = self.purpose == Purpose::Gate || self.key.is_hurried;
+        let may_be_typing = self.purpose == Purpose::Gate || self.key.is_too_fast;
         if may_be_typing && self.pace.is_typing() {
             self.is_leaving = true;
         } else {

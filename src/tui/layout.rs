@@ -67,11 +67,8 @@ impl Layout {
     pub fn tabs(&self) -> Vec<(Tab, String, u16)> {
         let mut column = self.reader.x + 1;
         let label = |(index, tab): (usize, Tab)| {
-            let label = if self.reader.width >= 50 {
-                format!(" {} {tab:?} ", index + 1)
-            } else {
-                format!(" {tab:?} ")
-            };
+            let number = if self.reader.width >= 50 { &format!(" {}", index + 1) } else { "" };
+            let label = format!("{number} {tab:?} ");
             let start = column;
             column += label.len() as u16;
             (tab, label, start)
@@ -81,11 +78,8 @@ impl Layout {
 }
 
 fn notice_lines(notice: &[Line], width: usize) -> Vec<Line> {
-    let mut lines: Vec<Line> = notice
-        .iter()
-        .flat_map(|line| line.clone().wrap(width))
-        .take(MOST_NOTICE_ROWS + 1)
-        .collect();
+    let wrapped = notice.iter().flat_map(|line| line.clone().wrap(width));
+    let mut lines: Vec<Line> = wrapped.take(MOST_NOTICE_ROWS + 1).collect();
     if lines.len() > MOST_NOTICE_ROWS {
         lines.truncate(MOST_NOTICE_ROWS);
         let last = lines.pop().unwrap_or_default();

@@ -1,6 +1,6 @@
 //! The list's rows, cursor, folds, marks and filter. The cursor follows a skill, not an index.
 
-use super::filter::{self, Searchable};
+use super::filter::{self, Searchable, Terms};
 use crate::resolver::{Catalog, Discovery, Found, Item, ItemId};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -79,15 +79,16 @@ impl List {
 
     /// The selected item, once it has been read.
     pub fn item(&self) -> Option<&Arc<Item>> {
-        self.item_at(self.selected_index()?)
+        self.all().get(self.selected_index()?)
     }
 
-    pub fn item_at(&self, index: usize) -> Option<&Arc<Item>> {
-        self.catalog.as_ref()?.items.get(index)
+    /// Empty until they have been read.
+    pub fn all(&self) -> &[Arc<Item>] {
+        self.catalog.as_ref().map_or(&[], |catalog| &catalog.items)
     }
 
     pub fn members(&self, group: &Range<usize>) -> impl Iterator<Item = &Arc<Item>> {
-        self.matches[group.clone()].iter().filter_map(|&index| self.item_at(index))
+        self.matches[group.clone()].iter().filter_map(|&index| self.all().get(index))
     }
 
     pub fn folder_of(&self, group: &Range<usize>) -> &Path {
@@ -99,38 +100,38 @@ impl List {
     }
 
     fn anchor(&self) -> Option<Anchor> {
+        let Discovery { found, problems, .. } = &*self.discovery;
         Some(match self.row()? {
             ListRow::Overview => Anchor::Overview,
             ListRow::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
-            ListRow::Item(index) => Anchor::Item(self.discovery.found[*index].clone()),
-            ListRow::Problem(index) => {
-                Anchor::Problem(self.discovery.problems[*index].path.clone())
-            }
+            ListRow::Item(index) => Anchor::Item(found[*index].clone()),
+            ListRow::Problem(index) => Anchor::Problem(problems[*index].path.clone()),
         })
     }
 
+    fn row_of(&self, item: usize) -> Option<usize> {
+        self.rows.iter().position(|row| *row == ListRow::Item(item))
+    }
+
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
-        let row_of = |index| self.rows.iter().position(|row| *row == ListRow::Item(index));
-        let at_place_of = |old: &Found| {
-            let place = old.keys.places.first()?;
-            self.rows.iter().position(|row| matches!(row, ListRow::Item(index) if self.discovery.found[*index].keys.places.first() == Some(place)))
-        };
-        match anchor {
-            Anchor::Overview => self.rows.iter().position(|row| *row == ListRow::Overview),
-            // A rename changes the file and keeps the place.
-            Anchor::Item(old) => {
-                self.discovery.position(&old.id).and_then(row_of).or_else(|| at_place_of(old))
-            }
-            Anchor::Folder(folder) => {
-                let group = self.groups.iter().find(|group| self.folder_of(group) == folder)?;
-                self.rows.iter().position(|row| *row == ListRow::Group(group.clone()))
-            }
-            Anchor::Problem(path) => {
-                let index =
-                    self.discovery.problems.iter().position(|problem| problem.path == *path)?;
-                self.rows.iter().position(|row| *row == ListRow::Problem(index))
-            }
+        let Discovery { found, problems, .. } = &*self.discovery;
+        if let Anchor::Item(old) = anchor
+            && let Some(row) = self.discovery.position(&old.id).and_then(|item| self.row_of(item))
+        {
+            return Some(row);
         }
+        self.rows.iter().position(|row| match (anchor, row) {
+            (Anchor::Overview, ListRow::Overview) => true,
+            (Anchor::Folder(folder), ListRow::Group(group)) => self.folder_of(group) == folder,
+            (Anchor::Problem(path), ListRow::Problem(index)) => problems[*index].path == *path,
+            // A rename changes the file and keeps the place.
+            (Anchor::Item(old), ListRow::Item(index)) => old
+                .keys
+                .places
+                .first()
+                .is_some_and(|place| found[*index].keys.places.first() == Some(place)),
+            _ => false,
+        })
     }
 
     /// Returns whether the cursor could stay on what it was on.
@@ -142,7 +143,7 @@ impl List {
         let best = self.refilter();
         let kept = anchor.as_ref().and_then(|anchor| self.position_of(anchor));
         let fallback = if anchor.is_some() { self.cursor } else { best };
-        self.cursor = kept.unwrap_or(fallback).min(self.rows.len().saturating_sub(1));
+        self.move_to(kept.unwrap_or(fallback));
         kept.is_some() || anchor.is_none()
     }
 
@@ -163,9 +164,8 @@ impl List {
 
     /// The words of `text:` that have not been looked for yet.
     pub fn awaited_text(&self) -> Vec<String> {
-        Some(filter::Terms::of(&self.filter).texts)
-            .filter(|words| *words != self.with_the_text.0)
-            .unwrap_or_default()
+        let words = Terms::of(&self.filter).texts;
+        if words == self.with_the_text.0 { Vec::new() } else { words }
     }
 
     pub fn on_text_found(&mut self, words: Vec<String>, items: HashSet<ItemId>) {
@@ -175,53 +175,31 @@ impl List {
         self.cursor = anchor.and_then(|anchor| self.position_of(&anchor)).unwrap_or(best);
     }
 
-    pub fn mark_all(&mut self) {
-        let items = self
-            .matches
-            .iter()
-            .filter_map(|&index| self.item_at(index))
-            .filter(|item| item.found.subject.is_some());
-        let marks: Vec<_> =
-            items.map(|item| (item.found.id.clone(), item.digest().map(str::to_owned))).collect();
-        self.marked.extend(marks);
-    }
-
     /// Returns the position of the best match.
     fn refilter(&mut self) -> usize {
-        let terms = filter::Terms::of(&self.filter);
-        let passes = |index: usize| {
+        let terms = Terms::of(&self.filter);
+        let passes = |&&Searchable { item, .. }: &&Searchable| {
             let has_the_text = terms.texts.is_empty()
-                || self.with_the_text.1.contains(&self.discovery.found[index].id);
-            has_the_text && terms.allow(self.item_at(index).map(|item| &**item))
+                || self.with_the_text.1.contains(&self.discovery.found[item].id);
+            has_the_text && terms.allow(self.all().get(item).map(|item| &**item))
         };
-        let (kept, best) = filter::apply(
-            &terms.name,
-            self.searchables.iter().filter(|searchable| passes(searchable.item)),
-        );
+        let (kept, best) = filter::apply(&terms.name, self.searchables.iter().filter(passes));
         self.matches = kept.iter().map(|searchable| searchable.item).collect();
-        let mut end = 0;
-        let sizes = kept.chunk_by(|a, b| a.group == b.group).map(<[_]>::len);
-        self.groups = sizes
-            .map(|size| {
-                end += size;
-                end - size..end
-            })
-            .collect();
+        self.groups.clear();
+        for group in kept.chunk_by(|a, b| a.group == b.group) {
+            let start = self.groups.last().map_or(0, |last| last.end);
+            self.groups.push(start..start + group.len());
+        }
         self.regroup();
-        self.rows
-            .iter()
-            .position(|row| best.is_some_and(|best| *row == ListRow::Item(best)))
-            .unwrap_or(0)
+        best.and_then(|best| self.row_of(best)).unwrap_or(0)
     }
 
     fn regroup(&mut self) {
-        let problems = if self.filter.is_empty() { self.discovery.problems.len() } else { 0 };
-        let has_overview = self.filter.is_empty() && problems + self.matches.len() > 0;
-        let mut rows: Vec<ListRow> = has_overview
-            .then_some(ListRow::Overview)
-            .into_iter()
-            .chain((0..problems).map(ListRow::Problem))
-            .collect();
+        let (mut rows, problems) = (Vec::new(), self.discovery.problems.len());
+        if self.filter.is_empty() && problems + self.matches.len() > 0 {
+            rows.push(ListRow::Overview);
+            rows.extend((0..problems).map(ListRow::Problem));
+        }
         for group in &self.groups {
             rows.push(ListRow::Group(group.clone()));
             if !self.is_folded(self.folder_of(group)) {
@@ -248,12 +226,9 @@ impl List {
 
     /// Folds or unfolds the group that the cursor is in; `None` does the opposite of now.
     pub fn fold(&mut self, fold: Option<bool>) {
-        let mut above = self.rows.iter().enumerate().take(self.cursor + 1).rev();
-        let Some((position, ListRow::Group(group))) =
-            above.find(|(_, row)| matches!(row, ListRow::Group(_)))
-        else {
-            return;
-        };
+        let above = self.rows.iter().enumerate().take(self.cursor + 1);
+        let heading = above.rev().find(|(_, row)| matches!(row, ListRow::Group(_)));
+        let Some((position, ListRow::Group(group))) = heading else { return };
         let folder = self.folder_of(group).to_owned();
         if fold.unwrap_or(!self.folded.contains(&folder)) {
             self.folded.insert(folder);
@@ -266,32 +241,35 @@ impl List {
 
     /// The skill under the cursor, or all of the group under it.
     pub fn pointed_at(&self) -> Vec<&Arc<Item>> {
-        let items: Vec<_> = match self.row() {
+        match self.row() {
             Some(ListRow::Group(group)) => self.members(group).collect(),
             _ => self.item().into_iter().collect(),
-        };
-        items.into_iter().filter(|item| item.found.subject.is_some()).collect()
+        }
+    }
+
+    pub fn mark_all(&mut self) {
+        self.marked.extend(marks(self.members(&(0..self.matches.len())).collect()));
     }
 
     pub fn toggle_marks(&mut self) {
-        let items: Vec<Arc<Item>> = self.pointed_at().into_iter().cloned().collect();
-        let all_marked = items.iter().all(|item| self.marked.contains_key(&item.found.id));
-        for item in items {
-            if all_marked {
-                self.marked.remove(&item.found.id);
-            } else {
-                self.marked.insert(item.found.id.clone(), item.digest().map(str::to_owned));
-            }
+        let marks = marks(self.pointed_at());
+        if marks.keys().all(|id| self.marked.contains_key(id)) {
+            self.marked.retain(|id, _| !marks.contains_key(id));
+        } else {
+            self.marked.extend(marks);
         }
     }
 
     /// Keeps the cursor on screen with a row to spare.
     pub fn scroll_into_view(&mut self, height: usize) {
         let lowest = (self.cursor + 2).min(self.rows.len()).saturating_sub(height.max(1));
-        self.top = self
-            .top
-            .min(self.cursor.saturating_sub(1))
-            .max(lowest)
-            .min(self.rows.len().saturating_sub(height));
+        let top = self.top.min(self.cursor.saturating_sub(1)).max(lowest);
+        self.top = top.min(self.rows.len().saturating_sub(height));
     }
+}
+
+/// What has no file cannot be decided on, so it gets no mark.
+fn marks(items: Vec<&Arc<Item>>) -> HashMap<ItemId, Option<String>> {
+    let items = items.into_iter().filter(|item| item.found.subject.is_some());
+    items.map(|item| (item.found.id.clone(), item.digest().map(str::to_owned))).collect()
 }

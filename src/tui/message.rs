@@ -1,13 +1,80 @@
-//! What the other threads tell the event loop.
+//! What the screen asks of the other threads, and what they tell the event loop.
 
-use super::app::RenderedPage;
-use crate::actions::Outcome;
-use crate::resolver::{Catalog, Discovery};
-use crate::tui::watch::Changed;
+use super::Ending;
+use super::watch::Changed;
+use crate::actions::{Action, Outcome, Target, Undo};
+use crate::pages::{Page, Reading, Tab};
+use crate::resolver::{Catalog, Discovery, ItemId};
 use anyhow::Result;
 use crossterm::event::Event;
+use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
+
+/// What `update` asks the runtime to do.
+#[derive(Debug)]
+pub enum Request {
+    /// Scans again, reading the content only of the items that these paths touch.
+    Scan(Vec<PathBuf>),
+    /// Scans again, and forgets all that earlier scans read.
+    ScanAfresh,
+    Act(Action, Vec<Target>),
+    Undo(Undo),
+    Suspend,
+    Edit(PathBuf),
+    Exit(Ending),
+}
+
+impl Request {
+    pub fn targets(&self) -> &[Target] {
+        if let Self::Act(_, targets) = self { targets } else { &[] }
+    }
+}
+
+/// What the reading pane should show. The runtime has it rendered whenever this changes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PageRequest {
+    pub topic: PageTopic,
+    pub width: usize,
+    /// Counts catalogs, so that each one renders anew.
+    pub generation: u64,
+    /// A word to look for in the selected item.
+    pub search: Option<String>,
+    /// Words to look for in every item.
+    pub text_filter: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PageTopic {
+    Item { id: ItemId, tab: Tab, supporting: Option<String> },
+    Overview { height: usize },
+    Folder(PathBuf),
+    Problem(usize),
+    Prompt,
+    NothingFound,
+    Blank,
+}
+
+pub struct RenderedPage {
+    pub wanted: PageRequest,
+    pub page: Page,
+    pub reading: Option<Arc<Reading>>,
+    /// Where the request's `search` is.
+    pub matches: Vec<(String, usize)>,
+    /// The items that pass its `text_filter`.
+    pub with_the_text: HashSet<ItemId>,
+}
+
+impl RenderedPage {
+    pub fn is_only_the_start_of(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|shown| shown.reading.as_ref()?.item.digest());
+        self.page.is_cut_short
+            && self.wanted.topic == other.wanted.topic
+            && own.is_some()
+            && own == others
+    }
+}
 
 pub enum Message {
     Input(std::io::Result<Event>, Instant),
@@ -18,14 +85,9 @@ pub enum Message {
     Resumed,
     WaitingForStore,
     Changed(Changed),
-    Discovery {
-        view: usize,
-        discovery: Arc<Discovery>,
-    },
-    Catalog {
-        view: usize,
-        catalog: Arc<Catalog>,
-    },
+    /// With the number of the view whose scan it is, as the next has too.
+    Discovery(usize, Arc<Discovery>),
+    Catalog(usize, Arc<Catalog>),
     Progress(usize, usize),
     Outcome(Result<Outcome>),
     Page(Box<RenderedPage>),

@@ -57,13 +57,15 @@ impl Queue {
         !self.skipped.contains(id) && !self.set_aside.contains(id)
     }
 
-    pub fn set_aside(&mut self, ids: impl Iterator<Item = ItemId>) {
-        self.set_aside.extend(ids);
+    pub fn set_aside(&mut self, targets: &[Target]) {
+        self.set_aside.extend(targets.iter().map(|target| target.item.found.id.clone()));
     }
 
-    pub fn bring_back(&mut self, id: &ItemId) {
-        self.set_aside.remove(id);
-        self.at = self.items.iter().rposition(|(listed, _)| listed == id).unwrap_or(self.at);
+    pub fn bring_back(&mut self, targets: &[Target]) {
+        for id in targets.iter().map(|target| &target.item.found.id) {
+            self.set_aside.remove(id);
+            self.at = self.items.iter().rposition(|(listed, _)| listed == id).unwrap_or(self.at);
+        }
     }
 
     /// After an undo or a failure, a decided item needs review again, and the queue goes back to it.

@@ -1,12 +1,15 @@
 //! What the workers' results do to the state.
 
-use super::app::{App, Input, Mode, Reader, RenderedPage, Request};
+use super::app::{App, Mode, Reader};
+use super::message::{RenderedPage, Request};
+use super::pace::Input;
 use crate::actions::{NoLongerApplies, Outcome, Target, Undo};
-use crate::pages::Tab;
 use crate::pages::row::Totals;
+use crate::pages::{Reading, Tab};
 use crate::resolver::{Catalog, Discovery};
 use crate::text::{Line, count, look, some_of};
 use crossterm::event::Event;
+use std::mem::take;
 use std::sync::Arc;
 
 impl App {
@@ -30,16 +33,15 @@ impl App {
         }
         let dropped = self.list.drop_outdated_marks(catalog);
         if dropped > 0 {
-            self.tell(
-                format!("Unmarked {} that changed or left the list.", count(dropped, "item")),
-                look::CAUTION,
-            );
+            self.warn(format!(
+                "Unmarked {} that changed or left the list.",
+                count(dropped, "item")
+            ));
         }
         self.withdraw_outdated_question(catalog);
         self.awaits_scan = false;
-        if self.is_settled()
-            && let Some(queue) = &mut self.queue
-        {
+        let is_settled = self.is_settled();
+        if let Some(queue) = self.queue.as_mut().filter(|_| is_settled) {
             queue.settle(self.held.as_ref().map_or(&[], Request::targets));
         }
         if is_first && !self.is_leaving {
@@ -52,13 +54,8 @@ impl App {
         let has_moved = self.list.item().map(|item| item.found.keys.places.first())
             != before.as_ref().map(|item| item.found.keys.places.first());
         if has_moved && !was_expected && before.is_some() {
-            self.drop_question();
-            self.drop_waiting_keys();
             self.reader.seen.selection_was_replaced();
-            self.tell(
-                "The item you were on has changed or gone, so another is selected.",
-                look::CAUTION,
-            );
+            self.interrupt("The item you were on has changed or gone, so another is selected.");
         }
         self.keep_in_bounds();
     }
@@ -68,10 +65,7 @@ impl App {
         let stands = |target: &Target| catalog.has(&target.item.found.id, target.digest.as_deref());
         if !question.on_yes.targets().iter().all(stands) {
             self.mode = Mode::Browse;
-            self.tell(
-                "The question is withdrawn: what it was about changed on disk.",
-                look::CAUTION,
-            );
+            self.warn("The question is withdrawn: what it was about changed on disk.");
         }
     }
 
@@ -81,32 +75,15 @@ impl App {
         }
         // The start of a text must not replace all of it, or the reader would lose their place.
         if let Some(old) = self.shown.as_mut().filter(|old| shown.is_only_the_start_of(old)) {
-            shown.page = std::mem::take(&mut old.page);
+            shown.page = take(&mut old.page);
         }
         if let Some(reading) = &shown.reading {
-            let is_chosen = self.reader.tab.is_some();
-            let shows_text = is_chosen
-                || reading.item.has_changed()
-                || matches!(self.tab, Tab::Preview | Tab::Source);
-            if self.reader.seen.page_arrived(reading.item.digest(), shows_text, self.now) {
-                let files = self.reading().map(|earlier| reading.files_changed_since(earlier));
-                let files = some_of(&files.unwrap_or_default(), 4);
-                self.drop_question();
-                self.drop_waiting_keys();
-                let Reader { seen, tab, .. } = std::mem::take(&mut self.reader);
-                self.reader = Reader { seen, tab, ..Reader::default() };
-                self.tell(
-                    format!("It changed while you were reading: {files}. Look at it again."),
-                    look::CAUTION,
-                );
-            }
+            self.note_what_is_seen(reading);
         }
-        let matches = shown.wanted.search.take().map(|_| std::mem::take(&mut shown.matches));
-        if !shown.wanted.text_filter.is_empty() {
-            self.list.on_text_found(
-                std::mem::take(&mut shown.wanted.text_filter),
-                std::mem::take(&mut shown.with_the_text),
-            );
+        let matches = shown.wanted.search.take().map(|_| take(&mut shown.matches));
+        let words = take(&mut shown.wanted.text_filter);
+        if !words.is_empty() {
+            self.list.on_text_found(words, take(&mut shown.with_the_text));
         }
         let entries = shown.reading.iter().flat_map(|reading| reading.item.entries());
         let opened = entries.filter(|entry| Some(&entry.path) == self.reader.supporting.as_ref());
@@ -118,65 +95,67 @@ impl App {
         } else if let Some(matches) = matches {
             self.on_matches(matches);
         }
-        if self.page_is_newer_than_the_list()
-            && let Some(item) = self.list.item()
+        // The disk had moved on from the list by the time that the page was read.
+        if let Some((reading, listed)) = self.reading().zip(self.list.item())
+            && reading.item.digest() != listed.digest()
         {
-            self.requests.push(Request::Reread(item.found.file().to_owned()));
+            self.requests.push(Request::Scan(vec![listed.found.file().to_owned()]));
         }
         self.finish_jump();
         self.keep_in_bounds();
     }
 
-    pub fn on_outcome(&mut self, outcome: anyhow::Result<Outcome>) {
-        (self.actions_under_way, self.awaits_scan) =
-            (self.actions_under_way.saturating_sub(1), true);
-        self.notice.clear();
-        if let Err(error) = &outcome
-            && error.is::<NoLongerApplies>()
-        {
-            let text = vec![
-                Line::plain(format!("{error:#}.")),
-                Line::new(
-                    "Pass over it, so that the next u reaches the action before?",
-                    look::STRONG,
-                ),
-            ];
-            return self.ask(
-                "Undo",
-                text,
-                Request::Undo(Undo { in_this_project: true, skip: true }),
-            );
+    fn note_what_is_seen(&mut self, reading: &Reading) {
+        let shows_text = self.reader.tab.is_some()
+            || reading.item.has_changed()
+            || matches!(self.tab, Tab::Preview | Tab::Source);
+        if self.reader.seen.page_arrived(reading.item.digest(), shows_text, self.now) {
+            let files = self.reading().map(|earlier| reading.files_changed_since(earlier));
+            let files = some_of(&files.unwrap_or_default(), 4);
+            let Reader { seen, tab, .. } = take(&mut self.reader);
+            self.reader = Reader { seen, tab, ..Reader::default() };
+            self.interrupt(&format!(
+                "It changed while you were reading: {files}. Look at it again."
+            ));
         }
-        let Outcome { notes, failures } = outcome.unwrap_or_else(|error| Outcome {
-            notes: Vec::new(),
-            failures: vec![format!("{error:#}")],
-        });
-        if !failures.is_empty()
-            && let Some(queue) = &mut self.queue
-        {
+    }
+
+    pub fn on_outcome(&mut self, outcome: anyhow::Result<Outcome>) {
+        self.actions_under_way = self.actions_under_way.saturating_sub(1);
+        self.awaits_scan = true;
+        self.notice.clear();
+        let Outcome { mut notes, failures } = match outcome {
+            Ok(outcome) => outcome,
+            Err(error) if error.is::<NoLongerApplies>() => {
+                let offer = "Pass over it, so that the next u reaches the action before?";
+                let text = vec![Line::plain(format!("{error:#}.")), Line::new(offer, look::STRONG)];
+                let on_yes = Request::Undo(Undo { in_this_project: true, skip: true });
+                return self.open_dialog("Undo", text, on_yes);
+            }
+            Err(error) => Outcome { notes: Vec::new(), failures: vec![format!("{error:#}")] },
+        };
+        let afterword = self.afterword.take();
+        if failures.is_empty() {
+            self.can_undo = true;
+            notes.extend(afterword);
+        } else if let Some(queue) = &mut self.queue {
             queue.rewind_when_settled();
         }
-        self.can_undo |= failures.is_empty();
         for failure in failures.iter().take(20) {
             self.tell(failure, look::DANGER);
         }
-        let notes: Vec<String> = notes
-            .into_iter()
-            .chain(self.afterword.take().filter(|_| failures.is_empty()))
-            .collect();
         if !notes.is_empty() {
-            self.tell(notes[..notes.len().min(20)].join(" "), look::PLAIN);
+            self.say(notes[..notes.len().min(20)].join(" "));
         }
     }
 
-    /// They were meant for what was on screen, and would clear the warning before it is drawn.
-    fn drop_waiting_keys(&mut self) {
-        self.inputs.retain(|input| !matches!(input, Input::Event(Event::Key(_), _)));
-    }
-
-    fn drop_question(&mut self) {
+    /// An open question and any waiting keys were meant for what was on screen. Those keys would
+    /// also clear the warning before it is drawn.
+    fn interrupt(&mut self, warning: &str) {
         if matches!(self.mode, Mode::Ask(_)) {
             self.mode = Mode::Browse;
         }
+        self.inputs.retain(|input| !matches!(input, Input::Event(Event::Key(_), _)));
+        self.warn(warning);
     }
 }

@@ -1,6 +1,8 @@
-//! Walks the user through the review queue.
+//! Walks the user from the overview through the review queue.
 
-use super::app::{App, Pane, Reader, Request};
+use super::app::{App, Pane, Reader};
+use super::list::ListRow;
+use super::message::Request;
 use super::queue::Queue;
 use super::seen::Seen;
 use super::{Ending, Purpose};
@@ -8,7 +10,51 @@ use crate::pages::Tab;
 use crate::resolver::Counting;
 use crate::text::{count, look};
 
+/// With no more than this to review, the gate goes straight to them.
+pub const FEW: usize = 3;
+
 impl App {
+    pub fn is_on_the_overview(&self) -> bool {
+        self.list.row() == Some(&ListRow::Overview) && !self.shows_prompt
+    }
+
+    /// Whether the gate has nothing on screen that a key could be meant for.
+    pub fn is_at_closed_gate(&self) -> bool {
+        self.purpose == Purpose::Gate
+            && self.queue.is_none()
+            && !(self.is_on_the_overview() && self.totals.to_review > 0)
+    }
+
+    pub(super) fn show_the_overview(&mut self) {
+        self.list.set_filter(String::new());
+        self.list.move_to(0);
+        (self.queue, self.reader) = (None, Default::default());
+        self.pane = if self.purpose == Purpose::Gate { Pane::Reader } else { Pane::List };
+    }
+
+    /// Chooses what to open on, once it is known what needs review.
+    pub(super) fn open_first_screen(&mut self) {
+        match (self.purpose, self.totals.to_review) {
+            (Purpose::Gate, ..=FEW) => self.start_queue(),
+            (Purpose::Gate, _) => self.show_the_overview(),
+            (Purpose::Browse, 1..) if !self.is_touched && self.options.base.is_none() => {
+                self.show_the_overview()
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn follow_overview_line(&mut self) {
+        let index = self.page().and_then(|page| page.leads_to_items.get(self.reader.file_cursor));
+        let Some(item) = index.and_then(|at| self.list.all().get(*at)).cloned() else { return };
+        if self.purpose == Purpose::Gate {
+            self.queue = Some(Queue::starting_at(&item));
+            self.follow_queue();
+        } else {
+            self.list.reveal(&item.found);
+        }
+    }
+
     pub(super) fn start_queue(&mut self) {
         self.list.marked.clear();
         let offers_all = self.totals.to_review == 0 && self.purpose == Purpose::Browse;
@@ -25,9 +71,8 @@ impl App {
 
     /// Moves on to the first item that still needs review, or ends the queue.
     pub(super) fn follow_queue(&mut self) {
-        let Some((queue, catalog)) = self.queue.as_mut().zip(self.list.catalog.clone()) else {
-            return;
-        };
+        let Some(queue) = &mut self.queue else { return };
+        let Some(catalog) = self.list.catalog.clone() else { return };
         if let Some(item) = queue.advance(&catalog) {
             let is_on_it = self.list.found().is_some_and(|current| current.id == item.found.id);
             if !is_on_it || self.pane == Pane::List {
@@ -48,12 +93,9 @@ impl App {
         match (self.purpose, skipped) {
             (Purpose::Gate, 0) => self.requests.push(Request::Exit(Ending::Cleared)),
             (Purpose::Gate, _) => self.leave(),
-            (_, 0) if was_empty => self.tell("Nothing needs review.", look::PLAIN),
+            (_, 0) if was_empty => self.say("Nothing needs review."),
             (_, 0) => self.tell("Review done: nothing is left.", look::GOOD),
-            _ => self.tell(
-                format!("Review done, with {} skipped.", count(skipped, "item")),
-                look::CAUTION,
-            ),
+            _ => self.warn(format!("Review done, with {} skipped.", count(skipped, "item"))),
         }
     }
 }

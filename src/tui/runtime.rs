@@ -1,15 +1,15 @@
 //! The event loop. One channel carries input, watcher and worker messages.
 
-use super::app::{App, PageRequest, Request};
-use super::message::Message;
+use super::app::App;
+use super::message::{Message, PageRequest, Request};
 use super::pace::Clock;
-use super::workers::{Job, RenderJob, Scanner, render_pages};
+use super::watch::{Changed, Watcher};
+use super::workers::{RenderJob, Scanner, render_pages};
 use super::{Ending, Purpose, Session, view};
 use crate::actions::WAITING;
 use crate::files::Env;
 use crate::resolver::Options;
 use crate::text::look;
-use crate::tui::watch::{Changed, Watcher};
 use anyhow::{Context, Result};
 use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
@@ -27,11 +27,9 @@ impl Session {
         let (jobs, job_queue) = mpsc::channel();
         let (orders, order_queue) = mpsc::channel();
         self.view += 1;
-        let (view, scanner_env, scanner_options) = (self.view, env.clone(), options.clone());
         let [scanned, rendered, changed] = [(); 3].map(|()| self.sender.clone());
-        std::thread::spawn(move || {
-            Scanner::run(view, scanner_env, scanner_options, job_queue, scanned)
-        });
+        let scanner = Scanner::new(self.view, env, options, scanned);
+        std::thread::spawn(move || scanner.run(job_queue));
         std::thread::spawn(move || render_pages(order_queue, rendered));
         let watcher = Watcher::start(move |change| _ = changed.send(Message::Changed(change)));
         let app = App::new(env, options, purpose, self.terminal.area()?);
@@ -54,7 +52,7 @@ impl Session {
 struct Runtime<'a> {
     session: &'a mut Session,
     app: App,
-    jobs: Sender<Job>,
+    jobs: Sender<(Options, Request)>,
     orders: Sender<RenderJob>,
     watcher: Watcher,
     ordered: Option<PageRequest>,
@@ -115,12 +113,11 @@ impl Runtime<'_> {
     }
 
     fn wait_until(&mut self, deadline: Instant, is_done: impl Fn(&App) -> bool) -> Result<()> {
-        while !is_done(&self.app) && self.ending.is_none() {
-            let left = deadline.checked_duration_since(Instant::now());
-            let Some(message) = left.and_then(|left| self.session.messages.recv_timeout(left).ok())
-            else {
-                break;
-            };
+        while !is_done(&self.app)
+            && self.ending.is_none()
+            && let Some(left) = deadline.checked_duration_since(Instant::now())
+            && let Ok(message) = self.session.messages.recv_timeout(left)
+        {
             self.receive(message)?;
         }
         Ok(())
@@ -130,9 +127,7 @@ impl Runtime<'_> {
         let app = &mut self.app;
         app.now = Instant::now();
         match message {
-            Message::Input(event, at) => {
-                app.on_input(event.context("cannot read the keyboard")?, at)
-            }
+            Message::Input(read, at) => app.on_input(read.context("cannot read the keyboard")?, at),
             Message::Quiet => {
                 app.on_quiet();
                 self.serve_requests()?;
@@ -141,22 +136,20 @@ impl Runtime<'_> {
             Message::Resumed => self.session.terminal.take_again()?,
             Message::WaitingForStore => {
                 self.is_waiting_for_store = true;
-                app.tell(WAITING, look::CAUTION);
+                app.warn(WAITING);
             }
             Message::Signal(number) => self.ending = Some(Ending::Signal(number)),
-            Message::Changed(Changed::Paths(paths)) => {
-                _ = self.jobs.send(Job::Scan(app.options.clone(), Some(paths)))
-            }
-            Message::Changed(Changed::Anything) => app.requests.push(Request::Scan { fresh: true }),
+            Message::Changed(Changed::Paths(paths)) => app.requests.push(Request::Scan(paths)),
+            Message::Changed(Changed::Anything) => app.requests.push(Request::ScanAfresh),
             Message::Changed(Changed::Unwatchable(cause)) => {
                 app.watch_warning =
                     Some(format!("Not watching all: {cause}. R reads everything again."));
             }
             // The gate may show several folders in turn, and an earlier one's scan can arrive late.
-            Message::Discovery { view, .. } | Message::Catalog { view, .. }
+            Message::Discovery(view, _) | Message::Catalog(view, _)
                 if view != self.session.view => {}
-            Message::Discovery { discovery, .. } => app.on_discovery(discovery),
-            Message::Catalog { catalog, .. } => {
+            Message::Discovery(_, discovery) => app.on_discovery(discovery),
+            Message::Catalog(_, catalog) => {
                 app.on_catalog(&catalog);
                 self.watcher.follow(catalog);
             }
@@ -173,31 +166,23 @@ impl Runtime<'_> {
 
     fn serve_requests(&mut self) -> Result<()> {
         for request in std::mem::take(&mut self.app.requests) {
-            let options = self.app.options.clone();
-            let job = match request {
-                Request::Scan { fresh } => Job::Scan(options, (!fresh).then(Vec::new)),
-                Request::Reread(file) => Job::Scan(options, Some(vec![file])),
-                Request::Act(action, targets) => Job::Act(options, action, targets),
-                Request::Undo(how) => Job::Undo(options, how),
-                Request::Suspend => {
-                    self.session.terminal.suspend();
-                    continue;
-                }
+            match request {
+                Request::Suspend => self.session.terminal.suspend(),
+                Request::Exit(ending) => self.ending = Some(ending),
                 Request::Edit(file) => {
-                    if let Err(error) = self.session.terminal.edit(&self.app.discovery().env, &file)
-                    {
-                        self.app.tell(format!("{error:#}"), look::DANGER);
-                    }
-                    Job::Scan(options, Some(vec![file]))
+                    let edited = self.session.terminal.edit(&self.app.discovery().env, &file);
+                    edited
+                        .unwrap_or_else(|error| self.app.tell(format!("{error:#}"), look::DANGER));
+                    self.hand_to_scanner(Request::Scan(vec![file]))?;
                 }
-                Request::Exit(ending) => {
-                    self.ending = Some(ending);
-                    continue;
-                }
-            };
-            self.jobs.send(job).ok().context("the scanner has stopped")?;
+                request => self.hand_to_scanner(request)?,
+            }
         }
         self.order_page()
+    }
+
+    fn hand_to_scanner(&self, request: Request) -> Result<()> {
+        self.jobs.send((self.app.options.clone(), request)).ok().context("the scanner has stopped")
     }
 
     fn order_page(&mut self) -> Result<()> {
@@ -205,12 +190,8 @@ impl Runtime<'_> {
         if self.is_starting || self.ordered.as_ref() == Some(&wanted) {
             return Ok(());
         }
-        let is_of_this_scan = self
-            .app
-            .shown
-            .as_ref()
-            .is_some_and(|shown| shown.wanted.generation == wanted.generation);
-        let reading = self.app.reading().filter(|_| is_of_this_scan).cloned();
+        let shown = self.app.shown.as_ref().map(|shown| shown.wanted.generation);
+        let reading = self.app.reading().filter(|_| shown == Some(wanted.generation)).cloned();
         let (discovery, catalog) = (self.app.discovery().clone(), self.app.list.catalog.clone());
         self.ordered = Some(wanted.clone());
         let job = RenderJob { wanted, discovery, catalog, reading };

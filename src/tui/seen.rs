@@ -92,10 +92,8 @@ mod tests {
     #[test]
     fn a_change_needs_another_look_unless_the_user_made_it() {
         let mut seen = Seen::default();
-        assert!(
-            !seen.page_arrived(Some("a"), true, Instant::now())
-                && seen.page_arrived(Some("b"), true, Instant::now())
-        );
+        assert!(!seen.page_arrived(Some("a"), true, Instant::now()));
+        assert!(seen.page_arrived(Some("b"), true, Instant::now()));
         assert_eq!([seen.approve("b"), seen.approve("b")], [Err(State::Replaced), Ok(())]);
         seen.editor_opened();
         assert!(!seen.page_arrived(Some("c"), true, Instant::now()) && seen.approve("c").is_ok());

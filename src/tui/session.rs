@@ -2,12 +2,11 @@
 
 use super::message::Message;
 use super::pace::{Clock, QUIET};
-use super::terminal;
-use super::terminal::Terminal;
-use crate::files::platform;
-use crate::files::platform::Signal;
+use super::terminal::{self, Terminal};
+use crate::files::platform::{self, Signal};
 use anyhow::{Context, Result};
-use crossterm::event::{self, Event, MouseEventKind};
+use crossterm::event::MouseEventKind::{Drag, Moved, Up};
+use crossterm::event::{self, Event};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
@@ -58,9 +57,8 @@ fn read_input(
     let mut quiet_at: Option<Instant> = None;
     loop {
         // With no time left, `poll` would not look at all.
-        let left = quiet_at
-            .map(|at| at.saturating_duration_since(Instant::now()).max(Duration::from_millis(1)));
-        let event = match left {
+        let until = |at: Instant| at.saturating_duration_since(Instant::now());
+        let event = match quiet_at.map(|at| until(at).max(Duration::from_millis(1))) {
             Some(left) if !event::poll(left)? => None,
             _ => Some(event::read()?),
         };
@@ -76,14 +74,7 @@ fn read_input(
         match &event {
             Event::Key(_) | Event::Paste(_) => quiet_at = Some(now + QUIET),
             // Movement would only wake the screen for nothing.
-            Event::Mouse(mouse)
-                if matches!(
-                    mouse.kind,
-                    MouseEventKind::Moved | MouseEventKind::Drag(_) | MouseEventKind::Up(_)
-                ) =>
-            {
-                continue;
-            }
+            Event::Mouse(mouse) if matches!(mouse.kind, Moved | Drag(_) | Up(_)) => continue,
             _ => {}
         }
         if messages.send(Message::Input(Ok(event), now)).is_err() {

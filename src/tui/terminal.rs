@@ -1,12 +1,16 @@
 //! Takes over the terminal and gives it back, whatever ends the program.
 
 use crate::files::{Env, Tree, path_text, platform};
+use crate::text::{Line, look};
 use anyhow::{Context, Result, ensure};
-use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
+use crossterm::cursor::{Hide, Show};
+use crossterm::event::{
+    DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture,
+};
+use crossterm::execute;
 use crossterm::terminal::{
     EnterAlternateScreen, LeaveAlternateScreen, disable_raw_mode, enable_raw_mode,
 };
-use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -33,25 +37,14 @@ pub struct Terminal {
 fn take() -> io::Result<()> {
     enable_raw_mode()?;
     IS_TAKEN.store(true, Ordering::SeqCst);
-    execute!(
-        io::stdout(),
-        EnterAlternateScreen,
-        crossterm::event::EnableMouseCapture,
-        EnableBracketedPaste,
-        cursor::Hide
-    )
+    execute!(io::stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste, Hide)
 }
 
 pub fn give_back() {
     if IS_TAKEN.swap(false, Ordering::SeqCst) {
         // After a hang-up there is no terminal left to restore.
-        _ = execute!(
-            io::stdout(),
-            DisableBracketedPaste,
-            DisableMouseCapture,
-            LeaveAlternateScreen,
-            cursor::Show
-        );
+        let mut out = io::stdout();
+        _ = execute!(out, DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, Show);
         _ = disable_raw_mode();
     }
 }
@@ -61,23 +54,15 @@ impl Terminal {
         // A worker's panic would leave the screen waiting forever, so any panic ends the program.
         std::panic::set_hook(Box::new(|panic| {
             give_back();
-            _ = writeln!(
-                io::stderr(),
-                "skillvet: internal error: {}",
-                crate::text::Line::plain(panic.to_string().replace('\n', " "))
-            );
+            let message = Line::plain(panic.to_string().replace('\n', " "));
+            _ = writeln!(io::stderr(), "skillvet: internal error: {message}");
             std::process::exit(2);
         }));
         // We drop colours ourselves; crossterm's way of doing so resets bold and inverse too.
         crossterm::style::force_color_output(true);
-        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(
-            64 << 10,
-            io::stdout(),
-        )))?;
-        let terminal = Self {
-            screen: ManuallyDrop::new(screen),
-            has_colour: crate::text::look::colour_is_welcome(),
-        };
+        let out = BufWriter::with_capacity(64 << 10, io::stdout());
+        let screen = ManuallyDrop::new(ratatui::Terminal::new(CrosstermBackend::new(out))?);
+        let terminal = Self { screen, has_colour: look::colour_is_welcome() };
         take()?;
         Ok(terminal)
     }
@@ -120,11 +105,8 @@ impl Terminal {
     /// Lends the terminal to the user's editor. The path is an argument, never part of a shell line.
     pub fn edit(&mut self, env: &Env, file: &Path) -> Result<()> {
         let editor = env.var("VISUAL").or(env.var("EDITOR")).unwrap_or(platform::FALLBACK_EDITOR);
-        let words = if Tree::disk().is_file(editor.as_ref()) {
-            vec![editor.to_owned()]
-        } else {
-            shell_words::split(editor)?
-        };
+        let is_a_path = Tree::disk().is_file(editor.as_ref());
+        let words = if is_a_path { vec![editor.to_owned()] } else { shell_words::split(editor)? };
         let (program, arguments) = words.split_first().context("$EDITOR is blank")?;
         ensure!(Tree::disk().is_file(file), "{} is not a regular file", path_text(file));
         give_back();

@@ -1,7 +1,8 @@
 //! The TUI on the demo, without a terminal or threads: effects are carried out on the spot.
 
-use super::app::{App, Request};
+use super::app::App;
 use super::keymap::BINDINGS;
+use super::message::Request;
 use super::pace::QUIET;
 use super::{Ending, Purpose, view, workers};
 use crate::actions;
@@ -58,13 +59,8 @@ impl Screen {
     fn catch_up(&mut self) {
         for request in std::mem::take(&mut self.app.requests) {
             let (env, app) = (&self.example.env, &mut self.app);
-            if matches!(
-                request,
-                Request::Act(..)
-                    | Request::Undo(_)
-                    | Request::Edit(_)
-                    | Request::Exit(Ending::Cleared | Ending::StartOnce)
-            ) {
+            let is_routine = matches!(request, Request::Scan(_) | Request::ScanAfresh);
+            if !is_routine && !matches!(request, Request::Suspend | Request::Exit(Ending::Quit)) {
                 self.deeds.push(format!("{request:?}").chars().take(11).collect());
             }
             match request {
@@ -120,6 +116,10 @@ impl Screen {
             self.wait(gap);
         }
         self
+    }
+
+    fn shows(&self, text: &str) -> bool {
+        self.text().contains(text)
     }
 
     fn text(&self) -> String {
@@ -184,10 +184,8 @@ fn a_screen_too_small_to_read_decides_nothing() {
     let screen = Screen::open(Purpose::Browse, 80, 9);
     let due = screen.app.totals.to_review;
     assert_eq!(screen.press("x").app.totals.to_review, due);
-    assert_eq!(
-        Screen::open(Purpose::Browse, 80, 10).press("/tidy\rx").app.totals.to_review,
-        due - 1
-    );
+    let screen = Screen::open(Purpose::Browse, 80, 10).press("/tidy\rx");
+    assert_eq!(screen.app.totals.to_review, due - 1);
 }
 
 #[test]
@@ -209,29 +207,21 @@ fn a_held_key_decides_nothing_whenever_it_starts_to_repeat() {
 #[test]
 fn a_lone_key_moves_on_at_once_and_a_second_close_behind_takes_it_back() {
     let screen = Screen::open(Purpose::Gate, 80, 24).press("r").type_keys("x", 100);
-    assert!(
-        screen.deeds.is_empty()
-            && screen.text().contains("Review 2 of")
-            && screen.text().contains("Rejecting tidy…")
-    );
+    assert!(screen.deeds.is_empty());
+    assert!(screen.shows("Review 2 of") && screen.shows("Rejecting tidy…"));
     let screen = screen.type_keys("k", 600);
-    assert!(
-        screen.deeds.is_empty()
-            && screen.text().contains("Review 1 of")
-            && screen.text().contains("too close together")
-    );
+    assert!(screen.deeds.is_empty());
+    assert!(screen.shows("Review 1 of") && screen.shows("too close together"));
     assert_eq!(screen.press("ayx").deeds, ["Act(Approve", "Act(Reject,"]);
 }
 
 #[test]
 fn a_key_from_before_the_item_was_on_screen_decides_nothing() {
     let mut screen = Screen::open(Purpose::Gate, 80, 24).press("r");
-    screen.app.on_input(
-        Event::Key(KeyCode::Char('x').into()),
-        screen.app.now - Duration::from_millis(601),
-    );
+    let earlier = screen.app.now - Duration::from_millis(601);
+    screen.app.on_input(Event::Key(KeyCode::Char('x').into()), earlier);
     screen.app.on_quiet();
-    assert!(screen.app.requests.is_empty() && screen.text().contains("not on screen yet"));
+    assert!(screen.app.requests.is_empty() && screen.shows("not on screen yet"));
 }
 
 #[test]
@@ -243,7 +233,7 @@ fn space_pages_down_at_the_gate() {
 #[test]
 fn a_small_screen_approves_only_once_the_text_has_been_in_view() {
     let screen = Screen::open(Purpose::Browse, 40, 10).press("/glossary\r\ra");
-    assert!(screen.deeds.is_empty() && screen.text().contains("none of its text"));
+    assert!(screen.deeds.is_empty() && screen.shows("none of its text"));
     assert_eq!(screen.press("Ga").deeds, ["Act(Approve"]);
 }
 
@@ -260,9 +250,9 @@ fn the_filter_takes_properties_and_text_and_all_of_it_can_be_marked() {
 #[test]
 fn a_script_is_named_by_the_frame_and_is_marked_once_opened() {
     let screen = Screen::open(Purpose::Browse, 80, 24).press("/deploy\r4");
-    assert!(!screen.text().contains("opened"));
+    assert!(!screen.shows("opened"));
     let screen = screen.press("]");
-    assert!(screen.text().contains("╰ .agents/skills/deploy/scripts/ship.sh"));
+    assert!(screen.shows("╰ .agents/skills/deploy/scripts/ship.sh"));
     assert!(screen.press("4").text().contains("opened"));
 }
 
@@ -281,11 +271,11 @@ fn a_long_text_shows_its_start_at_once_and_never_passes_for_all_of_it() {
     assert!(last_row.starts_with("There is more."), "{last_row}");
 
     screen.render(Page::new);
-    assert!(screen.text().contains("The end."), "G waits for the whole page");
+    assert!(screen.shows("The end."), "G waits for the whole page");
 
     screen.scan();
     screen.render(Page::quick);
-    assert!(screen.text().contains("The end."), "a new scan keeps the reader's place");
+    assert!(screen.shows("The end."), "a new scan keeps the reader's place");
 }
 
 #[test]
@@ -296,7 +286,7 @@ fn a_waiting_key_does_not_clear_the_warning_that_the_text_changed() {
     screen.app.on_input(Event::Key(KeyCode::Char('G').into()), screen.app.now);
     screen.app.take_inputs();
     screen.render(Page::quick);
-    assert!(screen.text().contains("It changed while you were reading"), "{}", screen.text());
+    assert!(screen.shows("It changed while you were reading"), "{}", screen.text());
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! What keys and the mouse do to the state.
 
-use super::app::{App, Mode, Pane, Reader, Request};
+use super::app::{App, Mode, Pane, Reader};
 use super::keymap::KeyCommand;
 use super::layout::Layout;
 use super::list::ListRow;
-use super::{Purpose, keymap};
+use super::message::Request;
+use super::review::FEW;
+use super::{Purpose, keymap, view};
+use crate::actions::Undo;
 use crate::content::EntryKind;
 use crate::files::text_path;
 use crate::hosts;
 use crate::pages::Tab;
-use crate::text::look;
+use crate::text::excerpt;
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
@@ -18,18 +21,16 @@ impl App {
         let selected = self.list.found().map(|found| found.id.clone());
         let cursor = self.list.cursor;
         let quits = event.as_key_event().is_some_and(|key| key.code == KeyCode::Char('q'));
+        let takes_the_mouse =
+            matches!(self.mode, Mode::Browse) || self.first_activation().is_some();
         match event {
             Event::Key(_) | Event::Mouse(_) if Layout::is_too_small(self.area) && !quits => {}
             Event::Key(key) => self.on_key(key),
-            Event::Mouse(mouse)
-                if matches!(self.mode, Mode::Browse) || self.first_activation().is_some() =>
-            {
-                self.on_mouse(mouse)
-            }
+            Event::Mouse(mouse) if takes_the_mouse => self.on_mouse(mouse),
             Event::Resize(width, height) => self.area = Rect::new(0, 0, width, height),
             // Pasted text is never taken for commands.
             Event::Paste(text) if matches!(self.mode, Mode::Filter) => {
-                self.list.set_filter(self.list.filter.clone() + &crate::text::excerpt(&text));
+                self.list.set_filter(self.list.filter.clone() + &excerpt(&text));
             }
             _ => {}
         }
@@ -58,12 +59,12 @@ impl App {
             (Mode::Filter, _) => self.type_filter(key),
             (Mode::Search, _) => self.type_search(key),
             (Mode::Ask(_), command) => self.answer(key, command),
-            (Mode::Help { scroll }, Some(command)) if command.rows(help_rows).is_some() => {
-                let by = command.rows(help_rows).unwrap_or_default();
-                *scroll =
-                    scroll.saturating_add_signed(by).min(super::view::help_overflow(self.area));
-            }
-            (Mode::Help { .. }, _) => self.mode = Mode::Browse,
+            (Mode::Help { scroll }, command) => match command.and_then(|it| it.rows(help_rows)) {
+                Some(by) => {
+                    *scroll = scroll.saturating_add_signed(by).min(view::help_overflow(self.area))
+                }
+                None => self.mode = Mode::Browse,
+            },
             (Mode::Browse, Some(command)) => {
                 self.notice.clear();
                 self.run(command);
@@ -90,36 +91,27 @@ impl App {
     }
 
     pub(super) fn run(&mut self, command: KeyCommand) {
-        let in_queue = self.queue.is_some() || self.purpose == Purpose::Gate;
-        let pane = if in_queue || self.first_activation().is_some() || self.list.rows.is_empty() {
-            Pane::Reader
-        } else {
-            self.pane
-        };
+        let is_led = self.is_led();
+        let only_reads = is_led || self.first_activation().is_some() || self.list.rows.is_empty();
+        let pane = if only_reads { Pane::Reader } else { self.pane };
+        if let Some(rows) = command.rows(self.layout().list_rows()) {
+            return self.step(pane, rows);
+        }
+        let reads_an_item =
+            pane == Pane::Reader && self.list.found().is_some() && !self.shows_prompt;
         match command {
             KeyCommand::Toggle if pane == Pane::Reader => self.run(KeyCommand::Page(1)),
-            KeyCommand::Step(_)
-            | KeyCommand::HalfPage(_)
-            | KeyCommand::Page(_)
-            | KeyCommand::Edge(_) => {
-                self.step(pane, command.rows(self.layout().list_rows()).unwrap_or_default())
-            }
-            KeyCommand::Suspend => self.requests.push(Request::Suspend),
             KeyCommand::Open => self.open(pane),
             KeyCommand::Back => self.back(),
             KeyCommand::Show(tab) => self.choose(tab),
-            KeyCommand::Approve
-            | KeyCommand::ApproveAuthor
-            | KeyCommand::Reject
-            | KeyCommand::Toggle => self.decide(command),
+            KeyCommand::Approve | KeyCommand::ApproveAuthor => self.decide(command),
+            KeyCommand::Reject | KeyCommand::Toggle => self.decide(command),
             KeyCommand::Undo => self.undo(),
             KeyCommand::AcceptRest => self.ask_to_accept_the_rest(),
             KeyCommand::StartOnce => self.ask_to_start_once(),
             KeyCommand::NextFile(by) => self.step_to_file(by),
             KeyCommand::Review if self.queue.is_none() => self.start_queue(),
-            KeyCommand::Filter
-                if pane == Pane::Reader && self.list.found().is_some() && !self.shows_prompt =>
-            {
+            KeyCommand::Filter if reads_an_item => {
                 (self.mode, self.reader.search) = (Mode::Search, Default::default());
             }
             KeyCommand::Skip => self.skip(),
@@ -127,36 +119,28 @@ impl App {
             KeyCommand::Prompt => {
                 self.shows_prompt = !self.shows_prompt;
                 self.reader.scroll = 0;
-                self.pane = if self.shows_prompt || in_queue { Pane::Reader } else { Pane::List };
+                self.pane = if self.shows_prompt || is_led { Pane::Reader } else { Pane::List };
             }
             KeyCommand::Edit => self.edit(),
-            KeyCommand::Reload => self.requests.push(Request::Scan { fresh: true }),
+            KeyCommand::Reload => self.requests.push(Request::ScanAfresh),
             KeyCommand::Help => self.mode = Mode::Help { scroll: 0 },
             KeyCommand::Quit => self.leave(),
             KeyCommand::NextProvider => self.next_provider(),
             // The queue decides what is selected, so what follows would lead away from it.
-            _ if in_queue => {}
-            KeyCommand::SwitchPane => {
-                self.pane = if self.pane == Pane::List { Pane::Reader } else { Pane::List }
-            }
+            _ if is_led => {}
+            KeyCommand::SwitchPane if self.pane == Pane::List => self.pane = Pane::Reader,
+            KeyCommand::SwitchPane => self.pane = Pane::List,
             KeyCommand::Fold(_) if self.pane == Pane::Reader => self.pane = Pane::List,
             KeyCommand::Fold(fold) => self.list.fold(Some(fold)),
             KeyCommand::Filter => {
                 (self.mode, self.pane, self.shows_prompt) = (Mode::Filter, Pane::List, false);
                 self.list.set_filter(String::new());
             }
-            KeyCommand::Review => {}
             KeyCommand::MarkAll => self.list.mark_all(),
             KeyCommand::Mark => self.mark(),
             KeyCommand::NextCopy => self.next_copy(),
-            KeyCommand::NextHost => {
-                let mut later = hosts::ALL.iter().map(|host| host.id).skip_while(|id| {
-                    self.options.host.as_ref().is_some_and(|current| current != id)
-                });
-                self.options.host =
-                    later.nth(usize::from(self.options.host.is_some())).map(str::to_owned);
-                self.requests.push(Request::Scan { fresh: false });
-            }
+            KeyCommand::NextHost => self.next_host(),
+            _ => {}
         }
     }
 
@@ -175,11 +159,8 @@ impl App {
         let can_point =
             |index: usize| links.get(index).is_some_and(|row| is_in_view(row, reader.scroll));
         // A step goes to the next row that can be opened, but never past text that was not shown.
-        if by.abs() == 1
-            && next != reader.file_cursor
-            && can_point(next)
-            && can_point(reader.file_cursor)
-        {
+        let is_a_step = by.abs() == 1 && next != reader.file_cursor;
+        if is_a_step && can_point(next) && can_point(reader.file_cursor) {
             reader.file_cursor = next;
             return;
         }
@@ -220,10 +201,9 @@ impl App {
         } else if self.is_on_the_overview() {
             self.follow_overview_line();
         } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
-            let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone()) else {
-                return;
-            };
-            self.open_file(target.0, target.1);
+            if let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone()) {
+                self.open_file(target.0, target.1);
+            }
         }
     }
 
@@ -233,15 +213,11 @@ impl App {
         } else if self.reader.supporting.is_some() {
             let (tab, scroll, cursor) = self.reader.came_from.take().unwrap_or((Tab::Files, 0, 0));
             self.show(tab, None);
-            (self.reader.returns_to, self.reader.search) =
-                (Some((scroll, cursor)), Default::default());
-        } else if self.purpose == Purpose::Gate
-            && self.queue.is_some()
-            && self.totals.to_review > super::overview::FEW
-        {
-            self.show_the_overview();
+            self.reader.returns_to = Some((scroll, cursor));
+            self.reader.search = Default::default();
         } else if self.purpose == Purpose::Gate {
-            self.leave();
+            let has_many_left = self.queue.is_some() && self.totals.to_review > FEW;
+            if has_many_left { self.show_the_overview() } else { self.leave() }
         } else if self.queue.take().is_some() || self.pane == Pane::Reader {
             self.pane = Pane::List;
         } else if !self.list.marked.is_empty() {
@@ -269,36 +245,46 @@ impl App {
         });
         match next {
             Some(copy) => self.list.reveal(copy),
-            None => self.tell("No other listed skill has this name.", look::PLAIN),
+            None => self.say("No other listed skill has this name."),
         }
+    }
+
+    /// After the last one come all of them together.
+    fn next_host(&mut self) {
+        let mut ids = hosts::ALL.iter().map(|host| host.id);
+        let next = match &self.options.host {
+            Some(current) => ids.skip_while(|id| id != current).nth(1),
+            None => ids.next(),
+        };
+        self.options.host = next.map(str::to_owned);
+        self.requests.push(Request::Scan(Vec::new()));
     }
 
     fn next_provider(&mut self) {
         let Some((configured, all)) = self.discovery().provider() else {
-            return self.tell("This agent has no providers.", look::PLAIN);
+            return self.say("This agent has no providers.");
         };
         let current = self.options.provider.as_ref().unwrap_or(configured);
-        let next = all
-            .iter()
-            .position(|provider| provider == current)
-            .map_or(0, |index| (index + 1) % all.len());
-        self.options.provider = Some(all[next].to_owned());
-        self.requests.push(Request::Scan { fresh: false });
+        let next = all.iter().skip_while(|provider| *provider != current).nth(1);
+        self.options.provider = next.or(all.first()).map(ToString::to_string);
+        self.requests.push(Request::Scan(Vec::new()));
+    }
+
+    fn undo(&mut self) {
+        if self.key_stands_alone() {
+            self.hold(Request::Undo(Undo { in_this_project: true, skip: false }));
+        }
     }
 
     fn edit(&mut self) {
-        let Some(subject) = self.list.found().and_then(|item| item.subject.as_ref()) else {
-            return;
+        let Some(subject) = self.list.found().and_then(|it| it.subject.as_ref()) else { return };
+        let entries = self.reading().into_iter().flat_map(|reading| reading.item.entries());
+        let mut files = entries.filter(|entry| entry.kind == EntryKind::File);
+        let file = match files.find(|entry| Some(&entry.path) == self.reader.supporting.as_ref()) {
+            Some(entry) => subject.folder.join(text_path(&entry.path)),
+            None => subject.file.clone(),
         };
-        let mut entries = self.reading().into_iter().flat_map(|reading| reading.item.entries());
-        let supporting = entries.find(|entry| {
-            entry.kind == EntryKind::File && Some(&entry.path) == self.reader.supporting.as_ref()
-        });
-        let file = supporting.map_or_else(
-            || subject.file.clone(),
-            |entry| subject.folder.join(text_path(&entry.path)),
-        );
-        if self.is_deliberate(Some(self.key.at)) {
+        if self.key_stands_alone() {
             self.hold(Request::Edit(file));
         }
     }

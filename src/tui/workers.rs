@@ -1,12 +1,10 @@
 //! The threads that keep the disk away from the keyboard: one scans and acts, and two render.
 
-use super::app::{PageRequest, PageTopic, RenderedPage};
-use super::message::Message;
-use crate::actions::{Action, Target, Undo};
+use super::message::{Message, PageRequest, PageTopic, RenderedPage, Request};
 use crate::content::Subject;
 use crate::files::Env;
-use crate::pages::{Page, Reading, catalog as catalog_pages};
-use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
+use crate::pages::{Page, Reading, catalog as about, overview, search};
+use crate::resolver::{Catalog, Discovery, Found, Inspection, Options, discover, inspect};
 use crate::store::Store;
 use crate::{actions, pages};
 use rayon::prelude::*;
@@ -20,16 +18,11 @@ const PROGRESS_STEP: usize = 100;
 /// Longer than the gap between the repeats of a held key.
 const WHOLE_PAGE_WAIT: std::time::Duration = std::time::Duration::from_millis(80);
 
-pub enum Job {
-    /// Scans again, reading the content only of skills that these paths touch; `None` is all.
-    Scan(Options, Option<Vec<PathBuf>>),
-    Act(Options, Action, Vec<Target>),
-    Undo(Options, Undo),
-}
-
 pub struct Scanner {
     view: usize,
     env: Env,
+    /// Those of the latest request.
+    options: Options,
     messages: Sender<Message>,
     /// What earlier scans read. It only spares work: a page and an approval always read the disk.
     known: HashMap<Subject, Arc<Inspection>>,
@@ -38,22 +31,22 @@ pub struct Scanner {
 }
 
 impl Scanner {
-    pub fn run(
-        view: usize,
-        env: Env,
-        mut options: Options,
-        jobs: Receiver<Job>,
-        messages: Sender<Message>,
-    ) {
-        let mut scanner = Self { view, env, messages, known: HashMap::new(), is_first_scan: true };
-        let discovered = discover(&scanner.env, &options);
-        scanner.send(Message::Discovery { view, discovery: Arc::new(discovered.clone()) });
-        scanner.complete(discovered);
+    pub fn new(view: usize, env: &Env, options: &Options, messages: Sender<Message>) -> Self {
+        let (env, options) = (env.clone(), options.clone());
+        Self { view, env, options, messages, known: HashMap::new(), is_first_scan: true }
+    }
+
+    /// One scan follows all the requests that came together.
+    pub fn run(mut self, jobs: Receiver<(Options, Request)>) {
+        let discovered = discover(&self.env, &self.options);
+        self.send(Message::Discovery(self.view, Arc::new(discovered.clone())));
+        self.complete(discovered);
         while let Ok(first) = jobs.recv() {
-            for job in std::iter::once(first).chain(jobs.try_iter()) {
-                options = scanner.work(job);
+            for (options, request) in std::iter::once(first).chain(jobs.try_iter()) {
+                self.options = options;
+                self.work(request);
             }
-            scanner.complete(discover(&scanner.env, &options));
+            self.complete(discover(&self.env, &self.options));
         }
     }
 
@@ -62,39 +55,26 @@ impl Scanner {
         _ = self.messages.send(message);
     }
 
-    /// Returns the options for the scan that follows every job.
-    fn work(&mut self, job: Job) -> Options {
-        if !matches!(job, Job::Scan(..)) && Store::is_busy(&self.env) {
+    fn work(&mut self, request: Request) {
+        if matches!(request, Request::Act(..) | Request::Undo(_)) && Store::is_busy(&self.env) {
             self.send(Message::WaitingForStore);
         }
-        match job {
-            Job::Scan(options, paths) => {
-                self.forget(paths.as_deref());
-                options
+        match request {
+            Request::Scan(paths) => self.forget(paths.iter().map(PathBuf::as_path).collect()),
+            Request::Act(action, targets) => {
+                let outcome = actions::perform(&self.env, &self.options, &action, &targets);
+                self.send(Message::Outcome(outcome));
+                self.forget(targets.iter().map(|target| target.item.found.file()).collect());
             }
-            Job::Act(options, action, targets) => {
-                self.send(Message::Outcome(actions::perform(
-                    &self.env, &options, &action, &targets,
-                )));
-                self.forget(Some(
-                    &targets
-                        .iter()
-                        .map(|target| target.item.found.file().to_owned())
-                        .collect::<Vec<_>>(),
-                ));
-                options
-            }
-            Job::Undo(options, how) => {
+            Request::Undo(how) => {
                 self.send(Message::Outcome(actions::undo(&self.env, how)));
-                self.forget(None);
-                options
+                self.known.clear();
             }
+            _ => self.known.clear(),
         }
     }
 
-    fn forget(&mut self, paths: Option<&[PathBuf]>) {
-        let Some(paths) = paths else { return self.known.clear() };
-        let changed: HashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+    fn forget(&mut self, changed: HashSet<&Path>) {
         self.known.retain(|_, inspection| inspection.outlasts(&changed));
     }
 
@@ -114,7 +94,7 @@ impl Scanner {
             .items()
             .filter_map(|item| item.found.subject.clone().zip(item.inspection.clone()))
             .collect();
-        self.send(Message::Catalog { view: self.view, catalog: Arc::new(catalog) });
+        self.send(Message::Catalog(self.view, Arc::new(catalog)));
     }
 }
 
@@ -136,10 +116,8 @@ pub fn render_pages(orders: Receiver<RenderJob>, messages: Sender<Message>) {
     while let Ok(order) = orders.recv() {
         let latest = orders.try_iter().last().unwrap_or(order);
         let quick = render(latest.clone(), Page::quick);
-        let whole = quick
-            .page
-            .has_put_off_work()
-            .then(|| RenderJob { reading: quick.reading.clone(), ..latest });
+        let is_lacking = quick.page.has_put_off_work();
+        let whole = is_lacking.then(|| RenderJob { reading: quick.reading.clone(), ..latest });
         _ = messages.send(Message::Page(Box::new(quick)));
         _ = unfinished.send(whole);
     }
@@ -158,59 +136,40 @@ fn finish_pages(pages: Receiver<Option<RenderJob>>, messages: Sender<Message>) {
     }
 }
 
-pub fn render(
-    RenderJob { wanted, discovery, catalog, mut reading }: RenderJob,
-    blank: fn(usize) -> Page,
-) -> RenderedPage {
-    let width = wanted.width;
+pub fn render(job: RenderJob, blank: fn(usize) -> Page) -> RenderedPage {
+    let RenderJob { wanted, discovery, catalog, reading: current } = job;
+    let (width, catalog, mut reading) = (wanted.width, catalog.as_deref(), None);
     let page = match &wanted.topic {
         PageTopic::Item { id, tab, supporting } => {
             let found = discovery.position(id).map(|position| &discovery.found[position]);
-            let earlier =
-                catalog.as_ref().and_then(|catalog| catalog.item(id)?.inspection.as_ref());
-            reading =
-                reading.or_else(|| Some(Arc::new(Reading::reusing(&discovery, found?, earlier))));
-            let render = |reading| {
-                pages::render_on(blank(width), &discovery, reading, *tab, supporting.as_deref())
-            };
+            let earlier = catalog.and_then(|catalog| catalog.item(id)?.inspection.as_ref());
+            let read = || Some(Arc::new(Reading::reusing(&discovery, found?, earlier)));
+            reading = current.clone().or_else(read);
+            let render =
+                |it| pages::render_on(blank(width), &discovery, it, *tab, supporting.as_deref());
             reading.as_deref().map(render).unwrap_or_default()
         }
-        PageTopic::Folder(folder) => {
-            catalog_pages::folder(&discovery, catalog.as_deref(), folder, width)
+        PageTopic::Folder(folder) => about::folder(&discovery, catalog, folder, width),
+        PageTopic::Problem(index) => about::problem(&discovery, &discovery.problems[*index], width),
+        PageTopic::Overview { height } => {
+            catalog.map(|catalog| overview::page(catalog, width, *height)).unwrap_or_default()
         }
-        PageTopic::Problem(index) => {
-            catalog_pages::problem(&discovery, &discovery.problems[*index], width)
-        }
-        PageTopic::Overview { height } => catalog
-            .as_deref()
-            .map(|catalog| pages::overview::page(catalog, width, *height))
-            .unwrap_or_default(),
-        PageTopic::Prompt => catalog_pages::prompts(&discovery, width),
-        PageTopic::NothingFound => catalog_pages::nothing_found(&discovery, width),
+        PageTopic::Prompt => about::prompts(&discovery, width),
+        PageTopic::NothingFound => about::nothing_found(&discovery, width),
         PageTopic::Blank => Page::new(width),
     };
-    let is_of_an_item = matches!(wanted.topic, PageTopic::Item { .. });
-    let tree = discovery.tree();
-    let matches = reading
-        .as_ref()
-        .zip(wanted.search.as_ref())
-        .map(|(reading, word)| pages::search::matches(&tree, &reading.item.found, word));
-    let has_the_text = |found: &&Arc<crate::resolver::Found>| {
-        wanted.text_filter.iter().all(|word| !pages::search::matches(&tree, found, word).is_empty())
+    let (tree, words) = (discovery.tree(), &wanted.text_filter);
+    let matches = match (reading.as_ref().or(current.as_ref()), &wanted.search) {
+        (Some(reading), Some(word)) => search::matches(&tree, &reading.item.found, word),
+        _ => Vec::new(),
     };
-    let with_the_text = match wanted.text_filter.len() {
-        0 => HashSet::new(),
-        _ => {
-            discovery.found.par_iter().filter(has_the_text).map(|found| found.id.clone()).collect()
-        }
-    };
-    RenderedPage {
-        matches: matches.unwrap_or_default(),
-        with_the_text,
-        wanted,
-        page,
-        reading: reading.filter(|_| is_of_an_item),
+    let has = |found: &Found, word: &str| !search::matches(&tree, found, word).is_empty();
+    let mut with_the_text = HashSet::new();
+    if !words.is_empty() {
+        let those = discovery.found.par_iter().filter(|it| words.iter().all(|word| has(it, word)));
+        with_the_text = those.map(|found| found.id.clone()).collect();
     }
+    RenderedPage { wanted, page, reading, matches, with_the_text }
 }
 
 #[cfg(test)]
@@ -223,13 +182,13 @@ mod tests {
         let example = crate::cli::demo::build().unwrap();
         let (jobs, job_queue) = mpsc::channel();
         let (sender, messages) = mpsc::channel();
-        jobs.send(Job::Scan(Options::default(), None)).unwrap();
+        jobs.send((Options::default(), Request::ScanAfresh)).unwrap();
         drop(jobs);
-        Scanner::run(0, example.env.clone(), Options::default(), job_queue, sender);
+        Scanner::new(0, &example.env, &Options::default(), sender).run(job_queue);
         let kind = |message| match message {
-            Message::Discovery { .. } => "discovery",
+            Message::Discovery(..) => "discovery",
             Message::Progress(..) => "progress",
-            Message::Catalog { .. } => "catalog",
+            Message::Catalog(..) => "catalog",
             _ => "other",
         };
         let sent: Vec<&str> = messages.iter().map(kind).collect();

@@ -1,6 +1,6 @@
 //! Help and questions, drawn over the rest.
 
-use super::{frame, on_border, put, scrollbar};
+use super::{frame, on_border, put, put_all, scrollbar, yes_or_no};
 use crate::pages::Page;
 use crate::text::Line;
 use crate::text::look::{self, Style};
@@ -8,6 +8,7 @@ use crate::tui::app::Question;
 use crate::tui::keymap::BINDINGS;
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
+use ratatui::widgets::{Clear, Widget};
 
 const WIDEST: u16 = 74;
 #[rustfmt::skip]
@@ -60,54 +61,30 @@ pub fn help_overflow(screen: Rect) -> usize {
 }
 
 pub fn help(buffer: &mut Buffer, screen: Rect, scroll: usize) {
-    dialog(
-        buffer,
-        screen,
-        "Help",
-        look::ACCENT,
-        &help_page(screen),
-        scroll.min(help_overflow(screen)),
-    );
+    let scroll = scroll.min(help_overflow(screen));
+    dialog(buffer, screen, "Help", look::ACCENT, &help_page(screen), scroll);
 }
 
 pub fn question(buffer: &mut Buffer, screen: Rect, question: &Question) {
     let mut page = Page::new(text_width(screen));
     for line in &question.text {
-        page.hang(&Line::default(), line.clone());
+        page.line(line.clone());
         page.gap();
     }
     page.rows.truncate(most_rows(screen).saturating_sub(1));
-    page.row(
-        Line::new("y", look::HEADING)
-            .with(" yes   ", look::PLAIN)
-            .with("n", look::HEADING)
-            .with(" no", look::PLAIN),
-    );
+    page.row(yes_or_no("   "));
     dialog(buffer, screen, question.title, look::CAUTION, &page, 0);
 }
 
-fn dialog(
-    buffer: &mut Buffer,
-    screen: Rect,
-    title: &str,
-    style: Style,
-    page: &Page,
-    scroll: usize,
-) {
+fn dialog(buffer: &mut Buffer, screen: Rect, title: &str, style: Style, page: &Page, top: usize) {
     let (width, height) = (dialog_width(screen), page.rows.len().min(most_rows(screen)) as u16 + 2);
     let area = Rect::new((screen.width - width) / 2, (screen.height - height) / 2, width, height);
     // What lies behind steps back, and half of a wide character must not spill over the frame.
     buffer.set_style(screen.inner(Margin::new(0, 1)), look::FAINT);
     let beside = Rect { x: area.x.saturating_sub(1), width: area.width + 2, ..area };
-    ratatui::widgets::Widget::render(
-        ratatui::widgets::Clear,
-        beside.intersection(buffer.area),
-        buffer,
-    );
+    Clear.render(beside.intersection(buffer.area), buffer);
     let edges = frame(buffer, area, style);
     put(buffer, edges, 0, &on_border(Line::new(format!(" {title} "), look::STRONG)));
-    for (index, row) in page.rows.iter().skip(scroll).enumerate() {
-        put(buffer, area.inner(Margin::new(2, 1)), index, &row.line);
-    }
-    scrollbar(buffer, area, scroll, page.rows.len(), style);
+    put_all(buffer, area.inner(Margin::new(2, 1)), page.rows.iter().skip(top).map(|row| &row.line));
+    scrollbar(buffer, area, top, page.rows.len(), style);
 }

@@ -2,6 +2,7 @@
 
 use super::{border, frame, on_border, put, put_right, scrollbar};
 use crate::pages::row;
+use crate::resolver::Discovery;
 use crate::text::{Line, look};
 use crate::tui::app::{App, Pane};
 use crate::tui::list::ListRow;
@@ -24,15 +25,10 @@ struct Columns {
 
 impl Columns {
     fn join(self, status: Line, trust: Line, findings: Line) -> Line {
-        let cells = [
-            (self.status, status, STATUS_WIDTH),
-            (self.trust, trust, TRUST_WIDTH + 1),
-            (true, findings, FINDINGS_WIDTH),
-        ];
-        let shown = cells.into_iter().filter(|(is_shown, ..)| *is_shown);
-        shown.fold(Line::default(), |line, (_, cell, width)| {
-            line.then(&Line::plain(" ").then(&cell).fitted(width))
-        })
+        let cell = |text: Line, width| Line::plain(" ").then(&text).fitted(width);
+        let status = cell(status, if self.status { STATUS_WIDTH } else { 0 });
+        let trust = cell(trust, if self.trust { TRUST_WIDTH + 1 } else { 0 });
+        status.then(&trust).then(&cell(findings, FINDINGS_WIDTH))
     }
 }
 
@@ -46,22 +42,16 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     }
     put(buffer, edges, 0, &on_border(title.cut(edges.width.into())));
     if !list.marked.is_empty() {
-        put_right(
-            buffer,
-            edges,
-            usize::from(area.height) - 1,
-            &on_border(Line::new(format!(" {} marked ", list.marked.len()), look::ACCENT)),
-        );
+        let marked = Line::new(format!(" {} marked ", list.marked.len()), look::ACCENT);
+        put_right(buffer, edges, usize::from(area.height) - 1, &on_border(marked));
     }
     let inner = area.inner(Margin::new(1, 1));
-    let width = usize::from(inner.width);
-    let in_view = list.rows.iter().skip(list.top).take(inner.height.into());
-    let names = in_view.filter_map(|row| {
-        if let ListRow::Item(index) = row {
-            Some(row::name_in_group(&list.discovery.found[*index]).width())
-        } else {
-            None
-        }
+    let (width, Discovery { found, problems, env, .. }) =
+        (usize::from(inner.width), &*list.discovery);
+    let in_view = list.rows.iter().enumerate().skip(list.top).take(inner.height.into());
+    let names = in_view.clone().map(|(_, row)| match row {
+        ListRow::Item(index) => row::name_in_group(&found[*index]).width(),
+        _ => 0,
     });
     let spare = width.saturating_sub(3 + FINDINGS_WIDTH + names.max().unwrap_or(0).min(40));
     let columns = Columns {
@@ -73,25 +63,17 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         put_right(buffer, edges, 0, &on_border(heads.restyled(|_| look::FAINT)));
     }
     if list.rows.is_empty() {
-        put(
-            buffer,
-            inner,
-            0,
-            &Line::new(
-                if list.filter.is_empty() { " Looking…" } else { " Nothing matches." },
-                look::FAINT,
-            ),
-        );
+        let text = if list.filter.is_empty() { " Looking…" } else { " Nothing matches." };
+        put(buffer, inner, 0, &Line::new(text, look::FAINT));
     }
-    for (position, row) in list.rows.iter().enumerate().skip(list.top).take(inner.height.into()) {
+    for (position, row) in in_view {
         let is_selected = position == list.cursor;
         let line = match row {
             ListRow::Overview => Line::new("◆ Overview", look::HEADING),
             ListRow::Group(group) => group_row(app, group, width),
             ListRow::Item(index) => item_row(app, *index, is_selected, columns, width),
             ListRow::Problem(index) => {
-                let path =
-                    Line::plain(list.discovery.env.short(&list.discovery.problems[*index].path));
+                let path = Line::plain(env.short(&problems[*index].path));
                 Line::new("! problem ", look::DANGER)
                     .then(&path.cut_start(width.saturating_sub(11)))
             }
@@ -126,16 +108,13 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
         (_, true) => "›",
         _ => " ",
     };
-    let (symbol, trust, findings) = match app.list.item_at(index) {
+    let (symbol, trust, findings) = match app.list.all().get(index) {
         Some(read) => (row::symbol(read), row::trust(read), row::findings(read)),
         None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
     let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
-    let end = columns.join(
-        row::status(app.discovery(), item).with(dispute, look::CAUTION),
-        trust,
-        findings,
-    );
+    let status = row::status(app.discovery(), item).with(dispute, look::CAUTION);
+    let end = columns.join(status, trust, findings);
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
     let room = width.saturating_sub(start.width() + end.width());
     let name = row::name_in_group(item).cut_middle(room).padded(room);

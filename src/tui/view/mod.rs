@@ -1,7 +1,8 @@
 //! Draws the state. It only reads, and all text reaches the screen through [`put`].
 
-mod bars;
 mod dialogs;
+mod footer;
+mod header;
 mod list;
 mod reader;
 
@@ -23,15 +24,13 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
         return draw_waiting(app, buffer);
     }
     let layout = app.layout();
-    bars::header(app, buffer, layout.header);
+    header::draw(app, buffer, layout.header);
     if !layout.list.is_empty() {
         list::draw(app, buffer, layout.list);
     }
     reader::draw(app, buffer, &layout);
-    for (row, line) in layout.notice_lines.iter().enumerate() {
-        put(buffer, layout.notice.inner(Margin::new(1, 0)), row, line);
-    }
-    bars::footer(app, buffer, layout.footer);
+    put_all(buffer, layout.notice.inner(Margin::new(1, 0)), &layout.notice_lines);
+    footer::draw(app, buffer, layout.footer);
     match &app.mode {
         Mode::Help { scroll } => dialogs::help(buffer, app.area, *scroll),
         Mode::Ask(question) if !question.is_first_activation => {
@@ -43,28 +42,21 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
 
 pub fn draw_question(question: &str, buffer: &mut Buffer) {
     let area = buffer.area.inner(Margin::new(1, 1));
-    let keys = Line::new("y", look::HEADING)
-        .with(" yes  ", look::PLAIN)
-        .with("n", look::HEADING)
-        .with(" no", look::PLAIN);
-    let lines =
-        Line::plain(question).wrap(area.width.into()).into_iter().chain([Line::default(), keys]);
-    for (row, line) in lines.enumerate() {
-        put(buffer, area, row, &line);
-    }
+    let mut lines = Line::plain(question).wrap(area.width.into());
+    lines.extend([Line::default(), yes_or_no("  ")]);
+    put_all(buffer, area, &lines);
+}
+
+fn yes_or_no(gap: &str) -> Line {
+    let yes = Line::new("y", look::HEADING).with(format!(" yes{gap}"), look::PLAIN);
+    yes.with("n", look::HEADING).with(" no", look::PLAIN)
 }
 
 /// The gate before its queue is ready: nothing yet that a key could be meant for.
 fn draw_waiting(app: &App, buffer: &mut Buffer) {
-    put(
-        buffer,
-        app.area,
-        0,
-        &Line::new(" skillvet  ", look::HEADING).with("checking…", look::FAINT),
-    );
-    for (row, line) in app.notice_lines().iter().enumerate() {
-        put(buffer, app.area.inner(Margin::new(1, 2)), row, line);
-    }
+    let title = Line::new(" skillvet  ", look::HEADING).with("checking…", look::FAINT);
+    put(buffer, app.area, 0, &title);
+    put_all(buffer, app.area.inner(Margin::new(1, 2)), &app.notice_lines());
 }
 
 /// Writes a line on one row of an area, clipped to it.
@@ -75,15 +67,14 @@ fn put(buffer: &mut Buffer, area: Rect, row: usize, line: &Line) {
     }
     let mut x = area.x;
     for (text, style) in line.spans() {
-        x = buffer
-            .set_stringn(
-                x,
-                area.y + row as u16,
-                text,
-                usize::from(area.right().saturating_sub(x)),
-                style,
-            )
-            .0;
+        let room = usize::from(area.right().saturating_sub(x));
+        (x, _) = buffer.set_stringn(x, area.y + row as u16, text, room, style);
+    }
+}
+
+fn put_all<'a>(buffer: &mut Buffer, area: Rect, lines: impl IntoIterator<Item = &'a Line>) {
+    for (row, line) in lines.into_iter().enumerate() {
+        put(buffer, area, row, line);
     }
 }
 

@@ -21,12 +21,10 @@ pub struct Interest {
 
 impl Interest {
     pub fn of(catalog: &Catalog) -> Self {
-        let mut interest =
-            Self { project: catalog.discovery.env.project().to_owned(), ..Self::default() };
-        let inspections = catalog.items().filter_map(|item| item.inspection.as_ref());
-        for Asked { paths, listed } in
-            inspections.map(|read| &read.asked).chain([&*catalog.discovery.asked])
-        {
+        let discovery = &catalog.discovery;
+        let mut interest = Self { project: discovery.env.project().to_owned(), ..Self::default() };
+        let by_items = catalog.items().filter_map(|item| Some(&item.inspection.as_ref()?.asked));
+        for Asked { paths, listed } in by_items.chain([&*discovery.asked]) {
             for path in paths {
                 interest.locate(path, true);
             }

@@ -44,15 +44,9 @@ impl Watcher {
             crate::files::platform::lower_this_threads_priority();
             // Without the mask, our own reads would be events.
             let config = Config::default().with_event_kinds(EventKindMask::CORE);
-            match RecommendedWatcher::new(move |event| _ = events.send(Input::Event(event)), config)
-            {
-                Ok(watcher) => Watch {
-                    watcher,
-                    watched: HashSet::new(),
-                    interest: Interest::default(),
-                    has_warned: false,
-                }
-                .run(&inputs, &report),
+            let forward = move |event| _ = events.send(Input::Event(event));
+            match RecommendedWatcher::new(forward, config) {
+                Ok(watcher) => Watch::new(watcher).run(&inputs, &report),
                 Err(error) => report(Changed::Unwatchable(error.to_string())),
             }
         });
@@ -79,6 +73,10 @@ struct Watch {
 }
 
 impl Watch {
+    fn new(watcher: RecommendedWatcher) -> Self {
+        Self { watcher, watched: HashSet::new(), interest: Interest::default(), has_warned: false }
+    }
+
     fn run(mut self, inputs: &Receiver<Input>, report: &dyn Fn(Changed)) {
         let mut changed: HashSet<PathBuf> = HashSet::new();
         let mut due: Option<Instant> = None;
@@ -133,11 +131,9 @@ impl Watch {
             }
             let is_covered = WATCHES_WHOLE_TREES
                 && folder.ancestors().any(|above| is_a_root(above) && self.watched.contains(above));
-            let mode = if WATCHES_WHOLE_TREES && is_a_root(folder) {
-                RecursiveMode::Recursive
-            } else {
-                RecursiveMode::NonRecursive
-            };
+            let is_whole = WATCHES_WHOLE_TREES && is_a_root(folder);
+            let mode =
+                if is_whole { RecursiveMode::Recursive } else { RecursiveMode::NonRecursive };
             match if is_covered { Ok(()) } else { self.watcher.watch(folder, mode) } {
                 Ok(()) => {
                     self.watched.insert(folder.to_owned());
