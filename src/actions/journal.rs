@@ -3,7 +3,7 @@
 use super::Outcome;
 use crate::files::{MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
 use crate::hosts;
-use crate::store::{Change, Place, Record, Store};
+use crate::store::{Change, Decisions, Place, Record, Store};
 use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};
 use std::path::Path;
@@ -61,9 +61,8 @@ pub fn commit(store: &mut Store, record: Record, outcome: &mut Outcome) -> Resul
 
 fn forget_old_changes(log: &mut [Record]) {
     let mut kept = 0;
-    for (age, record) in
-        log.iter_mut().rev().filter(|record| !record.changes.is_empty()).enumerate()
-    {
+    let undoable = log.iter_mut().rev().filter(|record| !record.changes.is_empty());
+    for (age, record) in undoable.enumerate() {
         kept += record.changes.len();
         if age >= UNDOABLE_ACTIONS || age > 0 && kept > UNDOABLE_CHANGES {
             record.give_up_undo();
@@ -72,34 +71,23 @@ fn forget_old_changes(log: &mut [Record]) {
 }
 
 pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
-    let decisions = &mut store.decisions;
+    let Decisions { approved, places, .. } = &mut store.decisions;
     match change {
-        Change::Approval { name, digest, granted: true } => {
-            _ = decisions.approved.entry(name.clone()).or_default().insert(digest.clone())
-        }
-        Change::Approval { name, digest, granted: false } => {
-            if decisions
-                .approved
-                .get_mut(name)
-                .is_some_and(|digests| digests.remove(digest) && digests.is_empty())
-            {
-                decisions.approved.remove(name);
+        Change::Approval { name, digest, granted } => {
+            let digests = approved.entry(name.clone()).or_default();
+            _ = if *granted { digests.insert(digest.clone()) } else { digests.remove(digest) };
+            if digests.is_empty() {
+                approved.remove(name);
             }
         }
-        Change::Place { path, after, .. } if *after == Place::default() => {
-            _ = decisions.places.remove(path)
-        }
-        Change::Place { path, after, .. } => {
-            _ = decisions.places.insert(path.clone(), after.clone())
-        }
+        Change::Place { path, after, .. } if *after == Place::default() => _ = places.remove(path),
+        Change::Place { path, after, .. } => _ = places.insert(path.clone(), after.clone()),
         Change::Rename { from, to, .. } => {
             let source = text_path(from);
             let folder = paths::parent(&source);
             // The folder was real when this was planned; a link put there since could lead anywhere.
-            ensure!(
-                Tree::disk().real_or_same(folder) == folder,
-                "the folder of {from} has become a link"
-            );
+            let is_real = Tree::disk().real_or_same(folder) == folder;
+            ensure!(is_real, "the folder of {from} has become a link");
             platform::rename_without_replacing(&source, &text_path(to))
                 .with_context(|| format!("cannot rename {from}"))?;
         }

@@ -33,11 +33,8 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
         write::commit(staged, &file)
     };
     write().with_context(|| format!("cannot write {}", path_text(&file)))?;
-    let mut outcome = Outcome::of(format!(
-        "Locked {} in {}.",
-        count(discovery.found.len(), "item"),
-        env.short(&file)
-    ));
+    let items = count(discovery.found.len(), "item");
+    let mut outcome = Outcome::of(format!("Locked {items} in {}.", env.short(&file)));
     outcome.notes.extend(leftovers);
     // Nothing here can tell what the other gaps hold.
     let unseen: Vec<String> = gaps.missing().map(|gap| gap.describe(env)).collect();
@@ -52,18 +49,13 @@ pub fn write_lock(env: &Env) -> Result<Outcome> {
 pub fn prune(env: &Env) -> Result<Outcome> {
     let store = Store::open(env)?;
     let last = store.decisions.log.iter().rfind(|record| !record.changes.is_empty());
-    let restorable =
-        last.into_iter().flat_map(|record| &record.changes).filter_map(|change| match change {
-            Change::Place { before, .. } => Some(before),
-            _ => None,
-        });
-    let approvals = store
-        .decisions
-        .places
-        .values()
-        .chain(restorable)
-        .filter_map(|place| place.approval.as_ref());
-    let (removed, bytes) =
-        copies::keep_only(env, approvals.map(|approval| approval.digest.as_str()))?;
+    let mut places = Vec::from_iter(store.decisions.places.values());
+    for change in last.into_iter().flat_map(|record| &record.changes) {
+        if let Change::Place { before, .. } = change {
+            places.push(before);
+        }
+    }
+    let kept = places.iter().filter_map(|place| Some(&*place.approval.as_ref()?.digest));
+    let (removed, bytes) = copies::keep_only(env, &Vec::from_iter(kept))?;
     Ok(Outcome::of(format!("Removed {}, {}.", count(removed, "stored file"), byte_size(bytes))))
 }

@@ -5,6 +5,7 @@ mod decide;
 mod journal;
 mod maintenance;
 mod obstacle;
+mod plan;
 mod plugins;
 mod recovery;
 mod switch;
@@ -15,14 +16,13 @@ pub use obstacle::Obstacle;
 pub use undo::{NoLongerApplies, Undo, undo};
 
 use crate::files::{Env, Tree, path_text, paths, text_path};
-use crate::hosts::Scan;
 use crate::model::{Scope, Status};
-use crate::resolver::{Item, Options};
+use crate::resolver::{Found, Item, Options, distinct};
 use crate::store::{Change, Decisions, LoggedItem, Record, Store};
-use crate::syntax::FileEdits;
 use crate::text::{count, excerpt};
-use anyhow::{Result, ensure};
-use std::collections::{HashMap, HashSet};
+use anyhow::{Result, bail};
+use plan::Plan;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -75,22 +75,24 @@ impl Target {
         Self { item: item.clone(), digest: item.digest().map(str::to_owned), via: None }
     }
 
+    fn found(&self) -> &Found {
+        &self.item.found
+    }
+
+    /// Short enough for a sentence.
+    fn name(&self) -> String {
+        excerpt(self.item.name())
+    }
+
     fn is_off_for(&self, host: Option<&str>) -> bool {
-        let mut verdicts = self
-            .item
-            .found
-            .verdicts
-            .iter()
-            .filter(|verdict| host.is_none() || verdict.host == host);
-        verdicts.all(|verdict| verdict.status == Status::Disabled)
+        self.found().verdicts_of(host).all(|verdict| verdict.status == Status::Disabled)
     }
 
     /// Whether the user gave a path in their own folders, not a project's link to it.
     fn is_named_by_own_path(&self) -> bool {
-        let own =
-            self.item.found.verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
-        own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()))
-            .any(|(path, via)| paths::parent(path) == via || path == via)
+        let own = self.found().verdicts.iter().filter(|verdict| verdict.scope() != Scope::Project);
+        let mut paths = own.filter_map(|verdict| verdict.path.as_ref().zip(self.via.as_ref()));
+        paths.any(|(path, via)| paths::parent(path) == via || path == via)
     }
 }
 
@@ -103,58 +105,8 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    fn of(note: String) -> Self {
+    pub fn of(note: String) -> Self {
         Self { notes: vec![note], failures: Vec::new() }
-    }
-}
-
-struct Plan<'a> {
-    scan: Scan<'a>,
-    decisions: &'a Decisions<Vec<Record>>,
-    now: jiff::Timestamp,
-    changes: Vec<Change>,
-    /// Each with its position in `changes`.
-    changed_places: HashMap<String, usize>,
-    changed_approvals: HashSet<(String, String)>,
-    outcome: Outcome,
-}
-
-impl<'a> Plan<'a> {
-    fn new(env: &'a Env, decisions: &'a Decisions<Vec<Record>>) -> Self {
-        let (scan, now) = (Scan::new(env, Tree::disk(), None), jiff::Timestamp::now());
-        Self {
-            scan,
-            decisions,
-            now,
-            changes: Vec::new(),
-            changed_places: HashMap::new(),
-            changed_approvals: HashSet::new(),
-            outcome: Outcome::default(),
-        }
-    }
-
-    /// Edits to one file are gathered, so that it is written once.
-    fn edit(&mut self, host: &str, FileEdits { file, edits }: FileEdits) {
-        let path = path_text(file);
-        let planned = self.changes.iter_mut().find_map(|change| match change {
-            Change::Settings { file, edits, .. } if *file == path => Some(edits),
-            _ => None,
-        });
-        match planned {
-            Some(planned) => {
-                let new: Vec<_> =
-                    edits.into_iter().filter(|edit| !planned.contains(edit)).collect();
-                planned.extend(new);
-            }
-            None if edits.is_empty() => {}
-            None => self.changes.push(Change::Settings { host: host.into(), file: path, edits }),
-        }
-    }
-
-    fn note(&mut self, note: String) {
-        if !self.outcome.notes.contains(&note) {
-            self.outcome.notes.push(note);
-        }
     }
 }
 
@@ -176,25 +128,19 @@ pub fn perform_with(
     action: &Action,
     targets: &[Target],
 ) -> Result<Outcome> {
-    for Target { item, .. } in targets {
-        ensure!(
-            item.found.subject.is_some(),
-            "{} is built into its host, so there is no file to decide on",
-            item.found.name
-        );
+    if let Some(built_in) = targets.iter().find(|target| target.found().subject.is_none()) {
+        bail!("{} is built into its host, so there is no file to decide on", built_in.item.name());
     }
     let recovered = recovery::after_a_kill(env, &store);
     let mut plan = Plan::new(env, &store.decisions);
-    let host = options.host.as_deref();
-    let mut items: Vec<LoggedItem> = targets.iter().map(logged_item).collect();
+    let (host, [verb, _, past]) = (options.host.as_deref(), action.words());
+    let mut items = logged(targets);
     match action {
         Action::Approve => plan.approve(&with_their_skills(targets))?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
-            items.insert(
-                0,
-                LoggedItem { name: format!("author {author}"), path: None, digest: None },
-            );
+            let name = format!("author {author}");
+            items.insert(0, LoggedItem { name, path: None, digest: None });
             plan.approve(targets)?;
         }
         Action::AcceptUnread => plan.accept_unread(targets)?,
@@ -204,45 +150,40 @@ pub fn perform_with(
             let switch = if *action == Action::Enable { Plan::enable } else { Plan::disable };
             for target in targets {
                 let result = switch(&mut plan, target, host);
-                plan.record_failure(action.words()[0], target, result);
+                plan.record_failure(verb, target, result);
             }
         }
     }
-    let Plan { changes, outcome: planned, now, .. } = plan;
-    let (what, [verb, _, past]) = (name_all(&items), action.words());
-    let project = Some(path_text(env.project()));
-    let record =
-        Record { at: now, action: verb.into(), items, changes, project, ..Record::default() };
-    let mut outcome = Outcome { notes: Vec::new(), failures: planned.failures };
+    let Plan { changes, notes: planned_notes, failures, now, .. } = plan;
+    let (what, project) = (name_all(&items), Some(path_text(env.project())));
+    let record = Record { at: now, changes, ..Record::new(verb, items, project) };
+    let mut outcome = Outcome { notes: Vec::new(), failures };
     let applied = journal::commit(&mut store, record, &mut outcome)?;
     drop(store);
-    let mut notes = Vec::new();
-    match (applied.is_empty(), outcome.failures.is_empty(), action) {
-        (false, true, _) => notes.push(format!("{past} {what}.")),
+    let headline = match (applied.is_empty(), outcome.failures.is_empty(), action) {
+        (false, true, _) => Some(format!("{past} {what}.")),
         (false, false, Action::Reject) if targets.len() == 1 => {
-            notes.push(format!("Recorded the refusal of {what}."))
+            Some(format!("Recorded the refusal of {what}."))
         }
-        (false, false, _) => notes.push(format!("`{verb} {what}` was done only in part.")),
-        (true, false, _) => {}
+        (false, false, _) => Some(format!("`{verb} {what}` was done only in part.")),
+        (true, false, _) => None,
         (true, true, Action::Enable) if targets.iter().any(|target| target.is_off_for(host)) => {
             let cause = "no rename and no switch for it in your own settings turned it off";
             outcome.failures.push(format!("cannot enable {what}: {cause}"));
+            None
         }
-        (true, true, Action::Forget) => notes.push(format!("There is no decision on {what}.")),
-        (true, true, _) => {
-            notes.push(format!("Nothing to change: {what} already {}.", past.to_lowercase()))
-        }
-    }
-    for change in &applied {
-        if let (Action::Disable | Action::Enable, Change::Settings { host, file, .. }) =
-            (action, change)
-        {
+        (true, true, Action::Forget) => Some(format!("There is no decision on {what}.")),
+        _ => Some(format!("Nothing to change: {what} already {}.", past.to_lowercase())),
+    };
+    let mut notes = Vec::from_iter(headline);
+    for change in applied.iter().filter(|_| matches!(action, Action::Disable | Action::Enable)) {
+        if let Change::Settings { host, file, .. } = change {
             notes.push(format!("Set the switch for {host} in {}.", env.tilde(&text_path(file))));
         }
     }
     // The plan's notes are about renames and switches, so they hold only once one is made.
     if !applied.iter().all(Change::is_ours) {
-        notes.extend(planned.notes);
+        notes.extend(distinct(planned_notes.into_iter()));
     }
     outcome.notes.splice(..0, notes);
     outcome.notes.extend(consequences::describe(env, options, action, targets));
@@ -255,29 +196,15 @@ fn with_their_skills(targets: &[Target]) -> Vec<Target> {
     let tree = Tree::disk();
     let skills = targets.iter().flat_map(|target| target.item.read_its_skills(&tree));
     let mut seen: HashSet<_> = targets.iter().map(|target| target.item.found.id.clone()).collect();
-    targets
-        .iter()
-        .cloned()
-        .chain(
-            skills
-                .filter(|skill| seen.insert(skill.found.id.clone()))
-                .map(|skill| Target::of(&skill)),
-        )
-        .collect()
+    let skills = skills.filter(|skill| seen.insert(skill.found.id.clone()));
+    targets.iter().cloned().chain(skills.map(|skill| Target::of(&skill))).collect()
 }
 
 /// Records that an agent was started with these items undecided.
 pub fn log_start(env: &Env, undecided: &[Arc<Item>]) -> Result<()> {
     let mut store = Store::open(env)?;
-    let items = undecided.iter().map(|item| logged_item(&Target::of(item))).collect();
-    let (at, project) = (jiff::Timestamp::now(), Some(path_text(env.project())));
-    store.decisions.log.push(Record {
-        at,
-        action: "start once".into(),
-        items,
-        project,
-        ..Record::default()
-    });
+    let items = logged(&Vec::from_iter(undecided.iter().map(Target::of)));
+    store.decisions.log.push(Record::new("start once", items, Some(path_text(env.project()))));
     store.save()
 }
 
@@ -290,16 +217,16 @@ pub fn obstacle_to_rejecting(
     Plan::new(env, decisions).disable(&Target::of(item), None).err()?.downcast().ok()
 }
 
-fn logged_item(target: &Target) -> LoggedItem {
-    LoggedItem {
-        name: excerpt(target.item.name()),
-        path: target.item.found.keys.places.first().cloned(),
-        digest: target.digest.clone(),
-    }
+fn logged(targets: &[Target]) -> Vec<LoggedItem> {
+    let log = |target: &Target| {
+        let path = target.found().keys.places.first().cloned();
+        LoggedItem { name: target.name(), path, digest: target.digest.clone() }
+    };
+    targets.iter().map(log).collect()
 }
 
 pub fn name_targets(targets: &[Target]) -> String {
-    name_all(&targets.iter().map(logged_item).collect::<Vec<_>>())
+    name_all(&logged(targets))
 }
 
 fn name_all(items: &[LoggedItem]) -> String {
@@ -308,6 +235,11 @@ fn name_all(items: &[LoggedItem]) -> String {
         [first, second] => format!("{} and {}", first.name, second.name),
         _ => count(items.len(), "item"),
     }
+}
+
+/// Such as `approve deploy`.
+fn name_action(record: &Record) -> String {
+    format!("{} {}", record.action, name_all(&record.items))
 }
 
 /// To be said before an author is granted.

@@ -1,8 +1,9 @@
 //! What keeps a file from being renamed, and the command that clears it.
 
+use crate::content::Subject;
 use crate::files::paths::parent;
 use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
-use crate::text::shell_word;
+use crate::text::{shell_word, some_of};
 use derive_more::{Display, Error};
 use std::path::{Path, PathBuf};
 
@@ -34,10 +35,17 @@ impl Obstacle {
     }
 
     pub fn needs_removing(cause: &str, files: &str) -> Self {
-        Self::new(
-            format!("{cause}; remove {files}"),
-            format!("remove {files}, or approve it after all"),
-        )
+        let remedy = format!("remove {files}, or approve it after all");
+        Self::new(format!("{cause}; remove {files}"), remedy)
+    }
+
+    /// For the loose files in an agent's folder.
+    pub fn has_no_switch(env: &Env, subject: Option<&Subject>) -> Self {
+        let files = subject.into_iter().flat_map(|subject| {
+            let unread = subject.unread_files.iter().map(|entry| &entry.path);
+            subject.named_files.iter().chain(unread).map(|name| env.short(&subject.locate(name)))
+        });
+        Self::needs_removing("these files have no off switch", &some_of(&Vec::from_iter(files), 10))
     }
 
     pub fn name_is_taken(env: &Env, tree: &Tree, name: &Path) -> Self {
@@ -62,35 +70,26 @@ impl Obstacle {
 
     /// For a file that cannot be seen, since its folder is closed or is a link to nothing.
     pub fn cannot_reach(env: &Env, tree: &Tree, file: &Path) -> Self {
-        let (folder, name) = (parent(file), env.short(parent(file)));
-        if tree.exists(folder) {
-            return Self::new(
-                format!("{name} is closed to you"),
-                format!("chmod u+rwx {}", word(folder)),
-            );
+        let (folder, name) = (word(parent(file)), env.short(parent(file)));
+        if tree.exists(parent(file)) {
+            return Self::new(format!("{name} is closed to you"), format!("chmod u+rwx {folder}"));
         }
-        let target = tree.destination(folder);
-        let dead_link = match submodule_holding(env, tree, &target) {
-            Some(submodule) => Self::new(
-                format!(
-                    "{name} links into the submodule {}, which is not checked out",
-                    env.short(&submodule)
-                ),
+        let target = tree.destination(parent(file));
+        let (cause, remedy) = match submodule_holding(env, tree, &target) {
+            Some(path) => (
+                format!("into the submodule {}, which is not checked out", env.short(&path)),
                 format!(
                     "git -C {} submodule update --init -- {}",
                     word(env.project()),
-                    word(&submodule)
+                    word(&path)
                 ),
             ),
-            None => Self::new(
-                format!(
-                    "{name} links to {}, which is not there; remove the link",
-                    env.short(&target)
-                ),
-                format!("rm {}", word(folder)),
+            None => (
+                format!("to {}, which is not there; remove the link", env.short(&target)),
+                format!("rm {folder}"),
             ),
         };
-        Self { is_dead_link: true, ..dead_link }
+        Self { is_dead_link: true, ..Self::new(format!("{name} links {cause}"), remedy) }
     }
 }
 

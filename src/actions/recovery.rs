@@ -1,6 +1,6 @@
 //! What a killed action leaves behind: temporary files, and a record that says it is unfinished.
 
-use super::name_all;
+use super::name_action;
 use crate::files::{Env, Tree, paths, text_path, write};
 use crate::git::Checkouts;
 use crate::store::{Change, Record, Store, copies};
@@ -14,7 +14,7 @@ fn cut_short(store: &Store) -> Option<&Record> {
 /// Clears up after the last action, and says in sentences what was found.
 pub fn after_a_kill(env: &Env, store: &Store) -> Vec<String> {
     let told = cut_short(store).map(|record| {
-        let what = format!("{} {}", record.action, name_all(&record.items));
+        let what = name_action(record);
         format!("An earlier `{what}` was cut short and may be half done; do it again, or undo back to it.")
     });
     told.into_iter().chain(clear_leftovers(env, &folders(env, store))).collect()
@@ -32,15 +32,14 @@ pub fn folders(env: &Env, store: &Store) -> Vec<PathBuf> {
 }
 
 pub fn clear_leftovers(env: &Env, folders: &[PathBuf]) -> Option<String> {
-    let mut leftovers: Vec<PathBuf> =
-        folders.iter().flat_map(|folder| write::leftovers_in(folder)).collect();
-    if !leftovers.is_empty() {
-        let checkouts = Checkouts::new(Tree::disk().into(), env);
-        leftovers.retain(|file| {
-            checkouts.tracks(env.project(), file) != Some(true)
-                && std::fs::remove_file(file).is_ok()
-        });
+    let mut leftovers =
+        Vec::from_iter(folders.iter().flat_map(|folder| write::leftovers_in(folder)));
+    if leftovers.is_empty() {
+        return None;
     }
+    let checkouts = Checkouts::new(Tree::disk().into(), env);
+    leftovers.retain(|file| checkouts.tracks(env.project(), file) != Some(true));
+    leftovers.retain(|file| std::fs::remove_file(file).is_ok());
     let names: Vec<String> = leftovers.iter().map(|file| env.short(file)).collect();
     (!names.is_empty())
         .then(|| format!("Removed what a killed skillvet left: {}.", some_of(&names, 3)))

@@ -1,7 +1,7 @@
 //! Takes back the last action, or passes over one that no longer applies.
 
 use super::journal::{apply, hash_of};
-use super::{Outcome, name_all, recovery};
+use super::{Outcome, name_action, recovery};
 use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
 use crate::store::{Change, Record, Store, keys};
 use crate::syntax::settings::left_alone;
@@ -29,49 +29,38 @@ pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
         !record.changes.is_empty() && (!how.in_this_project || belongs_here(env, record))
     };
     let index = store.decisions.log.iter().rposition(is_wanted);
-    let index = index.with_context(|| {
-        format!(
-            "there is nothing to undo{}",
-            if how.in_this_project { " in this project" } else { "" }
-        )
-    })?;
-    let record = store.decisions.log[index].clone();
-    let what = describe(env, &record);
-    let mut outcome = Outcome::default();
-    if how.skip {
+    let scope = if how.in_this_project { " in this project" } else { "" };
+    let index = index.with_context(|| format!("there is nothing to undo{scope}"))?;
+    let what = describe(env, &store.decisions.log[index]);
+    let mut outcome = if how.skip {
         store.decisions.log[index].give_up_undo();
-        outcome
-            .notes
-            .push(format!("Passed over {what}, which stands. The next undo goes further back."));
+        Outcome::of(format!("Passed over {what}, which stands. The next undo goes further back."))
     } else {
-        let mut steps = steps_back(&store, &record).context(NoLongerApplies(what.clone()))?;
-        outcome.notes.push(format!("Undid {what}."));
-        if hand_on_approvals(&mut store.decisions.log[index + 1..], &mut steps) {
-            outcome
-                .notes
-                .push("The content stays approved, as you approved it elsewhere since.".into());
-        }
-        if !steps.iter().all(Change::is_ours) {
-            store.decisions.log[index].unfinished = true;
-            store.save()?;
-        }
-        for step in &steps {
-            apply(&mut store, step)
-                .with_context(|| format!("{what} is not undone yet; undo again"))?;
-        }
-        let log = &mut store.decisions.log;
-        (log[index].changes, log[index].unfinished) = (Vec::new(), false);
-        let (at, action) = (jiff::Timestamp::now(), format!("undo {}", record.action));
-        log.push(Record {
-            at,
-            action,
-            items: record.items,
-            project: record.project,
-            ..Record::default()
-        });
-    }
+        take_back(&mut store, index, &what)?
+    };
     store.save()?;
     outcome.notes.extend(leftovers);
+    Ok(outcome)
+}
+
+fn take_back(store: &mut Store, index: usize, what: &str) -> Result<Outcome> {
+    let record = store.decisions.log[index].clone();
+    let mut steps = steps_back(store, &record).context(NoLongerApplies(what.into()))?;
+    let mut outcome = Outcome::of(format!("Undid {what}."));
+    if hand_on_approvals(&mut store.decisions.log[index + 1..], &mut steps) {
+        let note = "The content stays approved, as you approved it elsewhere since.";
+        outcome.notes.push(note.into());
+    }
+    if !steps.iter().all(Change::is_ours) {
+        store.decisions.log[index].unfinished = true;
+        store.save()?;
+    }
+    for step in &steps {
+        apply(store, step).with_context(|| format!("{what} is not undone yet; undo again"))?;
+    }
+    let log = &mut store.decisions.log;
+    (log[index].changes, log[index].unfinished) = (Vec::new(), false);
+    log.push(Record::new(&format!("undo {}", record.action), record.items, record.project));
     Ok(outcome)
 }
 
@@ -90,7 +79,7 @@ fn describe(env: &Env, record: &Record) -> String {
         (None, Some(place)) => format!(" at {}", env.tilde(&keys::path_in_place_key(place))),
         (None, None) => String::new(),
     };
-    format!("`{} {}`{place}", record.action, name_all(&record.items))
+    format!("`{}`{place}", name_action(record))
 }
 
 /// Fails unless everything that the action changed is still as it left it, or is back already.
@@ -125,8 +114,10 @@ fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Resul
     match change {
         Change::Approval { .. } => {}
         Change::Place { path, before, .. } => {
-            let current = store.decisions.places.get(path).cloned().unwrap_or_default();
-            ensure!(current == *before, "the decision on {path} has changed since");
+            ensure!(
+                store.decisions.place(path) == *before,
+                "the decision on {path} has changed since"
+            );
         }
         Change::Rename { from, to, sha256 } => {
             ensure!(disk.is_taken(&text_path(from)), "{from} is no longer there");
@@ -150,17 +141,10 @@ fn hand_on_approvals(later: &mut [Record], steps: &mut Vec<Change>) -> bool {
     let before = steps.len();
     steps.retain(|step| {
         let Change::Approval { digest, granted: false, .. } = step else { return true };
-        let approves_it = |change: &Change| match change {
-            Change::Place { after, .. } => {
-                after.approval.as_ref().is_some_and(|a| a.digest == *digest)
-            }
-            _ => false,
-        };
-        let Some(record) = later.iter_mut().find(|record| record.changes.iter().any(approves_it))
-        else {
-            return true;
-        };
-        record.changes.insert(0, step.reversed());
+        let approves_it = |change: &Change| change.approved_digest() == Some(digest);
+        let heir = later.iter_mut().find(|record| record.changes.iter().any(approves_it));
+        let Some(heir) = heir else { return true };
+        heir.changes.insert(0, step.reversed());
         false
     });
     steps.len() < before

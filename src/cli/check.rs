@@ -4,7 +4,7 @@ use super::args::Format;
 use super::check_output::write_text;
 use super::check_result::{CheckResult, Failure};
 use super::hints::Hints;
-use super::json_forms::{CheckJson, FailureJson};
+use super::json_forms::{self, Document};
 use super::{FINE, Invocation, NEEDS_REVIEW, markdown, sarif};
 use crate::files::{Env, Tree, path_text, text_path};
 use crate::git::Gaps;
@@ -26,30 +26,25 @@ impl Invocation {
     }
 
     pub(super) fn check_locked(&mut self, format: Format) -> Result<u8> {
-        let root = self.env.project();
-        let lock = Lock::read(&self.env)?.with_context(|| {
+        let (env, root) = (&self.env, self.env.project());
+        let lock = Lock::read(env)?.with_context(|| {
             format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
         })?;
-        let (locked, (discovery, now)) = (lock.snapshot(), lock.counterpart(&self.env)?);
+        let (locked, (discovery, now)) = (lock.snapshot(), lock.counterpart(env)?);
         let mut differences = snapshot::compare(&locked, &now);
         mark_incomplete(&discovery, &mut differences);
         let host = self.options.host.as_deref();
-        let counts = |difference: &&Difference| {
-            !matches!(difference.state, State::Same)
-                && host.is_none_or(|host| concerns(host, difference))
-        };
+        let counts =
+            |one: &&Difference| one.differs() && host.is_none_or(|host| concerns(host, one));
         let counted: Vec<_> = differences.iter().filter(counts).collect();
         // `lock` refuses a checkout that lacks part of an item, so filling that gap comes first.
-        let gap = counted
-            .first()
-            .and_then(|_| gap_in_project(&Gaps::find(&self.env), &discovery, &differences));
+        let find_gap = |_| gap_in_project(&Gaps::find(env), &discovery, &differences);
+        let gap = counted.first().and_then(find_gap);
         let (tree, hints) = (discovery.tree(), Hints::new(&discovery, &self.flags));
         let describe = |difference: &Difference| {
             let since = "since skillvet.lock was written";
             let message = match &difference.state {
-                State::Incomplete(gap) => {
-                    format!("could not be checked: {}", gap.describe(&self.env))
-                }
+                State::Incomplete(gap) => format!("could not be checked: {}", gap.describe(env)),
                 State::Unreadable(cause) => format!("could not be checked: {cause}"),
                 State::Changed(files) => format!("changed {since}: {}", some_of(files, 5)),
                 state => format!("was {} {since}", state.word()),
@@ -79,9 +74,9 @@ impl Invocation {
         match format {
             Format::Text => write_text(&mut self.out, &result)?,
             Format::Json => {
-                let entries = result.failures.iter().map(|failure| FailureJson::new(failure, None));
-                let failing = result.failures.iter().filter_map(|failure| failure.item.as_deref());
-                self.out.json(&CheckJson::new(&result.discovery, entries.collect(), failing))?
+                let entries = result.failures.iter().map(json_forms::failure).collect();
+                let (ok, items) = (result.is_clean(), &mut result.items());
+                self.out.json(&Document::of_check(&result.discovery, ok, entries, items))?
             }
             Format::Sarif => self.out.json(&sarif::log(&result))?,
             Format::Markdown => self.out.raw().write_all(markdown::of(&result).as_bytes())?,
@@ -96,7 +91,7 @@ impl Invocation {
 /// A lock names no hosts, so for what is gone this goes by folders, and anything else counts for all.
 fn concerns(host: &str, difference: &Difference) -> bool {
     if let Some(found) = difference.found_now() {
-        return found.verdicts.iter().any(|verdict| verdict.host == Some(host));
+        return found.is_read_by(Some(host));
     }
     let skill = difference.record_before().filter(|record| record.kind.is_none());
     let paths = skill.into_iter().flat_map(|record| record.also_at.iter().chain([&record.path]));
@@ -112,40 +107,32 @@ pub fn against_decisions(
 ) -> CheckResult {
     let ignored = if counting == Counting::All { Ignored::FindAll } else { Ignored::Skip };
     let tree = Tree::for_one_check();
-    let discovery = discover_in(
-        tree.with_own_notes(),
-        env,
-        &Options { is_a_check: true, ..options.with(ignored) },
-    );
+    let options = Options { is_a_check: true, ..options.with(ignored) };
+    let discovery = discover_in(tree.with_own_notes(), env, &options);
     let hints = Hints::new(&discovery, flags);
     let describe = |item: &Arc<Item>| {
         let Ruling::Stops(stop) = item.ruling(counting) else { return None };
-        let to_run = |verb| (hints.command(verb, item), None);
-        let (state, mut message, (next, obstacle)) = match stop {
+        let is_by_ledger = item.decided.approval.is_none();
+        let mut message = match stop {
             Stop::Rejected if item.found.status().loads() => {
-                ("rejected", "was rejected, but is loading again".into(), hints.reject(item))
+                "was rejected, but is loading again".into()
             }
-            Stop::Rejected => (
-                "rejected",
-                "was rejected, but an agent can still reach it".into(),
-                hints.reject(item),
-            ),
-            Stop::Unreadable => (
-                "unreadable",
-                format!("could not be checked: {}", item.found.unreadable.as_ref()?.cause),
-                hints.mend_or_reject(item),
-            ),
-            Stop::Changed if item.decided.approval.is_none() => (
-                "changed",
-                "has changed: its hash differs from the host's ledger".into(),
-                to_run("show"),
-            ),
-            Stop::Changed => (
-                "changed",
-                format!("has changed since you {}", item.earlier_decision()),
-                to_run("diff"),
-            ),
-            Stop::New => ("new", "is new and has not been reviewed".into(), to_run("show")),
+            Stop::Rejected => "was rejected, but an agent can still reach it".into(),
+            Stop::Unreadable => {
+                format!("could not be checked: {}", item.found.unreadable.as_ref()?.cause)
+            }
+            Stop::Changed if is_by_ledger => {
+                "has changed: its hash differs from the host's ledger".into()
+            }
+            Stop::Changed => format!("has changed since you {}", item.earlier_decision()),
+            Stop::New => "is new and has not been reviewed".into(),
+        };
+        let to_run = |verb| (hints.command(verb, item), None);
+        let (state, (next, obstacle)) = match stop {
+            Stop::Rejected => ("rejected", hints.reject(item)),
+            Stop::Unreadable => ("unreadable", hints.mend_or_reject(item)),
+            Stop::Changed => ("changed", to_run(if is_by_ledger { "show" } else { "diff" })),
+            Stop::New => ("new", to_run("show")),
         };
         message.extend(obstacle.map(|obstacle| format!(" ({obstacle})")));
         Some(Failure::of(item, state, message, hints.mend_the_store().unwrap_or(next)))

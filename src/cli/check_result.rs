@@ -1,11 +1,11 @@
 //! What a check found, before it is written as text, JSON or SARIF.
 
 use crate::resolver::{Discovery, Item};
+use crate::text::{count, excerpt};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 /// One reason for the check to fail.
-#[derive(Clone)]
 pub struct Failure {
     /// `new`, `changed`, `rejected` or `unreadable`; against a lock also `added` or `removed`.
     pub state: &'static str,
@@ -25,9 +25,15 @@ pub struct CheckResult {
 }
 
 impl CheckResult {
-    pub fn noun(&self) -> &'static str {
-        let mut items = self.failures.iter().filter_map(|failure| failure.item.as_ref());
-        if items.all(|item| item.found.is_a_skill()) { "skill" } else { "item" }
+    /// Those that are still there.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.failures.iter().filter_map(|failure| failure.item.as_deref())
+    }
+
+    /// Such as `2 skills to review`.
+    pub fn headline(&self) -> String {
+        let noun = if self.items().all(|item| item.found.is_a_skill()) { "skill" } else { "item" };
+        format!("{} to review", count(self.failures.len(), noun))
     }
 
     pub fn is_clean(&self) -> bool {
@@ -38,13 +44,6 @@ impl CheckResult {
 impl Failure {
     pub fn of(item: &Arc<Item>, state: &'static str, message: String, next: String) -> Self {
         let path = item.found.first_verdict().path.clone().unwrap_or_default();
-        Self {
-            state,
-            name: crate::text::excerpt(item.name()),
-            path,
-            message,
-            next,
-            item: Some(item.clone()),
-        }
+        Self { state, name: excerpt(item.name()), path, message, next, item: Some(item.clone()) }
     }
 }

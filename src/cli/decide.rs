@@ -3,10 +3,11 @@
 use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::files::Tree;
-use crate::model::{Problem, Severity};
+use crate::model::Problem;
 use crate::pages::Page;
 use crate::resolver::{Counting, Ignored, Options, Selected, discover, select};
 use crate::store::Store;
+use crate::text::{count, look};
 use crate::{actions, pages};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
@@ -20,11 +21,10 @@ impl Invocation {
         digest: Option<String>,
     ) -> Result<u8> {
         // One item is one decision for all hosts; --host only narrows the choice and picks the switch.
+        let options = Options { host: None, ..self.options.with(Ignored::FindAll) };
         let choose = || {
-            let discovery =
-                discover(&self.env, &Options { host: None, ..self.options.with(Ignored::FindAll) });
-            select(&discovery, self.options.host.as_deref(), words)
-                .map(|selected| (discovery, selected))
+            let discovery = discover(&self.env, &options);
+            select(&discovery, self.options.host.as_deref(), words).map(|all| (discovery, all))
         };
         // Opening the store creates it, which a mistyped name should not.
         let has_no_store = || !Tree::disk().exists(&self.env.data);
@@ -44,36 +44,20 @@ impl Invocation {
         };
         let targets: Vec<Target> = selected.par_iter().map(read).collect();
         if let Some(expected) = digest {
-            for Target { item, digest, .. } in &targets {
-                let found = digest
-                    .as_deref()
-                    .with_context(|| format!("{} could not be read whole", item.found.name))?;
-                let matches = found
-                    .trim_start_matches("sha256:")
-                    .eq_ignore_ascii_case(expected.trim().trim_start_matches("sha256:"));
-                ensure!(
-                    matches,
-                    "the digest of {} is {found}, not the one given; nothing was approved",
-                    item.found.name
-                );
-            }
+            targets.iter().try_for_each(|target| ensure_digest(target, &expected))?;
         }
         let mut outcome = actions::perform_with(store, &self.env, &self.options, action, &targets)?;
         if *action == Action::Approve {
             outcome.notes.extend(high_findings(&targets));
-            let is_on_a_target = |note: &&Problem| {
-                targets.iter().any(|target| target.item.found.file() == note.path)
-            };
-            outcome.notes.extend(
-                discovery.notes.iter().filter(is_on_a_target).map(|note| note.message.clone()),
-            );
-            outcome.notes.extend(discovery.problems.iter().take(3).map(|problem| {
-                format!(
-                    "The gate stays shut for {}. {}",
-                    self.env.short(&problem.path),
-                    problem.message
-                )
-            }));
+            for note in &discovery.notes {
+                if targets.iter().any(|target| target.item.found.file() == note.path) {
+                    outcome.notes.push(note.message.clone());
+                }
+            }
+            for Problem { path, message, .. } in discovery.problems.iter().take(3) {
+                let path = self.env.short(path);
+                outcome.notes.push(format!("The gate stays shut for {path}. {message}"));
+            }
         }
         self.report(outcome)
     }
@@ -85,31 +69,21 @@ impl Invocation {
             due.iter().filter(|item| item.can_be_accepted_unread()).map(Target::of).collect();
         self.say_if_waiting()?;
         let mut outcome = match rest.len() {
-            0 => Outcome {
-                notes: vec!["Nothing can be accepted unread.".into()],
-                ..Outcome::default()
-            },
+            0 => Outcome::of("Nothing can be accepted unread.".into()),
             _ => actions::perform(&self.env, &self.options, &Action::AcceptUnread, &rest)?,
         };
         if due.len() > rest.len() {
-            let left = crate::text::count(due.len() - rest.len(), "item");
-            outcome
-                .notes
-                .push(format!("{left} must still be read; see `skillvet check{}`.", self.flags));
+            let (left, flags) = (count(due.len() - rest.len(), "item"), &self.flags);
+            outcome.notes.push(format!("{left} must still be read; see `skillvet check{flags}`."));
         }
         self.report(outcome)
     }
 
     pub(super) fn approve_author(&mut self, author: String) -> Result<u8> {
-        self.out.say(actions::author_warning(&author))?;
-        self.out.flush()?;
+        self.out.say_all(&[actions::author_warning(&author)])?;
         self.say_if_waiting()?;
-        self.report(actions::perform(
-            &self.env,
-            &self.options,
-            &Action::ApproveAuthor(author),
-            &[],
-        )?)
+        let action = Action::ApproveAuthor(author);
+        self.report(actions::perform(&self.env, &self.options, &action, &[])?)
     }
 
     pub(super) fn undo(&mut self, skip: bool) -> Result<u8> {
@@ -134,34 +108,33 @@ impl Invocation {
     }
 
     pub(super) fn report(&mut self, outcome: Outcome) -> Result<u8> {
-        outcome.notes.iter().try_for_each(|note| self.out.say(note))?;
-        self.out.flush()?;
+        self.out.say_all(&outcome.notes)?;
         let mut errors = Output::stderr();
-        outcome
-            .failures
-            .iter()
-            .try_for_each(|failure| errors.say(format!("skillvet: {failure}")))?;
+        for failure in &outcome.failures {
+            errors.say(format!("skillvet: {failure}"))?;
+        }
         Ok(if outcome.failures.is_empty() { FINE } else { ERROR })
     }
+}
+
+fn ensure_digest(Target { item, digest, .. }: &Target, expected: &str) -> Result<()> {
+    let name = item.name();
+    let found = digest.as_deref().with_context(|| format!("{name} could not be read whole"))?;
+    let [is, should_be] = [found, expected.trim()].map(|text| text.trim_start_matches("sha256:"));
+    let matches = is.eq_ignore_ascii_case(should_be);
+    ensure!(matches, "the digest of {name} is {found}, not the one given; nothing was approved");
+    Ok(())
 }
 
 /// A command asks no questions, so it says afterwards what the TUI would have asked about.
 fn high_findings(targets: &[Target]) -> Vec<String> {
     let mut page = Page::new(usize::MAX);
-    for Target { item, .. } in
-        targets.iter().filter(|target| target.item.report.count_of(Severity::High) > 0)
-    {
-        page.say(
-            format!(
-                "{} has high findings; `skillvet undo` takes the approval back.",
-                item.found.name
-            ),
-            crate::text::look::PLAIN,
-        );
-        let high = item.findings().iter().filter(|finding| finding.severity == Severity::High);
-        for finding in high.take(5) {
-            pages::finding(&mut page, finding);
+    for Target { item, .. } in targets {
+        if item.high_findings().next().is_some() {
+            let warning = "has high findings; `skillvet undo` takes the approval back.";
+            page.say(format!("{} {warning}", item.name()), look::PLAIN);
         }
+        item.high_findings().take(5).for_each(|finding| pages::finding(&mut page, finding));
     }
     page.rows.iter().map(|row| row.line.to_string()).collect()
 }

@@ -1,10 +1,11 @@
 //! The commands that we suggest. Each of them must work, and must bring the user a step further.
 
-use crate::actions::obstacle_to_rejecting;
+use crate::actions::{Obstacle, obstacle_to_rejecting};
 use crate::files::Tree;
 use crate::model::Trust;
 use crate::resolver::{Discovery, Item};
 use crate::store::{Decisions, Record, store_file};
+use crate::text::shell_word;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
@@ -29,10 +30,9 @@ impl<'a> Hints<'a> {
                 && name.chars().all(|c| c.is_ascii_uppercase() || c == '_')
                 && *name != "HOME"
         };
-        let assignment =
-            |name: &String| Some(format!("{name}={} ", crate::text::shell_word(env.var(name)?)));
-        let variables: String =
-            env.set_by_command.iter().filter(moves_a_folder).filter_map(assignment).collect();
+        let assignment = |name: &String| Some(format!("{name}={} ", shell_word(env.var(name)?)));
+        let names = env.set_by_command.iter().filter(moves_a_folder);
+        let variables: String = names.filter_map(assignment).collect();
         format!("{variables}skillvet {verb}{} {}", self.flags, self.discovery.word_for(&item.found))
     }
 
@@ -43,33 +43,25 @@ impl<'a> Hints<'a> {
     }
 
     /// For an item that cannot be read. A slip in saving it is better mended than rejected.
-    pub fn mend_or_reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
-        match &item.found.unreadable {
-            Some(unreadable) if unreadable.is_a_slip => (
-                format!(
-                    "mend {}, then run `skillvet check` again",
-                    self.discovery.env.short(item.found.file())
-                ),
-                None,
-            ),
-            _ => self.reject(item),
+    pub fn mend_or_reject(&self, item: &Arc<Item>) -> (String, Option<Obstacle>) {
+        if !item.found.unreadable.as_ref().is_some_and(|cause| cause.is_a_slip) {
+            return self.reject(item);
         }
+        let file = self.discovery.env.short(item.found.file());
+        (format!("mend {file}, then run `skillvet check` again"), None)
     }
 
     /// Rejects the item, after clearing whatever would make that fail. Also gives that obstacle.
-    pub fn reject(&self, item: &Arc<Item>) -> (String, Option<String>) {
+    pub fn reject(&self, item: &Arc<Item>) -> (String, Option<Obstacle>) {
         let (env, reject) = (&self.discovery.env, self.command("reject", item));
-        let decisions =
-            self.decisions.get_or_init(|| Decisions::read(&Tree::disk(), env).unwrap_or_default());
-        match obstacle_to_rejecting(env, decisions, item) {
-            None => (reject, None),
-            Some(obstacle) if obstacle.settles_it => {
-                (obstacle.remedy.clone(), Some(obstacle.to_string()))
-            }
-            Some(obstacle) => {
-                (format!("{} && {reject}", obstacle.remedy), Some(obstacle.to_string()))
-            }
-        }
+        let read = || Decisions::read(&Tree::disk(), env).unwrap_or_default();
+        let obstacle = obstacle_to_rejecting(env, self.decisions.get_or_init(read), item);
+        let command = match &obstacle {
+            None => reject,
+            Some(obstacle) if obstacle.settles_it => obstacle.remedy.clone(),
+            Some(obstacle) => format!("{} && {reject}", obstacle.remedy),
+        };
+        (command, obstacle)
     }
 
     /// The ways to decide on an item that has just been shown.
@@ -77,10 +69,8 @@ impl<'a> Hints<'a> {
         if let Some(advice) = self.mend_the_store() {
             return vec![advice];
         }
-        let approve = item
-            .digest()
-            .map(|digest| format!("{} --digest {digest}", self.command("approve", item)));
-        let mut hints = Vec::from_iter(approve);
+        let approve = |digest| format!("{} --digest {digest}", self.command("approve", item));
+        let mut hints = Vec::from_iter(item.digest().map(approve));
         let position = if item.trust == Trust::Rejected { 0 } else { hints.len() };
         hints.insert(position, self.mend_or_reject(item).0);
         hints

@@ -1,32 +1,22 @@
 //! `list`.
 
-use super::json_forms::{OtherJson, ProblemJson, SCHEMA, SkillJson};
-use super::{FINE, Invocation, Output, json_forms};
-use crate::pages::{catalog as catalog_pages, row};
+use super::json_forms::Document;
+use super::{FINE, Invocation, Output};
+use crate::pages::{catalog as catalog_pages, overview, row};
 use crate::resolver::{Catalog, Item, resolve};
 use crate::text::{Line, look};
 use anyhow::Result;
-use serde::Serialize;
 
 const WIDEST_NAME: usize = 40;
-
-#[derive(Serialize)]
-struct ListJson<'a> {
-    schema: u32,
-    skills: Vec<SkillJson<'a>>,
-    others: Vec<OtherJson<'a>>,
-    problems: Vec<ProblemJson<'a>>,
-    notes: Vec<ProblemJson<'a>>,
-}
 
 impl Invocation {
     pub(super) fn status(&mut self) -> Result<u8> {
         const ROWS: usize = 20;
         let catalog = resolve(&self.env, &self.options);
         let width = if self.out.is_terminal { self.out.width() } else { 80 };
-        let mut page = crate::pages::overview::page(&catalog, width, ROWS);
+        let mut page = overview::page(&catalog, width, ROWS);
         page.gap();
-        let choices = crate::pages::overview::Backlog::of(&catalog).choices();
+        let choices = overview::Backlog::of(&catalog).choices();
         for (choice, command) in choices.iter().zip(["", " approve --rest"]) {
             if let Some(choice) = choice {
                 let line = Line::new(format!("skillvet{}{command}", self.flags), look::ACCENT);
@@ -40,17 +30,7 @@ impl Invocation {
     pub(super) fn list(&mut self, json: bool) -> Result<u8> {
         let catalog = resolve(&self.env, &self.options);
         if json {
-            let skills = catalog.skills().flat_map(|item| {
-                item.found.verdicts.iter().map(move |verdict| SkillJson::new(item, verdict))
-            });
-            let others = catalog.items().filter(|item| !item.found.is_a_skill());
-            self.out.json(&ListJson {
-                schema: SCHEMA,
-                skills: skills.collect(),
-                others: others.map(OtherJson::new).collect(),
-                problems: json_forms::problems(&catalog.discovery.problems),
-                notes: json_forms::problems(&catalog.discovery.notes),
-            })?;
+            self.out.json(&Document::of_list(&catalog))?;
         } else {
             write_groups(&mut self.out, &catalog)?;
         }
@@ -59,50 +39,37 @@ impl Invocation {
 }
 
 fn write_groups(out: &mut Output, catalog: &Catalog) -> std::io::Result<()> {
-    let skills: Vec<&Item> =
-        catalog.items().filter(|item| catalog.discovery.is_listed(&item.found)).collect();
-    if skills.is_empty() {
-        out.page(&catalog_pages::nothing_found(&catalog.discovery, out.width()))?;
+    let discovery = &catalog.discovery;
+    let items: Vec<&Item> =
+        catalog.items().filter(|item| discovery.is_listed(&item.found)).collect();
+    if items.is_empty() {
+        out.page(&catalog_pages::nothing_found(discovery, out.width()))?;
     }
-    let name_width = skills
-        .iter()
-        .map(|item| row::name(&item.found).width())
-        .max()
-        .unwrap_or(0)
-        .min(WIDEST_NAME);
-    for group in skills.chunk_by(|a, b| {
-        a.found.first_verdict().source.folder == b.found.first_verdict().source.folder
-    }) {
-        let source = &group[0].found.first_verdict().source;
-        out.line(
-            &Line::new(catalog.discovery.env.short(&source.folder), look::HEADING)
-                .with(format!("  {}", source.scope), look::FAINT),
-        )?;
+    let widest = items.iter().map(|item| row::name(&item.found).width()).max().unwrap_or(0);
+    let source_of = |item: &Item| item.found.first_verdict().source.clone();
+    for group in items.chunk_by(|a, b| source_of(a).folder == source_of(b).folder) {
+        let source = source_of(group[0]);
+        let heading = Line::new(discovery.env.short(&source.folder), look::HEADING);
+        out.line(&heading.with(format!("  {}", source.scope), look::FAINT))?;
         for item in group {
             let columns = [
                 row::symbol(item),
-                row::name(&item.found).padded(name_width),
-                row::status(&catalog.discovery, &item.found).padded(12),
+                row::name(&item.found).padded(widest.min(WIDEST_NAME)),
+                row::status(discovery, &item.found).padded(12),
                 row::trust(item).padded(8),
                 row::findings(item).padded(2),
-                row::hosts(&catalog.discovery, &item.found),
+                row::hosts(discovery, &item.found),
             ];
-            out.line(
-                &columns.iter().fold(Line::plain(" "), |line, column| {
-                    line.with(" ", look::PLAIN).then(column)
-                }),
-            )?;
+            let join = |line: Line, column| line.with(" ", look::PLAIN).then(column);
+            out.line(&columns.iter().fold(Line::plain(" "), join))?;
         }
     }
-    let kinds = [
-        ("problem: ", look::DANGER, &catalog.discovery.problems),
-        ("note: ", look::FAINT, &catalog.discovery.notes),
-    ];
-    for (label, style, faults) in kinds {
+    let problems = ("problem: ", look::DANGER, &discovery.problems);
+    for (label, style, faults) in [problems, ("note: ", look::FAINT, &discovery.notes)] {
         for fault in faults {
-            let text = format!("{}: {}", catalog.discovery.env.short(&fault.path), fault.message);
+            let text = format!("{}: {}", discovery.env.short(&fault.path), fault.message);
             out.line(&Line::new(label, style).with(text, look::PLAIN))?;
         }
     }
-    if skills.is_empty() { Ok(()) } else { out.line(&row::Totals::of(catalog).within(out.width())) }
+    if items.is_empty() { Ok(()) } else { out.line(&row::Totals::of(catalog).within(out.width())) }
 }

@@ -3,9 +3,11 @@
 //! A stranger's text appears only as code, where nothing is markup, a picture, a link or a mention.
 
 use super::check_result::CheckResult;
-use crate::model::{Finding, Severity};
+use crate::files::Env;
+use crate::model::Finding;
 use crate::resolver::Discovery;
-use crate::text::{Line, count, mask};
+use crate::text::{Line, mask};
+use std::path::PathBuf;
 
 /// GitHub takes 65,536 characters. The rest is for the lines that say what was left out.
 const MOST_BYTES: usize = 64_000;
@@ -21,23 +23,18 @@ pub fn of(result: &CheckResult) -> String {
     let mut page = Markdown::new(&match result.failures.len() {
         0 if result.is_clean() => "nothing to review".into(),
         0 => "not everything could be read".into(),
-        due => format!("{} to review", count(due, result.noun())),
+        _ => result.headline(),
     });
     let (mut effects, mut findings) = (Vec::new(), Vec::new());
-    for item in result.failures.iter().filter_map(|failure| failure.item.as_ref()) {
+    for item in result.items() {
+        let place = |file: &str, line| place(env, (item.found.locate(file), line));
         for effect in &item.report.effects {
-            let place = format!("{}:{}", env.short(&item.found.locate(&effect.file)), effect.line);
             let (order, heading) = crate::pages::effects::group_of(effect);
-            effects
-                .push((order, format!("**{heading}:** {} ({})", code(&effect.what), code(&place))));
+            let (what, place) = (code(&effect.what), place(&effect.file, effect.line));
+            effects.push((order, format!("**{heading}:** {what} ({place})")));
         }
-        for found in item.findings().iter().filter(|found| found.severity == Severity::High) {
-            findings.push(finding_line(
-                found,
-                &env.short(&item.found.locate(&found.file)),
-                found.line,
-            ));
-        }
+        let describe = |found: &Finding| finding_line(found, &place(&found.file, found.line));
+        findings.extend(item.high_findings().map(describe));
     }
     effects.sort_by_key(|(order, _)| *order);
     page.list("Effects", effects.into_iter().map(|(_, line)| line));
@@ -51,9 +48,12 @@ pub fn of(result: &CheckResult) -> String {
     page.finish()
 }
 
-pub fn finding_line(finding: &Finding, file: &str, line: usize) -> String {
-    let Finding { severity, rule, message, .. } = finding;
-    format!("**{severity}** {rule} at {}: {}", code(&format!("{file}:{line}")), code(message))
+pub fn place(env: &Env, (file, line): (PathBuf, usize)) -> String {
+    code(&format!("{}:{line}", env.short(&file)))
+}
+
+pub fn finding_line(Finding { severity, rule, message, .. }: &Finding, place: &str) -> String {
+    format!("**{severity}** {rule} at {place}: {}", code(message))
 }
 
 /// One line, masked and of bounded length, in which nothing is invisible.

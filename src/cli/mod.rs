@@ -19,11 +19,11 @@ mod sarif_rules;
 mod serve;
 mod show;
 
-use crate::actions;
-use crate::files::{Env, path_text, platform};
+use crate::actions::{self, Action};
+use crate::files::{Env, path_text, paths, platform};
 use crate::resolver::{Counting, Options, SelectError};
+use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
-use actions::Action;
 use anyhow::{Context, Result, ensure};
 use args::{Args, Command};
 use clap::{CommandFactory, Parser};
@@ -51,20 +51,17 @@ pub fn main() -> ExitCode {
         Ok(args) => args,
         Err(error) if !error.use_stderr() => error.exit(),
         // An argument can be a file name from a glob, so clap's echo of it is escaped too.
-        Err(error) => return fail(error.render().to_string().lines()),
+        Err(error) => return fail(error.render().to_string().lines().map(Into::into).collect()),
     };
     start_workers(args.command.is_none());
     match dispatch(args) {
         Ok(status) => ExitCode::from(status),
         Err(error) => {
-            let candidates = error
-                .downcast_ref::<SelectError>()
-                .into_iter()
-                .flat_map(|unclear| &unclear.candidates);
-            fail(
-                std::iter::once(format!("skillvet: {error:#}"))
-                    .chain(candidates.map(|path| format!("  {path}"))),
-            )
+            let mut lines = vec![format!("skillvet: {error:#}")];
+            if let Some(SelectError { candidates, .. }) = error.downcast_ref() {
+                lines.extend(candidates.iter().map(|path| format!("  {path}")));
+            }
+            fail(lines)
         }
     }
 }
@@ -85,12 +82,9 @@ fn start_workers(has_a_screen: bool) {
     _ = rayon::ThreadPoolBuilder::new().num_threads(threads).start_handler(on_start).build_global();
 }
 
-fn fail(lines: impl Iterator<Item = impl AsRef<str>>) -> ExitCode {
-    let mut out = Output::stderr();
+fn fail(lines: Vec<String>) -> ExitCode {
     // With stderr gone there is nobody left to tell.
-    for line in lines {
-        _ = out.say(line);
-    }
+    _ = Output::stderr().say_all(&lines);
     ExitCode::from(ERROR)
 }
 
@@ -121,23 +115,18 @@ fn write_manual(out: &mut impl Write) -> std::io::Result<()> {
     page.render_options_section(out)?;
     writeln!(out, ".SH COMMANDS")?;
     for subcommand in command.get_subcommands() {
-        let own = subcommand
-            .get_arguments()
-            .filter(|arg| !arg.is_global_set() && arg.get_id() != "help")
-            .cloned();
+        let is_its_own = |arg: &&clap::Arg| !arg.is_global_set() && arg.get_id() != "help";
+        let own = subcommand.get_arguments().filter(is_its_own);
         let alone = clap::Command::new("skillvet").disable_help_flag(true).args(own);
         let mut options = Vec::new();
         clap_mangen::Man::new(alone).render_options_section(&mut options)?;
-        writeln!(
-            out,
-            ".SS {}\n{}.",
-            subcommand.get_name(),
-            subcommand.get_about().unwrap_or_default()
-        )?;
-        String::from_utf8_lossy(&options)
-            .lines()
-            .filter(|line| !line.starts_with(".SH"))
-            .try_for_each(|line| writeln!(out, "{line}"))?;
+        let about = subcommand.get_about().unwrap_or_default();
+        writeln!(out, ".SS {}\n{about}.", subcommand.get_name())?;
+        for line in
+            String::from_utf8_lossy(&options).lines().filter(|line| !line.starts_with(".SH"))
+        {
+            writeln!(out, "{line}")?;
+        }
     }
     page.render_extra_section(out)
 }
@@ -146,33 +135,19 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let opens_the_ui = args.command.is_none();
     ensure!(opens_the_ui || args.open.is_none(), "a command takes its folder as `-C DIR`");
     ensure!(opens_the_ui || args.base.is_none(), "--base goes after `check` or `diff`");
-    let directory = args
-        .directory
-        .as_deref()
-        .unwrap_or(Path::new("."))
-        .join(args.open.as_deref().unwrap_or(Path::new("")));
+    let start = args.directory.as_deref().unwrap_or(Path::new("."));
+    let directory = start.join(args.open.as_deref().unwrap_or(Path::new("")));
     let example = args.demo.then(demo::build).transpose()?;
     let env = match &example {
         Some(example) => example.env.clone(),
         None => Env::capture(&directory).with_context(|| {
-            format!(
-                "cannot open {}{}",
-                path_text(crate::files::paths::tidy(&directory)),
-                args.open.as_deref().and_then(suggestion).unwrap_or_default()
-            )
+            let hint = args.open.as_deref().and_then(suggestion).unwrap_or_default();
+            format!("cannot open {}{hint}", path_text(paths::tidy(&directory)))
         })?,
     };
-    let flags = args
-        .directory
-        .iter()
-        .map(|_| format!(" -C {}", crate::text::shell_word(&path_text(&env.cwd))))
-        .collect();
-    let mut call = Invocation {
-        env,
-        options: Options { host: args.host, provider: args.provider, ..Options::default() },
-        flags,
-        out,
-    };
+    let flags = if args.directory.is_some() { flag_to_work_in(&env) } else { String::new() };
+    let options = Options { host: args.host, provider: args.provider, ..Options::default() };
+    let mut call = Invocation { env, options, flags, out };
     let has_nothing_to_show = match &args.base {
         Some(base) => !call.narrow_to_changes(base)?,
         None => false,
@@ -185,6 +160,10 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     };
     call.out.flush()?;
     status
+}
+
+fn flag_to_work_in(env: &Env) -> String {
+    format!(" -C {}", shell_word(&path_text(&env.cwd)))
 }
 
 /// A mistyped command is taken for a folder.
@@ -247,12 +226,7 @@ impl Invocation {
             Command::Check { all: true, format, .. } => self.check(Counting::All, format),
             Command::Check { format, .. } => self.check(Counting::Usual, format),
             Command::Run { command } => self.run(&command),
-            Command::Serve { port, allow_origin } => {
-                let server = serve::Server::bind(&self.env, &self.options, port, allow_origin)?;
-                server.announcement().into_iter().try_for_each(|line| self.out.say(line))?;
-                self.out.flush()?;
-                server.run()
-            }
+            Command::Serve { port, allow_origin } => self.serve(port, allow_origin),
             Command::Init { .. } | Command::Completions { .. } | Command::Man => Ok(FINE),
         }
     }

@@ -26,8 +26,8 @@ impl Output {
 
     fn to(stream: impl Write + IsTerminal + 'static) -> Self {
         let is_terminal = stream.is_terminal();
-        let writer =
-            BufWriter::with_capacity(64 << 10, Box::new(ReaderMayLeave(stream)) as Box<dyn Write>);
+        let stream: Box<dyn Write> = Box::new(ReaderMayLeave(stream));
+        let writer = BufWriter::with_capacity(64 << 10, stream);
         Self { writer, is_terminal, is_styled: is_terminal && look::colour_is_welcome() }
     }
 
@@ -50,6 +50,23 @@ impl Output {
 
     pub fn say(&mut self, text: impl AsRef<str>) -> io::Result<()> {
         self.line(&Line::plain(text))
+    }
+
+    pub fn say_all(&mut self, lines: &[String]) -> io::Result<()> {
+        lines.iter().try_for_each(|line| self.say(line))?;
+        self.flush()
+    }
+
+    /// The command to run next.
+    pub fn next(&mut self, command: &str) -> io::Result<()> {
+        self.line(&Line::new("  next: ", look::FAINT).with(command, look::ACCENT))
+    }
+
+    /// Prints what `write` puts on a page, indented.
+    pub fn details(&mut self, write: &dyn Fn(&mut Page)) -> io::Result<()> {
+        let mut page = Page::new(self.width().saturating_sub(2));
+        write(&mut page);
+        page.rows.iter().try_for_each(|row| self.line(&Line::plain("  ").then(&row.line)))
     }
 
     pub fn page(&mut self, page: &Page) -> io::Result<()> {
@@ -75,14 +92,17 @@ struct ReaderMayLeave<W>(W);
 
 impl<W: Write> Write for ReaderMayLeave<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).or_else(|error| {
-            if error.kind() == io::ErrorKind::BrokenPipe { Ok(bytes.len()) } else { Err(error) }
-        })
+        or_if_gone(self.0.write(bytes), bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush().or_else(|error| {
-            if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) }
-        })
+        or_if_gone(self.0.flush(), ())
+    }
+}
+
+fn or_if_gone<T>(result: io::Result<T>, as_if_read: T) -> io::Result<T> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(as_if_read),
+        result => result,
     }
 }

@@ -2,11 +2,10 @@
 
 use super::check::against_decisions;
 use super::check_output::write_text;
-use super::{Invocation, NEEDS_REVIEW, Output, killed_by};
-use crate::files::{Env, path_text, platform};
+use super::{Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by};
+use crate::files::{Env, Tree, path_text, platform};
 use crate::hosts::launch;
 use crate::resolver::{Counting, Ignored, Options};
-use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
 use std::ffi::OsString;
@@ -32,12 +31,7 @@ impl Invocation {
     /// Returns an exit status if the command must not start. Its last step is always a fresh check.
     fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
         let can_ask = self.is_at_a_terminal();
-        let launch = launch::read(
-            crate::files::Tree::disk(),
-            &self.env,
-            command,
-            self.options.host.as_deref(),
-        )?;
+        let launch = launch::read(Tree::disk(), &self.env, command, self.options.host.as_deref())?;
         if let Some(flag) = launch.creates_a_folder.filter(|_| !can_ask) {
             bail!(
                 "`{flag}` starts the agent in a folder that does not exist yet; create it and run skillvet there"
@@ -50,32 +44,25 @@ impl Invocation {
             ..self.options.with(Ignored::Skip)
         };
         let check = |env: &Env| {
-            let flags = if env.cwd == self.env.cwd {
-                self.flags.clone()
-            } else {
-                format!(" -C {}", shell_word(&path_text(&env.cwd)))
-            };
+            let flags =
+                if env.cwd == self.env.cwd { self.flags.clone() } else { flag_to_work_in(env) };
             against_decisions(env, options, Counting::Usual, &flags)
         };
         let (mut session, mut places) = (None, launch.places);
         while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
             if can_ask && !result.failures.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
-                match session.insert(open).show(&result.discovery.env, options, Purpose::Gate)? {
+                let env = &result.discovery.env;
+                match session.insert(open).show(env, options, Purpose::Gate)? {
                     Ending::Cleared => continue,
                     Ending::StartOnce => {
-                        let env = &result.discovery.env;
-                        let undecided: Vec<_> = check(env)
-                            .failures
-                            .into_iter()
-                            .filter_map(|failure| failure.item)
-                            .collect();
-                        crate::actions::log_start(env, &undecided)?;
+                        let undecided = check(env).failures.into_iter().filter_map(|due| due.item);
+                        crate::actions::log_start(env, &Vec::from_iter(undecided))?;
                         places.retain(|place| place.cwd != env.cwd);
                         continue;
                     }
                     Ending::Signal(number) => return Ok(Some(killed_by(number))),
-                    Ending::Quit => result = check(&result.discovery.env),
+                    Ending::Quit => result = check(env),
                 }
             }
             drop(session);

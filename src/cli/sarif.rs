@@ -1,8 +1,7 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
-use super::check_result::CheckResult;
-use super::sarif_rules;
-use super::sarif_rules::Explanation;
+use super::check_result::{CheckResult, Failure};
+use super::sarif_rules::{self, Explanation};
 use crate::files::paths::parent;
 use crate::files::{Tree, portable_text, text_path};
 use crate::model::{Finding, Severity};
@@ -55,8 +54,7 @@ pub fn log(result: &CheckResult) -> Value {
             // All that is left of it is its entry in the lock.
             None => lock_file(env),
         };
-        let message = format!("{} {}. Next: {}", failure.name, failure.message, failure.next);
-        log.add(&format!("skill-{}", failure.state), Level::Error, &file, 1, &message);
+        log.add_failure(failure, Level::Error, &file, 1);
         if let Some(item) = &failure.item {
             item.findings().iter().for_each(|finding| log.add_finding(item, finding));
         }
@@ -82,6 +80,12 @@ impl<'a> Log<'a> {
         self.rules.entry(rule.to_owned()).or_insert_with(|| sarif_rules::of_check(rule));
         let (rule, path, message) = (rule.to_owned(), path.to_owned(), inert(message));
         self.alerts.push(Alert { rule, level, path, line, message });
+    }
+
+    pub fn add_failure(&mut self, failure: &Failure, level: Level, path: &Path, line: usize) {
+        let Failure { state, name, message, next, .. } = failure;
+        let message = format!("{name} {message}. Next: {next}");
+        self.add(&format!("skill-{state}"), level, path, line, &message);
     }
 
     pub fn add_finding(&mut self, item: &Item, finding: &Finding) {
@@ -157,28 +161,18 @@ fn as_git_tracks_it(tree: &Tree, root: &Path, path: &Path) -> PathBuf {
 
 fn artifact(root: &Path, path: &Path) -> Value {
     let encoded = |path: &Path| {
-        percent_encode(
-            text_path(&portable_text(path)).as_os_str().as_encoded_bytes(),
-            ESCAPED_IN_URI,
-        )
-        .to_string()
+        let portable = text_path(&portable_text(path));
+        percent_encode(portable.as_os_str().as_encoded_bytes(), ESCAPED_IN_URI).to_string()
     };
-    match path.strip_prefix(root) {
-        Ok(inside) if inside.as_os_str().is_empty() => {
-            json!({"uri": ".", "uriBaseId": "%SRCROOT%"})
-        }
-        Ok(inside) => json!({"uri": encoded(inside), "uriBaseId": "%SRCROOT%"}),
-        Err(_) => json!({"uri": format!("file:///{}", encoded(path).trim_start_matches('/'))}),
-    }
+    let Ok(inside) = path.strip_prefix(root) else {
+        return json!({"uri": format!("file:///{}", encoded(path).trim_start_matches('/'))});
+    };
+    let uri = if path == root { ".".into() } else { encoded(inside) };
+    json!({"uri": uri, "uriBaseId": "%SRCROOT%"})
 }
 
 /// In SARIF's plain text, brackets make links and braces make placeholders.
 fn inert(message: &str) -> String {
-    let visible = Line::plain(message).to_string();
-    visible
-        .replace('\\', "\\\\")
-        .replace('[', "\\[")
-        .replace(']', "\\]")
-        .replace('{', "{{")
-        .replace('}', "}}")
+    let visible = Line::plain(message).to_string().replace('\\', "\\\\");
+    visible.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
 }

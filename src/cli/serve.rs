@@ -1,29 +1,29 @@
 //! Answers Chroxy's `auth` and `list_skills` on loopback. Read-only, one thread for each client.
 
+use super::Invocation;
 use crate::files::{Env, SOCKET_MESSAGE_BYTES, sha256};
 use crate::hosts;
 use crate::resolver::{Options, discover};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 use tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
 use tungstenite::protocol::frame::coding::CloseCode;
 use tungstenite::protocol::{CloseFrame, WebSocketConfig};
-use tungstenite::{Message, WebSocket};
+use tungstenite::{Error, Message, WebSocket, accept_hdr_with_config};
 
 const TIME_TO_AUTHENTICATE: Duration = Duration::from_secs(5);
 const TIME_TO_CLOSE: Duration = Duration::from_secs(1);
 /// Past this the oldest is dropped, so idle connections cannot lock a real client out.
 const MOST_UNAUTHENTICATED: usize = 128;
 
-pub struct Server {
-    listener: TcpListener,
-    address: SocketAddr,
-    env: Env,
+struct Server<'a> {
+    env: &'a Env,
     options: Options,
     token: String,
     origins: Vec<String>,
@@ -33,48 +33,35 @@ pub struct Server {
 
 type Closing = (CloseCode, &'static str);
 
-impl Server {
-    pub fn bind(env: &Env, options: &Options, port: u16, origins: Vec<String>) -> Result<Self> {
-        let host = hosts::chroxy::ID;
-        ensure!(
-            options.host.as_ref().is_none_or(|asked| asked == host),
-            "serve answers for {host} only"
-        );
+impl Invocation {
+    pub(super) fn serve(&mut self, port: u16, origins: Vec<String>) -> Result<u8> {
+        let (env, host) = (&self.env, hosts::chroxy::ID);
+        let is_for_chroxy = self.options.host.as_ref().is_none_or(|asked| asked == host);
+        ensure!(is_for_chroxy, "serve answers for {host} only");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .with_context(|| format!("cannot listen on port {port}"))?;
-        let token = match env.var("SKILLVET_TOKEN") {
-            Some(token) => token.to_owned(),
-            None => {
-                let mut secret = [0; 24];
-                getrandom::fill(&mut secret)
-                    .map_err(|error| anyhow!("cannot make a token: {error}"))?;
-                hex::encode(secret)
-            }
-        };
-        let options = Options { host: Some(host.into()), ..options.clone() };
-        Ok(Self {
-            address: listener.local_addr()?,
-            listener,
-            env: env.clone(),
-            options,
-            token,
-            origins,
-            scanning: Mutex::default(),
-        })
+        let chosen = env.var("SKILLVET_TOKEN");
+        let token = chosen.map_or_else(random_token, |token| Ok(token.into()))?;
+        let mut lines = vec![format!("listening on ws://{}", listener.local_addr()?)];
+        lines.extend(chosen.is_none().then(|| format!("token: {token}")));
+        self.out.say_all(&lines)?;
+        let options = Options { host: Some(host.into()), ..self.options.clone() };
+        Server { env, options, token, origins, scanning: Mutex::default() }.run(&listener)
     }
+}
 
-    /// The address, and the token unless the user chose it.
-    pub fn announcement(&self) -> Vec<String> {
-        let generated =
-            self.env.var("SKILLVET_TOKEN").is_none().then(|| format!("token: {}", self.token));
-        std::iter::once(format!("listening on ws://{}", self.address)).chain(generated).collect()
-    }
+fn random_token() -> Result<String> {
+    let mut secret = [0; 24];
+    getrandom::fill(&mut secret).map_err(|error| anyhow!("cannot make a token: {error}"))?;
+    Ok(hex::encode(secret))
+}
 
-    pub fn run(&self) -> ! {
+impl Server<'_> {
+    fn run(&self, listener: &TcpListener) -> ! {
         let mut unauthenticated: VecDeque<Weak<TcpStream>> = VecDeque::new();
         std::thread::scope(|scope| {
             loop {
-                let Ok((stream, _)) = self.listener.accept() else {
+                let Ok((stream, _)) = listener.accept() else {
                     // Out of descriptors, most likely; closing clients will free some.
                     std::thread::sleep(Duration::from_millis(50));
                     continue;
@@ -82,8 +69,7 @@ impl Server {
                 let Ok(handle) = stream.try_clone().map(Arc::new) else { continue };
                 unauthenticated.retain(|handle| handle.strong_count() > 0);
                 if unauthenticated.len() >= MOST_UNAUTHENTICATED
-                    && let Some(oldest) =
-                        unauthenticated.pop_front().and_then(|oldest| oldest.upgrade())
+                    && let Some(oldest) = unauthenticated.pop_front().and_then(|it| it.upgrade())
                 {
                     _ = oldest.shutdown(Shutdown::Read);
                 }
@@ -101,11 +87,8 @@ impl Server {
             .max_frame_size(Some(SOCKET_MESSAGE_BYTES));
         let mut origins = Vec::new();
         let timed = Timed { stream, deadline: Some(Instant::now() + TIME_TO_AUTHENTICATE) };
-        let Ok(mut socket) =
-            tungstenite::accept_hdr_with_config(timed, NoteOrigins(&mut origins), Some(config))
-        else {
-            return;
-        };
+        let accepted = accept_hdr_with_config(timed, NoteOrigins(&mut origins), Some(config));
+        let Ok(mut socket) = accepted else { return };
         let admitted = if origins.iter().all(|origin| self.origins.contains(origin)) {
             self.authenticate(&mut socket)
         } else {
@@ -133,45 +116,37 @@ impl Server {
 
     fn check_token(&self, socket: &mut WebSocket<Timed>, message: &Value) -> Result<(), Closing> {
         // Comparing hashes leaks nothing of the token through timing.
-        if message["token"].as_str().map(|token| sha256(token.as_bytes()))
-            != Some(sha256(self.token.as_bytes()))
-        {
+        let given = message["token"].as_str().map(|token| sha256(token.as_bytes()));
+        if given != Some(sha256(self.token.as_bytes())) {
             send(socket, &json!({"type": "auth_fail", "reason": "invalid_token"}))?;
             return Err((CloseCode::Policy, "wrong token"));
         }
-        send(
-            socket,
-            &json!({"type": "auth_ok", "server": "skillvet", "serverVersion": env!("CARGO_PKG_VERSION")}),
-        )
+        let version = env!("CARGO_PKG_VERSION");
+        send(socket, &json!({"type": "auth_ok", "server": "skillvet", "serverVersion": version}))
     }
 
-    fn answer_messages(
-        &self,
-        socket: &mut WebSocket<Timed>,
-    ) -> Result<std::convert::Infallible, Closing> {
-        let error =
-            |code: &str, message: &str| json!({"type": "error", "code": code, "message": message});
+    fn answer_messages(&self, socket: &mut WebSocket<Timed>) -> Result<Infallible, Closing> {
+        let error = |code, message| json!({"type": "error", "code": code, "message": message});
         loop {
-            match receive(socket)? {
-                None => send(socket, &error("INVALID_JSON", "a message must be JSON text")),
-                Some(message) if message["type"] == "auth" => self.check_token(socket, &message),
+            let reply = match receive(socket)? {
+                None => error("INVALID_JSON", "a message must be JSON text"),
+                Some(message) if message["type"] == "auth" => {
+                    self.check_token(socket, &message)?;
+                    continue;
+                }
                 Some(message) if message["type"] == "list_skills" => {
-                    send(socket, &json!({"type": "skills_list", "skills": self.skills()}))
+                    json!({"type": "skills_list", "skills": self.skills()})
                 }
-                Some(_) => {
-                    send(socket, &error("UNKNOWN_TYPE", "only auth and list_skills are understood"))
-                }
-            }?;
+                Some(_) => error("UNKNOWN_TYPE", "only auth and list_skills are understood"),
+            };
+            send(socket, &reply)?;
         }
     }
 
     fn skills(&self) -> Value {
         let _turn = self.scanning.lock().unwrap_or_else(PoisonError::into_inner);
-        discover(&self.env, &self.options)
-            .answers
-            .iter()
-            .find_map(|(_, answer)| answer.listing.clone())
-            .unwrap_or_default()
+        let answers = discover(self.env, &self.options).answers;
+        answers.iter().find_map(|(_, answer)| answer.listing.clone()).unwrap_or_default()
     }
 }
 
@@ -182,12 +157,10 @@ fn receive(socket: &mut WebSocket<Timed>) -> Result<Option<Value>, Closing> {
             Ok(Message::Text(text)) => Ok(serde_json::from_str(&text).ok()),
             Ok(Message::Binary(_)) => Ok(None),
             Ok(_) => continue,
-            Err(tungstenite::Error::Capacity(_)) => {
+            Err(Error::Capacity(_)) => {
                 Err((CloseCode::Size, "message larger than the limit of 64 KiB"))
             }
-            Err(tungstenite::Error::Io(_)) => {
-                Err((CloseCode::Policy, "idle: no auth message in time"))
-            }
+            Err(Error::Io(_)) => Err((CloseCode::Policy, "idle: no auth message in time")),
             Err(_) => Err((CloseCode::Protocol, "not a valid WebSocket message")),
         };
     }
@@ -206,13 +179,9 @@ struct NoteOrigins<'a>(&'a mut Vec<String>);
 
 impl Callback for NoteOrigins<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
-        self.0.extend(
-            request
-                .headers()
-                .get_all("origin")
-                .iter()
-                .map(|origin| String::from_utf8_lossy(origin.as_bytes()).into_owned()),
-        );
+        for origin in request.headers().get_all("origin") {
+            self.0.push(String::from_utf8_lossy(origin.as_bytes()).into_owned());
+        }
         Ok(response)
     }
 }

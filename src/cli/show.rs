@@ -2,10 +2,13 @@
 
 use super::hints::Hints;
 use super::{FINE, Invocation, Output};
+use crate::content::EntryKind;
 use crate::files::{Tree, path_text};
+use crate::model::Problem;
 use crate::pages::{Page, Reading, Tab};
 use crate::resolver::{Counting, Discovery, Ignored, discover, select};
-use crate::store::{Decisions, Record, keys, store_file};
+use crate::store::keys::path_in_place_key;
+use crate::store::{Decisions, Record, store_file};
 use crate::text::{Line, look, mask};
 use crate::{hosts, pages};
 use anyhow::{Context, Result};
@@ -17,12 +20,10 @@ impl Invocation {
         let named = self.env.cwd.join(&word);
         self.print_page(word, |discovery, reading, width| {
             let named = discovery.tree().real_or_same(&named);
-            let mut supporting = reading
-                .item
-                .entries()
-                .iter()
-                .filter(|entry| entry.kind == crate::content::EntryKind::File);
-            let file = supporting.find(|entry| reading.item.found.locate(&entry.path) == named);
+            let item = &reading.item;
+            let mut supporting =
+                item.entries().iter().filter(|entry| entry.kind == EntryKind::File);
+            let file = supporting.find(|entry| item.found.locate(&entry.path) == named);
             pages::everything(discovery, reading, file, width)
         })
     }
@@ -56,24 +57,16 @@ impl Invocation {
     pub(super) fn warn_of_problems(&mut self, discovery: &Discovery) -> Result<()> {
         self.out.flush()?;
         let mut errors = Output::stderr();
-        for problem in &discovery.problems {
-            errors.say(format!(
-                "problem: {}: {}",
-                self.env.short(&problem.path),
-                problem.message
-            ))?;
+        for Problem { path, message, .. } in &discovery.problems {
+            errors.say(format!("problem: {}: {message}", self.env.short(path)))?;
         }
         Ok(errors.flush()?)
     }
 
     pub(super) fn prompt(&mut self) -> Result<u8> {
         let discovery = discover(&self.env, &self.options);
-        let prompt = discovery
-            .answers
-            .first()
-            .and_then(|(_, answer)| answer.prompt.as_ref())
-            .filter(|_| self.options.host.is_some());
-        let prompt = prompt.with_context(|| {
+        let answer = discovery.answers.first().filter(|_| self.options.host.is_some());
+        let prompt = answer.and_then(|(_, answer)| answer.prompt.as_ref()).with_context(|| {
             format!("prompt needs --host {}", hosts::WITH_A_PROMPT.join(" or --host "))
         })?;
         self.warn_of_problems(&discovery)?;
@@ -89,30 +82,24 @@ impl Invocation {
     }
 
     pub(super) fn log(&mut self) -> Result<u8> {
-        let decisions = Decisions::<Vec<Record>>::read(&Tree::disk(), &self.env);
-        let log = decisions
-            .with_context(|| format!("cannot read {}", path_text(store_file(&self.env))))?
-            .log;
+        let Decisions::<Vec<Record>> { log, .. } = Decisions::read(&Tree::disk(), &self.env)
+            .with_context(|| format!("cannot read {}", path_text(store_file(&self.env))))?;
         if log.is_empty() {
             self.out.say("No decisions yet.")?;
         }
         let zone = jiff::tz::TimeZone::system();
         for record in log.iter().rev() {
             let when = record.at.to_zoned(zone.clone()).strftime("%Y-%m-%d %H:%M").to_string();
+            let warning = if record.unfinished { "  cut short, so perhaps half done" } else { "" };
             for item in &record.items {
+                let what = format!("  {:<7}  {}", record.action, item.name);
+                let mut line = Line::new(&when, look::FAINT).with(what, look::PLAIN);
+                let path = item.path.as_ref().map(|key| self.env.tilde(&path_in_place_key(key)));
                 let digest = item.digest.as_deref().and_then(|digest| digest.get(..19));
-                let path =
-                    item.path.as_ref().map(|path| self.env.tilde(&keys::path_in_place_key(path)));
-                let details: String = [path.as_deref(), digest]
-                    .into_iter()
-                    .flatten()
-                    .map(|detail| format!("  {detail}"))
-                    .collect();
-                let line = Line::new(&when, look::FAINT)
-                    .with(format!("  {:<7}  {}", record.action, item.name), look::PLAIN);
-                let warning =
-                    if record.unfinished { "  cut short, so perhaps half done" } else { "" };
-                self.out.line(&line.with(details, look::FAINT).with(warning, look::CAUTION))?;
+                for detail in path.as_deref().into_iter().chain(digest) {
+                    line.push(format!("  {detail}"), look::FAINT);
+                }
+                self.out.line(&line.with(warning, look::CAUTION))?;
             }
         }
         Ok(FINE)
@@ -122,13 +109,9 @@ impl Invocation {
 /// A program gets the text exactly, but for what would drive a terminal at the pipe's far end.
 fn without_terminal_commands(text: &str) -> String {
     let is_command = |character: char| character.is_control() && !character.is_whitespace();
-    let spell = |piece: &str| match piece
-        .char_indices()
-        .next_back()
-        .filter(|(_, last)| is_command(*last))
-    {
-        Some((at, _)) => format!("{}{}", &piece[..at], Line::plain(&piece[at..])),
-        None => piece.to_owned(),
+    let spell = |piece: &str| {
+        let (words, command) = piece.split_at(piece.trim_end_matches(is_command).len());
+        format!("{words}{}", Line::plain(command))
     };
     text.split_inclusive(is_command).map(spell).collect()
 }

@@ -65,10 +65,8 @@ impl Catalog {
     }
 
     pub(crate) fn review_queue(&self, counting: Counting) -> Vec<Arc<Item>> {
-        worst_first(
-            &self.discovery,
-            self.items.iter().filter(|item| item.ruling(counting).stops()).cloned().collect(),
-        )
+        let due = self.items.iter().filter(|item| item.ruling(counting).stops());
+        worst_first(&self.discovery, due.cloned().collect())
     }
 }
 
@@ -91,11 +89,8 @@ impl Discovery {
         let decided = Decided::on(found, &self.decisions);
         let trust = decided.trust_otherwise(found);
         let passes_with = |content| !gate::rule(found.facts(trust, content), counting).stops();
-        let Some(subject) =
-            found.subject.as_ref().filter(|_| !passes_with(gate::Content::Unreadable))
-        else {
-            return true;
-        };
+        let in_doubt = found.subject.as_ref().filter(|_| !passes_with(gate::Content::Unreadable));
+        let Some(subject) = in_doubt else { return true };
         let passes_if_readable = passes_with(gate::Content::Risky);
         match found.unreadable {
             Some(_) => false,
@@ -126,15 +121,10 @@ fn worst_first(discovery: &Discovery, mut items: Vec<Arc<Item>>) -> Vec<Arc<Item
         let is_shadowed = discovery.leading_status(&item.found) == Status::Shadowed;
         let is_always_read =
             item.kind() == Kind::Instructions && item.found.status() == Status::Active;
-        (
-            (
-                item.can_be_accepted_unread(),
-                is_shadowed && earliest_effect.is_none(),
-                has(Severity::High),
-            ),
-            (item.trust.min(Trust::New), earliest_effect.is_none(), earliest_effect),
-            (has(Severity::Medium), Reverse(is_always_read), item.lines_to_read),
-        )
+        let can_wait = (item.can_be_accepted_unread(), is_shadowed && earliest_effect.is_none());
+        let acts = (item.trust.min(Trust::New), earliest_effect.is_none(), earliest_effect);
+        let reading = (has(Severity::Medium), Reverse(is_always_read), item.lines_to_read);
+        (can_wait, has(Severity::High), acts, reading)
     });
     items
 }

@@ -33,9 +33,8 @@ pub struct Compared {
 
 impl<'a> Version<'a> {
     pub fn of(tree: &'a Tree, found: Option<&'a Found>) -> Self {
-        found
-            .and_then(|found| found.subject.as_ref())
-            .map_or(Self::Absent, |subject| Self::Files(tree, subject))
+        let subject = found.and_then(|found| found.subject.as_ref());
+        subject.map_or(Self::Absent, |subject| Self::Files(tree, subject))
     }
 
     fn subject(self) -> Option<&'a Subject> {
@@ -58,9 +57,7 @@ impl<'a> Version<'a> {
                 copies::read(&discovery.env, digest, |entry, bytes| {
                     let twin = today.get(diff::key(entry)).copied();
                     let bytes = bytes.filter(|_| may_be_shown(entry, twin));
-                    let unmasked = bytes
-                        .zip(twin)
-                        .and_then(|(bytes, twin)| unmasked(discovery, of, twin, bytes));
+                    let unmasked = twin.and_then(|twin| unmasked(discovery, of, twin, bytes?));
                     visit(entry, unmasked.as_ref().map(String::as_bytes).or(bytes));
                 })
             }
@@ -102,9 +99,8 @@ fn may_be_shown(stored: &Entry, today: Option<&Entry>) -> bool {
 fn unmasked(discovery: &Discovery, item: &Item, today: &Entry, stored: &[u8]) -> Option<String> {
     let stored = str::from_utf8(stored).ok().filter(|text| text.contains("‹masked "))?;
     let subject = item.found.subject.as_ref()?;
-    let current =
-        discovery.tree().read_text(&subject.locate(&today.path), MARKDOWN_BYTES).ok()??;
-    Some(subject.unmask_from(today, stored, &current))
+    let current = discovery.tree().read_text(&subject.locate(&today.path), MARKDOWN_BYTES);
+    Some(subject.unmask_from(today, stored, &current.ok()??))
 }
 
 /// What one version does or holds that the other did not.

@@ -24,26 +24,22 @@ pub enum Accepted {
 
 impl Decided {
     pub fn on(found: &Found, decisions: &Decisions) -> Self {
-        let earlier = found.places_in_other_versions(decisions);
-        let at = |key: &String| decisions.places.get(key);
+        let (keys, earlier) = (&found.keys, found.places_in_other_versions(decisions));
         let approvals =
-            found.keys.places.iter().chain(&earlier).filter_map(|key| at(key)?.approval.as_ref());
+            keys.places.iter().chain(&earlier).filter_map(|key| decisions.approval_at(key));
         let approval = approvals.max_by_key(|approval| approval.at).cloned();
-        let rejections = || found.keys.where_rejections_lie().chain(&earlier).filter_map(at);
         let approval_is_unread = approval.as_ref().is_some_and(|Approval { digest, .. }| {
             let has = |key: &String| decisions.approves(key, digest);
-            let grants = || found.keys.grants.iter();
-            grants().flat_map(|grant| &grant.unread).any(has)
-                && !grants().flat_map(|grant| &grant.read).any(has)
+            keys.grants.iter().flat_map(|grant| &grant.unread).any(has)
+                && !keys.grants.iter().flat_map(|grant| &grant.read).any(has)
         });
-        Self {
-            approval,
-            approval_is_unread,
-            rejected_at: rejections().filter_map(|place| place.rejected_at).max(),
-            rejected_digests: rejections()
-                .flat_map(|place| place.rejected_digests.clone())
-                .collect(),
+        let mut decided = Self { approval, approval_is_unread, ..Self::default() };
+        let keys = keys.where_rejections_lie().chain(&earlier);
+        for place in keys.filter_map(|key| decisions.places.get(key)) {
+            decided.rejected_at = decided.rejected_at.max(place.rejected_at);
+            decided.rejected_digests.extend(place.rejected_digests.iter().cloned());
         }
+        decided
     }
 
     /// `None` unless exactly this content stands approved.
@@ -54,19 +50,16 @@ impl Decided {
         decisions: &Decisions,
     ) -> Option<Accepted> {
         let (digest, grants) = (&content.digest, &found.keys.grants);
-        if self.rejected_at.is_some()
-            || self.rejected_digests.contains(digest)
-            || found.ledger_mismatch().is_some()
-        {
+        let is_rejected = self.rejected_at.is_some() || self.rejected_digests.contains(digest);
+        if is_rejected || found.ledger_mismatch().is_some() {
             return None;
         }
-        let is_read = grants.iter().any(|grant| decisions.approves_under_each(&grant.read, digest));
+        let holds = |keys: &[String]| decisions.approves_under_each(keys, digest);
+        let is_read = grants.iter().any(|grant| holds(&grant.read));
         if is_read || found.is_approved_but_for_leftovers(&content.entries, decisions) {
             return Some(Accepted::Read);
         }
-        let is_unread =
-            grants.iter().any(|grant| decisions.approves_under_each(&grant.unread, digest));
-        is_unread.then_some(Accepted::Unread)
+        grants.iter().any(|grant| holds(&grant.unread)).then_some(Accepted::Unread)
     }
 
     /// For content that it does not accept.

@@ -1,12 +1,12 @@
 //! The first half of resolving: ask every host what it finds, without reading whole items yet.
 
 use super::index::Index;
-use super::{Found, Ignored, Options, gather};
+use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
 use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
-use crate::model::{Problem, Scope};
+use crate::model::{Problem, Scope, Status};
 use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
@@ -26,7 +26,7 @@ pub struct Discovery {
     pub(crate) decisions: Arc<Decisions>,
     pub(crate) asked: Arc<Asked>,
     pub(crate) started: SystemTime,
-    pub(super) index: OnceLock<Index>,
+    index: OnceLock<Index>,
     storage: Arc<dyn Storage>,
 }
 
@@ -57,8 +57,8 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
         },
         || answers(&scan, only, options),
     );
-    let mut verdicts =
-        Vec::with_capacity(answers.iter().map(|(_, answer)| answer.verdicts.len()).sum());
+    let total = answers.iter().map(|(_, answer)| answer.verdicts.len()).sum();
+    let mut verdicts = Vec::with_capacity(total);
     for (host, mut answer) in answers {
         verdicts.extend(std::mem::take(&mut answer.verdicts));
         discovery.answers.push((host, Arc::new(answer)));
@@ -74,29 +74,29 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
         Some(_) => {}
     }
     if !discovery.answers.is_empty() {
-        let mut others = tables::survey(&scan, only, &verdicts);
-        others.retain(|other| !other.is_left_out || options.ignored == Ignored::FindAll);
-        others.retain(|other| !published::covers(&verdicts, other));
-        verdicts.append(&mut others);
+        let mut from_tables = tables::survey(&scan, only, &verdicts);
+        from_tables.retain(|verdict| !verdict.is_left_out || options.ignored == Ignored::FindAll);
+        from_tables.retain(|verdict| !published::covers(&verdicts, verdict));
+        verdicts.append(&mut from_tables);
     }
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
     match decisions {
         Ok(decisions) => discovery.decisions = Arc::new(decisions),
-        Err(error) => {
-            let message = format!(
-                "Your decisions could not be read, so nothing counts as approved: {error:#}."
-            );
-            let advice = match error.is::<NewerFormat>() {
-                true => "upgrade skillvet, and keep this file",
-                false => "restore this file, or move it away to start afresh",
-            };
-            discovery.problems.push(Problem { advice, ..Problem::new(&store_file(env), message) });
-        }
+        Err(error) => discovery.problems.push(unreadable_store(env, &error)),
     }
     discovery.asked = Arc::new(scan.finish());
     discovery
+}
+
+fn unreadable_store(env: &Env, error: &anyhow::Error) -> Problem {
+    let cause = "Your decisions could not be read, so nothing counts as approved";
+    let advice = match error.is::<NewerFormat>() {
+        true => "upgrade skillvet, and keep this file",
+        false => "restore this file, or move it away to start afresh",
+    };
+    Problem { advice, ..Problem::new(&store_file(env), format!("{cause}: {error:#}.")) }
 }
 
 /// `only` is the host that was asked for, if there is one by that name.
@@ -120,27 +120,41 @@ fn answers(scan: &Scan, only: Option<&Host>, options: &Options) -> Vec<(&'static
 
 impl Discovery {
     pub(crate) fn empty(env: &Env, options: &Options) -> Self {
-        let (env, options) = (env.clone(), options.clone());
-        let (started, storage) = (SystemTime::now(), Tree::disk().storage());
-        let (found, problems, notes, answers, decisions, asked, index) = Default::default();
         Self {
-            env,
-            options,
-            found,
-            problems,
-            notes,
-            answers,
-            decisions,
-            asked,
-            started,
-            index,
-            storage,
+            env: env.clone(),
+            options: options.clone(),
+            found: Vec::new(),
+            problems: Vec::new(),
+            notes: Vec::new(),
+            answers: Vec::new(),
+            decisions: Arc::default(),
+            asked: Arc::default(),
+            started: SystemTime::now(),
+            index: OnceLock::new(),
+            storage: Tree::disk().storage(),
         }
     }
 
     /// A reader of the same files as they are now.
     pub(crate) fn tree(&self) -> Tree {
         Tree::new(self.storage.clone())
+    }
+
+    /// Built on first use, since most commands never look an item up.
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::of(&self.found))
+    }
+
+    pub(crate) fn position(&self, id: &ItemId) -> Option<usize> {
+        self.index().by_id.get(id).copied()
+    }
+
+    /// The other items that share a name with this one, its winner or loser first.
+    pub(crate) fn copies_of(&self, found: &Found) -> Vec<&Arc<Found>> {
+        let related = self.index().related_to(found).into_iter().map(|at| &self.found[at]);
+        let mut copies: Vec<_> = related.filter(|copy| copy.id != found.id).collect();
+        copies.sort_by_cached_key(|copy| (!found.loses_to(copy), !copy.loses_to(found)));
+        copies
     }
 
     /// Whether a host is installed or configured on this machine, or was asked for by name.
@@ -157,7 +171,7 @@ impl Discovery {
     }
 
     /// An item's status with the user's own agents, or with all where none of those reads it.
-    pub(crate) fn leading_status(&self, item: &Found) -> crate::model::Status {
+    pub(crate) fn leading_status(&self, item: &Found) -> Status {
         let users = item.verdicts.iter().filter(|verdict| self.is_in_use(verdict.host));
         users.map(|verdict| verdict.status).min().unwrap_or(item.status())
     }

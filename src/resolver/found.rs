@@ -1,8 +1,6 @@
 //! An item as discovery knows it: where it lies, and what each host does with it.
 
-use super::gate;
-use super::gate::{Facts, Owner};
-use super::keys::Keys;
+use super::gate::{self, Facts, Owner};
 use crate::content::{Report, Subject};
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{Definition, LedgerHash, Verdict};
@@ -47,6 +45,33 @@ pub struct Found {
     pub(crate) skills: Vec<Arc<Found>>,
 }
 
+/// Under which keys the store knows an item.
+#[derive(Clone, Debug, Default)]
+pub struct Keys {
+    /// For its real path, and then for each path that leads to it.
+    pub places: Vec<String>,
+    /// In a worktree, the same places in the main checkout, where rejections are kept for all.
+    pub in_the_main_checkout: Vec<String>,
+    /// Any one of them will do. New decisions go under the first.
+    pub grants: Vec<Grant>,
+    /// Those that other versions of it may have been approved under.
+    pub of_other_versions: Vec<String>,
+}
+
+/// An item is approved once its digest is under each key of one of the two lists.
+#[derive(Clone, Debug)]
+pub struct Grant {
+    pub read: Vec<String>,
+    /// For an acceptance without reading, which holds in one repository only.
+    pub unread: Vec<String>,
+}
+
+impl Keys {
+    pub fn where_rejections_lie(&self) -> impl Iterator<Item = &String> {
+        self.places.iter().chain(&self.in_the_main_checkout)
+    }
+}
+
 impl Found {
     pub(crate) fn kind(&self) -> Kind {
         self.id.kind
@@ -62,6 +87,25 @@ impl Found {
             self.verdicts.iter().filter_map(|verdict| verdict.path.as_deref()).collect();
         paths.dedup_by_key(|path| path.as_os_str());
         paths
+    }
+
+    /// The paths that lead to its file from elsewhere.
+    pub(super) fn links(&self) -> impl Iterator<Item = &Path> {
+        self.paths().into_iter().filter(|path| *path != self.file())
+    }
+
+    /// With `None`, those of every host.
+    pub(crate) fn verdicts_of(&self, host: Option<&str>) -> impl Iterator<Item = &Verdict> {
+        self.verdicts.iter().filter(move |verdict| host.is_none() || verdict.host == host)
+    }
+
+    pub(crate) fn is_read_by(&self, host: Option<&str>) -> bool {
+        self.verdicts_of(host).next().is_some()
+    }
+
+    /// Of the plugin that it is, or is in, as each host knows it.
+    pub(super) fn plugin_ids(&self) -> impl Iterator<Item = &String> {
+        self.verdicts.iter().filter_map(|verdict| Some(&verdict.source.plugin.as_ref()?.id))
     }
 
     /// What the gate's rule needs to know.
@@ -111,10 +155,7 @@ impl Found {
     }
 
     pub(crate) fn ledger_mismatch(&self) -> Option<&LedgerHash> {
-        self.verdicts
-            .iter()
-            .filter_map(|verdict| verdict.ledger.as_deref())
-            .find(|ledger| ledger.differs())
+        self.verdicts.iter().find_map(|verdict| verdict.ledger.as_deref().filter(|it| it.differs()))
     }
 
     /// The copies that it loses to.

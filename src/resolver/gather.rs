@@ -1,7 +1,8 @@
 //! Gathers the hosts' verdicts into one entry for each item on disk.
 
+use super::found::Keys;
 use super::gate::Owner;
-use super::keys::{Keys, distinct};
+use super::keys::distinct;
 use super::{Found, ItemId, look_alike, plugins};
 use crate::content::{Report, Subject};
 use crate::files::{file_names, path_text, paths};
@@ -34,44 +35,33 @@ pub fn by_item(
             None => groups.push(vec![verdict]),
         }
     }
-    let is_only_a_part =
-        |group: &mut Vec<Verdict>| group.iter().all(|verdict| verdict.is_only_a_part);
-    let unlisted: Vec<_> = groups.extract_if(.., is_only_a_part).collect();
+    let is_unlisted = |group: &mut Vec<Verdict>| group.iter().all(|verdict| verdict.is_only_a_part);
+    let unlisted = groups.extract_if(.., is_unlisted).collect();
     for group in &mut groups {
         group.retain(|verdict| !verdict.is_only_a_part);
     }
-    let mut all: Vec<Arc<Found>> = groups
-        .into_par_iter()
-        .map(|group| Arc::new(gather(scan, group, locks, is_in_use)))
-        .collect();
+    let gather_each = |groups: Vec<Vec<Verdict>>| -> Vec<Arc<Found>> {
+        groups.into_par_iter().map(|group| gather(scan, group, locks, is_in_use).into()).collect()
+    };
+    let mut all = gather_each(groups);
     all.sort_by_cached_key(|found| {
         let folder = found.first_verdict().source.folder.clone().into_os_string();
-        (
-            found.is_outside_agent_folders(),
-            found.scope(),
-            folder,
-            found.kind(),
-            found.name.to_lowercase(),
-            found.keys.places.first().cloned(),
-        )
+        let name = (found.name.to_lowercase(), found.keys.places.first().cloned());
+        (found.is_outside_agent_folders(), found.scope(), folder, found.kind(), name)
     });
     look_alike::report(scan.env, &mut all);
     note_what_local_files_take_in(scan, &mut all);
-    let unlisted =
-        unlisted.into_par_iter().map(|group| Arc::new(gather(scan, group, locks, is_in_use)));
-    plugins::attach_skills(&mut all, unlisted.collect());
+    plugins::attach_skills(&mut all, gather_each(unlisted));
     all
 }
 
 /// A folder that holds nothing but a link to another skill's `SKILL.md` is that same skill.
 fn join_bare_links(scan: &Scan, verdicts: &mut [Verdict]) {
     let is_bare_link = |verdict: &Verdict| {
+        let siblings = || scan.tree.list(paths::parent(&verdict.entry), |_| true);
         verdict.is_link
             && verdict.kind() == Kind::Skill
-            && scan
-                .tree
-                .list(paths::parent(&verdict.entry), |_| true)
-                .is_ok_and(|entries| entries.len() == 1)
+            && siblings().is_ok_and(|all| all.len() == 1)
     };
     if !verdicts.iter().any(|verdict| verdict.is_link) {
         return;
@@ -99,32 +89,23 @@ fn gather(
     };
     verdicts.sort_by_key(|verdict| {
         let closeness = Reverse(verdict.source.folder.as_os_str().len());
-        (
-            verdict.scope(),
-            verdict.outside_agent_folders,
-            !is_direct(verdict),
-            closeness,
-            !is_in_use(verdict.host),
-            verdict.status,
-        )
+        let place = (verdict.scope(), verdict.outside_agent_folders, !is_direct(verdict));
+        (place, closeness, !is_in_use(verdict.host), verdict.status)
     });
     let location_report = location_report(scan, &verdicts);
-    let (lead, kind) = (&verdicts[0], verdicts[0].kind());
+    let lead = &verdicts[0];
     let subject = (lead.scope() != Scope::Builtin).then(|| Subject {
         has_a_private_main_file: verdicts.iter().all(|verdict| verdict.is_private),
         ..lead.definition.subject.clone()
     });
-    let has_a_header = kind == Kind::Skill && subject.is_some() && !lead.is_private;
+    let has_a_header = lead.kind() == Kind::Skill && subject.is_some() && !lead.is_private;
+    let claims = has_a_header.then(|| locks.claims(lead, &scan.doc(&lead.file).header));
     let mut found = Found {
         id: ItemId::of(lead),
         name: name_of(scan, lead),
         subject,
         unreadable: lead.definition.unreadable.clone(),
-        claims: if has_a_header {
-            locks.claims(lead, &scan.doc(&lead.file).header)
-        } else {
-            Vec::new()
-        },
+        claims: claims.unwrap_or_default(),
         owner: owner_of(&verdicts),
         verdicts,
         location_report,
@@ -159,45 +140,31 @@ fn owner_of(verdicts: &[Verdict]) -> Owner {
 
 /// A repo could otherwise speak through the user's own file, by way of an import or a link.
 fn note_what_local_files_take_in(scan: &Scan, all: &mut [Arc<Found>]) {
-    let is_reviewed = |file: &Path| {
-        let under_review = all.iter().filter(|found| {
-            found.owner == Owner::Stranger
-                && !found.is_outside_agent_folders()
-                && !found.is_switched_off()
-        });
-        under_review
-            .filter_map(|found| found.subject.as_ref())
-            .any(|subject| subject.file == file || subject.holds(file))
+    let is_under_review = |found: &&Arc<Found>| {
+        found.owner == Owner::Stranger
+            && !found.is_outside_agent_folders()
+            && !found.is_switched_off()
     };
-    let takes_one_in = |subject: &Subject| {
-        let files = subject
-            .named_files
-            .iter()
-            .map(|name| subject.locate(name))
-            .chain([subject.file.clone()]);
-        files
-            .map(|file| scan.tree.real_or_same(&file))
-            .any(|file| scan.is_tracked(&file) && !is_reviewed(&file))
-    };
-    let flagged: Vec<usize> = (0..all.len())
-        .filter(|&index| {
-            all[index].owner == Owner::UsersLocalFile
-                && all[index].subject.as_ref().is_some_and(takes_one_in)
-        })
-        .collect();
-    for index in flagged {
-        Arc::make_mut(&mut all[index]).takes_in_unreviewed = true;
+    for index in 0..all.len() {
+        let (Owner::UsersLocalFile, Some(local)) = (all[index].owner, &all[index].subject) else {
+            continue;
+        };
+        let is_reviewed = |file: &Path| {
+            let mut subjects = all.iter().filter(is_under_review).flat_map(|found| &found.subject);
+            subjects.any(|subject| subject.file == file || subject.holds(file))
+        };
+        let named = local.named_files.iter().map(|name| local.locate(name));
+        let mut files = named.chain([local.file.clone()]).map(|file| scan.tree.real_or_same(&file));
+        if files.any(|file| scan.is_tracked(&file) && !is_reviewed(&file)) {
+            Arc::make_mut(&mut all[index]).takes_in_unreviewed = true;
+        }
     }
 }
 
 fn labels_of(found: &Found) -> Vec<String> {
-    let plugins = found.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
     match found.kind() {
         Kind::Skill => distinct(found.paths().into_iter().map(file_names::label)),
-        Kind::Plugin => [found.name.clone()]
-            .into_iter()
-            .chain(plugins.map(|plugin| plugin.id.clone()))
-            .collect(),
+        Kind::Plugin => [&found.name].into_iter().chain(found.plugin_ids()).cloned().collect(),
         _ => vec![file_names::label(found.file())],
     }
 }

@@ -10,16 +10,13 @@ use std::path::{Path, PathBuf};
 
 /// Says so of each difference that may be due to what the checkout lacks.
 pub fn mark_incomplete(discovery: &Discovery, differences: &mut [Difference]) {
-    let mut differing = differences
-        .iter_mut()
-        .filter(|difference| !matches!(difference.state, State::Same))
-        .peekable();
-    if differing.peek().is_some() {
-        let (gaps, tree) = (Gaps::find(&discovery.env), discovery.tree());
-        for difference in differing {
-            if let Some(gap) = gap_in_item(&gaps, &tree, discovery.env.project(), difference) {
-                difference.state = State::Incomplete(gap);
-            }
+    if !differences.iter().any(Difference::differs) {
+        return;
+    }
+    let (gaps, tree) = (Gaps::find(&discovery.env), discovery.tree());
+    for difference in differences.iter_mut().filter(|difference| difference.differs()) {
+        if let Some(gap) = gap_in_item(&gaps, &tree, discovery.env.project(), difference) {
+            difference.state = State::Incomplete(gap);
         }
     }
 }
@@ -47,17 +44,13 @@ fn gap_in_item(gaps: &Gaps, tree: &Tree, root: &Path, difference: &Difference) -
 }
 
 /// A gap that is known to touch what a lock of `discovery` should cover.
-pub fn gap_in_project(
-    gaps: &Gaps,
-    discovery: &Discovery,
-    differences: &[Difference],
-) -> Option<Gap> {
+pub fn gap_in_project(gaps: &Gaps, discovery: &Discovery, changes: &[Difference]) -> Option<Gap> {
     let (tree, root) = (discovery.tree(), discovery.env.project());
     let is_a_skill = |gap: &&Gap| {
         let path = gap.path.strip_prefix(root).unwrap_or(&gap.path);
         file_names::owns_folder(path) || hosts::readers_of(path).next().is_some()
     };
-    differences
+    changes
         .iter()
         .find_map(|difference| gap_in_item(gaps, &tree, root, difference))
         .or_else(|| discovery.problems.iter().find_map(|problem| gaps.at(&tree, &problem.path)))

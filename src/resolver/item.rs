@@ -4,6 +4,7 @@ use super::decided::{Accepted, Decided};
 use super::gate::Ruling;
 use super::{Counting, Found, Inspection, gate};
 use crate::content::{Effect, Entry, Report};
+use crate::files::Tree;
 use crate::hosts::{Verdict, chroxy};
 use crate::model::{Finding, Kind, Rule, Severity, Status, Trust};
 use crate::store::Decisions;
@@ -63,6 +64,10 @@ impl Item {
         &self.report.findings
     }
 
+    pub(crate) fn high_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().iter().filter(|finding| finding.severity == Severity::High)
+    }
+
     /// Whether it is `Changed`, or is rejected and differs from an earlier approval.
     pub(crate) fn has_changed(&self) -> bool {
         let digests = self.decided.approval.as_ref().zip(self.digest());
@@ -92,7 +97,7 @@ impl Item {
     }
 
     /// A plugin's skills as they are now, but for any that cannot be read.
-    pub(crate) fn read_its_skills(&self, tree: &crate::files::Tree) -> Vec<Arc<Self>> {
+    pub(crate) fn read_its_skills(&self, tree: &Tree) -> Vec<Arc<Self>> {
         let read = |skill: &Arc<Found>| {
             let inspection = super::inspect::hash_only(tree, skill.subject.as_ref()?);
             Some(Arc::new(Self::new(skill, Some(Arc::new(inspection)), &Decisions::default())))
@@ -103,7 +108,7 @@ impl Item {
     /// Whether it is new, and is only text that does nothing by itself.
     pub(crate) fn can_be_accepted_unread(&self) -> bool {
         let needs_a_look = |found: &Finding| {
-            found.severity == crate::model::Severity::High
+            found.severity == Severity::High
                 || matches!(found.rule, Rule::RiskyCommand | Rule::DisplacesUserSkill)
         };
         self.trust == Trust::New

@@ -1,6 +1,6 @@
 //! Under which keys the store knows an item.
 
-use super::Found;
+use super::found::{Found, Grant, Keys};
 use crate::content::Subject;
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::Scan;
@@ -9,26 +9,6 @@ use crate::store::keys;
 use crate::store::keys::{approval_key, installed_place_key, place_key, unread_key};
 use std::collections::HashSet;
 use std::path::Path;
-
-#[derive(Clone, Debug, Default)]
-pub struct Keys {
-    /// For its real path, and then for each path that leads to it.
-    pub places: Vec<String>,
-    /// In a worktree, the same places in the main checkout, where rejections are kept for all.
-    pub in_the_main_checkout: Vec<String>,
-    /// Any one of them will do. New decisions go under the first.
-    pub grants: Vec<Grant>,
-    /// Those that other versions of it may have been approved under.
-    pub of_other_versions: Vec<String>,
-}
-
-/// An item is approved once its digest is under each key of one of the two lists.
-#[derive(Clone, Debug)]
-pub struct Grant {
-    pub read: Vec<String>,
-    /// For an acceptance without reading, which holds in one repository only.
-    pub unread: Vec<String>,
-}
 
 impl Keys {
     pub fn of(scan: &Scan, found: &Found, subject: &Subject) -> Self {
@@ -44,15 +24,9 @@ impl Keys {
         let in_the_main_checkout = if *repository == root { Vec::new() } else { moved.collect() };
         let of_other_versions = match subject.kind {
             Kind::Skill | Kind::Plugin => Vec::new(),
-            kind => {
-                vec![approval_key(kind, &subject.main_name()), bound_key(scan, subject, root, "")]
-            }
+            kind => vec![approval_key(kind, &subject.main_name()), bound_key(scan, subject, root)],
         };
         Self { places, in_the_main_checkout, grants, of_other_versions }
-    }
-
-    pub fn where_rejections_lie(&self) -> impl Iterator<Item = &String> {
-        self.places.iter().chain(&self.in_the_main_checkout)
     }
 }
 
@@ -65,51 +39,44 @@ impl Grant {
             Kind::Plugin => {
                 // In a repository it acts on that repository, and nobody chose to install it.
                 let is_chosen = scan.env.plugin_argument.as_ref() == Some(&subject.folder);
-                let is_bound = found.scope() == Scope::Project
-                    && !found.is_outside_agent_folders()
-                    && !is_chosen;
-                let bound =
-                    is_bound.then(|| bound_key(scan, subject, root, &format!("#{}", found.name)));
+                let is_in_a_repo =
+                    found.scope() == Scope::Project && !found.is_outside_agent_folders();
+                let bound = || format!("{}#{}", bound_key(scan, subject, root), found.name);
+                let bound = (is_in_a_repo && !is_chosen).then(bound);
                 [approval_key(kind, &found.name)].into_iter().chain(bound).collect()
             }
             // `npm test` means something else in the next repository.
             _ if kind == Kind::Files || found.definition().has_effects => {
-                vec![bound_key(scan, subject, root, "")]
+                vec![bound_key(scan, subject, root)]
             }
             _ => vec![approval_key(kind, &subject.main_name())],
         };
         let repository = path_text(&*scan.checkouts.repository_of(root));
-        Self {
-            unread: read.iter().map(|key: &String| unread_key(&repository, key)).collect(),
-            read,
-        }
+        let unread = read.iter().map(|key: &String| unread_key(&repository, key)).collect();
+        Self { read, unread }
     }
 }
 
 /// A key that holds in one repository and its worktrees.
-fn bound_key(scan: &Scan, subject: &Subject, root: &Path, suffix: &str) -> String {
-    let (repository, path) =
-        (scan.checkouts.repository_of(root), paths::relative(root, &subject.file));
-    let name =
-        format!("{}//{}{suffix}", path_text(&*repository), file_names::strip_suffix(&path).0);
-    approval_key(subject.kind, &name)
+fn bound_key(scan: &Scan, subject: &Subject, root: &Path) -> String {
+    let repository = path_text(&*scan.checkouts.repository_of(root));
+    let path = paths::relative(root, &subject.file);
+    approval_key(subject.kind, &format!("{repository}//{}", file_names::strip_suffix(&path).0))
 }
 
 fn places_of(found: &Found) -> Vec<String> {
-    let (kind, mut places) = (found.kind(), Vec::new());
-    if kind == Kind::Plugin {
-        places.push(format!("{}#{}", place_key(kind, found.file()), found.name));
+    let (kind, file) = (found.kind(), found.file());
+    let mut places = if kind == Kind::Plugin {
+        vec![format!("{}#{}", place_key(kind, file), found.name)]
     } else {
-        let linked = found.paths().into_iter().filter(|path| *path != found.file());
-        places =
-            distinct([found.file()].into_iter().chain(linked).map(|path| place_key(kind, path)));
-    }
+        distinct([file].into_iter().chain(found.links()).map(|path| place_key(kind, path)))
+    };
     // An installed plugin and its skills keep these whatever the version's folder.
     for verdict in &found.verdicts {
-        if let Some((host, plugin)) =
-            verdict.host.zip(verdict.source.plugin.as_ref().filter(|plugin| plugin.cached))
+        if let (Some(host), Some(plugin)) = (verdict.host, &verdict.source.plugin)
+            && plugin.cached
         {
-            let inside = paths::relative(&plugin.folder, found.file());
+            let inside = paths::relative(&plugin.folder, file);
             places.push(installed_place_key(kind, host, &plugin.id, &inside));
         }
     }

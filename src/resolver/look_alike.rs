@@ -20,43 +20,28 @@ fn shapes(name: &str) -> [String; 2] {
 }
 
 pub fn report(env: &Env, all: &mut [Arc<Found>]) {
-    let shapes: Vec<[String; 2]> =
-        all.par_iter().map(|found| shapes(&found.first_verdict().name)).collect();
+    let name = |index: usize| &all[index].first_verdict().name;
+    let skills = (0..all.len()).into_par_iter().filter(|&index| all[index].is_a_skill());
+    let shapes: Vec<_> = skills.map(|index| (index, shapes(name(index)))).collect();
     // Two different spellings of a shape are enough to give every skill one to compare with.
     let mut spellings: HashMap<&str, Vec<usize>> = HashMap::with_capacity(all.len());
-    let differ = |a: usize, b: usize| {
-        all[a].is_a_skill()
-            && all[b].is_a_skill()
-            && all[a].first_verdict().name != all[b].first_verdict().name
-    };
-    for (index, shape) in shapes
-        .iter()
-        .enumerate()
-        .flat_map(|(index, pair)| pair.iter().map(move |shape| (index, shape)))
-    {
-        let known = spellings.entry(shape).or_default();
-        if all[index].is_a_skill()
-            && known.len() < 2
-            && known.iter().all(|&other| differ(index, other))
-        {
-            known.push(index);
+    for (index, pair) in &shapes {
+        for shape in pair {
+            let known = spellings.entry(shape).or_default();
+            if known.len() < 2 && known.iter().all(|&other| name(other) != name(*index)) {
+                known.push(*index);
+            }
         }
     }
-    let twin_of = |index: usize| {
-        shapes[index]
-            .iter()
-            .flat_map(|shape| &spellings[&**shape])
-            .find(|&&other| differ(index, other))
+    let with_its_twin = |(index, pair): &(usize, [String; 2])| {
+        let mut alike = pair.iter().flat_map(|shape| &spellings[&**shape]);
+        Some((*index, *alike.find(|&&other| name(other) != name(*index))?))
     };
-    let pairs: Vec<(usize, usize)> =
-        (0..all.len()).filter_map(|index| Some((index, *twin_of(index)?))).collect();
-    for (index, other) in pairs {
-        let other = all[other].first_verdict();
-        let message = format!(
-            "Its name is easily taken for {}, at {}.",
-            excerpt(&other.name),
-            other.location(env)
-        );
+    let pairs: Vec<(usize, usize)> = shapes.iter().filter_map(with_its_twin).collect();
+    for (index, twin) in pairs {
+        let twin = all[twin].first_verdict();
+        let (name, place) = (excerpt(&twin.name), twin.location(env));
+        let message = format!("Its name is easily taken for {name}, at {place}.");
         let found = Arc::make_mut(&mut all[index]);
         let file = found.first_verdict().main_file();
         found.location_report.add(Rule::LookAlikeName, Severity::Medium, &file, 1, || message);

@@ -1,11 +1,12 @@
 //! What is particular to plugins: their skills, and what outlasts an update.
 
+use super::found::Keys;
 use super::{Found, Item};
 use crate::content::{Entry, digest_of};
 use crate::files::{file_names, path_text, paths};
 use crate::model::{Kind, Scope};
 use crate::store::Decisions;
-use crate::store::keys::path_in_place_key;
+use crate::store::keys::{path_in_place_key, published_place_key};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -23,16 +24,14 @@ pub fn attach_skills(all: &mut [Arc<Found>], unlisted: Vec<Arc<Found>>) {
         skills.map(|skill| (skill.file().to_owned(), skill)).collect();
     for plugin in all.iter_mut().filter(|found| found.kind() == Kind::Plugin) {
         let Some(subject) = &plugin.subject else { continue };
-        let below = skills
-            .range(subject.folder.clone()..)
-            .take_while(|(file, _)| file.starts_with(&subject.folder));
+        let from_its_folder = skills.range(subject.folder.clone()..);
+        let below = from_its_folder.take_while(|(file, _)| file.starts_with(&subject.folder));
         // A skill's content is its whole folder, so the plugin must hold all of that.
         let is_covered = |file: &Path| {
             subject.holds(if file_names::owns_folder(file) { paths::parent(file) } else { file })
         };
-        let own =
-            below.filter(|(file, _)| is_covered(file)).map(|(_, skill)| skill.clone()).collect();
-        Arc::make_mut(plugin).skills = own;
+        let own = below.filter(|(file, _)| is_covered(file)).map(|(_, skill)| skill.clone());
+        Arc::make_mut(plugin).skills = own.collect();
     }
 }
 
@@ -55,51 +54,29 @@ impl Found {
     }
 
     fn published_places(&self) -> Vec<String> {
-        let plugins = self.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
-        plugins.map(|plugin| crate::store::keys::published_place_key(&plugin.id)).collect()
+        self.plugin_ids().map(|id| published_place_key(id)).collect()
     }
 
     /// Where the store has the same skill in the folder of another version of its plugin, or the
     /// same plugin as it was published.
     pub(crate) fn places_in_other_versions<Log>(&self, decisions: &Decisions<Log>) -> Vec<String> {
-        if self.kind() == Kind::Plugin && self.installed_in().is_some() {
+        let Some(version) = self.installed_in() else { return Vec::new() };
+        if self.kind() == Kind::Plugin {
             return self.published_places();
         }
-        let Some(version) = self.installed_in().filter(|_| self.is_a_skill()) else {
-            return Vec::new();
-        };
-        let (holder, own) = (paths::parent(version), path_in_place_key(&self.keys.places[0]));
-        let mut ids = self.verdicts.iter().filter_map(|verdict| verdict.source.plugin.as_ref());
-        if !ids.any(|plugin| plugin.id.starts_with(&format!("{}@", paths::name_of(holder)))) {
+        let (holder, own) = (paths::parent(version), &self.keys.places[0]);
+        let id_start = format!("{}@", paths::name_of(holder));
+        if !self.is_a_skill() || !self.plugin_ids().any(|id| id.starts_with(&id_start)) {
             return Vec::new();
         }
-        let inside = |path: &Path| path.iter().skip(version.iter().count()).collect::<PathBuf>();
-        let prefix = path_text(holder.join(""));
-        let stored = decisions
-            .places
-            .range(prefix.clone()..)
-            .map(|(key, _)| key)
-            .take_while(|key| key.starts_with(&prefix));
-        stored
-            .filter(|key| {
-                **key != self.keys.places[0] && inside(&path_in_place_key(key)) == inside(&own)
-            })
-            .cloned()
-            .collect()
+        let depth = version.iter().count();
+        let inside = |key: &str| path_in_place_key(key).iter().skip(depth).collect::<PathBuf>();
+        let (prefix, own_inside) = (path_text(holder.join("")), inside(own));
+        let stored = decisions.places.range(prefix.clone()..).map(|(key, _)| key);
+        let in_holder = stored.take_while(|key| key.starts_with(&prefix));
+        in_holder.filter(|key| *key != own && inside(key) == own_inside).cloned().collect()
     }
-}
 
-impl Item {
-    /// Approved along with the digest itself, since Python rewrites its bytecode at will.
-    pub(crate) fn digest_without_bytecode(&self) -> Option<String> {
-        self.found
-            .installed_in()
-            .and(self.digest())
-            .map(|_| digest_without(self.entries(), &[BYTECODE]))
-    }
-}
-
-impl Found {
     /// Whether it is an approved version of an installed plugin, but for what running it has left.
     pub(super) fn is_approved_but_for_leftovers(
         &self,
@@ -109,21 +86,22 @@ impl Found {
         if self.installed_in().is_none() {
             return false;
         }
-        let approved_here =
-            decisions.places.get(&self.keys.places[0]).and_then(|place| place.approval.as_ref());
+        let Keys { places, grants, .. } = &self.keys;
         // An update that brings nothing else has not gained them by running.
-        let mut approvals = self
-            .keys
-            .places
-            .iter()
-            .filter_map(|place| decisions.places.get(place)?.approval.as_ref());
-        let last_of_another_version = approvals.next().filter(|_| approved_here.is_none());
-        [&[BYTECODE][..], &[PACKAGES], &[BYTECODE, PACKAGES]]
-            .iter()
-            .map(|folders| digest_without(entries, folders))
-            .any(|digest| {
-                decisions.approves_under_each(&self.keys.grants[0].read, &digest)
-                    && last_of_another_version.is_none_or(|last| last.digest != digest)
-            })
+        let last = places.iter().find_map(|place| decisions.approval_at(place));
+        let of_another_version = last.filter(|_| decisions.approval_at(&places[0]).is_none());
+        [&[BYTECODE][..], &[PACKAGES], &[BYTECODE, PACKAGES]].iter().any(|folders| {
+            let digest = digest_without(entries, folders);
+            decisions.approves_under_each(&grants[0].read, &digest)
+                && of_another_version.is_none_or(|last| last.digest != digest)
+        })
+    }
+}
+
+impl Item {
+    /// Approved along with the digest itself, since Python rewrites its bytecode at will.
+    pub(crate) fn digest_without_bytecode(&self) -> Option<String> {
+        self.found.installed_in().and(self.digest())?;
+        Some(digest_without(self.entries(), &[BYTECODE]))
     }
 }

@@ -5,27 +5,20 @@ use crate::files::{file_names, path_text, paths};
 use crate::hosts::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
 use crate::text::shell_word;
+use derive_more::{Display, Error};
 use std::collections::HashMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 /// A word that means no skill, or more than one.
-#[derive(Debug)]
+#[derive(Debug, Display, Error)]
+#[display("{message}")]
 pub struct SelectError {
     message: String,
     /// The paths to choose from, ready for a shell.
     pub candidates: Vec<String>,
 }
-
-impl fmt::Display for SelectError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-impl std::error::Error for SelectError {}
 
 pub struct Selected {
     pub found: Arc<Found>,
@@ -42,33 +35,15 @@ pub fn select(
     let mut by_name: HashMap<String, Vec<usize>> = HashMap::new();
     let mut by_path: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, found) in discovery.found.iter().enumerate() {
-        let verdicts: Vec<_> = found
-            .verdicts
-            .iter()
-            .filter(|verdict| host.is_none() || verdict.host == host)
-            .collect();
-        if verdicts.is_empty() {
+        if !found.is_read_by(host) {
             continue;
         }
-        for name in
-            verdicts.iter().map(|verdict| &verdict.name).chain(&found.labels).chain([&found.name])
-        {
+        let hosts_names = found.verdicts_of(host).map(|verdict| &verdict.name);
+        for name in hosts_names.chain(&found.labels).chain([&found.name]) {
             by_name.entry(composed(name)).or_default().push(index);
         }
-        if found.kind() == Kind::Plugin {
-            by_path.entry(composed(&path_text(exact_path(found)))).or_default().push(index);
-        }
-        for path in verdicts
-            .iter()
-            .flat_map(|verdict| verdict.path.iter().flat_map(|path| [path, &verdict.file]))
-        {
-            let folder = file_names::owns_folder(path).then(|| paths::parent(path).to_owned());
-            for key in [path.clone(), file_names::with_name(path, file_names::enabled)]
-                .into_iter()
-                .chain(folder)
-            {
-                by_path.entry(composed(&path_text(key))).or_default().push(index);
-            }
+        for path in paths_that_mean(found, host) {
+            by_path.entry(composed(&path_text(path))).or_default().push(index);
         }
     }
     let tree = discovery.tree();
@@ -77,19 +52,16 @@ pub fn select(
         let (text, path) = (path_text(word), paths::tidy(&discovery.env.cwd.join(word)));
         let in_real_folder =
             tree.real_or_same(paths::parent(&path)).join(path.file_name().unwrap_or_default());
-        let at_path = [&path, &in_real_folder, &tree.real_or_same(&path)]
-            .into_iter()
-            .find_map(|path| by_path.get(&composed(&path_text(path))));
+        let at = |path: &Path| by_path.get(&composed(&path_text(path)));
+        let at_path = at(&path).or(at(&in_real_folder)).or(at(&tree.real_or_same(&path)));
         let is_plainly_a_path = at_path.is_some() && text.contains(std::path::is_separator);
         let named =
             by_name.get(&composed(word.to_str().unwrap_or(&text))).filter(|_| !is_plainly_a_path);
         let mut indices: Vec<usize> = at_path.into_iter().chain(named).flatten().copied().collect();
         // A bare name means a skill first, then a plugin, and a path means the nearest kind.
-        let rank = |index: &usize| {
-            [Kind::Skill, Kind::Plugin].map(|kind| discovery.found[*index].kind() != kind)
-        };
-        let best = indices.iter().map(rank).min();
-        indices.retain(|index| Some(rank(index)) == best);
+        for kind in [Kind::Skill, Kind::Plugin] {
+            prefer(&mut indices, |&at| discovery.found[at].kind() == kind);
+        }
         if indices.is_empty() && tree.is_file(&path) {
             indices = covering(discovery, host, &in_real_folder);
         }
@@ -108,6 +80,17 @@ pub fn select(
     Ok(selected)
 }
 
+fn paths_that_mean(found: &Found, host: Option<&str>) -> Vec<PathBuf> {
+    let mut all = Vec::from_iter((found.kind() == Kind::Plugin).then(|| exact_path(found)));
+    for verdict in found.verdicts_of(host) {
+        for path in verdict.path.iter().flat_map(|path| [path, &verdict.file]) {
+            all.extend([path.clone(), file_names::with_name(path, file_names::enabled)]);
+            all.extend(file_names::owns_folder(path).then(|| paths::parent(path).to_owned()));
+        }
+    }
+    all
+}
+
 /// For a plugin whose folder is also a skill or another plugin.
 fn exact_path(plugin: &Found) -> PathBuf {
     plugin.file().join(format!("#{}", plugin.name))
@@ -120,21 +103,23 @@ fn composed(text: &str) -> String {
 
 /// The items that have this file in their content.
 fn covering(discovery: &Discovery, host: Option<&str>, file: &Path) -> Vec<usize> {
-    let covers = |found: &Found| {
-        let is_read = host.is_none() || found.verdicts.iter().any(|verdict| verdict.host == host);
-        is_read && found.subject.as_ref().is_some_and(|subject| subject.holds(file))
-    };
-    let mut indices: Vec<usize> =
-        (0..discovery.found.len()).filter(|&index| covers(&discovery.found[index])).collect();
+    let holds_it =
+        |found: &Found| found.subject.as_ref().is_some_and(|subject| subject.holds(file));
+    let mut indices = Vec::from_iter(0..discovery.found.len());
+    indices.retain(|&at| discovery.found[at].is_read_by(host) && holds_it(&discovery.found[at]));
     // A manifest means the plugin, and a file of one of its skills means that skill.
-    let is_a_manifest = MANIFESTS
-        .iter()
-        .any(|name| file_names::with_name(file, file_names::enabled).ends_with(name));
+    let enabled = file_names::with_name(file, file_names::enabled);
+    let is_a_manifest = MANIFESTS.iter().any(|name| enabled.ends_with(name));
     let meant = if is_a_manifest { Kind::Plugin } else { Kind::Skill };
-    if indices.iter().any(|&index| discovery.found[index].kind() == meant) {
-        indices.retain(|&index| discovery.found[index].kind() == meant);
-    }
+    prefer(&mut indices, |&at| discovery.found[at].kind() == meant);
     indices
+}
+
+/// Keeps only those that are preferred, if any is.
+fn prefer<T>(all: &mut Vec<T>, is_preferred: impl Fn(&T) -> bool) {
+    if all.iter().any(&is_preferred) {
+        all.retain(is_preferred);
+    }
 }
 
 fn only_one(
@@ -146,15 +131,10 @@ fn only_one(
     indices.sort_unstable();
     indices.dedup();
     let mut all: Vec<&Arc<Found>> = indices.iter().map(|&index| &discovery.found[index]).collect();
-    if all.iter().any(|found| found.subject.is_some()) {
-        all.retain(|found| found.subject.is_some());
-    }
+    prefer(&mut all, |found| found.subject.is_some());
     // Two folders can differ only in how an accent is spelled, and then the exact path decides.
-    let is_at_path = |found: &&Arc<Found>| {
-        !word.is_ascii() && word.contains(std::path::is_separator) && found.file().starts_with(path)
-    };
-    if all.iter().any(is_at_path) {
-        all.retain(is_at_path);
+    if !word.is_ascii() && word.contains(std::path::is_separator) {
+        prefer(&mut all, |found| found.file().starts_with(path));
     }
     // `SKILL.md` beside `SKILL.md.disabled` is one place: take the one named, else the live one.
     let live = all.iter().filter(|found| found.status() != Status::Disabled).count();
@@ -163,24 +143,18 @@ fn only_one(
         all.sort_by_key(|found| (found.file() != path, found.status()));
         all.truncate(1);
     }
-    let message = match all[..] {
-        [found] => return Ok(found.clone()),
-        [] if let Some(host) = &discovery.options.host => {
-            format!(
-                "{host} reads nothing that is called {word} or lies at that path; leave out --host to see all"
-            )
-        }
-        [] => {
-            format!(
-                "no skill is called {word}, and no item lies at that path; `skillvet list` shows them all"
-            )
-        }
+    let message = match (&all[..], &discovery.options.host) {
+        ([found], _) => return Ok(Arc::clone(found)),
+        ([], Some(host)) => format!(
+            "{host} reads nothing that is called {word} or lies at that path; leave out --host to see all"
+        ),
+        ([], None) => format!(
+            "no skill is called {word}, and no item lies at that path; `skillvet list` shows them all"
+        ),
         _ => format!("{word} is ambiguous; give one of these paths instead:"),
     };
-    Err(SelectError {
-        message,
-        candidates: all.iter().map(|found| discovery.word_for(found)).collect(),
-    })
+    let candidates = all.iter().map(|found| discovery.word_for(found)).collect();
+    Err(SelectError { message, candidates })
 }
 
 impl Discovery {

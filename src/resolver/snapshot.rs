@@ -98,6 +98,10 @@ impl State {
 }
 
 impl<'a> Difference<'a> {
+    pub fn differs(&self) -> bool {
+        !matches!(self.state, State::Same)
+    }
+
     pub fn found_before(&self) -> Option<&'a Arc<Found>> {
         self.before?.found.as_ref()
     }
@@ -115,8 +119,8 @@ impl Snapshot {
     /// The project's items alone, the same on every machine and from every subfolder.
     pub fn take(tree: Tree, env: &Env) -> Result<(Discovery, Self)> {
         let options = Options::default().with(Ignored::FindAll);
-        let (mut discovery, root) =
-            (discover_in(tree, &env.project_alone()?, &options), env.project());
+        let root = env.project();
+        let mut discovery = discover_in(tree, &env.project_alone()?, &options);
         discovery.found.retain(|found| {
             let Some((path, _)) = key_of(root, found) else { return false };
             let is_a_dependency = found.is_outside_agent_folders()
@@ -143,8 +147,8 @@ fn relative(root: &Path, path: &Path) -> Option<String> {
 }
 
 pub fn key_of(root: &Path, item: &Found) -> Option<Key> {
-    let path = relative(root, item.file())
-        .or_else(|| relative(root, item.first_verdict().path.as_ref()?))?;
+    let by_link = || relative(root, item.first_verdict().path.as_ref()?);
+    let path = relative(root, item.file()).or_else(by_link)?;
     let path = if item.kind() == Kind::Plugin { format!("{path}#{}", item.name) } else { path };
     Some((path, item.kind().to_string()))
 }
@@ -178,18 +182,14 @@ fn is_pdf_in_version_1(entry: &Entry, bytes: &[u8]) -> bool {
 
 impl ItemRecord {
     fn of(tree: &Tree, root: &Path, item: &Found, path: String) -> Result<Self, String> {
-        let (subject, mut files) =
-            (item.subject.as_ref().ok_or("it is a built-in")?, BTreeMap::new());
+        let subject = item.subject.as_ref().ok_or("it is a built-in")?;
+        let mut files = BTreeMap::new();
         let read = subject.read(tree, |entry, bytes| {
             let is_the_lock = subject.folder == root && entry.path == LOCK_FILE;
             if entry.is_in_digest() && !is_the_lock {
                 // With both SKILL.md and SKILL.md.disabled, two entries share a name.
-                let is_named_as_it_is = entry.kind == EntryKind::Main && item.is_a_skill();
-                let name = if is_named_as_it_is {
-                    paths::name_of(item.file())
-                } else {
-                    entry.path.clone()
-                };
+                let is_main = entry.kind == EntryKind::Main && item.is_a_skill();
+                let name = if is_main { paths::name_of(item.file()) } else { entry.path.clone() };
                 files.insert(name, fingerprint(entry, bytes));
             }
         });
@@ -197,23 +197,15 @@ impl ItemRecord {
         if let Some(unreadable) = item.unreadable.clone().or(read.err()).filter(|_| !is_renamed) {
             return Err(unreadable.cause);
         }
-        let linked = item.paths().into_iter().filter(|other| *other != item.file());
-        let also_at = linked
-            .filter_map(|other| relative(root, other))
-            .filter(|other| *other != path)
-            .collect();
+        let links = item.links().filter_map(|link| relative(root, link));
+        let also_at = links.filter(|link| *link != path).collect();
         let name = match item.kind() {
             Kind::Plugin => item.name.clone(),
             Kind::Skill if path.contains('/') => file_names::label(path.as_ref()),
             _ => path.clone(),
         };
-        Ok(Self {
-            kind: (!item.is_a_skill()).then(|| item.kind().to_string()),
-            path,
-            name,
-            also_at,
-            files,
-        })
+        let kind = (!item.is_a_skill()).then(|| item.kind().to_string());
+        Ok(Self { kind, path, name, also_at, files })
     }
 
     fn paths_that_differ(&self, other: &Self) -> Vec<String> {

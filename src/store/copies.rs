@@ -65,11 +65,9 @@ fn write_entry(
     let text = bytes.and_then(|bytes| text_of(entry, bytes));
     let masked = text.as_deref().map(|text| subject.masked(entry, text));
     let bytes = masked.as_deref().map(str::as_bytes).or(bytes);
-    let stored_hash = bytes.map(tree::sha256);
-    serde_json::to_writer(
-        &mut *out,
-        &EntryLine(entry.clone(), bytes.map(|bytes| bytes.len() as u64), stored_hash),
-    )?;
+    let (length, stored_hash) =
+        bytes.map(|bytes| (bytes.len() as u64, tree::sha256(bytes))).unzip();
+    serde_json::to_writer(&mut *out, &EntryLine(entry.clone(), length, stored_hash))?;
     out.write_all(b"\n")?;
     out.write_all(bytes.unwrap_or_default())
 }
@@ -83,43 +81,34 @@ pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>
     input.read_line(&mut line)?;
     ensure!(line == VERSION_1 || line == VERSION_2, "its format is unknown");
     let mut entries = Vec::new();
-    loop {
-        line.clear();
-        if input.read_line(&mut line)? == 0 {
-            break;
-        }
+    line.clear();
+    while input.read_line(&mut line)? > 0 {
         let EntryLine(entry, length, stored_hash) = serde_json::from_str(&line)?;
         let mut bytes = Vec::new();
         (&mut input).take(length.unwrap_or(0).min(MARKDOWN_BYTES * 4)).read_to_end(&mut bytes)?;
-        ensure!(
-            length.is_none()
-                || stored_hash.as_ref().or(entry.sha256.as_ref()) == Some(&tree::sha256(&bytes)),
-            "it is damaged"
-        );
+        let expected = stored_hash.as_ref().or(entry.sha256.as_ref());
+        ensure!(length.is_none() || expected == Some(&tree::sha256(&bytes)), "it is damaged");
         visit(&entry, length.map(|_| &*bytes));
         entries.push(entry);
+        line.clear();
     }
     ensure!(content::digest_of(&entries) == digest, "it is damaged");
     Ok(())
 }
 
 /// Removes every other file. Returns how many, and their size.
-pub fn keep_only<'a>(
-    env: &Env,
-    digests: impl Iterator<Item = &'a str>,
-) -> io::Result<(usize, u64)> {
-    let kept: HashSet<String> = digests.map(file_name).collect();
-    let disk = Tree::disk();
-    let files = match disk.list(&folder(env), |_| true) {
-        Err(error) if tree::is_absent(&error) => return Ok((0, 0)),
+pub fn keep_only(env: &Env, digests: &[&str]) -> io::Result<(usize, u64)> {
+    let kept: HashSet<String> = digests.iter().copied().map(file_name).collect();
+    let (disk, mut bytes) = (Tree::disk(), 0);
+    let mut files = match disk.list(&folder(env), |_| true) {
+        Err(error) if tree::is_absent(&error) => Vec::new(),
         files => files?,
     };
-    let (mut removed, mut bytes) = (0, 0);
-    for (name, _) in files.iter().filter(|(name, _)| !kept.contains(&*name.to_string_lossy())) {
+    files.retain(|(name, _)| !kept.contains(&*name.to_string_lossy()));
+    for (name, _) in &files {
         let file = folder(env).join(name);
         bytes += disk.stat(&file).map_or(0, |stat| stat.size);
         std::fs::remove_file(file)?;
-        removed += 1;
     }
-    Ok((removed, bytes))
+    Ok((files.len(), bytes))
 }

@@ -1,6 +1,6 @@
 //! `decisions.json`. A store that cannot be read is an error, never an empty store.
 
-use super::Record;
+use super::{Approval, Place, Record};
 use crate::files::{Env, STORE_BYTES, Tree, path_text, platform, write};
 use anyhow::{Context, Result, ensure};
 use derive_more::{Display, Error};
@@ -22,24 +22,6 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
     /// By the path of the item's file. A rejection covers that path, whatever its content.
     pub places: BTreeMap<String, Place>,
     pub log: Log,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    /// The last approval here, which a later change is compared with.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub approval: Option<Approval>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub rejected_at: Option<jiff::Timestamp>,
-    /// What was rejected here stays unapproved here, also once another version is approved.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub rejected_digests: BTreeSet<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Approval {
-    pub digest: String,
-    pub at: jiff::Timestamp,
 }
 
 /// A store that a later release wrote. It is not broken, and must not be removed.
@@ -65,9 +47,7 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
         let parsed = serde_json::from_str::<Self>(&text);
         let version = match &parsed {
             Ok(decisions) => decisions.version,
-            Err(_) => {
-                serde_json::from_str::<Versioned>(&text).map_or(VERSION, |stored| stored.version)
-            }
+            Err(_) => serde_json::from_str(&text).map_or(VERSION, |Versioned { version }| version),
         };
         ensure!(version <= VERSION, NewerFormat(version));
         ensure!(version == VERSION, "it is corrupt: there is no format version {version}");
@@ -78,6 +58,14 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
 impl<Log> Decisions<Log> {
     pub fn approves(&self, name: &str, digest: &str) -> bool {
         self.approved.get(name).is_some_and(|digests| digests.contains(digest))
+    }
+
+    pub fn place(&self, key: &str) -> Place {
+        self.places.get(key).cloned().unwrap_or_default()
+    }
+
+    pub fn approval_at(&self, key: &str) -> Option<&Approval> {
+        self.places.get(key)?.approval.as_ref()
     }
 
     pub fn approves_under_each(&self, keys: &[String], digest: &str) -> bool {

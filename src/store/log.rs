@@ -26,6 +26,16 @@ pub struct Record {
 }
 
 impl Record {
+    pub fn new(action: &str, items: Vec<LoggedItem>, project: Option<String>) -> Self {
+        Self {
+            at: jiff::Timestamp::now(),
+            action: action.into(),
+            items,
+            project,
+            ..Self::default()
+        }
+    }
+
     /// Every path that this action renamed a file to.
     pub fn new_names(&self) -> impl Iterator<Item = &String> {
         let undoable = self.changes.iter().filter_map(|change| match change {
@@ -65,10 +75,10 @@ pub enum Change {
         before: Place,
         after: Place,
     },
-    /// `sha256` is of the file as it was left, if it could be read.
     Rename {
         from: String,
         to: String,
+        /// Of the file as it was left, if it could be read.
         sha256: Option<String>,
     },
     Settings {
@@ -90,6 +100,12 @@ impl Change {
             }
         }
         reversed
+    }
+
+    /// The digest that it leaves approved at a place.
+    pub fn approved_digest(&self) -> Option<&String> {
+        let Self::Place { after, .. } = self else { return None };
+        Some(&after.approval.as_ref()?.digest)
     }
 
     /// Whether it changes only our own store.

@@ -4,6 +4,8 @@ pub mod copies;
 mod decisions;
 pub mod keys;
 mod log;
+mod place;
 
-pub use decisions::{Approval, Decisions, NewerFormat, Place, Store, store_file};
+pub use decisions::{Decisions, NewerFormat, Store, store_file};
 pub use log::{Change, LoggedItem, Record};
+pub use place::{Approval, Place};

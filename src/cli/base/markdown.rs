@@ -1,8 +1,7 @@
 //! What changed since the base, for a pull request: effects, findings, items, and folded diffs.
 
-use super::{Review, heading_of, place_of};
-use crate::cli::markdown::{Markdown, code, code_block, finding_line};
-use crate::model::Severity;
+use super::{Review, heading_of, notable_findings, place_of};
+use crate::cli::markdown::{Markdown, code, code_block, finding_line, place};
 use crate::resolver::Change;
 use crate::text::{count, some_of};
 
@@ -22,15 +21,14 @@ pub fn of(review: &Review) -> String {
     let (mut effects, mut findings) = (Vec::new(), Vec::new());
     for change in changes {
         for new in &change.new.effects {
-            let (path, line) = place_of(change, new);
-            let place = code(&format!("{}:{line}", review.short(&path)));
+            let place = place(review.env(), place_of(change, new));
             let (what, label) = (code(&new.effect.what), code(&new.effect.origin.to_string()));
             let order = (new.effect.kind, new.effect.when);
             effects.push((order, format!("**{}:** {what} ({label} at {place})", heading_of(new))));
         }
-        for found in change.new.findings.iter().filter(|found| found.severity != Severity::Note) {
-            let (path, line) = change.place(&found.file, found.line);
-            findings.push((found.severity, finding_line(found, &review.short(&path), line)));
+        for found in notable_findings(change) {
+            let place = place(review.env(), change.place(&found.file, found.line));
+            findings.push((found.severity, finding_line(found, &place)));
         }
     }
     effects.sort_by_key(|(order, _)| *order);
@@ -50,13 +48,11 @@ pub fn of(review: &Review) -> String {
 
 fn item_line(review: &Review, change: &Change) -> String {
     let (item, state) = (&change.item, change.state.word());
-    let files = change.files.iter().map(|file| review.short(file));
-    let files: Vec<String> = files.collect();
+    let files = Vec::from_iter(review.files(change).iter().map(|file| code(file)));
     let mut line = format!("{} ({}, {state})", code(item.name()), item.kind());
     if change.is_unreadable() {
         line += &format!(": {}", code(&review.message(change)));
-    } else if !files.is_empty() && files != [item.name()] {
-        let files: Vec<String> = files.iter().map(|file| code(file)).collect();
+    } else if !files.is_empty() {
         line += &format!(": {}", some_of(&files, 5));
     }
     if change.comes_to_life {
@@ -69,7 +65,7 @@ fn item_line(review: &Review, change: &Change) -> String {
 fn fold_diff(page: &mut Markdown, review: &Review, change: &Change) -> bool {
     let (mut lines, mut added, mut removed) = (Vec::new(), 0, 0);
     for file in &change.diffs {
-        let path = review.short(&change.item.found.locate(&file.path));
+        let path = review.env().short(&change.item.found.locate(&file.path));
         lines.push(format!("# {path}  {}", file.notes.join("; ")).trim_end().to_owned());
         for hunk in &file.hunks {
             lines.extend(hunk.first().map(|line| format!("@@ line {} @@", line.number)));

@@ -6,16 +6,16 @@ mod text;
 
 use super::args::{FailOn, Format};
 use super::check_result::Failure;
-use super::json_forms::{ChangeJson, CheckJson, FailureJson};
+use super::json_forms::{self, Document};
 use super::{FINE, Invocation, NEEDS_REVIEW};
-use crate::model::Severity;
+use crate::files::Env;
+use crate::model::{Finding, Severity};
 use crate::pages::effects::group_of;
 use crate::resolver::base::Base;
 use crate::resolver::snapshot::State;
 use crate::resolver::{Change, Comparison, NewEffect, select};
 use crate::text::{count, shell_word, some_of};
 use anyhow::Result;
-use serde_json::json;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -83,7 +83,7 @@ impl Review {
 
     /// What cannot be read may hold anything, so it fails at every level.
     fn fails(&self, change: &Change) -> bool {
-        let is_grave = change.has_new(Severity::High) || change.is_unreadable();
+        let is_grave = change.has_a_new_high_finding() || change.is_unreadable();
         match self.fail_on {
             FailOn::Change => true,
             FailOn::Effect => is_grave || !change.new.effects.is_empty(),
@@ -96,25 +96,28 @@ impl Review {
             && !self.changes().iter().any(|change| self.fails(change))
     }
 
-    /// A path from the project's root.
-    fn short(&self, path: &std::path::Path) -> String {
-        self.comparison.discovery.env.short(path)
+    fn env(&self) -> &Env {
+        &self.comparison.discovery.env
+    }
+
+    /// The files that were edited; none where the item's name says it all.
+    fn files(&self, change: &Change) -> Vec<String> {
+        let files = Vec::from_iter(change.files.iter().map(|file| self.env().short(file)));
+        if files == [change.item.name()] { Vec::new() } else { files }
     }
 
     /// What happened, in words that follow the item's name.
     fn message(&self, change: &Change) -> String {
-        let since = self.reference();
-        let files: Vec<String> = change.files.iter().map(|file| self.short(file)).collect();
-        let is_only_its_own_file = files.is_empty() || files == [change.item.name()];
+        let (since, files) = (self.reference(), self.files(change));
         let files =
-            if is_only_its_own_file { String::new() } else { format!(": {}", some_of(&files, 5)) };
+            if files.is_empty() { String::new() } else { format!(": {}", some_of(&files, 5)) };
         match &change.state {
             State::Added => format!("was added since {since}{files}"),
             State::Removed => format!("was removed since {since}{files}"),
             State::Unreadable(cause) => format!("could not be checked: {cause}"),
             State::Incomplete(gap) => format!(
                 "could not be checked: {}; run `{}`",
-                gap.describe(&self.comparison.discovery.env),
+                gap.describe(self.env()),
                 gap.remedy()
             ),
             _ if change.comes_to_life => {
@@ -126,35 +129,26 @@ impl Review {
 
     fn next(&self, change: &Change) -> String {
         let item = self.comparison.discovery.word_for(&change.item.found);
+        let (flags, base) = (&self.flags, shell_word(self.reference()));
         match change.is_unreadable() {
-            true => format!("skillvet show{} {item}", self.flags),
-            false => format!(
-                "skillvet diff{} --base {} {item}",
-                self.flags,
-                shell_word(self.reference())
-            ),
+            true => format!("skillvet show{flags} {item}"),
+            false => format!("skillvet diff{flags} --base {base} {item}"),
         }
     }
 
-    fn as_json(&self) -> CheckJson<'_> {
+    fn entry(&self, change: &Change) -> Failure {
+        Failure::of(&change.item, change.state.word(), self.message(change), self.next(change))
+    }
+
+    fn as_json(&self) -> Document<'_> {
         let Comparison { base, discovery, changes } = &self.comparison;
         let entries = changes.iter().map(|change| {
-            let failure = Failure::of(
-                &change.item,
-                change.state.word(),
-                self.message(change),
-                self.next(change),
-            );
-            FailureJson::new(&failure, Some(ChangeJson::new(change, self.fails(change))))
+            let entry = json_forms::failure(&self.entry(change));
+            json_forms::with_change(entry, change, self.fails(change))
         });
-        let present =
-            changes.iter().filter(|change| !change.is_a_removal()).map(|change| &*change.item);
-        let base = Some(json!({"ref": base.reference, "commit": base.commit.id.to_string()}));
-        CheckJson {
-            ok: self.passes(),
-            base,
-            ..CheckJson::new(discovery, entries.collect(), present)
-        }
+        let present = changes.iter().filter(|change| !change.is_a_removal());
+        let items = &mut present.map(|change| &*change.item);
+        Document::of_check(discovery, self.passes(), entries.collect(), items).against(base)
     }
 
     /// `2 items, 1 new effect, 0 new high findings`.
@@ -166,6 +160,10 @@ impl Review {
             [(self.changes().len(), "item"), (effects, "new effect"), (high, "new high finding")];
         totals.map(|(number, noun)| count(number, noun)).join(", ")
     }
+}
+
+fn notable_findings(change: &Change) -> impl Iterator<Item = &Finding> {
+    change.new.findings.iter().filter(|finding| finding.severity != Severity::Note)
 }
 
 /// Such as `Runs at start`. It holds nothing of a stranger's.

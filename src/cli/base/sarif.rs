@@ -31,16 +31,13 @@ pub fn of(review: &Review) -> Value {
         }
         let (path, line) = first_added_line(change);
         let level = if fails { Level::Error } else { Level::Note };
-        let message = format!("{name} {}. Next: {}", review.message(change), review.next(change));
-        log.add(&format!("skill-{}", change.state.word()), level, &path, line, &message);
+        log.add_failure(&review.entry(change), level, &path, line);
     }
     log.finish()
 }
 
 fn first_added_line(change: &Change) -> (PathBuf, usize) {
-    let added = change
-        .diffs
-        .iter()
-        .find_map(|diff| Some(change.place(&diff.path, change.first_added_line(&diff.path)?)));
+    let in_file = |path: &str| Some(change.place(path, change.first_added_line(path)?));
+    let added = change.diffs.iter().find_map(|diff| in_file(&diff.path));
     added.unwrap_or_else(|| (file_of(&change.item), 1))
 }

@@ -1,14 +1,12 @@
 //! What changed since the base, for a terminal.
 
-use super::{Review, heading_of};
+use super::{Review, heading_of, notable_findings};
 use crate::cli::Output;
 use crate::cli::check_output::write_problems;
-use crate::content::Effect;
-use crate::model::Severity;
 use crate::pages;
 use crate::pages::Page;
 use crate::pages::effects::{group_of, write_what};
-use crate::resolver::Change;
+use crate::resolver::{Change, Changes};
 use crate::text::{Line, excerpt, look};
 use std::io;
 
@@ -19,7 +17,7 @@ pub fn write_summary(out: &mut Output, review: &Review) -> io::Result<()> {
     for change in review.changes() {
         write_change(out, review, change, MOST_LISTED)?;
         if review.fails(change) {
-            out.line(&Line::new("  next: ", look::FAINT).with(review.next(change), look::ACCENT))?;
+            out.next(&review.next(change))?;
         }
     }
     write_problems(out, &review.comparison.discovery)?;
@@ -50,23 +48,20 @@ pub fn write_diffs(out: &mut Output, review: &Review) -> io::Result<()> {
 fn write_change(out: &mut Output, review: &Review, change: &Change, most: usize) -> io::Result<()> {
     let name = Line::new(excerpt(change.item.name()), look::STRONG);
     out.line(&name.with(format!(" {}", review.message(change)), look::PLAIN))?;
-    let mut page = Page::new(out.width().saturating_sub(2));
-    let mut write_effect = |lead: Line, effect: &Effect| write_what(&mut page, &lead, effect);
-    for new in change.new.effects.iter().take(most) {
-        write_effect(Line::new(format!("+ {}  ", heading_of(new)), look::CAUTION), &new.effect);
-    }
-    for gone in change.new.removed_effects.iter().take(most) {
-        write_effect(Line::new(format!("- {}  ", group_of(gone).1), look::FAINT), gone);
-    }
-    let findings: Vec<_> =
-        change.new.findings.iter().filter(|found| found.severity != Severity::Note).collect();
-    for finding in findings.iter().take(most) {
-        pages::finding(&mut page, finding);
-    }
-    let lengths = [change.new.effects.len(), change.new.removed_effects.len(), findings.len()];
-    let unlisted: usize = lengths.iter().map(|length| length.saturating_sub(most)).sum();
-    if unlisted > 0 {
-        page.say(format!("and {unlisted} more"), look::FAINT);
-    }
-    page.rows.iter().try_for_each(|row| out.line(&Line::plain("  ").then(&row.line)))
+    let Changes { effects, removed_effects, .. } = &change.new;
+    out.details(&|page| {
+        for new in effects.iter().take(most) {
+            let lead = Line::new(format!("+ {}  ", heading_of(new)), look::CAUTION);
+            write_what(page, &lead, &new.effect);
+        }
+        for gone in removed_effects.iter().take(most) {
+            write_what(page, &Line::new(format!("- {}  ", group_of(gone).1), look::FAINT), gone);
+        }
+        notable_findings(change).take(most).for_each(|finding| pages::finding(page, finding));
+        let lengths = [effects.len(), removed_effects.len(), notable_findings(change).count()];
+        let unlisted: usize = lengths.iter().map(|length| length.saturating_sub(most)).sum();
+        if unlisted > 0 {
+            page.say(format!("and {unlisted} more"), look::FAINT);
+        }
+    })
 }

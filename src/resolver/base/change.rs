@@ -62,21 +62,10 @@ impl Change {
             return None;
         }
         // What is left of an item that cannot be read would look like a removal.
-        let diffs = if now.is_some_and(|item| item.entries().is_empty()) {
-            Vec::new()
-        } else {
-            diffs(trees, before, now)
-        };
-        let marketplace_line = trees.edited_line_of_excerpt(&item);
-        let mut change = Self {
-            diffs,
-            new: Changes::default(),
-            marketplace_line,
-            state,
-            item,
-            comes_to_life,
-            files,
-        };
+        let is_unreadable = now.is_some_and(|item| item.entries().is_empty());
+        let diffs = if is_unreadable { Vec::new() } else { diffs(trees, before, now) };
+        let (marketplace_line, new) = (trees.edited_line_of_excerpt(&item), Changes::default());
+        let mut change = Self { state, item, comes_to_life, files, diffs, new, marketplace_line };
         change.new = change.what_is_new(trees, before, now);
         Some(change)
     }
@@ -89,8 +78,8 @@ impl Change {
         matches!(self.state, State::Unreadable(_) | State::Incomplete(_))
     }
 
-    pub fn has_new(&self, severity: Severity) -> bool {
-        self.new.findings.iter().any(|finding| finding.severity == severity)
+    pub fn has_a_new_high_finding(&self) -> bool {
+        self.new.findings.iter().any(|finding| finding.severity == Severity::High)
     }
 
     /// The file and line for a line of one of the item's entries.
@@ -152,13 +141,11 @@ impl Change {
                     || trees.edited_file(trees.new, &item.found.locate(&entry.path)).is_some())
         };
         let as_effect = |Entry { path, .. }: &Entry| {
-            let (file, what, line) =
-                (path.clone(), path.clone(), self.first_added_line(path).unwrap_or(1));
+            let line = self.first_added_line(path).unwrap_or(1);
             let (when, kind, origin) = (When::Use, EffectKind::Runs, Origin::named("script"));
-            NewEffect {
-                effect: Effect { when, kind, file, line, what, origin },
-                changed_script: None,
-            }
+            let effect =
+                Effect { when, kind, file: path.clone(), line, what: path.clone(), origin };
+            NewEffect { effect, changed_script: None }
         };
         item.entries().iter().filter(is_new).map(as_effect).collect()
     }

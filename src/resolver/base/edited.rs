@@ -15,15 +15,11 @@ fn bare(line: &str) -> &str {
 }
 
 impl Trees<'_> {
-    pub(super) fn edited_files(
-        &self,
-        before: Option<&Item>,
-        now: Option<&Item>,
-    ) -> BTreeSet<PathBuf> {
+    pub(super) fn edited_files(&self, old: Option<&Item>, new: Option<&Item>) -> BTreeSet<PathBuf> {
         let mut edited = BTreeSet::new();
-        for (tree, item) in [(self.old, before), (self.new, now)] {
+        for (tree, item) in [(self.old, old), (self.new, new)] {
             let Some(item) = item else { continue };
-            for path in item.found.verdicts.iter().filter_map(|verdict| verdict.path.as_ref()) {
+            for path in item.found.paths() {
                 edited.extend(self.edited_link(path));
             }
             for entry in item.entries().iter().filter(|entry| entry.is_in_digest()) {
@@ -52,9 +48,8 @@ impl Trees<'_> {
     /// The outermost link on the way to `path` that was added, removed or pointed elsewhere.
     fn edited_link(&self, path: &Path) -> Option<PathBuf> {
         let inside = path.ancestors().take_while(|above| above.starts_with(self.env.project()));
-        let link = inside
-            .filter(|link| self.old.link_target(link) != self.new.link_target(link))
-            .last()?;
+        let edited = inside.filter(|link| self.old.link_target(link) != self.new.link_target(link));
+        let link = edited.last()?;
         Some(self.new.real_or_same(parent(link)).join(link.file_name()?))
     }
 

@@ -6,11 +6,11 @@ mod edited;
 pub use change::{Change, comes_to_life};
 
 use super::incomplete::mark_incomplete;
-use super::snapshot::{Difference, Key, Snapshot, State, key_of};
+use super::snapshot::{Difference, Key, Snapshot, key_of};
 use super::{Discovery, Found, snapshot};
 use crate::files::{Env, Tree};
 use crate::git::{Commit, Gaps, clean_clone};
-use crate::model::{Problem, Severity};
+use crate::model::Problem;
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::HashSet;
@@ -86,10 +86,9 @@ impl Base {
         let trees = Trees { old: &self.commit.tree, new: &discovery.tree(), env };
         let describe = |difference: Difference| {
             let (before, now) = (difference.found_before(), difference.found_now());
-            let mut verdicts = before.into_iter().chain(now).flat_map(|found| &found.verdicts);
-            let is_asked_about = host.is_none() || verdicts.any(|verdict| verdict.host == host);
+            let is_asked_about = before.into_iter().chain(now).any(|found| found.is_read_by(host));
             let wakes = before.zip(now).is_some_and(|(old, new)| comes_to_life(old, new));
-            if !is_asked_about || matches!(difference.state, State::Same) && !wakes {
+            if !is_asked_about || !difference.differs() && !wakes {
                 return None;
             }
             let before = before.map(|found| self.discovery.read_item(trees.old, found));
@@ -97,28 +96,23 @@ impl Base {
             Change::between(&trees, before, now, difference.state)
         };
         let mut changes: Vec<Change> = differences.into_par_iter().filter_map(describe).collect();
-        changes
-            .sort_by_key(|change| (!change.has_new(Severity::High), change.new.effects.is_empty()));
+        changes.sort_by_key(|one| (!one.has_a_new_high_finding(), one.new.effects.is_empty()));
         self.commit.ensure_nothing_was_missing()?;
         Ok(Comparison { base: self.clone(), discovery, changes })
     }
 
     /// Leaves in the user's own discovery only what was added or changed.
     pub(super) fn narrow(self: &Arc<Self>, discovery: &mut Discovery) {
-        let env = &self.discovery.env;
-        match self.compare(None) {
-            Ok(Comparison { changes, .. }) => {
-                let present = changes.iter().filter(|change| !change.is_a_removal());
-                let keys: HashSet<Key> = present
-                    .filter_map(|change| key_of(env.project(), &change.item.found))
-                    .collect();
-                discovery.found.retain(|found| {
-                    key_of(env.project(), found).is_some_and(|key| keys.contains(&key))
-                });
-            }
+        let root = self.discovery.env.project();
+        let changes = match self.compare(None) {
+            Ok(comparison) => comparison.changes,
             Err(error) => {
-                discovery.problems.push(Problem::new(env.project(), format!("{error:#}.")))
+                return discovery.problems.push(Problem::new(root, format!("{error:#}.")));
             }
-        }
+        };
+        let present = changes.iter().filter(|change| !change.is_a_removal());
+        let keys: HashSet<Key> =
+            present.filter_map(|change| key_of(root, &change.item.found)).collect();
+        discovery.found.retain(|found| key_of(root, found).is_some_and(|key| keys.contains(&key)));
     }
 }

@@ -19,8 +19,8 @@ pub struct Lock {
     version: u64,
     skills: Vec<ItemRecord>,
     /// Every other kind. Version 1 has none.
-    #[serde(default)]
-    others: Vec<ItemRecord>,
+    #[serde(default, rename = "others")]
+    all_but_skills: Vec<ItemRecord>,
 }
 
 pub fn lock_file(env: &Env) -> PathBuf {
@@ -34,8 +34,9 @@ impl Lock {
             shot.record.map_err(|cause| anyhow!("cannot lock {path}: {cause}"))
         };
         let records: Vec<_> = snapshot.0.into_iter().map(record).collect::<Result<_>>()?;
-        let (skills, others) = records.into_iter().partition(|record| record.kind.is_none());
-        Ok(Self { version: VERSION, skills, others })
+        let (skills, all_but_skills) =
+            records.into_iter().partition(|record| record.kind.is_none());
+        Ok(Self { version: VERSION, skills, all_but_skills })
     }
 
     pub fn snapshot(&self) -> Snapshot {
@@ -43,7 +44,7 @@ impl Lock {
             let key = (record.path.clone(), record.kind.clone().unwrap_or(Kind::Skill.to_string()));
             (key, Shot { record: Ok(record.clone()), found: None })
         };
-        Snapshot(self.skills.iter().chain(&self.others).map(shot).collect())
+        Snapshot(self.skills.iter().chain(&self.all_but_skills).map(shot).collect())
     }
 
     /// The working tree, as it is to be compared with this lock.
@@ -51,10 +52,9 @@ impl Lock {
         // An early lock may list files that git ignores, and those are still compared.
         let listed = self.skills.iter().flat_map(|skill| {
             let file = env.project().join(text_path(&skill.path));
-            let files = skill
-                .files
-                .keys()
-                .map(move |name| paths::tidy(&paths::parent(&file).join(text_path(name))));
+            let locate =
+                move |name: &String| paths::tidy(&paths::parent(&file).join(text_path(name)));
+            let files = skill.files.keys().map(locate);
             files.chain(skill.also_at.iter().map(|path| env.project().join(text_path(path))))
         });
         let (discovery, mut now) = Snapshot::take(clean_clone(env, listed), env)?;

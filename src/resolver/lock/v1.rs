@@ -3,7 +3,7 @@
 use crate::files::{Env, Tree, file_names};
 use crate::model::Kind;
 use crate::resolver::found::Found;
-use crate::resolver::snapshot::{Difference, ItemRecord, Key, Snapshot, State, compare};
+use crate::resolver::snapshot::{Difference, ItemRecord, Key, Snapshot, compare};
 use anyhow::Result;
 use std::path::Path;
 
@@ -15,11 +15,8 @@ pub fn adapt(env: &Env, locked: Snapshot, now: &mut Snapshot) -> Result<()> {
     let is_a_skill = |(_, kind): &Key| kind == Kind::Skill.as_str();
     let skills_differ = |snapshot: &mut Snapshot| {
         leave_out_newer_finds(&locked, snapshot);
-        let is_in_a_skill =
-            |difference: &Difference| difference.found_now().is_none_or(|found| found.is_a_skill());
-        compare(&locked, snapshot)
-            .iter()
-            .any(|difference| !matches!(difference.state, State::Same) && is_in_a_skill(difference))
+        let mut differing = compare(&locked, snapshot).into_iter().filter(Difference::differs);
+        differing.any(|difference| difference.found_now().is_none_or(|found| found.is_a_skill()))
     };
     if skills_differ(now) {
         // Such a lock may hold modes and links as this very disk has them, and not as git has.
