@@ -4,8 +4,7 @@ use super::obstacle::{Obstacle, spare_name};
 use super::plan::Plan;
 use super::{Target, journal};
 use crate::files::{Tree, file_names, path_text, paths, text_path};
-use crate::hosts;
-use crate::hosts::{Off, Switch, Switches, Turn, Verdict, chroxy};
+use crate::hosts::{self, Off, Switch, Switches, Turn, Verdict, chroxy};
 use crate::model::{Kind, Scope};
 use crate::store::{Change, Record};
 use crate::syntax::{Edit, FileEdits, settings};
@@ -19,6 +18,10 @@ fn switches_of(verdict: &Verdict) -> Option<Switches> {
 
 pub fn is_renamed(verdict: &Verdict) -> bool {
     verdict.off == Some(Off::Renamed)
+}
+
+fn not_renamed(target: &Target) -> Vec<&Verdict> {
+    target.found().verdicts.iter().filter(|verdict| !is_renamed(verdict)).collect()
 }
 
 pub fn is_off_by_user(verdict: &Verdict) -> bool {
@@ -41,22 +44,18 @@ fn project_left_by<'a>(verdict: &'a Verdict, path: &Path) -> Option<&'a Path> {
 impl Plan<'_> {
     pub(super) fn disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let found = target.found();
-        let live = Vec::from_iter(found.verdicts.iter().filter(|verdict| !is_renamed(verdict)));
+        let live = not_renamed(target);
         match found.kind() {
             Kind::Plugin => self.disable_plugin(target, host),
             _ if live.is_empty() => Ok(()),
-            Kind::Skill => self.disable_skill(target, host, live),
+            Kind::Skill => self.disable_skill(target, host),
             Kind::Files => bail!(Obstacle::has_no_switch(self.scan.env, found.subject.as_ref())),
             _ => self.disable_file(found.file(), live[0]),
         }
     }
 
-    fn disable_skill(
-        &mut self,
-        target: &Target,
-        host: Option<&str>,
-        live: Vec<&Verdict>,
-    ) -> Result<()> {
+    fn disable_skill(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+        let live = not_renamed(target);
         let prefers_a_switch = |verdict: &&Verdict| {
             in_a_cache(verdict) && switches_of(verdict).is_none_or(|it| !it.takes_plugins_whole)
         };
@@ -105,8 +104,10 @@ impl Plan<'_> {
     }
 
     fn will_rename(&self, file: &Path) -> bool {
-        let renames_it = |change: &Change| matches!(change, Change::Rename { from, .. } if text_path(from) == file);
-        self.changes.iter().any(renames_it)
+        self.changes.iter().any(|change| match change {
+            Change::Rename { from, .. } => text_path(from) == file,
+            _ => false,
+        })
     }
 
     pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {

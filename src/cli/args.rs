@@ -46,6 +46,25 @@ pub struct Items {
     pub items: Vec<PathBuf>,
 }
 
+#[derive(clap::Args)]
+pub struct Check {
+    /// Count your own new items too, and those that no agent reads
+    #[arg(long)]
+    pub all: bool,
+    /// Compare the project with skillvet.lock instead of with your decisions
+    #[arg(long)]
+    pub locked: bool,
+    /// Compare the project with the commit where this branch parted from REF
+    #[arg(long, value_name = "REF", conflicts_with = "locked")]
+    pub base: Option<String>,
+    /// What makes --base exit 1
+    #[arg(long, value_enum, value_name = "LEVEL", default_value_t, requires = "base")]
+    pub fail_on: FailOn,
+    /// How to report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Say on one screen what runs by itself, what loads and what is hidden
@@ -106,23 +125,7 @@ pub enum Command {
     /// Drop stored copies that no decision refers to
     Prune,
     /// Exit 1 if anything needs review
-    Check {
-        /// Count your own new items too, and those that no agent reads
-        #[arg(long)]
-        all: bool,
-        /// Compare the project with skillvet.lock instead of with your decisions
-        #[arg(long)]
-        locked: bool,
-        /// Compare the project with the commit where this branch parted from REF
-        #[arg(long, value_name = "REF", conflicts_with = "locked")]
-        base: Option<String>,
-        /// What makes --base exit 1
-        #[arg(long, value_enum, value_name = "LEVEL", default_value_t, requires = "base")]
-        fail_on: FailOn,
-        /// How to report
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-    },
+    Check(Check),
     /// Write skillvet.lock for the project's items
     Lock,
     /// Review what needs it, then become COMMAND

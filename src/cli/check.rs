@@ -1,31 +1,46 @@
-//! `check`: against the user's decisions, or with `--locked` against the project's lock.
+//! `check`: against the user's decisions, the project's lock, or a base commit.
 
-use super::args::Format;
+use super::args::{Check, Format};
 use super::check_output::write_text;
-use super::check_result::{CheckResult, Failure};
+use super::check_result::{Against, CheckResult, Notice};
 use super::hints::Hints;
-use super::json_forms::{self, Document};
-use super::{FINE, Invocation, NEEDS_REVIEW, markdown, sarif};
+use super::json_forms::Document;
+use super::{FINE, Invocation, NEEDS_REVIEW, check_markdown, sarif};
 use crate::files::{Env, Tree, path_text, text_path};
 use crate::git::Gaps;
 use crate::hosts;
-use crate::resolver::gate::Stop;
+use crate::resolver::base::Base;
+use crate::resolver::gate::{Counting, Ruling, Stop};
 use crate::resolver::incomplete::{gap_in_project, mark_incomplete};
-use crate::resolver::snapshot::State;
-use crate::resolver::{
-    Counting, Difference, Ignored, Item, Lock, Options, Ruling, discover_in, snapshot,
-};
+use crate::resolver::snapshot::{self, Difference, State};
+use crate::resolver::{Ignored, Item, Lock, Options, discover_in};
 use crate::text::some_of;
 use anyhow::{Context, Result};
 use std::io::Write;
 use std::sync::Arc;
 
 impl Invocation {
-    pub(super) fn check(&mut self, counting: Counting, format: Format) -> Result<u8> {
-        self.print(against_decisions(&self.env, &self.options, counting, &self.flags), format)
+    pub(super) fn check(&mut self, arguments: Check) -> Result<u8> {
+        let Check { all, locked, base, fail_on, format } = arguments;
+        let counting = if all { Counting::All } else { Counting::Usual };
+        let result = match base {
+            Some(base) => self.against_base(&Base::open(&self.env, &base)?, fail_on)?,
+            None if locked => self.against_lock()?,
+            None => against_decisions(&self.env, &self.options, counting, &self.flags),
+        };
+        match format {
+            Format::Text => write_text(&mut self.out, &result)?,
+            Format::Json => self.out.json(&Document::of_check(&result))?,
+            Format::Sarif => self.out.json(&sarif::of(&result))?,
+            Format::Markdown => self.out.raw().write_all(check_markdown::of(&result).as_bytes())?,
+        }
+        let status = if result.passes() { FINE } else { NEEDS_REVIEW };
+        // The process ends here, which frees thousands of items at no cost.
+        std::mem::forget(result);
+        Ok(status)
     }
 
-    pub(super) fn check_locked(&mut self, format: Format) -> Result<u8> {
+    fn against_lock(&self) -> Result<CheckResult> {
         let (env, root) = (&self.env, self.env.project());
         let lock = Lock::read(env)?.with_context(|| {
             format!("{} has no skillvet.lock; `skillvet lock` writes one", path_text(root))
@@ -61,30 +76,13 @@ impl Invocation {
             };
             let state = difference.state.word();
             let Some(gone) = difference.record_before().filter(|_| item.is_none()) else {
-                return Some(Failure::of(&item?, state, message, next));
+                return Some(Notice::of(&item?, state, message, next));
             };
             let (name, path) = (gone.name.clone(), root.join(text_path(&gone.path)));
-            Some(Failure { state, name, path, message, next, item })
+            Some(Notice { state, name, path, message, next, item, change: None, fails: true })
         };
-        let failures = counted.into_iter().filter_map(describe).collect();
-        self.print(CheckResult { failures, discovery, goes_by_decisions: false }, format)
-    }
-
-    fn print(&mut self, result: CheckResult, format: Format) -> Result<u8> {
-        match format {
-            Format::Text => write_text(&mut self.out, &result)?,
-            Format::Json => {
-                let entries = result.failures.iter().map(json_forms::failure).collect();
-                let (ok, items) = (result.is_clean(), &mut result.items());
-                self.out.json(&Document::of_check(&result.discovery, ok, entries, items))?
-            }
-            Format::Sarif => self.out.json(&sarif::log(&result))?,
-            Format::Markdown => self.out.raw().write_all(markdown::of(&result).as_bytes())?,
-        }
-        let status = if result.is_clean() { FINE } else { NEEDS_REVIEW };
-        // The process ends here, which frees thousands of items at no cost.
-        std::mem::forget(result);
-        Ok(status)
+        let notices = counted.into_iter().filter_map(describe).collect();
+        Ok(CheckResult { notices, discovery, against: Against::Lock })
     }
 }
 
@@ -135,9 +133,9 @@ pub fn against_decisions(
             Stop::New => ("new", to_run("show")),
         };
         message.extend(obstacle.map(|obstacle| format!(" ({obstacle})")));
-        Some(Failure::of(item, state, message, hints.mend_the_store().unwrap_or(next)))
+        Some(Notice::of(item, state, message, hints.mend_the_store().unwrap_or(next)))
     };
-    let failures = discovery.items_to_review(&tree, counting).iter().filter_map(describe).collect();
+    let notices = discovery.items_to_review(&tree, counting).iter().filter_map(describe).collect();
     rayon::spawn(|| drop(tree));
-    CheckResult { failures, discovery, goes_by_decisions: true }
+    CheckResult { notices, discovery, against: Against::Decisions }
 }

@@ -1,7 +1,6 @@
 //! Builds the embedded example in a throwaway home, making its decisions through real actions.
 
-use crate::actions;
-use crate::actions::{Action, Target};
+use crate::actions::{self, Action, Target};
 use crate::files::{Env, Tree, paths};
 use crate::resolver::{Options, discover, select};
 use anyhow::{Result, bail, ensure};

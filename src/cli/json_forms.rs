@@ -1,13 +1,12 @@
 //! The JSON forms. Fields may be added, never removed or retyped.
 
-use super::check_result::Failure;
+use super::check_result::{Against, CheckResult, Notice};
 use crate::content::Effect;
 use crate::content::findings::powers;
 use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{Finding, Problem, Scope, Status, Trust};
-use crate::resolver::base::Base;
 use crate::resolver::{Catalog, Change, Counting, Discovery, Item};
 use crate::text::mask;
 use serde::Serialize;
@@ -53,13 +52,8 @@ impl<'a> Document<'a> {
         Self { notes, ..Self::new(&catalog.discovery, &mut catalog.items()) }
     }
 
-    pub fn of_check(
-        discovery: &Discovery,
-        ok: bool,
-        entries: Vec<Value>,
-        items: &mut dyn Iterator<Item = &'a Item>,
-    ) -> Self {
-        let mut document = Self::new(discovery, items);
+    pub fn of_check(result: &'a CheckResult) -> Self {
+        let mut document = Self::new(&result.discovery, &mut result.items());
         for skill in &mut document.skills {
             skill.needs_review = true;
             // Reports end up in public, so they hold nothing of a private file.
@@ -67,11 +61,12 @@ impl<'a> Document<'a> {
                 skill.description = "".into();
             }
         }
-        Self { ok: Some(ok), items: Some(entries), ..document }
-    }
-
-    pub fn against(self, Base { reference, commit, .. }: &Base) -> Self {
-        Self { base: Some(json!({"ref": reference, "commit": commit.id.to_string()})), ..self }
+        if let Against::Base(base, _) = &result.against {
+            let commit = base.commit.id.to_string();
+            document.base = Some(json!({"ref": base.reference, "commit": commit}));
+        }
+        let items = Some(result.notices.iter().map(notice).collect());
+        Self { ok: Some(result.passes()), items, ..document }
     }
 }
 
@@ -166,18 +161,17 @@ fn problem(problem: &Problem) -> Value {
     json!({"path": path_text(&problem.path), "message": problem.message})
 }
 
-pub fn failure(Failure { state, name, path, message, next, .. }: &Failure) -> Value {
-    json!({"state": state, "name": name, "path": path_text(path), "message": message, "next": next})
-}
-
-/// `entry`, with what `--base` adds to it.
-pub fn with_change(mut entry: Value, change: &Change, fails: bool) -> Value {
-    let Change { item, files, new, .. } = change;
-    entry["kind"] = json!(item.kind());
-    entry["fails"] = fails.into();
-    entry["files"] = files.iter().map(path_text).collect();
-    entry["new_effects"] = effects(item, new.effects.iter().map(|new| &new.effect)).into();
-    entry["removed_effects"] = effects(item, new.removed_effects.iter()).into();
-    entry["new_findings"] = json!(new.findings);
+fn notice(Notice { state, name, path, message, next, change, fails, .. }: &Notice) -> Value {
+    let path = path_text(path);
+    let mut entry =
+        json!({"state": state, "name": name, "path": path, "message": message, "next": next});
+    if let Some(Change { item, files, new, .. }) = change {
+        entry["kind"] = json!(item.kind());
+        entry["fails"] = json!(fails);
+        entry["files"] = files.iter().map(path_text).collect();
+        entry["new_effects"] = effects(item, new.effects.iter().map(|new| &new.effect)).into();
+        entry["removed_effects"] = effects(item, new.removed_effects.iter()).into();
+        entry["new_findings"] = json!(new.findings);
+    }
     entry
 }

@@ -2,12 +2,7 @@
 //!
 //! A stranger's text appears only as code, where nothing is markup, a picture, a link or a mention.
 
-use super::check_result::CheckResult;
-use crate::files::Env;
-use crate::model::Finding;
-use crate::resolver::Discovery;
 use crate::text::{Line, mask};
-use std::path::PathBuf;
 
 /// GitHub takes 65,536 characters. The rest is for the lines that say what was left out.
 const MOST_BYTES: usize = 64_000;
@@ -15,46 +10,7 @@ const MOST_BYTES: usize = 64_000;
 const MOST_BYTES_IN_A_LIST: usize = 12_000;
 const MOST_COLUMNS: usize = 400;
 
-pub struct Markdown(String);
-
-/// A check against the user's decisions or the lock.
-pub fn of(result: &CheckResult) -> String {
-    let env = &result.discovery.env;
-    let mut page = Markdown::new(&match result.failures.len() {
-        0 if result.is_clean() => "nothing to review".into(),
-        0 => "not everything could be read".into(),
-        _ => result.headline(),
-    });
-    let (mut effects, mut findings) = (Vec::new(), Vec::new());
-    for item in result.items() {
-        let place = |file: &str, line| place(env, (item.found.locate(file), line));
-        for effect in &item.report.effects {
-            let (order, heading) = crate::pages::effects::group_of(effect);
-            let (what, place) = (code(&effect.what), place(&effect.file, effect.line));
-            effects.push((order, format!("**{heading}:** {what} ({place})")));
-        }
-        let describe = |found: &Finding| finding_line(found, &place(&found.file, found.line));
-        findings.extend(item.high_findings().map(describe));
-    }
-    effects.sort_by_key(|(order, _)| *order);
-    page.list("Effects", effects.into_iter().map(|(_, line)| line));
-    page.list("High findings", findings.into_iter());
-    page.problems(&result.discovery);
-    let items = result.failures.iter().map(|failure| {
-        let (path, message) = (code(&env.short(&failure.path)), code(&failure.message));
-        format!("{path} ({}): {message}. Next: {}", failure.state, code(&failure.next))
-    });
-    page.list("Items", items);
-    page.finish()
-}
-
-pub fn place(env: &Env, (file, line): (PathBuf, usize)) -> String {
-    code(&format!("{}:{line}", env.short(&file)))
-}
-
-pub fn finding_line(Finding { severity, rule, message, .. }: &Finding, place: &str) -> String {
-    format!("**{severity}** {rule} at {place}: {}", code(message))
-}
+pub struct Markdown(pub String);
 
 /// One line, masked and of bounded length, in which nothing is invisible.
 fn visible(text: &str) -> String {
@@ -95,26 +51,18 @@ impl Markdown {
     }
 
     /// Nothing at all if there are no lines.
-    pub fn list(&mut self, title: &str, mut lines: impl ExactSizeIterator<Item = String>) {
-        if lines.len() == 0 {
-            return;
+    pub fn list(&mut self, title: &str, lines: Vec<String>) {
+        if !lines.is_empty() {
+            self.0 += &format!("\n### {title}\n\n");
         }
-        self.0 += &format!("\n### {title}\n\n");
         let end = MOST_BYTES.min(self.0.len() + MOST_BYTES_IN_A_LIST);
-        while let Some(line) = lines.next() {
+        for (index, line) in lines.iter().enumerate() {
             if self.0.len() + line.len() > end {
-                self.0 += &format!("- and {} more\n", lines.len() + 1);
+                self.0 += &format!("- and {} more\n", lines.len() - index);
                 return;
             }
             self.0 += &format!("- {line}\n");
         }
-    }
-
-    pub fn problems(&mut self, discovery: &Discovery) {
-        let lines = discovery.problems.iter().map(|problem| {
-            format!("{}: {}", code(&discovery.env.short(&problem.path)), code(&problem.message))
-        });
-        self.list("Could not be read", lines);
     }
 
     /// Adds `body` folded under a stranger's `name` and our `note`. Returns whether it fitted.
@@ -132,9 +80,5 @@ impl Markdown {
             self.0 += &folded;
         }
         fits
-    }
-
-    pub fn finish(self) -> String {
-        self.0
     }
 }

@@ -3,6 +3,7 @@
 pub mod args;
 mod base;
 mod check;
+mod check_markdown;
 mod check_output;
 mod check_result;
 mod decide;
@@ -21,7 +22,7 @@ mod show;
 
 use crate::actions::{self, Action};
 use crate::files::{Env, path_text, paths, platform};
-use crate::resolver::{Counting, Options, SelectError};
+use crate::resolver::{Options, SelectError};
 use crate::text::shell_word;
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, ensure};
@@ -122,9 +123,8 @@ fn write_manual(out: &mut impl Write) -> std::io::Result<()> {
         clap_mangen::Man::new(alone).render_options_section(&mut options)?;
         let about = subcommand.get_about().unwrap_or_default();
         writeln!(out, ".SS {}\n{about}.", subcommand.get_name())?;
-        for line in
-            String::from_utf8_lossy(&options).lines().filter(|line| !line.starts_with(".SH"))
-        {
+        let options = String::from_utf8_lossy(&options);
+        for line in options.lines().filter(|line| !line.starts_with(".SH")) {
             writeln!(out, "{line}")?;
         }
     }
@@ -219,12 +219,7 @@ impl Invocation {
             }
             Command::Lock => self.report(actions::write_lock(&self.env)?),
             Command::Log => self.log(),
-            Command::Check { base: Some(base), fail_on, format, .. } => {
-                self.check_base(&base, fail_on, format)
-            }
-            Command::Check { locked: true, format, .. } => self.check_locked(format),
-            Command::Check { all: true, format, .. } => self.check(Counting::All, format),
-            Command::Check { format, .. } => self.check(Counting::Usual, format),
+            Command::Check(arguments) => self.check(arguments),
             Command::Run { command } => self.run(&command),
             Command::Serve { port, allow_origin } => self.serve(port, allow_origin),
             Command::Init { .. } | Command::Completions { .. } | Command::Man => Ok(FINE),

@@ -57,18 +57,6 @@ impl Output {
         self.flush()
     }
 
-    /// The command to run next.
-    pub fn next(&mut self, command: &str) -> io::Result<()> {
-        self.line(&Line::new("  next: ", look::FAINT).with(command, look::ACCENT))
-    }
-
-    /// Prints what `write` puts on a page, indented.
-    pub fn details(&mut self, write: &dyn Fn(&mut Page)) -> io::Result<()> {
-        let mut page = Page::new(self.width().saturating_sub(2));
-        write(&mut page);
-        page.rows.iter().try_for_each(|row| self.line(&Line::plain("  ").then(&row.line)))
-    }
-
     pub fn page(&mut self, page: &Page) -> io::Result<()> {
         page.rows.iter().try_for_each(|row| self.line(&row.line))
     }

@@ -49,14 +49,14 @@ impl Invocation {
             against_decisions(env, options, Counting::Usual, &flags)
         };
         let (mut session, mut places) = (None, launch.places);
-        while let Some(mut result) = places.iter().map(check).find(|result| !result.is_clean()) {
-            if can_ask && !result.failures.is_empty() {
+        while let Some(mut result) = places.iter().map(check).find(|result| !result.passes()) {
+            if can_ask && !result.notices.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
                 let env = &result.discovery.env;
                 match session.insert(open).show(env, options, Purpose::Gate)? {
                     Ending::Cleared => continue,
                     Ending::StartOnce => {
-                        let undecided = check(env).failures.into_iter().filter_map(|due| due.item);
+                        let undecided = check(env).notices.into_iter().filter_map(|due| due.item);
                         crate::actions::log_start(env, &Vec::from_iter(undecided))?;
                         places.retain(|place| place.cwd != env.cwd);
                         continue;

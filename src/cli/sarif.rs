@@ -1,12 +1,14 @@
 //! A check's report as SARIF 2.1.0, for GitHub code scanning.
 
-use super::check_result::{CheckResult, Failure};
+use super::args::FailOn;
+use super::check_result::{Against, CheckResult, Notice, heading_of};
 use super::sarif_rules::{self, Explanation};
+use crate::content::Effect;
 use crate::files::paths::parent;
 use crate::files::{Tree, portable_text, text_path};
 use crate::model::{Finding, Severity};
 use crate::resolver::lock::lock_file;
-use crate::resolver::{Discovery, Item};
+use crate::resolver::{Change, Discovery, Item};
 use crate::text::{Line, count};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
@@ -14,7 +16,6 @@ use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub const NEW_EFFECT: &str = "new-effect";
 /// GitHub refuses a run with more than 25,000, and one more says how many were left out.
 const MOST_RESULTS: usize = 24_998;
 const ESCAPED_IN_URI: &AsciiSet =
@@ -23,47 +24,41 @@ const ESCAPED_IN_URI: &AsciiSet =
 /// The gravest sorts first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Level {
+enum Level {
     Error,
     Warning,
     Note,
 }
 
+/// A file and a line.
+type Place = (PathBuf, usize);
+
 struct Alert {
     rule: String,
     level: Level,
-    path: PathBuf,
-    line: usize,
+    place: Place,
     message: String,
 }
 
-pub struct Log<'a> {
+struct Log<'a> {
     discovery: &'a Discovery,
     rules: BTreeMap<String, Explanation>,
     alerts: Vec<Alert>,
 }
 
-/// A check against the user's decisions or the lock.
-pub fn log(result: &CheckResult) -> Value {
-    let env = &result.discovery.env;
-    let mut log = Log::new(&result.discovery);
-    for failure in &result.failures {
-        let file = match failure.item.as_deref().map(file_of) {
-            Some(file) if file.starts_with(env.project()) => file,
-            Some(_) => failure.path.clone(),
-            // All that is left of it is its entry in the lock.
-            None => lock_file(env),
-        };
-        log.add_failure(failure, Level::Error, &file, 1);
-        if let Some(item) = &failure.item {
-            item.findings().iter().for_each(|finding| log.add_finding(item, finding));
+pub fn of(result: &CheckResult) -> Value {
+    let mut log = Log { discovery: &result.discovery, rules: BTreeMap::new(), alerts: Vec::new() };
+    match result.against {
+        Against::Base(_, fail_on) => {
+            result.changes().for_each(|(notice, change)| log.add_change(notice, change, fail_on))
         }
+        _ => result.notices.iter().for_each(|notice| log.add_item(notice)),
     }
     log.finish()
 }
 
 /// A file that stands for the item, since a folder cannot be annotated.
-pub fn file_of(item: &Item) -> PathBuf {
+fn file_of(item: &Item) -> PathBuf {
     let is_a_folder = item.found.subject.as_ref().is_some_and(|subject| !subject.has_main_file());
     match item.entries().iter().find(|entry| entry.is_in_digest()) {
         Some(first) if is_a_folder => item.found.locate(&first.path),
@@ -71,24 +66,52 @@ pub fn file_of(item: &Item) -> PathBuf {
     }
 }
 
-impl<'a> Log<'a> {
-    pub fn new(discovery: &'a Discovery) -> Self {
-        Self { discovery, rules: BTreeMap::new(), alerts: Vec::new() }
+impl Log<'_> {
+    fn add_item(&mut self, notice: &Notice) {
+        let env = &self.discovery.env;
+        let file = match notice.item.as_deref().map(file_of) {
+            Some(file) if file.starts_with(env.project()) => file,
+            Some(_) => notice.path.clone(),
+            // All that is left of it is its entry in the lock.
+            None => lock_file(env),
+        };
+        self.add_notice(notice, (file, 1));
+        if let Some(item) = &notice.item {
+            item.findings().iter().for_each(|found| self.add_finding(item, found, found.line));
+        }
     }
 
-    pub fn add(&mut self, rule: &str, level: Level, path: &Path, line: usize, message: &str) {
-        self.rules.entry(rule.to_owned()).or_insert_with(|| sarif_rules::of_check(rule));
-        let (rule, path, message) = (rule.to_owned(), path.to_owned(), inert(message));
-        self.alerts.push(Alert { rule, level, path, line, message });
+    /// GitHub shows a result only on a line that was added.
+    fn add_change(&mut self, notice: &Notice, change: &Change, fail_on: FailOn) {
+        // No file is left to point at, so it is worth a result only as the reason for failing.
+        if change.is_a_removal() && !notice.fails {
+            return;
+        }
+        let level = if fail_on == FailOn::High { Level::Warning } else { Level::Error };
+        for new in &change.new.effects {
+            let Effect { what, origin, .. } = &new.effect;
+            let message = format!("{}: {what} ({origin} in {})", heading_of(new), notice.name);
+            self.add("new-effect", level, change.place_of(new), &message);
+        }
+        for found in &change.new.findings {
+            self.add_finding(&change.item, found, change.place(&found.file, found.line).1);
+        }
+        let in_file = |path: &str| Some(change.place(path, change.first_added_line(path)?));
+        let added = change.diffs.iter().find_map(|diff| in_file(&diff.path));
+        self.add_notice(notice, added.unwrap_or_else(|| (file_of(&change.item), 1)));
     }
 
-    pub fn add_failure(&mut self, failure: &Failure, level: Level, path: &Path, line: usize) {
-        let Failure { state, name, message, next, .. } = failure;
-        let message = format!("{name} {message}. Next: {next}");
-        self.add(&format!("skill-{state}"), level, path, line, &message);
+    fn add(&mut self, rule: &str, level: Level, place: Place, message: &str) {
+        self.rules.entry(rule.into()).or_insert_with(|| sarif_rules::of_check(rule));
+        self.alerts.push(Alert { rule: rule.into(), level, place, message: inert(message) });
     }
 
-    pub fn add_finding(&mut self, item: &Item, finding: &Finding) {
+    fn add_notice(&mut self, Notice { state, name, message, next, fails, .. }: &Notice, at: Place) {
+        let level = if *fails { Level::Error } else { Level::Note };
+        self.add(&format!("skill-{state}"), level, at, &format!("{name} {message}. Next: {next}"));
+    }
+
+    fn add_finding(&mut self, item: &Item, finding: &Finding, line: usize) {
         let level = match finding.severity {
             Severity::High => Level::Error,
             Severity::Medium => Level::Warning,
@@ -103,23 +126,22 @@ impl<'a> Log<'a> {
             }
         }
         self.rules.insert(finding.rule.to_string(), sarif_rules::of_finding(finding.rule));
-        self.add(finding.rule.as_str(), level, &path, finding.line, &finding.message);
+        self.add(finding.rule.as_str(), level, (path, line), &finding.message);
     }
 
-    pub fn finish(mut self) -> Value {
+    fn finish(mut self) -> Value {
         let (root, tree) = (self.discovery.env.project(), self.discovery.tree());
         for problem in &self.discovery.problems {
-            self.add("unreadable-input", Level::Error, &problem.path, 1, &problem.message);
+            self.add("unreadable-input", Level::Error, (problem.path.clone(), 1), &problem.message);
         }
         self.alerts.sort_by_key(|alert| alert.level);
-        if let Some(first) = self.alerts.get(MOST_RESULTS) {
-            let (path, line) = (first.path.clone(), first.line);
-            let more = count(self.alerts.len() - MOST_RESULTS, "more result");
-            self.alerts.truncate(MOST_RESULTS);
+        let left_out = self.alerts.split_off(MOST_RESULTS.min(self.alerts.len()));
+        if let Some(first) = left_out.first() {
+            let more = count(left_out.len(), "more result");
             let message = format!("{more} did not fit, none graver than those listed.");
-            self.add("results-left-out", Level::Note, &path, line, &message);
+            self.add("results-left-out", Level::Note, first.place.clone(), &message);
         }
-        let result = |Alert { rule, level, path, line, message }: &Alert| {
+        let result = |Alert { rule, level, place: (path, line), message }: &Alert| {
             let file = artifact(root, &as_git_tracks_it(&tree, root, path));
             let location = json!({"physicalLocation": {"artifactLocation": file, "region": {"startLine": line}}});
             json!({"ruleId": rule, "level": level, "message": {"text": message}, "locations": [location]})

@@ -3,9 +3,8 @@
 use super::index::Index;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
-use crate::hosts;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::{Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
+use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
 use crate::model::{Problem, Scope, Status};
 use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};

@@ -1,7 +1,6 @@
 //! Reads an item's content for its digest and findings.
 
-use crate::content;
-use crate::content::{Content, Entry, EntryKind, Examiner, Format, Outline, Report, Subject};
+use crate::content::{self, Content, Entry, EntryKind, Examiner, Format, Outline, Report, Subject};
 use crate::files::{Asked, MARKDOWN_BYTES, Tree};
 use crate::syntax::Unreadable;
 use std::collections::HashSet;

@@ -21,7 +21,7 @@ pub mod snapshot;
 #[cfg(all(test, unix))]
 mod tests;
 
-pub use base::{Change, Comparison};
+pub use base::Change;
 pub use catalog::Catalog;
 pub use changes::{Changes, Compared, NewEffect};
 pub use discovery::{Discovery, discover, discover_in};
@@ -32,7 +32,7 @@ pub use item::Item;
 pub use keys::distinct;
 pub use lock::Lock;
 pub use select::{SelectError, Selected, select};
-pub use snapshot::{Difference, Snapshot};
+pub use snapshot::Snapshot;
 
 use crate::files::Env;
 use std::sync::Arc;

@@ -2,9 +2,8 @@
 //!
 //! After the first line, each entry is a line of JSON and then that many bytes.
 
-use crate::content;
 use crate::content::findings::text_of;
-use crate::content::{Entry, Subject};
+use crate::content::{self, Entry, Subject};
 use crate::files::{Env, MARKDOWN_BYTES, Tree, platform, tree, write};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};

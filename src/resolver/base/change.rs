@@ -88,6 +88,14 @@ impl Change {
         (self.item.found.locate(path), line)
     }
 
+    /// The file and line at which it made an effect new.
+    pub fn place_of(&self, new: &NewEffect) -> (PathBuf, usize) {
+        match &new.changed_script {
+            Some(script) => self.place(script, self.first_added_line(script).unwrap_or(1)),
+            None => self.place(&new.effect.file, new.effect.line),
+        }
+    }
+
     pub fn first_added_line(&self, path: &str) -> Option<usize> {
         added_lines(&self.diffs, path).next()
     }

@@ -26,14 +26,6 @@ pub struct Base {
     snapshot: Snapshot,
 }
 
-pub struct Comparison {
-    pub base: Arc<Base>,
-    /// The new side.
-    pub discovery: Discovery,
-    /// The gravest first.
-    pub changes: Vec<Change>,
-}
-
 /// Both sides' files.
 struct Trees<'a> {
     old: &'a Tree,
@@ -76,8 +68,9 @@ impl Base {
         self.snapshot.0.get(&key_of(self.discovery.env.project(), found)?)?.found.as_ref()
     }
 
-    /// With `host`, only what that host reads or used to read.
-    pub fn compare(self: &Arc<Self>, host: Option<&str>) -> Result<Comparison> {
+    /// The new side, and its changes with the gravest first. With `host`, only what that host
+    /// reads or used to read.
+    pub fn compare(&self, host: Option<&str>) -> Result<(Discovery, Vec<Change>)> {
         let env = &self.discovery.env;
         let (mut discovery, now) = Snapshot::take(clean_clone(env, std::iter::empty()), env)?;
         discovery.problems.extend(sparse_checkout(env));
@@ -98,14 +91,14 @@ impl Base {
         let mut changes: Vec<Change> = differences.into_par_iter().filter_map(describe).collect();
         changes.sort_by_key(|one| (!one.has_a_new_high_finding(), one.new.effects.is_empty()));
         self.commit.ensure_nothing_was_missing()?;
-        Ok(Comparison { base: self.clone(), discovery, changes })
+        Ok((discovery, changes))
     }
 
     /// Leaves in the user's own discovery only what was added or changed.
-    pub(super) fn narrow(self: &Arc<Self>, discovery: &mut Discovery) {
+    pub(super) fn narrow(&self, discovery: &mut Discovery) {
         let root = self.discovery.env.project();
         let changes = match self.compare(None) {
-            Ok(comparison) => comparison.changes,
+            Ok((_, changes)) => changes,
             Err(error) => {
                 return discovery.problems.push(Problem::new(root, format!("{error:#}.")));
             }
