@@ -106,7 +106,6 @@ fn files_of_one_folder_import_each_other_one_way() {
         }
     }
     assert!(imports.len() > 30, "only {} files were recognised", imports.len());
-    imports.retain(|path, _| ["cli", "hosts", "tui"].iter().any(|top| path.starts_with(top)));
     // Taking away the files that import none of the others leaves only circles.
     let imports_none = |all: &BTreeMap<PathBuf, BTreeSet<PathBuf>>| {
         all.keys().find(|path| !all[*path].iter().any(|other| all.contains_key(other))).cloned()
