@@ -2,6 +2,7 @@
 
 use crate::support::pty::Pty;
 use crate::support::*;
+use rustix::fs::{CWD, RenameFlags, renameat_with};
 use serde_json::json;
 
 fn open(tree: &Tree, text: &str) -> Pty {
@@ -327,7 +328,10 @@ fn the_list_follows_a_swapped_project_or_link() {
     let tree = Tree::new();
     tree.skill(".claude/skills/a").skill("~/one/skills/b").link("~/.claude", "one").ok("approve a");
     let mut terminal = open(&tree, "Body.");
-    tree.shell("cd ..; cp -r repo new; echo Swapped. >> new/.claude/skills/a/SKILL.md; mv repo old; mv new repo");
+    tree.shell("cd ..; cp -r repo new; echo Swapped. >> new/.claude/skills/a/SKILL.md");
+    // In one step, or a scan between two renames would find no project and move the selection.
+    renameat_with(CWD, tree.path("~/new"), CWD, tree.path("~/repo"), RenameFlags::EXCHANGE)
+        .unwrap();
     terminal.wait_for("1 needs review").wait_for("Swapped.");
     tree.skill("~/two/skills/other").shell("ln -sfn two ~/.claude");
     terminal.wait_for(" other ");
