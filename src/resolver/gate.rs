@@ -1,6 +1,7 @@
 //! The gate's rule: whether an item needs review. Nothing else decides that.
 //!
-//! It goes by where an item lies and not by its status, since our copy of an agent's rules may be wrong.
+//! It goes by where an item lies, and not by whether we think that an agent loads it, since our copy
+//! of an agent's rules may be wrong.
 
 use crate::model::Trust;
 
@@ -15,9 +16,9 @@ pub struct Facts {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
-    /// Renamed, off by a switch that no repo can undo, or built into an agent.
+    /// Renamed by `disable` or `reject`, off by a switch that no repo can undo, or built into an agent.
     OutOfReach,
-    /// A plugin that the repo only offers for installing. No rename can take it further away.
+    /// A plugin that the repo only offers for installing, so rejecting it has nothing to switch off.
     OnlyPublished,
     OutsideAgentFolders,
     InAnAgentsFolder,
@@ -25,7 +26,7 @@ pub enum Place {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Owner {
-    /// It lies in the project, the project enables it, or it is a community skill.
+    /// It lies in the project, the project enables it, or Chroxy got it from another author.
     Stranger,
     /// One of the user's own skills or plugins.
     User,
@@ -38,7 +39,7 @@ pub enum Owner {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Content {
     Ordinary,
-    /// It has a high finding, allows any command, or takes in a tracked file that nobody reviews.
+    /// It has a high finding, allows any command, or imports a tracked file that nobody reviews.
     Risky,
     /// A link to nothing, which no agent can load either.
     DeadLink,
@@ -79,7 +80,8 @@ pub enum Stop {
 
 pub fn rule(facts: Facts, counting: Counting) -> Ruling {
     let Facts { trust, place, content, .. } = facts;
-    if place == Place::OutOfReach || place == Place::OnlyPublished && trust == Trust::Rejected {
+    let is_a_declined_offer = place == Place::OnlyPublished && trust == Trust::Rejected;
+    if place == Place::OutOfReach || is_a_declined_offer {
         return Ruling::Passes(Pass::OutOfReach);
     }
     if trust == Trust::Approved {
