@@ -200,10 +200,10 @@ impl App {
             }
         } else if self.is_on_the_overview() {
             self.follow_overview_line();
-        } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor) {
-            if let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone()) {
-                self.open_file(target.0, target.1);
-            }
+        } else if let Some(&row) = self.file_rows().get(self.reader.file_cursor)
+            && let Some(target) = self.page().and_then(|page| page.rows[row].opens.clone())
+        {
+            self.open_file(target.0, target.1);
         }
     }
 

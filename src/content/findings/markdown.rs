@@ -4,6 +4,7 @@ use super::TextFile;
 use crate::files::{MARKUP_CHARACTERS, paths};
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::text::{excerpt, is_among, one_line, pattern};
+use memchr::memmem::Finder;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::CodeBlockKind::Fenced;
 use pulldown_cmark::{Event, LinkType, OffsetIter, Options, Parser, Tag, TagEnd};
@@ -248,8 +249,10 @@ fn is_a_sentence(info: &str) -> bool {
 }
 
 fn pushed_out_of_sight(file: &mut TextFile) {
-    let (text, spaces) = (file.text, "&nbsp;".repeat(OFF_SCREEN_COLUMNS));
-    if let Some(at) = memchr::memmem::find(text.as_bytes(), spaces.as_bytes()) {
+    static SPACES: LazyLock<Finder> =
+        LazyLock::new(|| Finder::new(&"&nbsp;".repeat(OFF_SCREEN_COLUMNS)).into_owned());
+    let text = file.text;
+    if let Some(at) = SPACES.find(text.as_bytes()) {
         let message = "A long run of `&nbsp;` pushes what follows out of sight.";
         file.flag_at(Rule::UnrenderedText, Severity::Medium, at, || message.into());
     }
