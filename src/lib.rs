@@ -37,6 +37,8 @@ mod git;
 
 mod syntax;
 
+mod reach;
+
 mod content;
 
 mod store;
