@@ -92,6 +92,7 @@ struct SkillJson<'a> {
     powers: Vec<String>,
     origin_claims: &'a [OriginClaim],
     effects: Vec<Value>,
+    not_followed: &'a [String],
     unread: bool,
     #[serde(skip)]
     is_private: bool,
@@ -119,6 +120,7 @@ fn skill<'a>(item: &'a Item, verdict: &'a Verdict) -> SkillJson<'a> {
         powers: powers::of(&item.report.effects).into_iter().map(|power| power.text).collect(),
         origin_claims: &item.found.claims,
         effects: effects(item, item.report.effects.iter()),
+        not_followed: &item.found.definition().not_followed,
         unread: item.is_unread,
         is_private: verdict.is_private,
     }
@@ -150,9 +152,10 @@ fn with_every_host(item: &Item) -> Value {
 }
 
 fn effects<'a>(item: &Item, effects: impl Iterator<Item = &'a Effect>) -> Vec<Value> {
-    let describe = |Effect { kind, when, what, origin, file, line }: &Effect| {
+    let describe = |Effect { kind, when, what, origin, file, line, reach }: &Effect| {
+        let reach = Vec::from_iter(reach.iter().map(|it| path_text(item.found.locate(&it.path))));
         let (label, file) = (origin.to_string(), path_text(item.found.locate(file)));
-        json!({"effect": kind, "when": when, "what": what, "label": label, "file": file, "line": line})
+        json!({"effect": kind, "when": when, "what": what, "label": label, "file": file, "line": line, "reach": reach})
     };
     effects.map(describe).collect()
 }

@@ -1,5 +1,6 @@
 //! One path of an item, and the digest over all of them.
 
+use crate::files::sha256;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -63,6 +64,12 @@ impl Entry {
             EntryKind::Outside | EntryKind::Private => self.link.is_some(),
             _ => true,
         }
+    }
+
+    /// For a part of a file.
+    pub fn of_text(path: String, text: &str) -> Self {
+        let (sha256, size) = (Some(sha256(text.as_bytes())), text.len() as u64);
+        Self { sha256, size, ..Self::new(path, EntryKind::File) }
     }
 
     pub fn new(path: String, kind: EntryKind) -> Self {

@@ -56,7 +56,8 @@ pub fn list(tree: &Tree, subject: &Subject) -> Result<Vec<Listed>, Unreadable> {
     if subject.kind == Kind::Plugin {
         name_as_if_enabled(&mut listed);
     }
-    let unread = subject.unread_files.iter().cloned();
+    let parts = subject.parts.iter().map(|(path, text)| Entry::of_text(path.clone(), text));
+    let unread = subject.unread_files.iter().cloned().chain(parts);
     listed.extend(unread.map(|entry| Listed { entry, source: None, is_shared: false }));
     listed[usize::from(subject.has_main_file())..].sort_by(|a, b| a.entry.path.cmp(&b.entry.path));
     Ok(listed)

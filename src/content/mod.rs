@@ -11,7 +11,7 @@ mod subject;
 
 pub use diff::{DiffLine, FileDiff, Side};
 pub use effects::manifest::{CLAUDE_FILES, CODEX_METADATA, HOOKS_FILE, MANIFEST, SERVERS_FILE};
-pub use effects::{ALLOWS, Declared, Effect, Format, Mention, Origin};
+pub use effects::{ALLOWS, Declared, Effect, Format, Mention, Origin, ReachedFile};
 pub use entry::{Entry, EntryKind, digest_of};
 pub use findings::boxel::KIND_FIX;
 pub use findings::{Examiner, HIDING_HTML, Report};
@@ -61,7 +61,8 @@ impl Subject {
         };
         for Listed { entry, source, is_shared } in listed {
             let Some(source) = source else {
-                add(entry, None);
+                let part = self.parts.get(&entry.path);
+                add(entry, part.map(String::as_bytes));
                 continue;
             };
             let (format, is_main) = (self.format_of(&entry), entry.kind == EntryKind::Main);
@@ -85,9 +86,7 @@ impl Subject {
             add(entry, shown.as_ref().map(String::as_bytes).or(bytes));
         }
         if let Some(Excerpt { text, .. }) = self.excerpt.as_deref() {
-            let (sha256, size) = (Some(sha256(text.as_bytes())), text.len() as u64);
-            let entry = Entry { sha256, size, ..Entry::new(Excerpt::NAME.into(), EntryKind::File) };
-            add(entry, Some(text.as_bytes()));
+            add(Entry::of_text(Excerpt::NAME.into(), text), Some(text.as_bytes()));
         }
         Ok(Content { digest: digest_of(&entries), entries })
     }

@@ -1,10 +1,12 @@
 //! Which files make up an item.
 
 use super::effects::Format;
+use super::effects::ReachedFile;
 use super::{Entry, EntryKind};
 use crate::files::{file_names, paths, text_path};
 use crate::git::Checkouts;
 use crate::model::Kind;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,6 +34,10 @@ pub struct Subject {
     /// Globs, each with the format of the further files that fit it. The first that fits counts.
     pub formats: Vec<(String, Format)>,
     pub excerpt: Option<Box<Excerpt>>,
+    /// Files of which only a part counts, such as `package.json`, each with that part as text.
+    pub parts: BTreeMap<String, String>,
+    /// What each command runs, by its effect's `what`.
+    pub reach: BTreeMap<String, Arc<[ReachedFile]>>,
 }
 
 /// The part of a file that is about this item, where the rest of the file is about others.
@@ -73,6 +79,8 @@ impl Subject {
             unread_files: Vec::new(),
             formats: Vec::new(),
             excerpt: None,
+            parts: BTreeMap::new(),
+            reach: BTreeMap::new(),
         }
     }
 
@@ -115,6 +123,10 @@ impl Subject {
     pub fn holds(&self, file: &Path) -> bool {
         self.shape == Shape::Folder && file.starts_with(&self.folder)
             || self.named_folders.iter().any(|name| file.starts_with(self.folder.join(name)))
-            || self.named_files.iter().any(|name| self.locate(name) == file)
+            || self
+                .named_files
+                .iter()
+                .chain(self.parts.keys())
+                .any(|name| self.locate(name) == file)
     }
 }

@@ -3,6 +3,7 @@
 use super::page::push_source;
 use super::{Page, Reading, effects, findings, source, summary};
 use crate::content::{DiffLine, FileDiff, Format, Origin, Report, Side, Subject, digest_of};
+use crate::model::Kind;
 use crate::model::Trust;
 use crate::resolver::base::comes_to_life;
 use crate::resolver::changes::Version;
@@ -74,14 +75,25 @@ fn write_against(
     earlier: Version,
     now: Version,
 ) -> Result<()> {
-    let Compared { old, new, files } = earlier.compare(now, item.entries())?;
+    let Compared { old, new, mut files } = earlier.compare(now, item.entries())?;
     ensure!(Some(&*digest_of(&new.entries)) == item.digest(), "it has just changed on disk");
     let before = earlier.report(subject, &old.entries)?;
     let now = &item.inspection.as_ref().context("it was not read")?.report;
     page.gap();
+    let is_newly_reached = |file: &FileDiff| {
+        let is_named =
+            subject.named_files.contains(&file.path) || subject.parts.contains_key(&file.path);
+        is_named && old.entries.iter().all(|entry| entry.path != file.path)
+    };
+    let is_only_covered_further = matches!(earlier, Version::Copy { .. })
+        && item.kind() != Kind::Files
+        && files.iter().all(is_newly_reached);
     let is_one_file = matches!(&files[..], [only] if only.notes.is_empty());
     if files.is_empty() {
         page.plain("The two are identical.");
+    } else if is_only_covered_further {
+        page.title("These files were not covered before. All that you approved is as it was.");
+        files.iter_mut().for_each(|file| file.notes[0] = "not covered before".into());
     } else if files.iter().all(|file| file.only_line_endings) {
         page.title("Only line endings changed.");
     } else if is_one_file && says_the_same(subject.format, &old, &new) {
@@ -93,7 +105,7 @@ fn write_against(
     if item.found.is_a_skill() {
         let added = changes.effects.iter().filter(|new| new.changed_script.is_none());
         gained.effects = added.map(|new| new.effect.clone()).collect();
-    } else {
+    } else if !is_only_covered_further {
         write_changed_effects(page, &changes);
     }
     gained.scripts =

@@ -3,12 +3,16 @@
 use super::Page;
 use super::page::source_lines;
 use crate::content::{Effect, EntryKind, Origin};
+use crate::content::{Entry, ReachedFile};
 use crate::model::{EffectKind, When};
 use crate::resolver::Item;
+use crate::text::count;
 use crate::text::{Line, byte_size, look};
 
 /// Looking for scripts costs effects times files.
 const MOST_SEARCHED_FOR_SCRIPTS: usize = 2000;
+const MOST_IN_A_TREE: usize = 40;
+const DEEPEST_INDENT: usize = 8;
 
 /// The groups that effects are shown in, in their order, each with its heading.
 pub fn group_of(effect: &Effect) -> (usize, &'static str) {
@@ -68,14 +72,47 @@ pub fn write(page: &mut Page, item: &Item) {
     write_not_followed(page, item);
 }
 
+/// What it runs as a tree, and the other files that it names.
 fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
-    let named = item.entries().iter().filter(|entry| effect.names(&entry.path));
-    for entry in named.filter(|entry| entry.path != effect.file) {
-        let detail =
-            if entry.kind == EntryKind::File { byte_size(entry.size) } else { "not read".into() };
-        let line = Line::new(&entry.path, look::CODE).with(format!("  {detail}"), look::FAINT);
-        page.link(&Line::default().padded(indent).with("↳ ", look::FAINT), line, &entry.path, 1);
+    let mut write = |path: &str, depth: usize| {
+        let detail = match item.entries().iter().find(|entry| entry.path == path) {
+            Some(entry) if entry.kind == EntryKind::File => byte_size(entry.size),
+            Some(entry) if entry.kind == EntryKind::Main => return,
+            Some(_) => "not read".into(),
+            None => "reviewed by itself".into(),
+        };
+        let line = Line::new(path, look::CODE).with(format!("  {detail}"), look::FAINT);
+        let lead = Line::default().padded(indent + 2 * depth.min(DEEPEST_INDENT));
+        page.link(&lead.with("↳ ", look::FAINT), line, path, 1);
+    };
+    let own_depth = usize::from(effect.origin == Origin::Program);
+    for ReachedFile { path, depth } in effect.reach.iter().take(MOST_IN_A_TREE) {
+        write(path, depth.saturating_sub(own_depth));
     }
+    let is_in_the_tree = |path: &str| effect.reach.iter().any(|reached| reached.path == path);
+    for Entry { path, .. } in item.entries().iter().filter(|entry| effect.names(&entry.path)) {
+        if *path != effect.file && !is_in_the_tree(path) && !shares_a_name(effect, path) {
+            write(path, 0);
+        }
+    }
+    if let Some(more @ 1..) = effect.reach.len().checked_sub(MOST_IN_A_TREE) {
+        let text = format!("and {} under Files", count(more, "more file"));
+        page.hang(&Line::default().padded(indent + 2), Line::new(text, look::FAINT));
+    }
+}
+
+/// Then the command names that other file.
+fn shares_a_name(effect: &Effect, path: &str) -> bool {
+    effect.reach.iter().any(|reached| reached.path.rsplit('/').next() == path.rsplit('/').next())
+}
+
+/// A skill's effects are said in words, so only those that run the project's files get a row.
+pub fn write_reach_of_a_skill(page: &mut Page, item: &Item) {
+    for effect in item.report.effects.iter().filter(|effect| !effect.reach.is_empty()) {
+        write_what(page, &Line::default(), effect);
+        write_scripts(page, item, effect, 0);
+    }
+    write_not_followed(page, item);
 }
 
 fn write_not_followed(page: &mut Page, item: &Item) {
@@ -85,9 +122,7 @@ fn write_not_followed(page: &mut Page, item: &Item) {
             gaps.push(format!("{} (may hold secrets)", entry.path));
         }
     }
-    if !item.report.scripts.is_empty() && !item.report.effects.is_empty() {
-        gaps.push("what a script calls in turn".into());
-    }
+
     if !gaps.is_empty() {
         page.gap();
         page.hang(&Line::new("Not followed: ", look::STRONG), Line::plain(gaps.join(", ")));

@@ -86,6 +86,7 @@ pub fn everything(
     summary::heading(&mut page, item);
     if item.found.is_a_skill() {
         summary::powers(&mut page, &item.report);
+        effects::write_reach_of_a_skill(&mut page, item);
     } else {
         effects::write(&mut page, item);
     }

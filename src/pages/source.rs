@@ -87,6 +87,10 @@ pub fn supporting_text(
     if let Some(excerpt) = subject.excerpt.as_ref().filter(|_| entry.path == Excerpt::NAME) {
         return Ok(excerpt.text.clone());
     }
+    if let Some(part) = subject.parts.get(&entry.path) {
+        page.say("Only this part of the file runs, and counts.", look::FAINT);
+        return Ok(part.clone());
+    }
     let file = subject.folder.join(text_path(&entry.path));
     let renamed = file_names::with_name(&file, file_names::with_suffix);
     let bytes =

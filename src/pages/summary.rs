@@ -1,5 +1,6 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
+use super::effects;
 use super::{Page, findings, row};
 use crate::content::{Entry, EntryKind, Report};
 use crate::hosts::Verdict;
@@ -22,6 +23,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     }
     if found.is_a_skill() {
         powers(page, &item.report);
+        effects::write_reach_of_a_skill(page, item);
     }
     if found.subject.as_ref().is_some_and(|subject| subject.has_main_file()) {
         other_files(page, item);

@@ -7,7 +7,7 @@ use crate::git::is_a_dotenv;
 use crate::model::Finding;
 use crate::store::copies;
 use anyhow::{Result, anyhow};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
 
@@ -54,7 +54,7 @@ impl<'a> Version<'a> {
             Self::Copy { discovery, digest, of } => {
                 let today: HashMap<&str, &Entry> =
                     of.entries().iter().map(|entry| (diff::key(entry), entry)).collect();
-                copies::read(&discovery.env, digest, |entry, bytes| {
+                copies::read(&copies::folder(&discovery.env), digest, |entry, bytes| {
                     let twin = today.get(diff::key(entry)).copied();
                     let bytes = bytes.filter(|_| may_be_shown(entry, twin));
                     let unmasked = twin.and_then(|twin| unmasked(discovery, of, twin, bytes?));
@@ -131,16 +131,25 @@ impl Changes {
         changed: &BTreeSet<&str>,
         files: &[FileDiff],
     ) -> Self {
-        let [had, has] = [before, now]
-            .map(|report| report.effects.iter().map(Effect::identity).collect::<HashSet<_>>());
+        let [had, has] = [before, now].map(|report| {
+            report
+                .effects
+                .iter()
+                .map(|effect| (effect.identity(), effect))
+                .collect::<HashMap<_, _>>()
+        });
         let as_new = |effect: &Effect| {
-            let changed_script = match had.contains(&effect.identity()) {
-                true => Some(changed.iter().find(|path| effect.depends_on(path))?.to_string()),
-                false => None,
+            let changed_script = match had.get(&effect.identity()) {
+                // A file that is gone was reached only before.
+                Some(old) => {
+                    let mut paths = changed.iter();
+                    Some(paths.find(|it| effect.depends_on(it) || old.depends_on(it))?.to_string())
+                }
+                None => None,
             };
             Some(NewEffect { effect: effect.clone(), changed_script })
         };
-        let removed = before.effects.iter().filter(|effect| !has.contains(&effect.identity()));
+        let removed = before.effects.iter().filter(|effect| !has.contains_key(&effect.identity()));
         Self {
             effects: now.effects.iter().filter_map(as_new).collect(),
             removed_effects: removed.cloned().collect(),

@@ -2,9 +2,14 @@
 
 use super::Found;
 use crate::content::Content;
+use crate::content::Entry;
+use crate::files::Tree;
+use crate::model::Kind;
 use crate::model::Trust;
+use crate::store::copies;
 use crate::store::{Approval, Decisions};
 use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The latest decisions at any of an item's places.
 #[derive(Clone, Debug, Default)]
@@ -54,12 +59,23 @@ impl Decided {
         if is_rejected || found.ledger_mismatch().is_some() {
             return None;
         }
-        let holds = |keys: &[String]| decisions.approves_under_each(keys, digest);
-        let is_read = grants.iter().any(|grant| holds(&grant.read));
-        if is_read || found.is_approved_but_for_leftovers(&content.entries, decisions) {
-            return Some(Accepted::Read);
+        let accepted = |digest: &str| {
+            let holds = |keys: &[String]| decisions.approves_under_each(keys, digest);
+            let is_read = grants.iter().any(|grant| holds(&grant.read));
+            let is_unread = || grants.iter().any(|grant| holds(&grant.unread));
+            is_read.then_some(Accepted::Read).or_else(|| is_unread().then_some(Accepted::Unread))
+        };
+        match accepted(digest) {
+            Some(Accepted::Read) => Some(Accepted::Read),
+            _ if found.is_approved_but_for_leftovers(&content.entries, decisions) => {
+                Some(Accepted::Read)
+            }
+            None => {
+                let Approval { digest, .. } = self.approval.as_ref()?;
+                accepted(digest).filter(|_| only_lost_files(found, content, decisions, digest))
+            }
+            unread => unread,
         }
-        grants.iter().any(|grant| holds(&grant.unread)).then_some(Accepted::Unread)
     }
 
     /// For content that it does not accept.
@@ -72,4 +88,24 @@ impl Decided {
             Trust::New
         }
     }
+}
+
+/// The loose files of an agent's folder get fewer when a hook comes to reach one of them. That file
+/// is then reviewed with the hook, and the others need no second look.
+fn only_lost_files(
+    found: &Found,
+    content: &Content,
+    decisions: &Decisions,
+    approved: &str,
+) -> bool {
+    if found.kind() != Kind::Files {
+        return false;
+    }
+    let mut before = HashSet::new();
+    let read =
+        copies::read(&decisions.copies, approved, |entry, _| _ = before.insert(entry.clone()));
+    let is_known = |entry: &Entry| before.remove(entry) || !entry.is_in_digest();
+    read.is_ok()
+        && content.entries.iter().all(is_known)
+        && before.iter().all(|lost| Tree::disk().is_taken(&found.locate(&lost.path)))
 }

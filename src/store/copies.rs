@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
 use std::path::PathBuf;
 
 /// No longer written. Its bytes are the file's own, with no hash beside them.
@@ -72,8 +73,12 @@ fn write_entry(
 }
 
 /// Shows each entry of a copy to `visit`. It fails if the copy is not what was approved.
-pub fn read(env: &Env, digest: &str, mut visit: impl FnMut(&Entry, Option<&[u8]>)) -> Result<()> {
-    let file = folder(env).join(file_name(digest));
+pub fn read(
+    folder: &Path,
+    digest: &str,
+    mut visit: impl FnMut(&Entry, Option<&[u8]>),
+) -> Result<()> {
+    let file = folder.join(file_name(digest));
     ensure!(Tree::disk().is_taken(&file), "it was pruned or removed from the store");
     let mut input = BufReader::new(Tree::disk().open(&file)?.0);
     let mut line = String::new();

@@ -1,5 +1,6 @@
 //! `decisions.json`. A store that cannot be read is an error, never an empty store.
 
+use super::copies;
 use super::{Approval, Place, Record};
 use crate::files::{Env, STORE_BYTES, Tree, path_text, platform, write};
 use anyhow::{Context, Result, ensure};
@@ -22,6 +23,9 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
     /// By the path of the item's file. A rejection covers that path, whatever its content.
     pub places: BTreeMap<String, Place>,
     pub log: Log,
+    /// Where the approved copies are.
+    #[serde(skip)]
+    pub copies: PathBuf,
 }
 
 /// A store that a later release wrote. It is not broken, and must not be removed.
@@ -51,7 +55,9 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
         };
         ensure!(version <= VERSION, NewerFormat(version));
         ensure!(version == VERSION, "it is corrupt: there is no format version {version}");
-        parsed.context("it is corrupt; restore it, or move it away to start afresh")
+        let decisions =
+            parsed.context("it is corrupt; restore it, or move it away to start afresh")?;
+        Ok(Self { copies: copies::folder(env), ..decisions })
     }
 }
 

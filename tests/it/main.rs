@@ -27,6 +27,7 @@ mod lock;
 mod manual;
 mod overview;
 mod plugins;
+mod reach;
 mod rho;
 mod run;
 mod secrets;

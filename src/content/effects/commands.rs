@@ -3,6 +3,7 @@
 use super::{Base, Declared, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
+use crate::text::mask;
 use crate::text::{is_among, pattern, quote};
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -95,28 +96,52 @@ impl Declared {
         for part in parts.iter().filter(|part| part.contains(' ') && part.len() < 4096) {
             self.mention(Role::Word, Base::Project, part);
         }
-        self.runs_line(when, command.line, origin, &parts.join(" "));
+        // Each further part is one word, whatever it holds.
+        let for_a_shell =
+            parts[1..].iter().fold(parts[0].to_owned(), |all, it| all + " " + &quoted(it));
+        self.runs_as(when, command.line, origin, &parts.join(" "), &for_a_shell);
     }
 
     pub(super) fn runs_line(&mut self, when: When, line: usize, origin: &Origin, command: &str) {
+        self.runs_as(when, line, origin, command, command);
+    }
+
+    /// Has the commands that `read` finds start in the folder, and with the search paths, that
+    /// their server or hook sets.
+    pub(super) fn set_up_by(&mut self, holder: &Node, read: impl FnOnce(&mut Self)) {
+        let tables = ["env", "environment"].into_iter().filter_map(|key| holder.get(key));
+        let paths = tables.flat_map(Node::pairs).filter_map(|(name, value)| {
+            let name = name.text().filter(|name| is_among(name, "PATH PYTHONPATH"))?;
+            Some(format!("export {name}={}\n", quoted(value.text()?)))
+        });
+        let folder = holder.text_of("cwd").or(holder.text_of("working_directory"));
+        let setup = paths.chain(folder.map(|folder| format!("cd {}\n", quoted(folder)))).collect();
+        let outer = std::mem::replace(&mut self.setup, setup);
+        read(self);
+        self.setup = outer;
+    }
+
+    fn runs_as(
+        &mut self,
+        when: When,
+        line: usize,
+        origin: &Origin,
+        command: &str,
+        for_a_shell: &str,
+    ) {
         self.add(EffectKind::Runs, when, line, origin, command);
         if self.is_full() {
             return;
         }
+        let lines = self.commands.entry(mask(command).into_owned()).or_default();
+        lines.insert(format!("{}{for_a_shell}", self.setup));
         self.mention_words(command);
         let words = command.split_whitespace();
         let words: Vec<_> =
             words.map(|word| word.trim_matches(['"', '\'', ';', '(', ')'])).collect();
-        for (at, pair) in words.windows(2).enumerate() {
-            match (pair[0].rsplit('/').next().unwrap_or_default(), pair[1]) {
-                (word, folder) if is_among(word, CHANGES_FOLDER) => self.changes_into(folder),
-                ("npm" | "pnpm" | "yarn" | "bun", "run") | ("python" | "python3", "-m") => {
-                    self.indirect.insert(quote(&words[at..words.len().min(at + 3)].join(" ")));
-                }
-                ("npm" | "pnpm" | "yarn", "test" | "start" | "install") | ("make" | "just", _) => {
-                    self.indirect.insert(quote(&pair.join(" ")));
-                }
-                _ => {}
+        for &[word, folder] in words.array_windows() {
+            if is_among(word.rsplit('/').next().unwrap_or(word), CHANGES_FOLDER) {
+                self.changes_into(folder);
             }
         }
         if let Some(package) = unpinned_package(&words) {
@@ -135,6 +160,15 @@ impl Declared {
             self.mention(Role::Word, Base::Project, &word);
         }
     }
+}
+
+/// One word, in which the agent's variables are still filled in.
+fn quoted(word: &str) -> String {
+    let word = word.replace("${/}", "/").replace("${env:", "${");
+    format!(
+        "\"{}\"",
+        word.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(")
+    )
 }
 
 fn unpinned_package<'a>(words: &[&'a str]) -> Option<&'a str> {

@@ -4,6 +4,7 @@ use super::tools::{ToolAccess, split_tools};
 use crate::model::{EffectKind, When};
 use crate::text::{excerpt, quote};
 use std::fmt;
+use std::sync::Arc;
 
 /// A fact. Unlike a finding, it is no reason for doubt.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,6 +17,25 @@ pub struct Effect {
     /// The command, URL, rule or key, with credentials masked.
     pub what: String,
     pub origin: Origin,
+    /// The files that it runs, each before those that it leads to.
+    pub reach: Arc<[ReachedFile]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ReachedFile {
+    /// As for an entry.
+    pub path: String,
+    /// How many files lie between the command and this one.
+    pub depth: usize,
+}
+
+fn is_in_a_name(character: char) -> bool {
+    character.is_alphanumeric() || "._-".contains(character)
+}
+
+/// The parts of a command that could be a file's own name.
+pub fn names_in(command: &str) -> impl Iterator<Item = &str> {
+    command.split(|character| !is_in_a_name(character))
 }
 
 /// What declares an effect. It is displayed as the effect's label.
@@ -83,10 +103,19 @@ impl fmt::Display for Origin {
 }
 
 impl Effect {
+    /// At the first line of a file that is still to be named.
+    pub fn new(kind: EffectKind, when: When, origin: Origin, what: String) -> Self {
+        Self { when, kind, file: String::new(), line: 1, what, origin, reach: Arc::default() }
+    }
+
+    pub fn reaches(&self, path: &str) -> bool {
+        self.reach.iter().any(|reached| reached.path == path) || self.names(path)
+    }
+
     /// Whether its command names this file of the item, going by the file's own name.
     pub fn names(&self, path: &str) -> bool {
         let name = path.rsplit('/').next().unwrap_or(path);
-        let is_in_a_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+
         self.what.match_indices(name).any(|(at, _)| {
             !self.what[..at].ends_with(is_in_a_name)
                 && !self.what[at + name.len()..].starts_with(is_in_a_name)
@@ -95,7 +124,7 @@ impl Effect {
 
     /// Whether an edit to this file of the item changes what it does without changing its text.
     pub fn depends_on(&self, path: &str) -> bool {
-        if path == self.file { self.origin == Origin::Program } else { self.names(path) }
+        if path == self.file { self.origin == Origin::Program } else { self.reaches(path) }
     }
 
     /// What makes it the same effect after an edit has moved it.
@@ -116,6 +145,10 @@ impl Effect {
     /// The tools that it lets the agent use unasked.
     pub fn tools(&self) -> impl Iterator<Item = &str> {
         split_tools(if matches!(self.origin, Origin::Permissions(_)) { &self.what } else { "" })
+    }
+
+    pub fn allows_a_command(&self) -> bool {
+        self.tools().any(|tool| ToolAccess::of(tool) <= ToolAccess::SomeCommands)
     }
 
     pub fn allows_any_command(&self) -> bool {

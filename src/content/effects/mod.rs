@@ -11,7 +11,7 @@ mod servers;
 mod tools;
 mod variables;
 
-pub use effect::{Effect, Origin};
+pub use effect::{Effect, Origin, ReachedFile, names_in};
 pub use format::{ALLOWS, Base, Format, Keys, Meaning};
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
@@ -22,7 +22,7 @@ use crate::model::{EffectKind, Finding, Rule, Severity, When};
 use crate::syntax::{Doc, Node, config};
 use crate::text::mask;
 use anyhow::{Result, ensure};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// YAML aliases can repeat one long command thousands of times.
 const MOST_EFFECT_BYTES: usize = 32 << 20;
@@ -35,8 +35,10 @@ pub struct Declared {
     pub mentions: BTreeSet<Mention>,
     /// Folders that a command changes into, from which its paths may start.
     pub folders: BTreeSet<String>,
-    /// Commands such as `npm run x`, whose meaning lies in a file that they do not name.
-    pub indirect: BTreeSet<String>,
+    /// For each effect that runs a command, by its `what`: the line that a shell would get.
+    pub commands: BTreeMap<String, BTreeSet<String>>,
+    /// Shell lines that stand for the folder and the variables of the server or hook being read.
+    setup: String,
     bytes: usize,
 }
 
@@ -106,7 +108,7 @@ impl Declared {
         self.bytes += what.len();
         if !self.is_full() {
             let (what, origin) = (mask(what).into_owned(), origin.clone());
-            self.effects.push(Effect { kind, when, line, what, origin, file: String::new() });
+            self.effects.push(Effect { line, ..Effect::new(kind, when, origin, what) });
         }
     }
 

@@ -120,7 +120,9 @@ impl Declared {
         }
         for (key, value) in server.pairs() {
             match key.text().unwrap_or_default() {
-                "command" => self.runs(when, origin, value, server.get("args")),
+                "command" => {
+                    self.set_up_by(server, |it| it.runs(when, origin, value, server.get("args")))
+                }
                 "env" | "environment" => self.read_variables(value, when, Some(origin)),
                 "cwd" | "workspaceFolder" => self.changes_into(value.text().unwrap_or(".")),
                 "envFile" => self.mention(Role::File, Base::Project, value.text().unwrap_or("")),

@@ -31,6 +31,9 @@ pub fn examine(file: &mut TextFile, format: Format) {
         } else if effect.kind == EffectKind::Runs {
             commands::examine_command(file, &effect.what, effect.line);
         }
+        if effect.kind == EffectKind::Runs {
+            effect.reach = file.subject.reach.get(&effect.what).cloned().unwrap_or_default();
+        }
     }
     powers::report_tools(file, &declared.effects, format);
     file.report.effects.append(&mut declared.effects);

@@ -54,7 +54,11 @@ impl TextFile<'_> {
     /// One that comes about when the item is used.
     fn add_effect(&mut self, kind: EffectKind, line: usize, origin: Origin, what: &str) {
         let (file, what) = (self.path.to_owned(), mask(what).into_owned());
-        self.report.effects.push(Effect { when: When::Use, kind, file, line, what, origin });
+        self.report.effects.push(Effect {
+            file,
+            line,
+            ..Effect::new(kind, When::Use, origin, what)
+        });
     }
 
     fn line_at(&self, offset: usize) -> usize {
@@ -142,7 +146,7 @@ impl<'a> Examiner<'a> {
                 && (effect.when != When::Use || self.subject.kind == Kind::Settings)
         };
         for (script, graver) in &self.if_run {
-            if self.report.effects.iter().any(|effect| is_run(effect) && effect.names(script)) {
+            if self.report.effects.iter().any(|effect| is_run(effect) && effect.reaches(script)) {
                 self.report.findings.extend_from_slice(&graver.findings);
             }
         }

@@ -5,7 +5,7 @@ use super::named_files::NamedFiles;
 use super::{Definition, FileRule, FoundFile, Reach, Scan, Source, Verdict, top_of};
 use crate::content::findings::boxel;
 use crate::content::{Format, Shape, Subject, effects};
-use crate::files::{MARKDOWN_BYTES, file_names, paths, text_path};
+use crate::files::{MARKDOWN_BYTES, file_names, paths};
 use crate::model::{EffectKind, Kind, Scope, Status};
 use crate::syntax::{Doc, Node, Slip, Unreadable, config, looks_utf16};
 use crate::text::mask;
@@ -21,30 +21,15 @@ impl Scan<'_> {
             let project = source.project.as_deref().map(project_from);
             let mut subject = Subject::of_skill(file.to_owned(), project, &self.checkouts);
             subject.named_files = boxel::local_modules(&doc.header);
-            let runs_outside = self.files_run_outside(&subject, &doc);
-            let unreadable = doc.unreadable.clone();
-            Definition { unreadable, runs_outside, ..Definition::new(subject) }
+            let mut definition =
+                Definition { unreadable: doc.unreadable.clone(), ..Definition::new(subject) };
+            self.follow_skill(&mut definition, &doc);
+            definition
         };
         // A file can be both the user's and, through a link, the project's.
         let known = self.skills.get(file, define);
         let fits = known.subject.project.is_some() == source.project.is_some();
         if fits { known } else { define().into() }
-    }
-
-    /// The project's files that a skill's hooks and commands name, and that are no part of it.
-    fn files_run_outside(&self, skill: &Subject, doc: &Doc) -> Vec<PathBuf> {
-        let (declared, root) = (effects::read_skill(doc), self.env.project());
-        if declared.mentions.is_empty() || self.env.holds_home(root) {
-            return Vec::new();
-        }
-        let (folder, project) = (root.to_owned(), Some(root.to_owned()));
-        let mut runner = Definition::new(Subject { folder, project, ..skill.clone() });
-        runner.subject.named_files.clear();
-        let mut named = NamedFiles::new(self, &mut runner);
-        named.follow(&declared, &skill.file, &self.env.cwd);
-        named.finish();
-        let paths = runner.subject.named_files.iter().map(|name| root.join(text_path(name)));
-        paths.filter(|path| !skill.holds(&self.tree.real_or_same(path))).collect()
     }
 
     /// `owner` is the folder that the row's pattern starts from.

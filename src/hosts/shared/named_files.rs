@@ -1,12 +1,15 @@
-//! Follows an item's imports and the paths in its commands, and keeps secrets out of its content.
+//! Follows an item's imports and commands to its further files, and keeps secrets out of its content.
 
+use super::ran::{Place, Ran};
 use super::{Definition, Scan};
+use crate::content::ReachedFile;
 use crate::content::effects::{Base, Role, imports};
 use crate::content::{Declared, Entry, EntryKind, Mention};
 use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{FileType, MARKDOWN_BYTES, NAMED_FILES, paths, portable_text};
 use crate::syntax::Unreadable;
 use crate::text::{excerpt, mask};
+use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -25,6 +28,9 @@ pub struct NamedFiles<'a> {
     not_followed: BTreeSet<String>,
     /// Imported files whose own imports are still to be followed.
     pending: Vec<PathBuf>,
+    /// The files that count only because a word of a command names them.
+    words: BTreeSet<PathBuf>,
+    ran: Ran,
     lookups: usize,
 }
 
@@ -32,13 +38,23 @@ impl<'a> NamedFiles<'a> {
     pub fn new(scan: &'a Scan<'a>, definition: &'a mut Definition) -> Self {
         let project =
             definition.subject.project.as_ref().unwrap_or(&definition.subject.folder).clone();
-        let (read, unread, not_followed, pending) = Default::default();
-        Self { scan, definition, project, read, unread, not_followed, pending, lookups: 0 }
+        let (read, unread, not_followed, pending, words, ran) = Default::default();
+        Self {
+            scan,
+            definition,
+            project,
+            read,
+            unread,
+            not_followed,
+            pending,
+            words,
+            ran,
+            lookups: 0,
+        }
     }
 
     /// `owner` is the folder that the host takes for the project.
     pub fn follow(&mut self, declared: &Declared, file: &Path, owner: &Path) {
-        self.not_followed.extend(declared.indirect.iter().cloned());
         let file_folders = self.folders_of(file);
         let owner_alone = BTreeSet::from([owner.to_owned()]);
         let mut word_folders = BTreeSet::from([owner.to_owned(), self.project.clone()]);
@@ -59,6 +75,11 @@ impl<'a> NamedFiles<'a> {
             for import in imports(&String::from_utf8_lossy(&bytes)) {
                 self.follow_mention(&import, &folders);
             }
+        }
+        if !self.is_past_a_limit() {
+            let (subject, project) = (&self.definition.subject, &self.project);
+            let at = Place { scan: self.scan, subject, project, file, owner };
+            self.ran.follow(declared, &self.words, &at);
         }
     }
 
@@ -117,8 +138,12 @@ impl<'a> NamedFiles<'a> {
             }
             _ => {}
         }
+        if role != Role::Word {
+            self.words.remove(path);
+        }
         if self.add(path) {
             match role {
+                Role::Word => _ = self.words.insert(path.to_owned()),
                 Role::Import => self.pending.push(path.to_owned()),
                 Role::Instructions => self.definition.instructions.push(path.to_owned()),
                 _ => {}
@@ -169,18 +194,41 @@ impl<'a> NamedFiles<'a> {
         }
     }
 
-    pub fn finish(self) {
-        if self.is_past_a_limit() {
+    /// Returns the scripts that a command itself names.
+    pub fn finish(mut self) -> BTreeSet<PathBuf> {
+        let Ran { trees, notes, scripts, only_checked, is_past_the_limit } =
+            std::mem::take(&mut self.ran);
+        let folder = self.definition.subject.folder.clone();
+        let name_of = |path: &Path| paths::relative(&folder, path);
+        only_checked.iter().for_each(|file| _ = self.read.remove(&name_of(file)));
+        notes.whole.iter().for_each(|file| _ = self.add(file));
+        if self.is_past_a_limit() || is_past_the_limit {
             let cause = match self.lookups > MOST_LOOKUPS {
+                _ if is_past_the_limit => {
+                    "its commands are past the limit of 2,000,000 steps to follow"
+                }
                 true => "it is past the limit of 100,000 words that could be paths",
                 false => "it is past the limit of 2,000 imported and named files",
             };
             self.definition.unreadable = Some(Unreadable::because(cause));
-            return;
+            return BTreeSet::new();
         }
-        self.definition.subject.named_files.extend(self.read);
-        self.definition.subject.unread_files.extend(self.unread.into_values());
+        let subject = &mut self.definition.subject;
+        subject.named_files.extend(self.read);
+        subject.unread_files.extend(self.unread.into_values());
+        for (file, part) in notes.parts {
+            if !subject.holds(&file) {
+                subject.parts.insert(name_of(&file), format!("{:#}\n", json!({"scripts": part})));
+            }
+        }
+        for (command, tree) in trees {
+            let reached =
+                |(depth, file): (usize, PathBuf)| ReachedFile { path: name_of(&file), depth };
+            subject.reach.insert(command, tree.into_iter().map(reached).collect());
+        }
+        self.not_followed.extend(notes.not_followed.into_iter().take(NAMED_FILES));
         self.definition.not_followed.extend(self.not_followed);
+        scripts
     }
 }
 

@@ -89,6 +89,11 @@ impl<'a> Scan<'a> {
         self.checkouts.ignores(self.env.project(), path, is_folder)
     }
 
+    /// Whether a path leads to something that may hold a secret.
+    pub fn is_private(&self, project: &Path, path: &Path) -> bool {
+        self.checkouts.is_private(Some(project), &self.tree.destination(path))
+    }
+
     pub fn is_tracked(&self, path: &Path) -> bool {
         self.checkouts.tracks(self.env.project(), path).unwrap_or_else(|| self.git().is_none())
     }

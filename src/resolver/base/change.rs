@@ -130,7 +130,7 @@ impl Change {
         changes
     }
 
-    /// Nothing says what calls the scripts of these kinds, so any of them may run.
+    /// Nothing says what calls the scripts of these items, so any of them may run unasked.
     fn changed_scripts(
         &self,
         trees: &Trees,
@@ -139,20 +139,25 @@ impl Change {
     ) -> Vec<NewEffect> {
         let item = &self.item;
         let scripts: HashSet<&String> = item.report.scripts.iter().collect();
-        let told: HashSet<&String> = told.iter().map(|new| &new.effect.what).collect();
+        let is_told =
+            |path: &str| told.iter().any(|new| new.effect.what == path || new.effect.reaches(path));
+        let may_run_any = match item.kind() {
+            Kind::Skill => item.report.effects.iter().any(Effect::allows_a_command),
+            kind => matches!(kind, Kind::Files | Kind::Code | Kind::Plugin),
+        };
         let is_new = |entry: &&Entry| {
-            matches!(item.kind(), Kind::Files | Kind::Code)
+            may_run_any
                 && (entry.executable || scripts.contains(&entry.path))
-                && !told.contains(&entry.path)
                 && changed.contains(&*entry.path)
+                && !is_told(&entry.path)
                 && (entry.link.is_some()
                     || trees.edited_file(trees.new, &item.found.locate(&entry.path)).is_some())
         };
         let as_effect = |Entry { path, .. }: &Entry| {
             let line = self.first_added_line(path).unwrap_or(1);
-            let (when, kind, origin) = (When::Use, EffectKind::Runs, Origin::named("script"));
             let effect =
-                Effect { when, kind, file: path.clone(), line, what: path.clone(), origin };
+                Effect::new(EffectKind::Runs, When::Use, Origin::named("script"), path.clone());
+            let effect = Effect { file: path.clone(), line, ..effect };
             NewEffect { effect, changed_script: None }
         };
         item.entries().iter().filter(is_new).map(as_effect).collect()

@@ -1,9 +1,11 @@
 //! What hosts need to know of a markdown file, small enough to keep for thousands of them.
 
+use super::at_signs::after_at_signs;
 use super::{BOM, Header, is_exact_fence, lines, shell_on_load, yaml};
 use crate::files::{FRONTMATTER_BYTES, MARKDOWN_BYTES, Tree, path_text, tree};
 use bstr::ByteSlice;
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
@@ -19,6 +21,8 @@ pub struct Doc {
     pub opening: String,
     /// The commands that its body runs when it loads.
     pub commands: Vec<String>,
+    /// Each word of its body that starts with `@`, without that. It may name a file to take in.
+    pub after_at_signs: BTreeSet<String>,
     pub is_utf8: bool,
     pub is_utf16: bool,
 }
@@ -105,6 +109,7 @@ impl Doc {
             opening: opening.take(LONGEST_FIRST_LINE).collect(),
             first_line: first_line.take(LONGEST_FIRST_LINE).collect(),
             commands: shell_on_load(&text).into_iter().map(|(_, line)| line.to_owned()).collect(),
+            after_at_signs: after_at_signs(body),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,

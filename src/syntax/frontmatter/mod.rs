@@ -1,5 +1,6 @@
 //! Our own, forgiving reading of a skill's header. Hosts judge it by their stricter rules.
 
+mod at_signs;
 mod doc;
 mod shell_on_load;
 pub mod yaml;

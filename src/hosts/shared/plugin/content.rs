@@ -8,6 +8,7 @@ use crate::files::{MARKDOWN_BYTES, paths};
 use crate::hosts::shared::{Definition, NamedFiles, Scan};
 use crate::model::Kind;
 use serde_json::Value;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const ACTING_KEYS: [&str; 4] = ["hooks", "mcpServers", "lspServers", "monitors"];
@@ -43,9 +44,9 @@ pub fn describe(
     match extent {
         Extent::WholeFolder => {
             definition.subject.named_folders.push(String::new());
-            note_files_outside(scan, layout, &mut definition);
+            follow_its_commands(scan, layout, &mut definition);
         }
-        Extent::WhatItLoads => add_loaded_paths(scan, layout, &mut definition),
+        Extent::WhatItLoads => _ = add_loaded_paths(scan, layout, &mut definition),
         Extent::OnlyItsEntry => definition.not_followed.push(NOT_HERE.into()),
     }
     definition
@@ -64,24 +65,35 @@ fn excerpt_of(offers: &[Offer], with_source: bool) -> Option<Box<Excerpt>> {
     Some(Box::new(Excerpt { file, text: format!("{{\n{}\n}}\n", fields.join(",\n")) }))
 }
 
-/// A plugin in a project can run the project's files, which are no part of its folder.
-fn note_files_outside(scan: &Scan, layout: &Layout, definition: &mut Definition) {
-    if definition.subject.project.is_none() {
-        return;
-    }
+/// A plugin in a project can run the project's files, which are no part of its folder. A script
+/// that a command names becomes an item of its own, and all else joins the plugin.
+fn follow_its_commands(scan: &Scan, layout: &Layout, definition: &mut Definition) {
     let mut reached = definition.clone();
-    add_loaded_paths(scan, layout, &mut reached);
-    let named = reached.subject.named_files.iter().map(|name| definition.subject.locate(name));
-    definition.runs_outside =
-        named.filter(|file| !file.starts_with(&definition.subject.folder)).collect();
+    let scripts = add_loaded_paths(scan, layout, &mut reached);
+    let subject = &mut definition.subject;
+    let files = reached.subject.reach.values().flat_map(|tree| tree.iter().map(|it| &it.path));
+    let outside = BTreeSet::from_iter(files.filter(|name| name.starts_with("../")));
+    for name in outside.into_iter().filter(|name| reached.subject.named_files.contains(name)) {
+        match subject.locate(name) {
+            script if scripts.contains(&script) => definition.runs_outside.push(script),
+            _ => subject.named_files.push(name.clone()),
+        }
+    }
+    (subject.parts, subject.reach) = (reached.subject.parts, reached.subject.reach);
     definition.not_followed = reached.not_followed;
     for file in &definition.runs_outside {
         definition.not_followed.push(format!("{} (outside the plugin)", scan.env.short(file)));
     }
+    // All of an installed plugin counts anyway.
+    definition.unreadable = reached.unreadable.filter(|_| subject.project.is_some());
 }
 
-/// With the scripts that its hooks and servers name.
-fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
+/// With all that its hooks and servers run. Returns the scripts that those name.
+fn add_loaded_paths(
+    scan: &Scan,
+    layout: &Layout,
+    definition: &mut Definition,
+) -> BTreeSet<PathBuf> {
     let folder = definition.subject.folder.clone();
     let entry = definition.subject.excerpt.as_ref();
     let mut declared = Vec::from_iter(entry.map(|entry| effects::read(&entry.text, ENTRY)));
@@ -108,5 +120,5 @@ fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
     for declared in declared.iter().flatten() {
         named.follow(declared, &folder.join("plugin.json"), &folder);
     }
-    named.finish();
+    named.finish()
 }
