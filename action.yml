@@ -5,7 +5,7 @@ branding: {icon: eye, color: gray-dark}
 inputs:
   base:
     description: The ref to compare with. By default, the base of the pull request, merge group or push
-    default: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha || github.event.before }}
+    default: ""
   fail-on:
     description: What fails the step, one of change, effect and high
     default: effect
@@ -34,4 +34,10 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        PULL_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_BASE_BRANCH: ${{ github.event.pull_request.base.ref }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_sha }}
+        BEFORE_PUSH: ${{ github.event.before }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: bash "$GITHUB_ACTION_PATH/action/review.sh"

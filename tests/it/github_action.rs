@@ -27,7 +27,9 @@ impl Step {
             let given = context.iter().find(|(key, _)| *key == expression).map(|(_, value)| *value);
             let default =
                 || action["inputs"][expression.strip_prefix("inputs.")?]["default"].as_str();
-            bash.env(name, given.or_else(default).unwrap());
+            // An event has only its own fields.
+            let absent = expression.starts_with("github.event.").then_some("");
+            bash.env(name, given.or_else(default).or(absent).unwrap());
         }
         tree.write("~/runner/summary", "").write("~/runner/outputs", "");
         bash.env("GITHUB_ACTION_PATH", SOURCE)
@@ -110,6 +112,75 @@ fn a_bad_input_is_an_error_that_leaves_no_sarif_file_and_runs_nothing() {
         assert_has(step.ran.out + &step.ran.err, said);
         assert!(step.outputs.is_empty() && !step.summary.is_empty() && !tree.has("ran"));
     }
+}
+
+/// With no `base`, so that the event decides. Each field follows `github.event.`.
+fn review_event(tree: &Tree, fields: &[(&str, &str)]) -> Step {
+    let names: Vec<String> =
+        fields.iter().map(|(name, _)| format!("github.event.{name}")).collect();
+    let fields = names.iter().zip(fields).map(|(name, (_, value))| (name.as_str(), *value));
+    let usual = [("inputs.base", ""), ("github.event.repository.default_branch", "main")];
+    review(tree, &fields.chain(usual).collect::<Vec<_>>())
+}
+
+fn hash_of(tree: &Tree, name: &str) -> String {
+    tree.shell(&format!("git rev-parse {name}")).out.trim().to_owned()
+}
+
+#[test]
+fn a_pull_request_is_not_blamed_for_what_main_did_since_the_event() {
+    let tree = pull_request();
+    let base = hash_of(&tree, "main");
+    let head = hash_of(tree.write("AGENTS.md", "Be brief.\n").commit(), "HEAD");
+    tree.git("switch -q main").write(".claude/settings.json", hook("Stop", "make")).commit();
+    tree.git("switch -q --detach").git("merge -q --no-ff -m merge change");
+    let event = [("pull_request.base.sha", &*base), ("pull_request.head.sha", &*head)];
+    assert_has(review_event(&tree, &event).expect(0).summary, "AGENTS");
+}
+
+#[test]
+fn a_head_that_is_a_merge_itself_is_reviewed_whole() {
+    let tree = pull_request();
+    let base = hash_of(&tree, "main");
+    tree.git("switch -qc side").commit().git("switch -q change");
+    tree.write(".claude/settings.json", hook("Stop", "make")).commit();
+    let head = hash_of(tree.git("merge -q --no-ff -m merge side"), "HEAD");
+    let event = [("pull_request.base.sha", &*base), ("pull_request.head.sha", &*head)];
+    review_event(&tree, &event).expect(1);
+}
+
+#[test]
+fn under_pull_request_target_the_head_is_fetched_and_reviewed_but_not_checked_out() {
+    let mut tree = pull_request();
+    tree.write(".claude/settings.json", hook("SessionStart", "make setup")).commit();
+    let [base, head] = ["main", "change"].map(|name| hash_of(&tree, name));
+    tree.git("clone -q --no-local --single-branch -b main . ../clone");
+    tree.enter("~/clone");
+    let event = [
+        ("pull_request.base.sha", &*base),
+        ("pull_request.base.ref", "main"),
+        ("pull_request.head.sha", &*head),
+    ];
+    assert_has(review_event(&tree, &event).expect(1).summary, "make setup");
+    assert!(!tree.has("~/clone/.claude/settings.json"));
+}
+
+#[test]
+fn a_push_is_compared_with_what_came_before_or_else_with_the_default_branch() {
+    let mut tree = pull_request();
+    tree.write(".claude/settings.json", hook("Stop", "make")).commit();
+    let before = hash_of(&tree, "HEAD");
+    tree.commit().git("clone -q . ../clone");
+    tree.enter("~/clone");
+    tree.set("GITHUB_REF", "refs/heads/change");
+    review_event(&tree, &[("before", &before)]).expect(0);
+    review_event(&tree, &[("merge_group.base_sha", &before)]).expect(0);
+    let gone = "1".repeat(40);
+    for before in [&gone, &"0".repeat(40)] {
+        assert_has(review_event(&tree, &[("before", before)]).expect(1).summary, "origin/main");
+    }
+    tree.set("GITHUB_REF", "refs/heads/main");
+    assert_has(review_event(&tree, &[("before", &gone)]).expect(2).summary, "Set the input base");
 }
 
 /// A release in dist's layout whose binary is `script`, and a `cargo` that only notes its call.
