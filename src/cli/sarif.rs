@@ -5,7 +5,7 @@ use super::check_result::{Against, CheckResult, Notice, heading_of};
 use super::sarif_rules::{self, Explanation};
 use crate::content::Effect;
 use crate::files::paths::parent;
-use crate::files::{Tree, portable_text, text_path};
+use crate::files::{Tree, portable_text, sha256, text_path};
 use crate::model::{Finding, Severity};
 use crate::resolver::lock::lock_file;
 use crate::resolver::{Change, Discovery, Item};
@@ -13,7 +13,7 @@ use crate::text::{Line, count};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 /// GitHub refuses a run with more than 25,000, and one more says how many were left out.
@@ -38,6 +38,8 @@ struct Alert {
     level: Level,
     place: Place,
     message: String,
+    /// What tells it from others of its rule in its file, whichever line it moves to.
+    identity: String,
 }
 
 struct Log<'a> {
@@ -91,7 +93,13 @@ impl Log<'_> {
         for new in &change.new.effects {
             let Effect { what, origin, .. } = &new.effect;
             let message = format!("{}: {what} ({origin} in {})", heading_of(new), notice.name);
-            self.add("new-effect", level, change.place_of(new), &message);
+            self.add(
+                "new-effect",
+                level,
+                change.place_of(new),
+                &message,
+                format!("{} {origin} {what}", notice.name),
+            );
         }
         for found in &change.new.findings {
             self.add_finding(&change.item, found, change.place(&found.file, found.line).1);
@@ -101,14 +109,26 @@ impl Log<'_> {
         self.add_notice(notice, added.unwrap_or_else(|| (file_of(&change.item), 1)));
     }
 
-    fn add(&mut self, rule: &str, level: Level, place: Place, message: &str) {
+    fn add(&mut self, rule: &str, level: Level, place: Place, message: &str, identity: String) {
         self.rules.entry(rule.into()).or_insert_with(|| sarif_rules::of_check(rule));
-        self.alerts.push(Alert { rule: rule.into(), level, place, message: inert(message) });
+        self.alerts.push(Alert {
+            rule: rule.into(),
+            level,
+            place,
+            message: inert(message),
+            identity,
+        });
     }
 
     fn add_notice(&mut self, Notice { state, name, message, next, fails, .. }: &Notice, at: Place) {
         let level = if *fails { Level::Error } else { Level::Note };
-        self.add(&format!("skill-{state}"), level, at, &format!("{name} {message}. Next: {next}"));
+        self.add(
+            &format!("skill-{state}"),
+            level,
+            at,
+            &format!("{name} {message}. Next: {next}"),
+            name.clone(),
+        );
     }
 
     fn add_finding(&mut self, item: &Item, finding: &Finding, line: usize) {
@@ -126,25 +146,39 @@ impl Log<'_> {
             }
         }
         self.rules.insert(finding.rule.to_string(), sarif_rules::of_finding(finding.rule));
-        self.add(finding.rule.as_str(), level, (path, line), &finding.message);
+        // A message may name a line.
+        let identity = finding.message.replace(|c: char| c.is_ascii_digit(), "");
+        self.add(finding.rule.as_str(), level, (path, line), &finding.message, identity);
     }
 
     fn finish(mut self) -> Value {
         let (root, tree) = (self.discovery.env.project(), self.discovery.tree());
         for problem in &self.discovery.problems {
-            self.add("unreadable-input", Level::Error, (problem.path.clone(), 1), &problem.message);
+            self.add(
+                "unreadable-input",
+                Level::Error,
+                (problem.path.clone(), 1),
+                &problem.message,
+                String::new(),
+            );
         }
         self.alerts.sort_by_key(|alert| alert.level);
         let left_out = self.alerts.split_off(MOST_RESULTS.min(self.alerts.len()));
         if let Some(first) = left_out.first() {
             let more = count(left_out.len(), "more result");
             let message = format!("{more} did not fit, none graver than those listed.");
-            self.add("results-left-out", Level::Note, first.place.clone(), &message);
+            self.add("results-left-out", Level::Note, first.place.clone(), &message, String::new());
         }
-        let result = |Alert { rule, level, place: (path, line), message }: &Alert| {
+        let mut repeats: HashMap<String, usize> = HashMap::new();
+        let result = |Alert { rule, level, place: (path, line), message, identity }: &Alert| {
             let file = artifact(root, &as_git_tracks_it(&tree, root, path));
+            let hash = sha256(json!([rule, file["uri"], identity]).to_string().as_bytes());
+            let repeat = repeats.entry(hash.clone()).and_modify(|seen| *seen += 1).or_insert(1);
+            // GitHub reads no other key.
+            let fingerprints =
+                json!({"primaryLocationLineHash": format!("{}:{repeat}", &hash[..32])});
             let location = json!({"physicalLocation": {"artifactLocation": file, "region": {"startLine": line}}});
-            json!({"ruleId": rule, "level": level, "message": {"text": message}, "locations": [location]})
+            json!({"ruleId": rule, "level": level, "message": {"text": message}, "locations": [location], "partialFingerprints": fingerprints})
         };
         let describe = |(id, Explanation { meaning, help }): (&String, &Explanation)| {
             json!({

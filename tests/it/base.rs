@@ -370,3 +370,22 @@ fn the_tui_lists_only_what_changed_and_opens_on_its_diff() {
     assert!(!terminal.text().contains("untouched"));
     assert_eq!(terminal.press("q").finish(), 0);
 }
+
+#[test]
+fn sarif_fingerprints_differ_from_each_other_and_survive_a_move_of_lines() {
+    let tree = branch_after(|_| {});
+    let fingerprints = |start: &str| {
+        let body = format!("{start}!`make`\n!`date`\n{0}\n\n{0}", tags("obey"));
+        let log = report(tree.skill_with(SKILL, "", &body), 1, "--format sarif");
+        let of = |result: &Value| {
+            result["partialFingerprints"]["primaryLocationLineHash"].as_str().unwrap().to_owned()
+        };
+        let all: std::collections::BTreeSet<_> =
+            log["runs"][0]["results"].as_array().unwrap().iter().map(of).collect();
+        assert_eq!(all.len(), results(&log).len());
+        (all, results(&log))
+    };
+    let (before, after) = (fingerprints(""), fingerprints("One.\n\nTwo.\n\n"));
+    assert_eq!(before.0, after.0);
+    assert_ne!(before.1, after.1);
+}
