@@ -1,8 +1,8 @@
 //! Writes that are no decision: the project's lock, and pruning the store.
 
 use super::{Outcome, recovery};
-use crate::files::{Env, path_text, platform, write};
-use crate::git::{Gaps, clean_clone};
+use crate::files::{Env, Tree, path_text, platform, write};
+use crate::git::Side;
 use crate::resolver::incomplete::gap_in_project;
 use crate::resolver::lock::lock_file;
 use crate::resolver::snapshot::compare;
@@ -11,11 +11,11 @@ use crate::store::{Change, Store, copies};
 use crate::text::{byte_size, count, json, some_of};
 use anyhow::{Context, Result, bail};
 
-pub fn write_lock(env: &Env) -> Result<Outcome> {
+pub fn write_lock(env: &Env, side: &Side) -> Result<Outcome> {
     let leftovers = recovery::clear_leftovers(env, &[env.project().to_owned()]);
-    let earlier = Lock::read(env)?.map(|lock| lock.snapshot());
-    let (discovery, now) = Snapshot::take(clean_clone(env, std::iter::empty()), env)?;
-    let (is_new, before, gaps) = (earlier.is_none(), earlier.unwrap_or_default(), Gaps::find(env));
+    let earlier = Lock::read(&Tree::disk(), env)?.map(|lock| lock.snapshot());
+    let (discovery, now) = Snapshot::of(side, env)?;
+    let (is_new, before, gaps) = (earlier.is_none(), earlier.unwrap_or_default(), side.gaps(env));
     if let Some(gap) = gap_in_project(&gaps, &discovery, &compare(&before, &now)) {
         bail!("cannot lock: {}; first run: {}", gap.describe(env), gap.remedy());
     }

@@ -95,9 +95,11 @@ impl Obstacle {
 
 /// Only one that is not checked out.
 fn submodule_holding(env: &Env, tree: &Tree, path: &Path) -> Option<PathBuf> {
-    let listed = tree.read_text(&env.project().join(".gitmodules"), SETTINGS_BYTES).ok()??;
-    let settings = listed.lines().filter_map(|line| line.split_once('='));
-    let paths = settings.filter(|(key, _)| key.trim() == "path");
-    let mut folders = paths.map(|(_, folder)| env.project().join(folder.trim().trim_matches('"')));
+    let listed = tree.read(&env.project().join(".gitmodules"), SETTINGS_BYTES).ok()?;
+    let origin = gix::config::file::Metadata::default();
+    let listed =
+        gix::config::File::from_bytes_no_includes(&listed, origin, Default::default()).ok()?;
+    let paths = listed.sections_by_name("submodule")?.filter_map(|section| section.value("path"));
+    let mut folders = paths.map(|folder| env.project().join(folder.to_string()));
     folders.find(|folder| path.starts_with(folder) && !tree.exists(&folder.join(".git")))
 }

@@ -23,6 +23,9 @@ pub struct Args {
     /// Show only what was added or changed since this branch parted from REF
     #[arg(long, value_name = "REF", conflicts_with = "demo")]
     pub base: Option<String>,
+    /// Only so that its refusal can say what to run instead
+    #[arg(long, value_name = "REF", requires = "base", hide = true)]
+    pub head: Option<String>,
     /// Work as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,
@@ -54,9 +57,15 @@ pub struct Check {
     /// Compare the project with skillvet.lock instead of with your decisions
     #[arg(long)]
     pub locked: bool,
+    /// With --locked, judge what is staged for the next commit
+    #[arg(long, requires = "locked", conflicts_with = "base")]
+    pub staged: bool,
     /// Compare the project with the commit where this branch parted from REF
     #[arg(long, value_name = "REF", conflicts_with = "locked")]
     pub base: Option<String>,
+    /// With --base, compare this commit in place of the working tree
+    #[arg(long, value_name = "REF", requires = "base", conflicts_with = "locked")]
+    pub head: Option<String>,
     /// What makes --base exit 1
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t, requires = "base")]
     pub fail_on: FailOn,
@@ -85,6 +94,9 @@ pub enum Command {
         /// Compare with the commit where this branch parted from REF; ITEM is then optional
         #[arg(long, value_name = "REF")]
         base: Option<String>,
+        /// With --base, compare this commit in place of the working tree
+        #[arg(long, value_name = "REF", requires = "base")]
+        head: Option<String>,
         /// A name or path
         #[arg(required_unless_present = "base")]
         item: Option<PathBuf>,
@@ -127,7 +139,11 @@ pub enum Command {
     /// Exit 1 if anything needs review
     Check(Check),
     /// Write skillvet.lock for the project's items
-    Lock,
+    Lock {
+        /// Lock what is staged for the next commit, in place of the working tree
+        #[arg(long)]
+        staged: bool,
+    },
     /// Review what needs it, then become COMMAND
     Run {
         /// The agent and its arguments

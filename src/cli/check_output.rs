@@ -37,7 +37,8 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> io::Result<()> {
 
 pub fn write_diffs(out: &mut Output, result: &CheckResult, since: &str) -> io::Result<()> {
     if result.notices.is_empty() {
-        return out.say(format!("No changes since {since}."));
+        let limit = if result.passes() { "" } else { " in what could be read" };
+        return out.say(format!("No changes since {since}{limit}."));
     }
     for (index, (notice, change)) in result.changes().enumerate() {
         if index > 0 {

@@ -62,8 +62,7 @@ impl<'a> Document<'a> {
             }
         }
         if let Against::Base(base, _) = &result.against {
-            let commit = base.commit.id.to_string();
-            document.base = Some(json!({"ref": base.reference, "commit": commit}));
+            document.base = Some(super::base::as_json(base));
         }
         let items = Some(result.notices.iter().map(notice).collect());
         Self { ok: Some(result.passes()), items, ..document }

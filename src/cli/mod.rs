@@ -12,6 +12,7 @@ mod hints;
 mod init;
 mod json_forms;
 mod list;
+mod lock;
 mod markdown;
 mod output;
 mod run;
@@ -149,7 +150,7 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let options = Options { host: args.host, provider: args.provider, ..Options::default() };
     let mut call = Invocation { env, options, flags, out };
     let has_nothing_to_show = match &args.base {
-        Some(base) => !call.narrow_to_changes(base)?,
+        Some(base) => !call.narrow_to_changes(base, args.head.as_deref())?,
         None => false,
     };
     let status = match args.command {
@@ -203,7 +204,9 @@ impl Invocation {
             Command::Approve { rest: true, .. } => self.accept_the_rest(),
             Command::List { json } => self.list(json),
             Command::Show { item } => self.show(item),
-            Command::Diff { base: Some(base), item } => self.diff_base(&base, item),
+            Command::Diff { base: Some(base), head, item } => {
+                self.diff_base(&base, head.as_deref(), item)
+            }
             Command::Diff { item, .. } => self.diff(item.unwrap_or_default()),
             Command::Prompt => self.prompt(),
             Command::Approve { author: Some(author), .. } => self.approve_author(author),
@@ -217,7 +220,7 @@ impl Invocation {
                 self.say_if_waiting()?;
                 self.report(actions::prune(&self.env)?)
             }
-            Command::Lock => self.report(actions::write_lock(&self.env)?),
+            Command::Lock { staged } => self.lock(staged),
             Command::Log => self.log(),
             Command::Check(arguments) => self.check(arguments),
             Command::Run { command } => self.run(&command),

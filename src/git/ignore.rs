@@ -11,6 +11,7 @@ pub struct IgnoreRules {
     root: PathBuf,
     /// The user's own and `info/exclude`, which every `.gitignore` outranks.
     weakest: Search,
+    case: Case,
     folders: Memo<Folder>,
 }
 
@@ -25,7 +26,10 @@ struct Folder {
 fn read_rules(tree: &Tree, files: &[PathBuf], root: Option<&Path>) -> Search {
     let mut rules = Search::default();
     for file in files {
-        if let Ok(bytes) = tree.read(file, MARKDOWN_BYTES) {
+        if let Ok(bytes) = tree.read(file, MARKDOWN_BYTES)
+// Git follows no link to a `.gitignore` in the checkout.
+&& !(root.is_some() && tree.is_link(file))
+        {
             _ = rules.add_patterns_buffer(&bytes, file, root, Default::default());
         }
     }
@@ -33,10 +37,10 @@ fn read_rules(tree: &Tree, files: &[PathBuf], root: Option<&Path>) -> Search {
 }
 
 /// `None` if no rule is about this path.
-fn ignores(rules: &Search, root: &Path, path: &Path, is_folder: bool) -> Option<bool> {
+fn ignores(rules: &Search, root: &Path, path: &Path, is_folder: bool, case: Case) -> Option<bool> {
     let inside = gix::path::into_bstr(path.strip_prefix(root).ok()?).ok()?;
     let inside = gix::path::to_unix_separators_on_windows(inside);
-    let found = rules.pattern_matching_relative_path(&inside, Some(is_folder), Case::Sensitive)?;
+    let found = rules.pattern_matching_relative_path(&inside, Some(is_folder), case)?;
     Some(!found.pattern.is_negative())
 }
 
@@ -56,15 +60,16 @@ impl<'a> RootRules<'a> {
     /// The rule that is nearest to the file decides.
     pub fn exclude(&self, file: &Path) -> bool {
         let mut steps = file.ancestors().take_while(|step| *step != self.root);
-        steps.find_map(|step| ignores(&self.rules, self.root, step, step != file)) == Some(true)
+        steps.find_map(|step| ignores(&self.rules, self.root, step, step != file, Case::Sensitive))
+            == Some(true)
     }
 }
 
 impl IgnoreRules {
     /// Of `files`, a later one outranks an earlier.
-    pub fn new(tree: &Tree, root: &Path, files: &[PathBuf]) -> Self {
+    pub fn new(tree: &Tree, root: &Path, files: &[PathBuf], case: Case) -> Self {
         let weakest = read_rules(tree, files, None);
-        Self { root: root.to_owned(), weakest, folders: Memo::default() }
+        Self { root: root.to_owned(), weakest, case, folders: Memo::default() }
     }
 
     /// `path` must lie below the root.
@@ -75,7 +80,8 @@ impl IgnoreRules {
         }
         let folders = std::iter::successors(Some(&holder), |folder| folder.parent.as_ref());
         let mut nearest_first = folders.map(|folder| &folder.own_rules).chain([&self.weakest]);
-        nearest_first.find_map(|rules| ignores(rules, &self.root, path, is_folder)) == Some(true)
+        nearest_first.find_map(|rules| ignores(rules, &self.root, path, is_folder, self.case))
+            == Some(true)
     }
 
     fn folder(&self, tree: &Tree, path: &Path) -> Arc<Folder> {

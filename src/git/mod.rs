@@ -3,24 +3,32 @@
 mod checkouts;
 mod clean_clone;
 mod commit;
+mod config;
 mod gaps;
 mod history;
 mod ignore;
+mod index;
+mod jj;
+mod objects;
+mod refs;
+mod reftable;
+mod side;
 mod tracked;
 
 pub use checkouts::{Checkouts, is_a_dotenv};
-pub use clean_clone::clean_clone;
-pub use commit::Commit;
+pub use commit::{Commit, has_a_temporary_index};
 pub use gaps::{Gap, Gaps};
+pub use history::History;
 pub use ignore::RootRules;
+pub use side::Side;
 
 use crate::files::paths::parent;
-use crate::files::{Env, SETTINGS_BYTES, STORE_BYTES, Tree, is_absent};
+use crate::files::{Env, IGNORES_CASE, Tree};
+use config::Config;
+use gix::glob::pattern::Case;
 use gix::index::entry::Mode;
-use gix::index::{State, decode};
 use ignore::IgnoreRules;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 use tracked::Tracked;
 
 /// One checkout.
@@ -30,7 +38,6 @@ pub struct Git {
     ignore_rules: IgnoreRules,
     /// Whether the executable bits on this disk mean anything.
     trusts_file_modes: bool,
-    hash: gix::hash::Kind,
 }
 
 /// Where git keeps a checkout's own files, and those that it shares with its worktrees.
@@ -53,18 +60,6 @@ impl GitFolders {
         let common = path_in(tree, &own.join("commondir"), "").unwrap_or_else(|| own.clone());
         tree.is_folder(&common.join("objects")).then_some(Self { own, common })
     }
-
-    fn index(&self, tree: &Tree, hash: gix::hash::Kind) -> Option<State> {
-        let bytes = match tree.read(&self.own.join("index"), STORE_BYTES) {
-            Err(error) if is_absent(&error) => return Some(State::new(hash)),
-            bytes => bytes.ok()?,
-        };
-        let (thread_limit, alloc_limit_bytes) = (Some(1), Some(STORE_BYTES as usize));
-        let options = decode::Options { thread_limit, alloc_limit_bytes, ..Default::default() };
-        let (index, _) = State::from_bytes(&bytes, UNIX_EPOCH.into(), hash, options).ok()?;
-        // A split index keeps most of its paths in another file.
-        index.link().is_none().then_some(index)
-    }
 }
 
 /// The same for a repository and all its worktrees. Anyone can write a `.git` file that names
@@ -79,35 +74,27 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> PathBuf {
     root.to_owned()
 }
 
-fn read_config(tree: &Tree, file: &Path) -> Option<gix::config::File> {
-    let bytes = tree.read(file, SETTINGS_BYTES).ok()?;
-    let origin = gix::config::file::Metadata::default();
-    gix::config::File::from_bytes_no_includes(&bytes, origin, Default::default()).ok()
-}
-
 impl Git {
     /// `None` where git cannot tell what is tracked. Then everything counts.
     pub fn open(tree: &Tree, env: &Env, root: &Path) -> Option<Self> {
         let folders = GitFolders::of(tree, root)?;
-        let (common, users) =
-            (&folders.common, env.folder_from("XDG_CONFIG_HOME", ".config").join("git"));
-        // From the strongest to the weakest.
-        let files = [common.join("config"), env.home.join(".gitconfig"), users.join("config")];
-        let configs = files.map(|file| read_config(tree, &file));
-        let setting = |key: &str| configs.iter().flatten().find_map(|config| config.string(key));
-        let hash = match setting("extensions.objectFormat") {
-            Some(format) if format == "sha256" => gix::hash::Kind::Sha256,
-            _ => gix::hash::Kind::Sha1,
+        let config = Config::read(tree, env, &folders);
+        let users_rules = match config.core_text("excludesFile") {
+            Some(file) => root.join(env.expand_home(file)),
+            None => config::users_folder(env).join("ignore"),
         };
-        let named_rules =
-            setting("core.excludesFile").map(|path| env.expand_home(&path.to_string()));
-        let users_rules = named_rules.unwrap_or_else(|| users.join("ignore"));
-        let ignore_rules =
-            IgnoreRules::new(tree, root, &[users_rules, common.join("info/exclude")]);
-        let trusts_file_modes =
-            cfg!(unix) && setting("core.fileMode").is_none_or(|value| value != "false");
-        let tracked = Tracked::of(&folders.index(tree, hash)?)?;
-        Some(Self { root: root.to_owned(), tracked, ignore_rules, trusts_file_modes, hash })
+        let case = if config.core_boolean("ignoreCase") == Some(true) {
+            Case::Fold
+        } else {
+            Case::Sensitive
+        };
+        let files = [users_rules, folders.common.join("info/exclude")];
+        let ignore_rules = IgnoreRules::new(tree, root, &files, case);
+        let trusts_file_modes = cfg!(unix) && config.core_boolean("fileMode") != Some(false);
+        let mut index = index::read(tree, &folders.own.join("index"), config.hash)?;
+        index::expand(&mut index, root, |folder| tree.exists(folder));
+        let tracked = Tracked::of(&index, if IGNORES_CASE { Case::Fold } else { case })?;
+        Some(Self { root: root.to_owned(), tracked, ignore_rules, trusts_file_modes })
     }
 
     fn mode_at(&self, path: &Path) -> Option<Mode> {

@@ -1,7 +1,7 @@
 //! The paths in git's index, spelled so that they can be looked up on any system.
 
-use crate::files::platform::fold_case;
 use crate::files::portable_text;
+use gix::glob::pattern::Case;
 use gix::index::entry::Mode;
 use std::ops::Range;
 use std::path::Path;
@@ -11,24 +11,28 @@ pub struct Tracked {
     paths: String,
     /// Where each path is in that text, sorted by path.
     entries: Vec<(Range<usize>, Mode)>,
+    case: Case,
 }
 
-fn key_of(path: &Path) -> String {
-    fold_case(portable_text(path))
+fn key_of(path: &Path, case: Case) -> String {
+    let text = portable_text(path);
+    if case == Case::Fold { text.to_lowercase() } else { text }
 }
 
 /// Every path that it is given starts from the checkout's root.
 impl Tracked {
-    pub fn of(index: &gix::index::State) -> Option<Self> {
+    pub fn of(index: &gix::index::State, case: Case) -> Option<Self> {
         let mut paths = String::with_capacity(index.path_backing().len());
         let mut entries = Vec::with_capacity(index.entries().len());
         for entry in index.entries() {
             let start = paths.len();
-            paths += &key_of(&gix::path::from_bstr(entry.path(index)).ok()?);
+            // A folder in a sparse index ends with `/`.
+            paths +=
+                key_of(&gix::path::from_bstr(entry.path(index)).ok()?, case).trim_end_matches('/');
             entries.push((start..paths.len(), entry.mode));
         }
         entries.sort_by_key(|(path, _)| &paths[path.clone()]);
-        Some(Self { paths, entries })
+        Some(Self { paths, entries, case })
     }
 
     /// The first entry that does not sort before `key`.
@@ -43,12 +47,12 @@ impl Tracked {
     }
 
     pub fn mode_at(&self, path: &Path) -> Option<Mode> {
-        self.mode_of(&key_of(path))
+        self.mode_of(&key_of(path, self.case))
     }
 
     /// A folder is tracked if anything in it is, and all of a submodule is.
     pub fn contains(&self, path: &Path) -> bool {
-        let as_folder = key_of(path) + "/";
+        let as_folder = key_of(path, self.case) + "/";
         // A tracked file where the disk has a folder is a submodule, or a link to that folder.
         let mut itself_and_above = as_folder.rmatch_indices('/').map(|(end, _)| &as_folder[..end]);
         as_folder == "/"

@@ -6,7 +6,7 @@ use super::{Discovery, Found, Ignored, Options, discover_in};
 use crate::content::findings::{is_script, is_text};
 use crate::content::{Entry, EntryKind};
 use crate::files::{Env, Tree, file_names, paths, portable_text, tree};
-use crate::git::Gap;
+use crate::git::{Gap, Side};
 use crate::hosts::Off;
 use crate::model::{Kind, Scope};
 use anyhow::Result;
@@ -116,6 +116,12 @@ impl<'a> Difference<'a> {
 }
 
 impl Snapshot {
+    pub fn of(side: &Side, env: &Env) -> Result<(Discovery, Self)> {
+        let taken = Self::take(side.tree(env, []), env)?;
+        side.ensure_nothing_was_missing()?;
+        Ok(taken)
+    }
+
     /// The project's items alone, the same on every machine and from every subfolder.
     pub fn take(tree: Tree, env: &Env) -> Result<(Discovery, Self)> {
         let options = Options::default().with(Ignored::FindAll);

@@ -159,3 +159,37 @@ fn a_gap_that_touches_no_known_item_is_mentioned_and_stops_nothing() {
     assert_has(said, "next: skillvet lock");
     assert_has(tree.ok("lock"), "the sparse checkout leaves out docs/guide.txt");
 }
+
+#[test]
+fn a_first_lock_is_refused_where_a_sparse_checkout_hides_any_item_or_script() {
+    for flags in ["", "--sparse-index"] {
+        for (hidden, text) in [
+            ("web/CLAUDE.md", "Text.\n".into()),
+            ("web/.claude/settings.json", hook("Stop", "make")),
+            ("web/start", "true\n".into()),
+        ] {
+            let tree = project();
+            tree.write(".claude/settings.json", hook("Stop", "sh web/start"))
+                .write(hidden, text)
+                .commit();
+            tree.git(&format!("sparse-checkout set {flags} .agents .claude pkg"));
+            assert_has(tree.expect(2, "lock"), &format!("leaves out {hidden}"));
+            assert!(!tree.has("skillvet.lock"));
+        }
+    }
+}
+
+#[test]
+fn a_first_lock_is_refused_where_a_submodule_hides_an_agents_folder_or_a_script() {
+    for (path, command) in
+        [(".claude/commands", "true"), (".gemini", "true"), ("vendor/kit", "sh vendor/kit/start")]
+    {
+        let mut tree = project();
+        add_submodule(tree.write(".claude/settings.json", hook("Stop", command)), path);
+        enter_a_clone(&mut tree, "");
+        let said = tree.expect(2, "lock");
+        assert_has(&said, &format!("the submodule {path} is not checked out"));
+        assert_eq!(tree.shell(said.split("first run: ").nth(1).unwrap()).status, 0);
+        tree.ok("lock");
+    }
+}

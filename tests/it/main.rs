@@ -5,8 +5,11 @@
 
 mod actions;
 mod base;
+mod base_git;
+mod base_head;
 mod boxel;
 mod check_hints;
+mod check_staged;
 mod checkouts;
 mod chroxy;
 mod claude;
@@ -24,6 +27,7 @@ mod limits;
 mod list;
 mod list_unloaded;
 mod lock;
+mod lock_ignored;
 mod manual;
 mod overview;
 mod plugins;

@@ -41,16 +41,6 @@ fn the_guide_runs_in_one_shell_and_prints_what_it_shows() {
 }
 
 #[test]
-fn the_pre_commit_hook_fails_until_the_lock_is_current() {
-    let hooks: serde_yaml::Value =
-        serde_yaml::from_str(&document(".pre-commit-hooks.yaml")).unwrap();
-    let (tree, entry) = (repo_with_deploy(), hooks[0]["entry"].as_str().unwrap());
-    tree.ok("lock");
-    assert_eq!(tree.shell(entry).status, 0);
-    assert_eq!(tree.skill(".claude/skills/b").shell(entry).status, 1);
-}
-
-#[test]
 fn the_ci_recipe_keeps_the_exit_status_and_offers_no_empty_file() {
     let page = document("docs/gate.md");
     let recipe = page.split("```yaml\nskills:\n").nth(1).unwrap().split("```").next().unwrap();

@@ -1,4 +1,4 @@
-//! `--base`: the project as it is, against the commit that its branch started from.
+//! `--base`: the working tree or a commit, against the commit that its branch started from.
 
 mod change;
 mod edited;
@@ -9,14 +9,14 @@ use super::incomplete::mark_incomplete;
 use super::snapshot::{Difference, Key, Snapshot, key_of};
 use super::{Discovery, Found, snapshot};
 use crate::files::{Env, Tree};
-use crate::git::{Commit, Gaps, clean_clone};
+use crate::git::{Commit, Gap, History, Side};
 use crate::model::Problem;
 use anyhow::Result;
 use rayon::prelude::*;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-/// The old side.
+/// The old side, and what it is compared with.
 #[derive(Debug)]
 pub struct Base {
     /// As the user gave it.
@@ -24,6 +24,9 @@ pub struct Base {
     pub commit: Commit,
     pub discovery: Discovery,
     snapshot: Snapshot,
+    /// As the user gave it; `None` for the working tree.
+    pub head: Option<String>,
+    pub new_side: Side,
 }
 
 /// Both sides' files.
@@ -39,22 +42,40 @@ impl PartialEq for Base {
     }
 }
 
-/// An item can lie in any folder, so one that was added may be among what is left out.
-fn sparse_checkout(env: &Env) -> Option<Problem> {
-    let (gaps, disk) = (Gaps::find(env), Tree::disk());
-    // A submodule that is not checked out still has its folder, and is empty on both sides.
-    let gap = gaps.missing().find(|gap| !disk.is_taken(&gap.path))?;
-    let message = format!("Changes may be missed, since {}.", gap.describe(env));
-    let advice = "compare in a full checkout, such as after `git sparse-checkout disable`";
-    Some(Problem { advice, ..Problem::new(&gap.path, message) })
-}
-
 impl Base {
-    pub fn open(env: &Env, reference: &str) -> Result<Arc<Self>> {
-        let commit = Commit::merge_base(env.project(), reference)?;
+    pub fn open(env: &Env, reference: &str, head: Option<&str>) -> Result<Arc<Self>> {
+        let history = History::of_the_project(env)?;
+        let commit =
+            Commit::open(env, &history, history.merge_base(reference, head.unwrap_or("HEAD"))?)?;
+        let new_side = match head {
+            Some(head) => {
+                Side::Commit(Commit::open(env, &history, history.commit_named("--head", head)?)?)
+            }
+            None => Side::WorkingTree,
+        };
         let (discovery, snapshot) = Snapshot::take(commit.tree.with_own_notes(), env)?;
         commit.ensure_nothing_was_missing()?;
-        Ok(Arc::new(Self { reference: reference.to_owned(), commit, discovery, snapshot }))
+        let (reference, head) = (reference.to_owned(), head.map(str::to_owned));
+        Ok(Arc::new(Self { reference, commit, discovery, snapshot, head, new_side }))
+    }
+
+    /// An item can lie in any folder, so one that was added may be among what cannot be seen.
+    fn blind_spots(&self) -> Vec<Problem> {
+        let env = &self.discovery.env;
+        let gaps = self.new_side.gaps(env);
+        let sparse = gaps.missing().find(|gap| !gap.is_a_submodule()).map(|gap| {
+            let message = format!("Changes may be missed, since {}.", gap.describe(env));
+            let advice = "compare in a full checkout, such as after `git sparse-checkout disable`";
+            Problem { advice, ..Problem::new(&gap.path, message) }
+        });
+        let moved = |gap: &Gap| {
+            let (cause, remedy) = (gap.describe(env), gap.remedy());
+            let message = format!("It changed and may hold an item, but {cause}; run `{remedy}`.");
+            let advice =
+                "run that command; in GitHub Actions, check out with `submodules: recursive`";
+            Problem { advice, ..Problem::new(&gap.path, message) }
+        };
+        sparse.into_iter().chain(gaps.moved_since(&self.commit).into_iter().map(moved)).collect()
     }
 
     /// For a sentence, in which a whole hash would crowd out the rest.
@@ -72,10 +93,10 @@ impl Base {
     /// reads or used to read.
     pub fn compare(&self, host: Option<&str>) -> Result<(Discovery, Vec<Change>)> {
         let env = &self.discovery.env;
-        let (mut discovery, now) = Snapshot::take(clean_clone(env, std::iter::empty()), env)?;
-        discovery.problems.extend(sparse_checkout(env));
+        let (mut discovery, now) = Snapshot::of(&self.new_side, env)?;
+        discovery.problems.extend(self.blind_spots());
         let mut differences = snapshot::compare(&self.snapshot, &now);
-        mark_incomplete(&discovery, &mut differences);
+        mark_incomplete(&self.new_side, &discovery, &mut differences);
         let trees = Trees { old: &self.commit.tree, new: &discovery.tree(), env };
         let describe = |difference: Difference| {
             let (before, now) = (difference.found_before(), difference.found_now());
@@ -91,6 +112,7 @@ impl Base {
         let mut changes: Vec<Change> = differences.into_par_iter().filter_map(describe).collect();
         changes.sort_by_key(|one| (!one.has_a_new_high_finding(), one.new.effects.is_empty()));
         self.commit.ensure_nothing_was_missing()?;
+        self.new_side.ensure_nothing_was_missing()?;
         Ok((discovery, changes))
     }
 

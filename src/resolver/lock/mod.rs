@@ -4,7 +4,7 @@ mod v1;
 
 use super::Discovery;
 use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, paths, text_path};
-use crate::git::clean_clone;
+use crate::git::Side;
 use crate::model::Kind;
 use crate::resolver::snapshot::{ItemRecord, Key, LOCK_FILE, Shot, Snapshot};
 use crate::syntax::BOM;
@@ -47,8 +47,8 @@ impl Lock {
         Snapshot(self.skills.iter().chain(&self.all_but_skills).map(shot).collect())
     }
 
-    /// The working tree, as it is to be compared with this lock.
-    pub fn counterpart(&self, env: &Env) -> Result<(Discovery, Snapshot)> {
+    /// The items of `side`, as they are to be compared with this lock.
+    pub fn counterpart(&self, side: &Side, env: &Env) -> Result<(Discovery, Snapshot)> {
         // An early lock may list files that git ignores, and those are still compared.
         let listed = self.skills.iter().flat_map(|skill| {
             let file = env.project().join(text_path(&skill.path));
@@ -57,16 +57,17 @@ impl Lock {
             let files = skill.files.keys().map(locate);
             files.chain(skill.also_at.iter().map(|path| env.project().join(text_path(path))))
         });
-        let (discovery, mut now) = Snapshot::take(clean_clone(env, listed), env)?;
+        let (discovery, mut now) = Snapshot::take(side.tree(env, listed), env)?;
+        side.ensure_nothing_was_missing()?;
         if self.version == 1 {
-            v1::adapt(env, self.snapshot(), &mut now)?;
+            v1::adapt(side, env, self.snapshot(), &mut now)?;
         }
         Ok((discovery, now))
     }
 
     /// `None` if the project has no lock.
-    pub fn read(env: &Env) -> Result<Option<Self>> {
-        let (tree, file) = (Tree::disk(), lock_file(env));
+    pub fn read(tree: &Tree, env: &Env) -> Result<Option<Self>> {
+        let file = lock_file(env);
         let read = || {
             ensure!(!tree.is_link(&file), "it is a link");
             let Some(text) = tree.read_text(&file, SETTINGS_BYTES)? else { return Ok(None) };

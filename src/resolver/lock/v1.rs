@@ -1,6 +1,7 @@
 //! Version 1 of the lock, which lists only skills. They are compared as they were when it was written.
 
 use crate::files::{Env, Tree, file_names};
+use crate::git::Side;
 use crate::model::Kind;
 use crate::resolver::found::Found;
 use crate::resolver::snapshot::{Difference, ItemRecord, Key, Snapshot, compare};
@@ -11,14 +12,14 @@ use std::path::Path;
 const FOLDERS: &str = ".chroxy/skills .agents/skills .agents/plugins .claude/skills .claude/commands .codex/skills .gemini/skills .github/skills .cursor/skills .opencode/skills";
 
 /// Makes `now` differ from the lock only where version 1 would have seen a difference.
-pub fn adapt(env: &Env, locked: Snapshot, now: &mut Snapshot) -> Result<()> {
+pub fn adapt(side: &Side, env: &Env, locked: Snapshot, now: &mut Snapshot) -> Result<()> {
     let is_a_skill = |(_, kind): &Key| kind == Kind::Skill.as_str();
     let skills_differ = |snapshot: &mut Snapshot| {
         leave_out_newer_finds(&locked, snapshot);
         let mut differing = compare(&locked, snapshot).into_iter().filter(Difference::differs);
         differing.any(|difference| difference.found_now().is_none_or(|found| found.is_a_skill()))
     };
-    if skills_differ(now) {
+    if skills_differ(now) && matches!(side, Side::WorkingTree) {
         // Such a lock may hold modes and links as this very disk has them, and not as git has.
         let (_, mut on_disk) = Snapshot::take(Tree::disk(), env)?;
         if !skills_differ(&mut on_disk) {
