@@ -68,7 +68,9 @@ impl<'a> Reach<'a> {
         self.known.follow(&mut trail);
         let times = |files: &[PathBuf], file| files.iter().filter(|it| *it == file).count();
         for file in named.iter().take_while(|_| self.repo.take_steps(named.len() / 16)) {
-            if times(&trail.notes.checked[checked_before..], file) != times(named, file) {
+            let is_only_checked =
+                times(&trail.notes.checked[checked_before..], file) == times(named, file);
+            if !is_only_checked && !trail.has_reached(file) {
                 trail.then(Task::run(file.clone()), &process);
             }
         }

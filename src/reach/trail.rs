@@ -67,6 +67,10 @@ impl<'a> Trail<'a> {
         Some(process.called_by(position))
     }
 
+    pub fn has_reached(&self, file: &Path) -> bool {
+        self.positions.contains_key(file)
+    }
+
     /// Makes a file part of the reach, and gives the process as it is within that file.
     pub fn enter(&mut self, file: &Path, process: &Process) -> Option<Process> {
         let within = self.add(file, process)?;

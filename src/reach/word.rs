@@ -51,6 +51,7 @@ pub fn has_a_known_name(word: &str) -> bool {
 pub fn shown(word: &str) -> String {
     let word = with_each_unknown(word, |name| match name.strip_prefix(TEXT_OF) {
         Some(file) => format!("$(cat {file})"),
+        None if name.ends_with("...") => format!("$({})", name.replace("...", " …").trim()),
         None => format!("${name}"),
     });
     word.replace(&format!("{ROOT}/"), "").replace(ROOT, ".").replace(GAP, " ")

@@ -37,10 +37,7 @@ fn an_edit_behind_an_unchanged_hook_or_import_shuts_the_gate() {
         .write("docs/b.md", "B")
         .write("no.md", "");
     assert_eq!(tree.files_of("CLAUDE.md"), ["CLAUDE.md", "docs/a.md", "docs/b.md"]);
-    assert_has(
-        tree.ok(&format!("show {CLAUDE}")),
-        "Not followed: gone.sh, npm run x, what a script calls in turn",
-    );
+    assert_has(tree.ok(&format!("show {CLAUDE}")), "Not followed: gone.sh, npm run x");
     for file in ["a.sh", "docs/b.md"] {
         tree.ok("approve a.sh CLAUDE.md");
         tree.ok("check");

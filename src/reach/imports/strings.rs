@@ -73,8 +73,8 @@ pub fn scripts_and_commands(repo: &Repo, language: Language, text: &str, own: &P
     if scripts.is_empty() {
         return tasks;
     }
-    let in_each = |top: &Path| {
-        let folders = folders_among(repo, &words, top).into_iter();
+    let in_each = |top: &Path, words: &BTreeSet<&str>| {
+        let folders = folders_among(repo, words, top).into_iter();
         let files =
             folders.flat_map(|folder| Vec::from_iter(scripts.iter().map(|it| folder.join(it))));
         let files = files.take_while(|_| repo.take_steps(1)).map(|file| paths::tidy(&file));
@@ -86,9 +86,13 @@ pub fn scripts_and_commands(repo: &Repo, language: Language, text: &str, own: &P
             || path.split('/').any(|part| is_among(part, SCRIPT_FOLDERS))
             || Language::of_name(&path) == Some(Language::Shell)
     };
-    let mut files = BTreeSet::from_iter(in_each(own));
-    if starts_programs && own != repo.root {
-        files.extend(in_each(repo.root).into_iter().filter(is_meant_to_run));
+    let mut files = BTreeSet::from_iter(in_each(own, &words));
+    // The code that starts a script may be in a module, which gets only the script's name.
+    let is_placed = |word: &str| files.iter().any(|file| file.ends_with(word));
+    if scripts.iter().any(|word| !is_placed(word) && (starts_programs || !word.contains('/'))) {
+        let mut names = BTreeSet::from_iter(SCRIPT_FOLDERS.split(' '));
+        names.extend(words.iter().filter(|_| starts_programs));
+        files.extend(in_each(repo.root, &names).into_iter().filter(is_meant_to_run));
     }
     tasks.extend(files.into_iter().map(Task::run));
     tasks

@@ -20,7 +20,9 @@ fn flags_of(language: Language) -> [&'static str; 2] {
             "--env-file --conditions -C --tsconfig --project -P --config -c --input-type --import-map",
         ],
         Language::Python => ["-c", "-W -X"],
-        Language::Go | Language::Other => ["-e -c -Command -r", "-ExecutionPolicy -I -d"],
+        Language::Go | Language::Other => {
+            ["-e -c -Command -r", "-ExecutionPolicy -WindowStyle -I -d"]
+        }
     }
 }
 

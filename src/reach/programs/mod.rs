@@ -75,7 +75,9 @@ fn follow_one(
             trail.give_up(program, process);
             return wrapped(trail, arguments, process);
         }
-        _ if program.contains('/') && !program.starts_with('/') => trail.give_up(program, process),
+        _ if program.contains('/') && !program.starts_with(['/', '@']) => {
+            trail.give_up(program, process)
+        }
         _ => {}
     }
     None
