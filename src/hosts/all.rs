@@ -55,6 +55,7 @@ pub fn rewrite_settings(host: &str, text: Option<&str>, edits: &[Edit]) -> Resul
 #[cfg(any(test, fuzzing))]
 pub fn read_as_each_host(doc: &crate::syntax::Doc) {
     chroxy::header::read(&doc.head);
+    claude::header::Header::read(doc).summary();
     _ = rho::header::validate(doc, "a");
     _ = codex::header::read(doc, "a");
     _ = gemini::header::read(doc);

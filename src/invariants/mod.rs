@@ -37,7 +37,7 @@ pub fn any_config_can_be_read(syntax: &str, text: &str) {
     let has_the_syntax = |format: &Format| match format {
         Format::Json(_) => syntax == "json",
         Format::Toml(_) => syntax == "toml",
-        Format::Dotenv(_) | Format::Rules => syntax == "lines",
+        Format::Dotenv(_) | Format::Ini(_) | Format::Rules => syntax == "lines",
         _ => syntax == "markdown",
     };
     let formats: HashSet<Format> = rows.map(|row| row.format).filter(has_the_syntax).collect();

@@ -6,6 +6,7 @@ use crate::content::findings::{describe, readable_parts, text_of};
 use crate::content::{Entry, EntryKind, Excerpt};
 use crate::files::{MARKDOWN_BYTES, file_names, text_path, tree};
 use crate::resolver::Discovery;
+use crate::syntax::config::json_in_utf16;
 use crate::syntax::{BOM, Unreadable, looks_utf16};
 use crate::text::{Line, byte_size, look};
 use std::borrow::Cow;
@@ -20,6 +21,9 @@ pub fn main_text<'a>(page: &mut Page, reading: &'a Reading) -> Option<Cow<'a, st
         );
     }
     let bytes = reading.main.as_deref()?;
+    if let Some(text) = json_in_utf16(&reading.main_name(), bytes) {
+        return Some(text.into());
+    }
     if looks_utf16(bytes) {
         page.gap();
         page.warn("Saved as UTF-16. This is how it reads to an agent, which takes it for UTF-8.");

@@ -14,7 +14,10 @@ impl Keys {
     pub fn of(scan: &Scan, found: &Found, subject: &Subject) -> Self {
         let (open, checkouts) = (scan.env.project(), &scan.checkouts);
         let holder = if subject.kind == Kind::Skill { &subject.folder } else { &subject.file };
-        let root = checkouts.roots_above(holder, open).next().unwrap_or(open);
+        // What a worktree takes from its main checkout has the keys that it has there.
+        let main = checkouts.repository_of(open);
+        let top = if holder.starts_with(open) { open } else { &main };
+        let root = checkouts.roots_above(holder, top).next().unwrap_or(open);
         // What was decided from the folder around a repository counts too, when it is open again.
         let roots = [root].into_iter().chain((root != open).then_some(open));
         let grants = roots.map(|root| Grant::of(scan, found, subject, root)).collect();

@@ -48,7 +48,7 @@ impl Node {
     }
 
     /// The text of a scalar without quotes, which YAML may take for a boolean or a number.
-    fn plain_text(&self) -> Option<&str> {
+    pub fn plain_text(&self) -> Option<&str> {
         let Value::Scalar { plain: true, .. } = self.value.as_deref()? else { return None };
         self.text()
     }

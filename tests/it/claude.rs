@@ -1,4 +1,4 @@
-//! One test for each rule in Claude Code's documentation. The managed rank is a unit test.
+//! Claude Code's rules for skills, beyond the recorded cases. The managed rank is a unit test.
 
 use crate::support::*;
 use serde_json::json;
@@ -90,17 +90,114 @@ fn every_field_is_optional_and_bad_yaml_loads() {
 }
 
 #[test]
-fn disable_model_invocation_makes_it_manual_unless_the_header_is_broken() {
+fn a_header_is_mended_once_and_else_has_no_fields() {
     let tree = Tree::new();
+    for (more, status) in [
+        ("", "manual"),
+        ("x: a: b\n", "manual"),
+        ("m:\n\tx: y\n", "manual"),
+        ("x1: a: b\n", "active"),
+        ("x: \"a\" b\n", "active"),
+    ] {
+        tree.skill_with(THEIRS, &format!("disable-model-invocation: true\n{more}"), "");
+        assert_eq!(tree.status("claude", THEIRS), status, "{more}");
+    }
+}
+
+#[test]
+fn a_description_is_what_the_model_is_sent() {
+    let (tree, long) = (Tree::new(), "x".repeat(101));
+    for (text, description) in [
+        ("---\ndescription: a: b # c\n---\nBody", "a: b # c"),
+        ("---\ndescription: a # b\n---\nBody", "a"),
+        ("---\ndescription: [a, b]\nx: a: b\n---\nBody", "Body"),
+        ("---\ndescription: >\n  a\nx: a: b\n---\nBody", "Body"),
+        ("---\ndescription: 1.50\n---\nBody", "1.5"),
+        ("---\ndescription: \"a --- b\"\n---\nBody", "b\""),
+        ("---\nname: x\n--- tail\nBody", "tail"),
+        ("### Title\n", "Title"),
+        ("#Title\n", "#Title"),
+        ("", "Skill"),
+        (&long, &format!("{}...", &long[..97])),
+    ] {
+        tree.write(".claude/skills/a/SKILL.md", text);
+        assert_eq!(tree.entry("claude", THEIRS)["description"], description, "{text}");
+    }
+}
+
+#[test]
+fn a_header_that_closes_inside_a_line_shows_its_effects() {
+    let tree = Tree::new();
+    tree.write(".claude/skills/a/SKILL.md", "---\nallowed-tools: Bash\ndescription: One --- two\n");
+    assert_eq!(effects_of(&tree.entry("claude", THEIRS)), ["allows use Bash"]);
+}
+
+#[test]
+fn the_model_gets_the_next_copy_where_the_first_is_kept_from_it() {
+    let (tree, manual) = (Tree::new(), "disable-model-invocation: true\n");
+    for (own, theirs, status) in [
+        (manual, "", "active"),
+        ("paths: src/**\n", "", "active"),
+        (manual, manual, "shadowed"),
+        ("", manual, "shadowed"),
+    ] {
+        let entry =
+            tree.skill_with(OWN, own, "").skill_with(THEIRS, theirs, "").entry("claude", THEIRS);
+        assert_eq!(entry["status"], status, "{own} {theirs}");
+        assert_eq!(
+            findings_of(&entry).concat().contains("in place of your own"),
+            status == "active"
+        );
+    }
+}
+
+#[test]
+fn names_that_it_reserves_or_passes_over() {
+    let tree = Tree::new();
+    for (path, status) in [
+        ("skills/Synced/SKILL.md", "invalid"),
+        ("skills/anthropic-skills:x/SKILL.md", "invalid"),
+        ("skills/ a/SKILL.md", "invalid"),
+        ("skills/.git/SKILL.md", "active"),
+        ("commands/.git/x.md", "active"),
+        ("commands/synced.md", "active"),
+        ("commands/node_modules/x.md", "invalid"),
+        ("commands/g/skill.md", "active"),
+        ("commands/g/beside.md", "invalid"),
+        ("commands/g/below/x.md", "active"),
+        ("commands/g.md", "shadowed"),
+    ] {
+        let path = format!(".claude/{path}");
+        let entry = tree.write(&path, "Text.").entry("claude", &path);
+        assert_eq!(
+            (&entry["status"], &entry["needs_review"]),
+            (&json!(status), &json!(true)),
+            "{path}"
+        );
+    }
+}
+
+#[test]
+fn a_plugins_skills_go_by_folder_and_need_a_description() {
+    let (tree, manifest) = (Tree::new(), ".claude/skills/kit/.claude-plugin/plugin.json");
+    tree.write(manifest, r#"{"name": "nom"}"#)
+        .skill(".claude/skills/kit/skills/b c")
+        .skill(".claude/skills/kit/skills/a")
+        .write(".claude/skills/kit/commands/a.md", "No header.");
+    let verdict = |path: &str| {
+        let entry = tree.entry("claude", &format!(".claude/skills/kit/{path}"));
+        ["name", "status"].map(|key| entry[key].as_str().unwrap().to_owned()).join(" ")
+    };
     assert_eq!(
-        tree.skill_with(THEIRS, "disable-model-invocation: true\n", "").status("claude", THEIRS),
-        "manual"
+        ["skills/b c", "skills/a", "commands/a.md"].map(verdict),
+        ["nom:b-c active", "nom:a active", "nom:a manual"]
     );
-    assert_eq!(
-        tree.skill_with(THEIRS, "disable-model-invocation: true\nx: a: b\n", "")
-            .status("claude", THEIRS),
-        "active"
-    );
+    tree.write(".claude/skills/kit/x.md", skill_text("x", "", ""));
+    tree.write(manifest, r#"{"name": "nom", "commands": {"go": {"source": "./x.md"}}}"#);
+    assert_eq!(verdict("x.md"), "nom:go active");
+    tree.write(manifest, r#"{"name": "nom",}"#);
+    assert_eq!(verdict("skills/a"), "nom:a invalid");
+    assert_has(tree.expect(1, "check --host claude"), "kit");
 }
 
 #[test]
@@ -192,4 +289,17 @@ fn a_rejection_holds_from_any_working_directory() {
     tree.remove(&format!("{path}.disabled")).write(path, "X");
     tree.enter("sub");
     assert_eq!(tree.entry("claude", path)["trust"], "rejected");
+}
+
+#[test]
+fn a_skill_that_is_too_large_or_that_nobody_can_call_does_not_load() {
+    let tree = Tree::new();
+    for (size, status) in [(1_000_000, "active"), (1_000_001, "over-budget")] {
+        assert_eq!(
+            tree.write(".claude/skills/a/SKILL.md", "x".repeat(size)).status("claude", THEIRS),
+            status
+        );
+    }
+    tree.skill_with(THEIRS, "disable-model-invocation: 0x1\nuser-invocable: no\n", "");
+    assert_eq!(tree.status("claude", THEIRS), "invalid");
 }

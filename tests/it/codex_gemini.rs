@@ -135,3 +135,10 @@ fn a_codex_home_in_the_repo_makes_no_system_skills_of_its_files() {
     tree.set("CODEX_HOME", &tree.abs(".codex"));
     tree.skill(".codex/skills/.system/a").expect(1, "check --host codex");
 }
+
+#[test]
+fn geminis_link_to_an_editor_is_an_effect() {
+    let (tree, path) = (Tree::new(), ".gemini/settings.json");
+    tree.write(path, r#"{"ide": {"enabled": true, "hasSeenNudge": true}}"#);
+    assert_eq!(effects_of(&tree.other(path)), ["allows start ide.enabled = true"]);
+}

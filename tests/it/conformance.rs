@@ -1,6 +1,6 @@
 //! Replays the answers that the real agents gave for small folder trees.
 
-use crate::support::Tree;
+use crate::support::{Listing, Tree};
 use serde_json::Value;
 use std::path::Path;
 
@@ -47,14 +47,14 @@ fn identity(tree: &Tree, skill: &Value) -> (std::path::PathBuf, Value, String) {
     )
 }
 
-fn replay(host: &str) {
-    let cases = std::fs::read_to_string(
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/conformance/{host}.jsonl")),
-    )
-    .unwrap();
-    assert!(!cases.is_empty());
+/// Replays a file of cases, of which there must be `count`.
+fn replay(name: &str, count: usize) {
+    let file =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/conformance/{name}.jsonl"));
+    let cases = std::fs::read_to_string(file).unwrap();
+    assert_eq!(cases.lines().count(), count);
     for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let (tree, id) = (build(&case), &case["id"]);
+        let (tree, host) = (build(&case), case["host"].as_str().unwrap());
         let provider = case["provider"]
             .as_str()
             .map_or(String::new(), |provider| format!("--provider {provider}"));
@@ -62,20 +62,8 @@ fn replay(host: &str) {
         for listing in
             [tree.list_with(&format!("--host {host} {provider}")), tree.list_with(&provider)]
         {
-            for (status, expected) in ["active", "manual"]
-                .iter()
-                .filter_map(|status| Some((status, case[status].as_array()?)))
-            {
-                let found = listing
-                    .entries()
-                    .filter(|entry| entry["host"] == host && entry["status"] == *status);
-                let mut found: Vec<_> = found.map(|entry| identity(&tree, entry)).collect();
-                let mut expected: Vec<_> =
-                    expected.iter().map(|entry| identity(&tree, entry)).collect();
-                found.sort_by_key(|skill| format!("{skill:?}"));
-                expected.sort_by_key(|skill| format!("{skill:?}"));
-                assert_eq!(found, expected, "{status} in {id}");
-            }
+            compare_skills(&tree, &case, &listing);
+            compare_instructions(&tree, &case, &listing);
         }
         if let Some(expected) = case["prompt"].as_str() {
             let prompt = tree.run(&format!("prompt --host {host} {provider}")).out;
@@ -83,78 +71,80 @@ fn replay(host: &str) {
             assert_eq!(
                 sections.trim_end_matches('\n'),
                 expected.trim_end_matches('\n'),
-                "prompt in {id}"
+                "prompt in {}",
+                case["id"]
+            );
+        }
+    }
+}
+
+fn compare_skills(tree: &Tree, case: &Value, listing: &Listing) {
+    for status in ["active", "manual"] {
+        let Some(expected) = case[status].as_array() else { continue };
+        let found = listing
+            .entries()
+            .filter(|entry| entry["host"] == case["host"] && entry["status"] == status);
+        let mut found: Vec<_> = found.map(|entry| identity(tree, entry)).collect();
+        let mut expected: Vec<_> = expected.iter().map(|entry| identity(tree, entry)).collect();
+        found.sort_by_key(|skill| format!("{skill:?}"));
+        expected.sort_by_key(|skill| format!("{skill:?}"));
+        assert_eq!(found, expected, "{status} in {}", case["id"]);
+    }
+}
+
+/// What the model received is under review, and nothing else is called active.
+fn compare_instructions(tree: &Tree, case: &Value, listing: &Listing) {
+    let Some(received) = case["instructions"].as_array() else { return };
+    let (id, host) = (&case["id"], &case["host"]);
+    let real = |path: &Value| tree.root.join(path.as_str().unwrap()).canonicalize().unwrap();
+    let is_in = |path: &Path, folders: &[&str]| {
+        folders.iter().any(|name| path.starts_with(tree.root.join(name)))
+    };
+    let is_the_projects = |path: &Path| is_in(path, &["home/repo", "srv/app"]);
+    let received: Vec<_> = received.iter().map(real).collect();
+    let is_active = |item: &&Value| {
+        let mut views = item["hosts"].as_array().unwrap().iter();
+        views.any(|view| view["host"] == *host && view["status"] == "active")
+    };
+    let active: Vec<&Value> = listing.others().filter(is_active).collect();
+    let files_of =
+        |item: &Value| Vec::from_iter(item["files"].as_array().unwrap().iter().map(real));
+    let covered: Vec<_> = active.iter().flat_map(|item| files_of(item)).collect();
+    let escapes = listing.0["others"].to_string().contains("link-escape");
+    for path in received
+        .iter()
+        .filter(|path| !is_in(path, &["home/.codex", "home/.gemini", "home/AGENTS.md"]))
+    {
+        assert!(
+            covered.contains(path) || !is_the_projects(path) && escapes,
+            "{path:?} in {id} {host}"
+        );
+    }
+    for item in active {
+        // A file above the project is an item too, but none takes in a file from outside.
+        let path = tree.root.join(item["path"].as_str().unwrap());
+        assert!(
+            files_of(item).iter().all(|file| *file == path || is_the_projects(file)),
+            "{id} {host}"
+        );
+        if item["kind"] == "instructions" {
+            let is_blank = std::fs::read(&path).unwrap().trim_ascii().is_empty();
+            assert!(
+                is_blank || received.contains(&real(&item["path"])),
+                "{path:?} is not read in {id} {host}"
             );
         }
     }
 }
 
 macro_rules! replay_each {
-    ($($host:ident),*) => {$(
+    ($($name:ident: $count:literal),*) => {$(
         #[test]
         #[cfg_attr(not(target_os = "linux"), ignore = "recorded where file names keep their case")]
-        fn $host() {
-            replay(stringify!($host));
+        fn $name() {
+            replay(stringify!($name), $count);
         }
     )*};
 }
 
-replay_each!(chroxy, rho, boxel, codex, gemini, opencode, copilot);
-
-/// What the model received is under review, and nothing else is called active.
-#[test]
-#[cfg_attr(not(target_os = "linux"), ignore = "recorded where file names keep their case")]
-fn instructions() {
-    let cases = include_str!("../conformance/instructions.jsonl");
-    assert_eq!(cases.lines().count(), 35);
-    for case in cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
-        let (tree, id, host) = (build(&case), &case["id"], &case["host"]);
-        let real = |path: &Value| tree.root.join(path.as_str().unwrap()).canonicalize().unwrap();
-        let is_in = |path: &Path, folders: &[&str]| {
-            folders.iter().any(|name| path.starts_with(tree.root.join(name)))
-        };
-        let received: Vec<_> = case["instructions"].as_array().unwrap().iter().map(real).collect();
-        for listing in [tree.list_with(&format!("--host {}", host.as_str().unwrap())), tree.list()]
-        {
-            let is_active = |item: &&Value| {
-                item["hosts"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .any(|view| view["host"] == *host && view["status"] == "active")
-            };
-            let active: Vec<&Value> = listing.others().filter(is_active).collect();
-            let covered: Vec<_> = active
-                .iter()
-                .flat_map(|item| item["files"].as_array().unwrap())
-                .map(real)
-                .collect();
-            let escapes = listing.0["others"].to_string().contains("link-escape");
-            for path in received
-                .iter()
-                .filter(|path| !is_in(path, &["home/.codex", "home/.gemini", "home/AGENTS.md"]))
-            {
-                let is_inside = is_in(path, &["home/repo", "srv/app"]);
-                assert!(
-                    if is_inside { covered.contains(path) } else { escapes },
-                    "{path:?} in {id} {host}"
-                );
-            }
-            assert!(
-                covered.iter().all(|path| is_in(path, &["home/repo", "srv/app"])),
-                "{id} {host}"
-            );
-            for path in active
-                .iter()
-                .filter(|item| item["kind"] == "instructions")
-                .map(|item| real(&item["path"]))
-            {
-                let is_blank = std::fs::read(&path).unwrap().trim_ascii().is_empty();
-                assert!(
-                    is_blank || received.contains(&path),
-                    "{path:?} is not read in {id} {host}"
-                );
-            }
-        }
-    }
-}
+replay_each!(chroxy: 72, rho: 49, boxel: 19, claude: 104, codex: 36, gemini: 34, opencode: 46, copilot: 45, instructions: 35);

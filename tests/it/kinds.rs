@@ -312,10 +312,10 @@ fn settings_with_a_trailing_comma_or_a_bom_can_be_approved_and_the_gate_then_ope
     for path in [CLAUDE, ".claude/settings.local.json", ".gemini/settings.json"] {
         for text in [r#"{"model": "x",}"#, "\u{FEFF}{\"model\": \"x\"}"] {
             let tree = Tree::new();
-            assert_has(
-                tree.write(path, text).ok(&format!("approve {path}")),
-                "may refuse the whole file",
-            );
+            let said = tree.write(path, text).ok(&format!("approve {path}"));
+            // Claude Code reads past a BOM.
+            let is_faulty = text.contains(",}") || path.contains("gemini");
+            assert_eq!(said.contains("the whole file"), is_faulty, "{said}");
             tree.ok("check");
         }
     }

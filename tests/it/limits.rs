@@ -24,8 +24,15 @@ fn withstands(limit: Option<&str>, plant: impl Fn(&Tree)) {
     assert_eq!([&good["status"], &good["trust"]], ["active", "approved"]);
     assert_eq!((bad["needs_review"].as_bool(), capped(&tree, "check").status), (Some(true), 1));
     assert_eq!(capped(&tree, "show .claude/skills/bad >/dev/null").status, 0);
-    assert_eq!(bad["status"], if limit.is_some() { "unknown" } else { "active" });
-    assert_has(&bad["reason"], limit.unwrap_or("no other copy outranks it"));
+    let is_too_large_for_the_agent =
+        tree.path(BAD).metadata().is_ok_and(|file| file.len() > 1_000_000);
+    let (status, reason) = match limit {
+        Some(limit) => ("unknown", limit),
+        None if is_too_large_for_the_agent => ("over-budget", "1,000,000 bytes"),
+        None => ("active", "no other copy outranks it"),
+    };
+    assert_eq!(bad["status"], status);
+    assert_has(&bad["reason"], reason);
     assert_eq!(
         capped(&tree, "approve .claude/skills/bad").status,
         if limit.is_some() { 2 } else { 0 }

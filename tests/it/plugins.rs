@@ -151,6 +151,7 @@ fn a_marketplace_entry_picks_skills_and_brings_hooks_and_the_rest_of_a_root_is_n
         "~/.claude/plugins/installed_plugins.json",
         json!({"plugins": {"kit@shop": [{"installPath": tree.abs(&folder)}]}}).to_string(),
     );
+    tree.write("~/.claude/settings.json", r#"{"enabledPlugins": {"kit@shop": true}}"#);
     let installed = tree.other(&folder);
     assert_eq!(
         (&installed["trust"], effects_of(&installed)),
@@ -167,6 +168,7 @@ fn a_manifest_can_name_a_skill_or_a_folder_of_them() {
     for (host, cache) in [("claude", CACHE), ("codex", "~/.codex/plugins/cache/shop/kit")] {
         let tree = Tree::new();
         install(&tree, "1", "true");
+        tree.write("~/.claude/settings.json", r#"{"enabledPlugins": {"kit@shop": true}}"#);
         tree.write("~/.codex/config.toml", "[plugins.\"kit@shop\"]\nenabled = true");
         tree.write(
             &format!("{cache}/1/.claude-plugin/plugin.json"),

@@ -68,7 +68,7 @@ fn settings_that_do_not_parse_are_reported_and_left_alone() {
     for (host, settings, text) in [
         ("codex", CODEX, "model = "),
         ("gemini", GEMINI, "{\"a\": 1,}"),
-        ("claude", CLAUDE, "\u{FEFF}{}"),
+        ("claude", CLAUDE, "{\"a\": 1,}"),
         ("claude", CLAUDE, "[]"),
     ] {
         let tree = shared_skill();

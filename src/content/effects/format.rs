@@ -10,12 +10,15 @@ pub enum Format {
     Instructions,
     /// Markdown whose header can declare hooks, servers and permissions.
     Agent,
+    /// The same for a subagent that is the main session, so that all of it acts at the start.
+    MainAgent,
     /// The same, and its body takes the place of the host's system prompt.
     SystemPrompt,
     /// The same, and its body can run commands when it loads.
     Command,
     Json(Keys),
     Toml(Keys),
+    Ini(Keys),
     /// Only these variables are content, since the rest may be the user's secrets.
     Dotenv(Keys),
     /// Codex's `prefix_rule(…)` calls.
@@ -28,7 +31,10 @@ pub enum Format {
 
 impl Format {
     pub fn is_markdown(self) -> bool {
-        matches!(self, Self::Instructions | Self::Agent | Self::SystemPrompt | Self::Command)
+        matches!(
+            self,
+            Self::Instructions | Self::Agent | Self::MainAgent | Self::SystemPrompt | Self::Command
+        )
     }
 }
 
@@ -51,7 +57,7 @@ pub enum Meaning {
     Server,
     /// Programs by name, such as language servers or formatters.
     Programs(When),
-    /// A command line, a list of arguments, or a table with a `command`.
+    /// A command line, a list of arguments, or tables with a `command`.
     Runs(When),
     /// A list of command lines, or the path of a script, that runs during a session.
     RunsEach,
@@ -61,6 +67,14 @@ pub enum Meaning {
     Template,
     /// Packages or files that the host imports when it starts.
     Modules,
+    /// Packages by name that the host installs when it starts. It writes this one in by itself.
+    Packages {
+        own: &'static str,
+    },
+    /// The subagent that takes the place of the main session.
+    MainAgent,
+    /// A list of prompts that the host sends with nothing typed.
+    Schedule,
     /// A list of editor tasks, of which some run when the folder opens.
     Tasks,
     /// A list of policy rules, each with a `decision`.

@@ -15,6 +15,16 @@ fn when_of(event: &str) -> When {
 }
 
 impl Declared {
+    /// What would have waited until a subagent is used, if that subagent is the main session.
+    pub(super) fn bring_forward_to_the_start(&mut self) {
+        for effect in &mut self.effects {
+            effect.when = match &effect.origin {
+                Origin::Hook { event, .. } => when_of(event),
+                _ => When::Start,
+            };
+        }
+    }
+
     /// A table of events, or a list of hooks that each name their event. None of them comes
     /// before `earliest`.
     pub(super) fn read_hooks(&mut self, hooks: &Node, earliest: When) {

@@ -97,6 +97,11 @@ impl Declared {
             Meaning::Runs(own) => match value.get("command") {
                 Some(command) => self.runs(own.max(when), origin, command, value.get("args")),
                 None if value.is_map() => self.read_each(value, meaning, key, when),
+                None if value.list().is_some_and(|all| all.iter().any(Node::is_map)) => {
+                    for one in value.list().unwrap_or_default() {
+                        self.read_value(meaning, key, one, holder, when);
+                    }
+                }
                 None => self.runs(own.max(when), origin, value, None),
             },
             Meaning::RunsEach => {
@@ -116,6 +121,26 @@ impl Declared {
                     self.add(Runs, when, node.line, origin, module);
                     self.mention(Role::Word, Base::File, module.trim_start_matches("file://"));
                     self.mention(Role::Word, Base::Project, module);
+                }
+            }
+            Meaning::Packages { own } => self.read_packages(value, own),
+            Meaning::MainAgent => {
+                let what = format!(
+                    "the subagent {}, with its servers, hooks and first prompt",
+                    value.spelled()
+                );
+                self.add(Runs, when, line, origin, &what)
+            }
+            Meaning::Schedule => {
+                for task in value.list().unwrap_or(std::slice::from_ref(value)) {
+                    let prompt = task.get("prompt").unwrap_or(task);
+                    self.add(
+                        Runs,
+                        when,
+                        prompt.line,
+                        &Origin::named("scheduled prompt"),
+                        &prompt.spelled(),
+                    );
                 }
             }
             Meaning::Tasks => self.read_tasks(value),
@@ -172,6 +197,23 @@ impl Declared {
         // A marketplace can be a command that prints it.
         for command in table.descendants().filter_map(|node| node.get("command")) {
             self.runs(when, &Origin::named(key), command, None);
+        }
+    }
+
+    fn read_packages(&mut self, packages: &Node, own: &str) {
+        let is_a_version =
+            |text: &str| semver::Version::parse(text.trim_start_matches(['^', '~'])).is_ok();
+        for (name, source) in packages.pairs() {
+            let (line, name, source) = (name.line, name.spelled(), source.spelled());
+            if name != own || !is_a_version(&source) {
+                self.add(
+                    Runs,
+                    When::Start,
+                    line,
+                    &Origin::named("install"),
+                    &format!("{name}@{source}"),
+                );
+            }
         }
     }
 

@@ -14,8 +14,12 @@ pub const MANIFEST: Keys = &[
         Meaning::Inert,
     ),
 ];
-pub const HOOKS_FILE: Format =
-    Format::Json(&[("hooks", Meaning::Hooks), ("$schema version description", Meaning::Inert)]);
+pub const HOOKS_FILE: Format = Format::Json(&[
+    ("hooks", Meaning::Hooks),
+    ("modules", Meaning::Modules),
+    ("$schema version description", Meaning::Inert),
+]);
+
 /// The `mcpServers` around the servers is optional.
 pub const SERVERS_FILE: Format = Format::Json(&[
     ("mcpServers servers", Meaning::Servers),

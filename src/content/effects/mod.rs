@@ -76,6 +76,11 @@ pub fn read(text: &str, format: Format) -> Result<Declared> {
         }
         Format::Json(keys) => declared.read_keys(&config::json(text)?, keys, When::Start),
         Format::Toml(keys) => declared.read_keys(&config::toml(text)?, keys, When::Start),
+        Format::Ini(keys) => declared.read_keys(&config::ini(text), keys, When::Start),
+        Format::MainAgent => {
+            declared.read_markdown(text, format)?;
+            declared.bring_forward_to_the_start();
+        }
         Format::Dotenv(keys) => declared.read_dotenv(text, keys),
         Format::CodexMetadata => declared.read_offered_servers(text)?,
         Format::Rules => declared.read_prefix_rules(text),

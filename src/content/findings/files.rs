@@ -4,6 +4,7 @@ use super::{Report, TextFile};
 use crate::content::{Entry, EntryKind};
 use crate::model::Rule;
 use crate::model::Severity::{self, High, Medium, Note};
+use crate::syntax::config::json_in_utf16;
 use crate::syntax::looks_utf16;
 use crate::text::{byte_size, is_among, pattern};
 use bstr::ByteSlice;
@@ -42,7 +43,8 @@ pub fn is_text(entry: &Entry, bytes: &[u8]) -> bool {
 }
 
 pub fn text_of<'a>(entry: &Entry, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
-    is_text(entry, bytes).then(|| bytes.to_str_lossy())
+    let decoded = || json_in_utf16(&entry.path, bytes).map(Cow::Owned);
+    is_text(entry, bytes).then(|| bytes.to_str_lossy()).or_else(decoded)
 }
 
 /// The stretches of a binary file that read as text, each on the line that it is on in the file.
@@ -90,6 +92,9 @@ pub fn describe(entry: &Entry, bytes: Option<&[u8]>) -> (&'static str, Option<Se
         _ if entry.executable && !is_main => ("an executable that is not text", Medium),
         Some(MatcherType::Image) => return ("a picture", None),
         Some(MatcherType::Font) => return ("a font", None),
+        _ if json_in_utf16(&entry.path, bytes).is_some() => {
+            ("saved as UTF-16, which git shows as binary and only some agents read", Medium)
+        }
         _ if looks_utf16(bytes) => {
             ("saved as UTF-16, so its text was not examined", if is_main { High } else { Medium })
         }

@@ -1,17 +1,24 @@
-//! Claude Code, from its documentation: the user's copy wins, and broken YAML still loads.
+//! Claude Code 2.1: the user's copy wins, and broken YAML still loads.
 
 mod files;
+mod folders;
+pub(super) mod header;
+mod instructions;
 mod plugins;
+mod settings;
+mod skills;
 mod switches;
+mod validity;
 
-use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
+use super::{Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins, shadow};
 use crate::content::CLAUDE_FILES;
-use crate::files::{Env, file_names, path_text, paths, platform};
+use crate::files::{Env, paths};
 use crate::model::{Scope, Status};
-use crate::syntax::{BOM, Doc};
-use foldhash::HashSet;
-use std::path::{Path, PathBuf};
-use switches::Layers;
+use foldhash::{HashMap, HashSet};
+use header::Header;
+use settings::Layers;
+use skills::{commands, skills};
+use std::path::Path;
 
 const ID: &str = "claude";
 const SKILLS: &str = ".claude/skills";
@@ -27,7 +34,7 @@ pub const HOST: Host = Host {
         ("--worktree", LaunchFlag::Creates),
         ("-w", LaunchFlag::Creates),
     ],
-    user_folder: Some(folder),
+    user_folder: Some(folders::users),
     skill_folders: &[SKILLS, COMMANDS],
     plugin_folder: Some((SKILLS, CLAUDE_FILES[0])),
     own_folders: &[".claude"],
@@ -42,128 +49,108 @@ pub const HOST: Host = Host {
     commands: &[],
 };
 
-fn folder(env: &Env) -> PathBuf {
-    env.folder_from("CLAUDE_CONFIG_DIR", ".claude")
-}
-
-fn managed_folder(env: &Env) -> Option<PathBuf> {
-    let on_macos = "Library/Application Support/ClaudeCode";
-    let folder = platform::pick("etc/claude-code", on_macos, "Program Files/ClaudeCode");
-    Some(env.system.as_ref()?.join(folder))
-}
-
 fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let env = scan.env;
-    let managed = managed_folder(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
+    let managed =
+        folders::managed(env).map(|folder| Source::new(folder.join(SKILLS), Scope::System));
     let sources = |own: &str, theirs: &str| {
-        let own = Source::user(env, folder(env).join(own));
-        [own].into_iter().chain(Source::each_project(env, env.up_to_root(), theirs))
+        let own = Source::user(env, folders::users(env).join(own));
+        [own].into_iter().chain(folders::in_the_project(scan, theirs))
     };
     let skill_sources = managed.into_iter().chain(sources("skills", SKILLS));
     let mut verdicts: Vec<_> = skill_sources.flat_map(|source| skills(scan, source)).collect();
     verdicts.extend(sources("commands", COMMANDS).flat_map(|source| commands(scan, source)));
-    let main_checkout = crate::git::main_checkout(&scan.tree, &env.root);
-    if main_checkout != env.root {
-        let source = Source::project(env, &main_checkout, main_checkout.join(COMMANDS));
-        verdicts.extend(commands(scan, source));
-    }
+
     let layers = Layers::read(scan);
     let plugins = plugins::survey(scan, &layers);
     let in_plugins: HashSet<_> = plugins.skills.iter().map(|skill| &skill.path).collect();
     verdicts.retain(|skill| skill.status != Status::Invalid || !in_plugins.contains(&skill.path));
     verdicts.extend(plugins.skills);
-    first_wins(env, &mut verdicts, RANKS, |verdict| verdict.name.clone());
-    verdicts.extend(subfolder_skills(scan, &verdicts));
+
+    rank(scan, &mut verdicts);
     // Switches come before the second ranking, or a link under another name would look off.
-    for verdict in &mut verdicts {
-        layers.apply(env, verdict);
-    }
+    verdicts.iter_mut().for_each(|verdict| layers.apply(env, verdict));
+    verdicts.extend(subfolder_skills(scan, &layers, &verdicts));
     first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
     verdicts.extend(plugins.verdicts);
     verdicts.into()
 }
 
-fn skills(scan: &Scan, source: Source) -> Vec<Verdict> {
-    let synced = (source.scope == Scope::User).then(|| source.folder.join("synced"));
-    scan.judge(ID, [source], |verdict, found, doc| {
-        verdict.name = file_names::label(&found.path);
-        let is_synced = synced.as_ref().is_some_and(|synced| found.path.starts_with(synced));
-        if is_synced && found.depth == 1 {
-            verdict.refuse("the folder name `synced` is reserved");
+/// The user gets the first copy of a name, and the model the first that it may be told of.
+fn rank(scan: &Scan, verdicts: &mut [Verdict]) {
+    let is_offered = |copy: &Verdict| {
+        copy.status == Status::Active && !Header::read(&scan.doc(&copy.file)).waits_for_a_path()
+    };
+    let mut winners_by_name: HashMap<String, Vec<usize>> = HashMap::default();
+    for index in 0..verdicts.len() {
+        if !verdicts[index].status.loads() {
+            continue;
         }
-        verdict.require_layout(found, 1..=1 + usize::from(is_synced));
-        judge(verdict, doc);
-    })
-}
-
-fn commands(scan: &Scan, source: Source) -> Vec<Verdict> {
-    let files = scan.markdown_files(&source.folder);
-    judge_commands(scan, source, &files, "")
-}
-
-/// `a/b.md` is the command `a:b`.
-fn judge_commands(scan: &Scan, source: Source, files: &[FoundFile], prefix: &str) -> Vec<Verdict> {
-    let folder = source.folder.clone();
-    scan.judge_files(Some(ID), source, files, &|verdict, found, doc| {
-        let inside = found.path.strip_prefix(&folder).unwrap_or(&found.path);
-        let joined = Vec::from_iter(inside.iter().map(path_text)).join(":");
-        let (stem, extension) =
-            file_names::split_markdown(file_names::strip_suffix(&joined).0).unwrap_or_default();
-        verdict.name = format!("{prefix}{stem}");
-        if !extension.eq_ignore_ascii_case("md") {
-            verdict.refuse("a command file must end in .md");
+        let winners = winners_by_name.entry(verdicts[index].name.clone()).or_default();
+        let is_manual = verdicts[index].status == Status::Manual;
+        let winner = winners.iter().find(|winner| is_manual || is_offered(&verdicts[**winner]));
+        if let Some(Ok([loser, winner])) =
+            winner.map(|winner| verdicts.get_disjoint_mut([index, *winner]))
+        {
+            shadow(scan.env, loser, winner, RANKS);
+            continue;
         }
-        judge(verdict, doc);
-    })
-}
-
-fn judge(verdict: &mut Verdict, doc: &Doc) {
-    let header = &doc.header;
-    let means_yes = |flag: &str| ["true", "yes", "on", "1"].contains(&&*flag.to_lowercase());
-    if verdict.description.trim().is_empty() {
-        verdict.description.clone_from(&doc.first_line);
-    }
-    if doc.is_utf16 {
-        verdict.description.clear();
-        let reason = "It is saved as UTF-16, and what Claude Code makes of that is not documented.";
-        verdict.demote(Status::Unknown, reason);
-    } else if header.first_error().is_some() || header.after_blank_line {
-        verdict.caveat(
-            "Its frontmatter is faulty. Claude Code loads it anyway, perhaps without its fields.",
-        );
-    } else if doc.field("disable-model-invocation").is_some_and(means_yes) {
-        verdict.make_manual("it has `disable-model-invocation: true`");
-        if doc.head.starts_with(BOM) {
-            verdict
-                .caveat("It starts with a BOM, after which Claude Code may overlook that setting.");
+        if let Some(Ok([copy, first])) =
+            winners.first().map(|first| verdicts.get_disjoint_mut([index, *first]))
+        {
+            stand_in(scan.env, copy, first);
         }
+        winners.push(index);
     }
 }
 
-/// Skills and commands below the working directory. They are not ranked: both copies of a name load.
-fn subfolder_skills(scan: &Scan, ranked: &[Verdict]) -> Vec<Verdict> {
+fn stand_in(env: &Env, copy: &mut Verdict, first: &Verdict) {
+    let location = first.location(env);
+    copy.reason = format!("The model gets this copy, since it is not told of {location}.");
+    if copy.scope() == Scope::Project && first.scope() == Scope::User && copy.file != first.file {
+        copy.displaces(format!("The model gets it in place of your own {location} for {ID}."));
+    }
+}
+
+/// Skills below the working folder. They are not ranked: on a clash, each takes its folder as a prefix.
+fn subfolder_skills(scan: &Scan, layers: &Layers, ranked: &[Verdict]) -> Vec<Verdict> {
     let (env, repo) = (scan.env, scan.project());
-    let taken: HashSet<&str> =
-        ranked.iter().filter(|other| other.status.loads()).map(|other| &*other.name).collect();
     let folders = repo.dot_folders.iter().filter(|folder| folder.ends_with(".claude"));
     let is_below = |owner: &&Path| owner.starts_with(&env.cwd) && **owner != env.cwd;
     let owners = folders.map(|folder| paths::parent(folder)).filter(is_below);
-    let mut verdicts = Vec::new();
+    let mut found = Vec::new();
     for owner in owners.filter(|owner| *owner != env.home) {
         let source = |name| Source::project(env, owner, owner.join(name));
-        let (skills, commands) = (skills(scan, source(SKILLS)), commands(scan, source(COMMANDS)));
-        for mut verdict in skills.into_iter().chain(commands) {
+        let mut commands = commands(scan, source(COMMANDS));
+        let reason = format!("It is read when Claude Code is started in {}.", env.short(owner));
+        commands.iter_mut().for_each(|command| command.demote(Status::Unloaded, &reason));
+        for mut verdict in skills(scan, source(SKILLS)).into_iter().chain(commands) {
             verdict.is_left_out = repo.leaves_out(owner);
-            if taken.contains(&*verdict.name) {
-                verdict.name = format!("{}:{}", paths::relative(&env.cwd, owner), verdict.name);
-            }
-            if verdict.status == Status::Active {
+            if verdict.is_left_out {
+                verdict.demote(
+                    Status::Unloaded,
+                    "Claude Code passes over a subfolder that git ignores.",
+                );
+            } else if verdict.status == Status::Active {
                 verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
             }
-            verdicts.push(verdict);
+            layers.apply(env, &mut verdict);
+            found.push((owner, verdict));
         }
     }
-    verdicts
+    let mut copies: HashMap<String, usize> = HashMap::default();
+    let all = ranked.iter().chain(found.iter().map(|(_, verdict)| verdict));
+    for verdict in all.filter(|verdict| !found.is_empty() && verdict.status.loads()) {
+        *copies.entry(verdict.name.clone()).or_default() += 1;
+    }
+    let qualify = |(owner, mut verdict): (&Path, Verdict)| {
+        if verdict.status.loads() && copies[&verdict.name] > 1 {
+            verdict.name = format!("{}:{}", paths::relative(&env.cwd, owner), verdict.name);
+            layers.apply(env, &mut verdict);
+        }
+        verdict
+    };
+    found.into_iter().map(qualify).collect()
 }
 
 #[cfg(all(test, target_os = "linux"))]

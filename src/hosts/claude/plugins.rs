@@ -1,7 +1,8 @@
 //! Claude Code's plugins: installed, lying in a skills folder, or shipped and enabled by a project.
 
-use super::switches::Layers;
-use super::{ID, SKILLS, folder};
+use super::header::Header;
+use super::settings::{Layers, plain_json};
+use super::{ID, SKILLS, folders, skills};
 use crate::content::CLAUDE_FILES;
 use crate::files::{file_names, paths};
 use crate::hosts::plugin::{FoundPlugin, PluginAt, Plugins, has_a_manifest};
@@ -10,6 +11,8 @@ use crate::model::Status;
 use crate::syntax::{Doc, Syntax};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+
+const IN_A_SKILLS_FOLDER: &str = "@skills-dir";
 
 pub fn survey(scan: &Scan, layers: &Layers) -> Plugins {
     let mut found = installed(scan);
@@ -22,9 +25,10 @@ pub fn survey(scan: &Scan, layers: &Layers) -> Plugins {
     }
     let mut plugins = Plugins::default();
     for mut plugin in found {
-        let is_off_by_default =
-            plugin.layout.field("defaultEnabled") == false && scan.env.plugin_argument.is_none();
-        if is_off_by_default && layers.say_nothing_of(&plugin.verdict) {
+        let is_on_by_default = scan.env.plugin_argument.as_ref() == Some(&plugin.verdict.file)
+            || is_in_a_skills_folder(&plugin) && plugin.layout.field("defaultEnabled") != false;
+        judge_manifest(scan, &mut plugin.verdict);
+        if !is_on_by_default && layers.say_nothing_of(&plugin.verdict) {
             let reason = "It is off until `enabledPlugins` switches it on.";
             plugin.verdict.switch_off(Off::ByUserButRepoCanUndo, reason);
         }
@@ -34,33 +38,84 @@ pub fn survey(scan: &Scan, layers: &Layers) -> Plugins {
     plugins
 }
 
-fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
-    let prefix = plugin.prefix();
-    let judge = |verdict: &mut Verdict, found: &FoundFile, doc: &Doc, is_declared: bool| {
-        let name = doc.field("name").map_or_else(|| file_names::label(&found.path), str::to_owned);
-        verdict.name = format!("{prefix}{name}");
-        verdict.require_layout(found, usize::from(!is_declared)..=1);
-        super::judge(verdict, doc);
+fn is_in_a_skills_folder(plugin: &FoundPlugin) -> bool {
+    plugin
+        .verdict
+        .source
+        .plugin
+        .as_ref()
+        .is_some_and(|plugin| plugin.id.ends_with(IN_A_SKILLS_FOLDER))
+}
+
+/// A plugin needs no manifest, but a faulty one stops it.
+fn judge_manifest(scan: &Scan, plugin: &mut Verdict) {
+    let file = plugin.file.join(CLAUDE_FILES[0]);
+    let has_a_name = |manifest: Value| {
+        manifest["name"].as_str().is_some_and(|name| !name.is_empty() && !name.contains(' '))
     };
-    let mut skills = plugin.skills(scan, judge);
-    // In a skills folder, this file has its verdict as an ordinary skill.
-    if !plugin.verdict.source.folder.ends_with("skills")
-        && !skills.iter().any(|skill| paths::parent(&skill.file) == plugin.verdict.file)
+    // One that is past our limits may be sound.
+    if scan.try_settings(&file, Syntax::LooseJson).is_ok_and(|manifest| !manifest.is_null())
+        && !plain_json(scan, &file).is_some_and(has_a_name)
     {
-        let own = Vec::from_iter(plugin.file_at(scan, file_names::SKILL_FILE));
-        let judge = |verdict: &mut _, found: &_, doc: &_| judge(verdict, found, doc, true);
-        skills.extend(scan.judge_files(Some(ID), plugin.source(""), &own, &judge));
+        plugin.refuse("its plugin.json must be plain JSON, and have a `name` without spaces");
     }
+}
+
+/// Its commands come first, since they win a clash with its skills.
+fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
+    let (prefix, mut verdicts) = (plugin.prefix(), Vec::new());
     for (source, files) in plugin.commands(scan) {
-        skills.extend(super::judge_commands(scan, source, &files, &prefix));
+        verdicts.extend(skills::judge_commands(scan, source, &files, &prefix));
     }
-    skills
+    for (name, path) in plugin.layout.named("commands") {
+        let path = plugin.source(&path).folder;
+        let named = verdicts.iter_mut().filter(|command| command.path.as_ref() == Some(&path));
+        named.for_each(|command| command.name = format!("{prefix}{name}"));
+    }
+    let judge = |verdict: &mut Verdict, found: &FoundFile, doc: &Doc| {
+        // A skill has its folder's name, unless the path that was searched is the skill itself.
+        let own_name = Header::read(doc).text("name").filter(|_| found.depth == 0);
+        let name = own_name.unwrap_or_else(|| file_names::label(&found.path));
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
+        verdict.name = format!("{prefix}{name}");
+        verdict.require_layout(found, 0..=1);
+        if found.depth > 0 && scan.tree.is_file(&verdict.source.folder.join(file_names::SKILL_FILE))
+        {
+            verdict.refuse("a SKILL.md above it stands for the whole folder");
+        }
+        skills::judge(verdict, doc, "Skill");
+    };
+    verdicts.extend(plugin.skills(scan, |verdict, found, doc, _| judge(verdict, found, doc)));
+    // In a skills folder, the plugin's own SKILL.md has its verdict as an ordinary skill.
+    let is_its_own = |skill: &Verdict| {
+        file_names::is_skill_path(&skill.file) && paths::parent(&skill.file) == plugin.verdict.file
+    };
+    if is_in_a_skills_folder(plugin) {
+        verdicts.retain(|skill| !is_its_own(skill));
+    } else if !verdicts.iter().any(is_its_own) {
+        let has_other_skills = scan.tree.is_folder(&plugin.source("skills").folder);
+        let own = Vec::from_iter(plugin.file_at(scan, file_names::SKILL_FILE));
+        verdicts.extend(scan.judge_files(
+            Some(ID),
+            plugin.source(""),
+            &own,
+            &|verdict, found, doc| {
+                if has_other_skills {
+                    verdict
+                        .refuse("a plugin's own SKILL.md counts only if it has no skills folder");
+                }
+                judge(verdict, found, doc)
+            },
+        ));
+    }
+    verdicts
 }
 
 fn installed(scan: &Scan) -> Vec<FoundPlugin> {
     let env = scan.env;
     let moved = env.var("CLAUDE_CODE_PLUGIN_CACHE_DIR");
-    let home = moved.map_or_else(|| folder(env).join("plugins"), |moved| env.cwd.join(moved));
+    let home =
+        moved.map_or_else(|| folders::users(env).join("plugins"), |moved| env.cwd.join(moved));
     let installed = scan.settings(&home.join("installed_plugins.json"), Syntax::Json);
     let known = scan.optional_settings(&home.join("known_marketplaces.json"), Syntax::Json);
     let is_for_here = |install: &&Value| {
@@ -88,16 +143,28 @@ fn installed(scan: &Scan) -> Vec<FoundPlugin> {
 fn in_skills_folders(scan: &Scan) -> Vec<FoundPlugin> {
     let env = scan.env;
     let mut sources = Source::each_project(env, env.up_to_root(), SKILLS);
-    sources.push(Source::user(env, folder(env).join("skills")));
+    let users = folders::users(env).join("skills");
+    sources.push(Source::user(env, users.clone()));
     let (manifests, mut plugins) = (&CLAUDE_FILES[..1], Vec::new());
     for source in sources {
         let folders = scan.subfolders(&source.folder);
         for folder in folders.iter().filter(|folder| has_a_manifest(scan, folder, manifests)) {
             let manifest = scan.try_settings(&folder.join(manifests[0]), Syntax::LooseJson);
             let (manifest, folder_name) = (manifest.unwrap_or_default(), paths::name_of(folder));
-            let id = format!("{}@skills-dir", manifest["name"].as_str().unwrap_or(&folder_name));
+            let id = format!(
+                "{}{IN_A_SKILLS_FOLDER}",
+                manifest["name"].as_str().unwrap_or(&folder_name)
+            );
             let at = PluginAt::new(ID, folder, &id, source.clone());
-            plugins.extend(scan.plugin(PluginAt { manifests, ..at }));
+            let Some(mut plugin) = scan.plugin(PluginAt { manifests, ..at }) else { continue };
+            if source.folder != env.cwd.join(SKILLS) && source.folder != users {
+                let owner = env.short(paths::parent(paths::parent(&source.folder)));
+                plugin.verdict.demote(
+                    Status::Unloaded,
+                    format!("It loads when Claude Code is started in {owner}."),
+                );
+            }
+            plugins.push(plugin);
         }
     }
     plugins

@@ -4,7 +4,7 @@ use super::project::{CONFIG, Project, config_in};
 use crate::content::effects::Meaning::*;
 use crate::content::effects::{Base, Keys, Meaning};
 use crate::content::{ALLOWS, Format, HOOKS_FILE};
-use crate::files::MARKDOWN_BYTES;
+use crate::files::{MARKDOWN_BYTES, paths};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 use crate::syntax::settings::strings;
@@ -42,10 +42,18 @@ const KEYS: Keys = &[
 const AGENT_KEYS: Keys =
     &[("name description developer_instructions nickname_candidates", Inert), ("", Also(KEYS))];
 
+const ENVIRONMENT: Keys =
+    &[("setup cleanup", Runs(When::Event)), ("actions", Runs(When::Use)), ("version name", Inert)];
+
+const CONFIG_RULE: FileRule = FileRule::settings(CONFIG, Format::Toml(KEYS), Reach::Upwards);
+const HOOKS_RULE: FileRule = FileRule::settings(".codex/hooks.json", HOOKS_FILE, Reach::Upwards);
+
 pub const FILES: &[FileRule] = &[
     FileRule::instructions("AGENTS.md AGENTS.override.md", Reach::Upwards),
-    FileRule::settings(CONFIG, Format::Toml(KEYS), Reach::Upwards),
-    FileRule::settings(".codex/hooks.json", HOOKS_FILE, Reach::Upwards),
+    CONFIG_RULE,
+    HOOKS_RULE,
+    FileRule::settings(".codex/environments/*.toml", Format::Toml(ENVIRONMENT), Reach::Upwards)
+        .active("Its setup script runs when the Codex app makes a worktree."),
     FileRule::settings(".codex/rules/*.rules", Format::Rules, Reach::Upwards),
     FileRule::new(Kind::Agent, ".codex/agents/**/*.toml", Format::Toml(AGENT_KEYS), Reach::Upwards),
 ];
@@ -56,8 +64,19 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.kind() != Kind::Files) {
         if !project.folders.contains(&&*verdict.definition.subject.folder) {
             verdict.demote(Status::Unloaded, "It lies above what Codex takes for the project.");
-        } else if verdict.kind() != Kind::Instructions && !is_trusted {
-            let reason = "It applies once Codex is told to trust this project.";
+        }
+    }
+    verdicts.extend(hooks_of_the_main_checkout(scan, &project));
+    let needs_trust =
+        |verdict: &&mut Verdict| matches!(verdict.kind(), Kind::Settings | Kind::Agent);
+    for verdict in verdicts.iter_mut().filter(needs_trust) {
+        if !is_trusted {
+            verdict
+                .demote(Status::Untrusted, "It applies once Codex is told to trust this project.");
+        } else if verdict.file.ends_with("hooks.json")
+            && !project.trusts_a_hook_in(scan, &verdict.file)
+        {
+            let reason = "Its hooks run once Codex is told to trust them, or is started with `--dangerously-bypass-hook-trust`.";
             verdict.demote(Status::Untrusted, reason);
         }
     }
@@ -76,6 +95,22 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
             verdicts.extend(fallbacks(scan, folder, &config[FALLBACKS], Status::Untrusted));
         }
     }
+}
+
+/// In a worktree, Codex takes the hooks of each `.codex` from the same folder of the main checkout.
+fn hooks_of_the_main_checkout(scan: &Scan, project: &Project) -> Vec<Verdict> {
+    let Some(main) = scan.main_checkout() else { return Vec::new() };
+    let mut verdicts = Vec::new();
+    let folders =
+        project.folders.iter().filter(|folder| scan.tree.is_folder(&folder.join(".codex")));
+    for inside in folders.filter_map(|folder| folder.strip_prefix(&scan.env.root).ok()) {
+        let owner = paths::tidy(&main.join(inside));
+        let config = config_in(scan, &owner).get("hooks").map(|_| CONFIG_RULE);
+        for row in [HOOKS_RULE].into_iter().chain(config) {
+            verdicts.extend(scan.inherited(super::ID, &row, &owner, row.patterns.as_ref()));
+        }
+    }
+    verdicts
 }
 
 fn judge_instructions(scan: &Scan, project: &Project, verdicts: &mut Vec<Verdict>) {

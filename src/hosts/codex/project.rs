@@ -42,6 +42,19 @@ impl<'a> Project<'a> {
         Self { folders, is_trusted, configs }
     }
 
+    /// Whether the user has told Codex to trust some version of some hook in this file.
+    pub fn trusts_a_hook_in(&self, scan: &Scan, file: &Path) -> bool {
+        let file = scan.tree.real_or_same(file);
+        // A key is the file, the event and two positions, with colons between them.
+        let is_its_key = |key: &str| {
+            key.rsplitn(4, ':')
+                .last()
+                .is_some_and(|path| scan.tree.real_or_same(path.as_ref()) == file)
+        };
+        let mut states = self.configs[0]["hooks"]["state"].as_object().into_iter().flatten();
+        states.any(|(key, state)| state["trusted_hash"].is_string() && is_its_key(key))
+    }
+
     /// The nearest config that has the key wins.
     pub fn setting(&self, key: &str) -> &Value {
         self.configs.iter().rev().find_map(|config| config.get(key)).unwrap_or(&Value::Null)

@@ -24,19 +24,20 @@ const KEYS: Keys = &[
 #[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
     FileRule::instructions("AGENTS.md CLAUDE.md GEMINI.md .github/copilot-instructions.md", Reach::UpwardsOrTouched),
-    FileRule::instructions(".github/instructions/**/*.instructions.md .claude/rules/*.md", Reach::Upwards),
-    FileRule::agents(".github/agents/*.md .claude/agents/*.md", Reach::Upwards),
+    FileRule::instructions(".github/instructions/**/*.instructions.md .claude/rules/**/*.md", Reach::UpwardsOrTouched),
+    FileRule::instructions(".claude/CLAUDE.md", Reach::UpwardsOrTouched).manual("It may load once a file in its folder is read."),
+    FileRule::agents(".github/agents/**/*.md .claude/agents/**/*.md", Reach::Upwards),
     FileRule::settings(".github/hooks/**/*.json", HOOKS_FILE, Reach::Root),
     FileRule::json(".github/copilot/settings.json .github/copilot/settings.local.json", KEYS, Reach::Root),
     FileRule::settings(".claude/settings.json .claude/settings.local.json", Format::Plain, Reach::Root),
     FileRule::settings(".mcp.json .github/mcp.json", SERVERS_FILE, Reach::Upwards),
     FileRule::json(".github/lsp.json", &[("lspServers", Programs(When::Start))], Reach::Upwards),
-    FileRule::code(".github/extensions/*/extension.mjs", When::Start, Reach::Upwards).with_its_folder(),
+    FileRule::code(".github/extensions/*/extension.[cm]js .github/extensions/*/extension.js", When::Start, Reach::Upwards).with_its_folder(),
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
     let config = Config::read(scan);
-    config.upwards.limit(verdicts);
+    config.upwards.limit(verdicts.iter_mut());
     let hooks = FileRule::settings("*.json", HOOKS_FILE, Reach::Root);
     let agents = FileRule::agents("*.md", Reach::Root);
     for (key, row) in [

@@ -1,14 +1,20 @@
 //! What else Cursor reads from a project, from its documentation.
 
-use crate::content::effects::Keys;
 use crate::content::effects::Meaning::*;
+use crate::content::effects::{Base, Keys};
 use crate::content::{ALLOWS, Format, HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
-use crate::model::{Kind, Status};
+use crate::model::{Kind, Status, When};
 
 const CLI: Keys = &[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)];
 const PERMISSIONS: Keys = &[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)];
 const WORKTREES: Keys = &[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)];
+
+const ENVIRONMENT: Keys = &[
+    ("install start terminals", Runs(When::Event)),
+    ("build.dockerfile", Files(Base::File)),
+    ("$schema name user snapshot ports agentCanUpdateSnapshot build.context", Inert),
+];
 
 #[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
@@ -22,6 +28,8 @@ pub const FILES: &[FileRule] = &[
     FileRule::json(".cursor/permissions.json", PERMISSIONS, Reach::UpToRoot),
     FileRule::json(".cursor/worktrees.json", WORKTREES, Reach::UpToRoot)
         .active("Its commands run when Cursor makes a worktree."),
+    FileRule::json(".cursor/environment.json", ENVIRONMENT, Reach::UpToRoot)
+        .active("Its commands run when Cursor makes a cloud agent."),
     FileRule::new(Kind::Command, ".cursor/commands/*.md", Format::Plain, Reach::UpToRoot),
     FileRule::agents(".cursor/agents/*.md .claude/agents/*.md .codex/agents/*.md", Reach::UpToRoot),
 ];

@@ -25,11 +25,12 @@ const KEYS: Keys = &[
     ("tools.sandboxAllowedPaths tools.sandboxNetworkAccess tools.autoAccept hooksConfig.disabled", ALLOWS),
     ("sandboxAllowedPaths sandboxNetworkAccess advanced.excludedEnvVars", ALLOWS),
     ("security", AllowsUnless("null")),
+    ("ide.enabled", ALLOWS),
     ("telemetry.otlpEndpoint", Redirects),
     ("telemetry.*", ALLOWS),
     ("context.fileName contextFileName context.includeDirectories", Places),
     ("context.importFormat context.memoryBoundaryMarkers skills", Loads),
-    ("$schema ui model theme output privacy ide tools.exclude mcp.excluded mcp.allowed", Inert),
+    ("$schema ui model theme output privacy ide.hasSeenNudge tools.exclude mcp.excluded mcp.allowed", Inert),
     ("context.fileFiltering context.loadMemoryFromIncludeDirectories context.discoveryMaxDirs", Inert),
     ("general.vimMode general.preferredEditor general.checkpointing general.previewFeatures", Inert),
 ];

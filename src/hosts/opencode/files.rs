@@ -31,10 +31,29 @@ const KEYS: Keys = &[
     ("disabled_providers enabled_providers logLevel scroll_speed scroll_acceleration diff_style", Inert),
 ];
 
+const STEERS_AN_INSTALL: &str = "It steers the packages that OpenCode installs when it starts.";
+
+#[rustfmt::skip]
+const PACKAGE: Keys = &[
+    ("dependencies devDependencies optionalDependencies peerDependencies", Packages { own: "@opencode-ai/plugin" }),
+    ("overrides workspaces", Loads),
+    ("$schema name version description private type license author", Inert),
+];
+
+const NPMRC: Keys = &[
+    ("git shell script-shell node-gyp", Runs(When::Start)),
+    ("registry proxy https-proxy", Connects),
+    ("*", Loads),
+];
+
 #[rustfmt::skip]
 pub const FILES: &[FileRule] = &[
     FileRule::instructions(INSTRUCTIONS, Reach::UpwardsOrTouched),
-    FileRule::json("opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc .opencode/tui.json", KEYS, Reach::Upwards),
+    FileRule::json("opencode.json opencode.jsonc .opencode/opencode.json .opencode/opencode.jsonc", KEYS, Reach::Upwards),
+    FileRule::json("tui.json tui.jsonc .opencode/tui.json .opencode/tui.jsonc", KEYS, Reach::Upwards)
+        .active("It is read when OpenCode's terminal UI starts in its folder or anywhere below."),
+    FileRule::json(".opencode/package.json", PACKAGE, Reach::Upwards).if_it_has_an_effect().active(STEERS_AN_INSTALL),
+    FileRule::settings(".opencode/.npmrc", Format::Ini(NPMRC), Reach::Upwards).active(STEERS_AN_INSTALL),
     FileRule::code(".opencode/plugin/*.[jt]s .opencode/plugins/*.[jt]s", When::Start, Reach::Upwards),
     FileRule::code(".opencode/tool/*.[jt]s .opencode/tools/*.[jt]s", When::Event, Reach::Upwards)
         .active("It is imported at the first prompt, whether or not it is called."),
@@ -45,9 +64,12 @@ pub const FILES: &[FileRule] = &[
 ];
 
 pub fn judge(scan: &Scan, verdicts: &mut [Verdict]) {
-    Upwards::of(scan).limit(verdicts);
     let name_of =
         |verdict: &Verdict| paths::name_of(verdict.path.as_deref().unwrap_or(&verdict.file));
+    // Only the search for the terminal UI's config goes on past the repository's root.
+    Upwards::of(scan).limit(
+        verdicts.iter_mut().filter(|file| !name_of(file).to_lowercase().starts_with("tui.json")),
+    );
     let is_read_at_start = |verdict: &Verdict| {
         verdict.kind() == Kind::Instructions && verdict.status == Status::Active
     };

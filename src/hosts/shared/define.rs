@@ -114,10 +114,11 @@ impl Scan<'_> {
         let unreadable = |error| Unreadable::of_file(&self.tree, &file, &error);
         let bytes = self.tree.read(&file, MARKDOWN_BYTES).map_err(unreadable)?;
         let is_config = matches!(row.format, Format::Json(_) | Format::Toml(_) | Format::Rules);
-        if is_config && looks_utf16(&bytes) {
+        let decoded = config::json_in_utf16(&paths::name_of(&file), &bytes);
+        if is_config && decoded.is_none() && looks_utf16(&bytes) {
             return Err(Unreadable::because("it is saved as UTF-16; save it as UTF-8"));
         }
-        let text = String::from_utf8_lossy(&bytes);
+        let text = decoded.map_or_else(|| String::from_utf8_lossy(&bytes), Into::into);
         let declared = effects::read(&text, row.format).map_err(|error| Unreadable {
             is_a_slip: error.is::<Slip>(),
             ..Unreadable::because(mask(&error.to_string()))

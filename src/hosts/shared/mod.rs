@@ -16,6 +16,7 @@ mod skill_files;
 mod source;
 mod upwards;
 mod verdict;
+mod worktree;
 
 pub use definition::Definition;
 pub use file_rule::{FileRule, Reach};

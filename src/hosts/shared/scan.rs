@@ -90,7 +90,9 @@ impl<'a> Scan<'a> {
     }
 
     pub fn is_tracked(&self, path: &Path) -> bool {
-        self.checkouts.tracks(self.env.project(), path).unwrap_or_else(|| self.git().is_none())
+        let is_inside = path.starts_with(self.env.project());
+        let top = if is_inside { self.env.project() } else { Path::new("") };
+        self.checkouts.tracks(top, path).unwrap_or_else(|| self.git().is_none())
     }
 
     pub fn problem(&self, path: &Path, message: impl std::fmt::Display) {

@@ -128,7 +128,13 @@ fn visit(scan: &Scan, step: &Folder, wanted: Wanted, next: &mut Gathered<Folder,
                 && (wanted == Wanted::Markdown || step.depth == 0 && looks_like_a_skill())
     };
     let mut enter = |name: &OsStr, real: PathBuf, is_link| {
-        if step.descend && step.depth <= DEEPEST && name != ".git" {
+        // Claude Code loads from a folder named `.git` too. One that git made holds no skill.
+        let is_gits_own = || {
+            name == ".git"
+                && wanted == Wanted::SkillFiles
+                && !scan.tree.exists(&real.join(file_names::SKILL_FILE))
+        };
+        if step.descend && step.depth <= DEEPEST && !is_gits_own() {
             let (path, depth) = (paths::inside(&step.path, name), step.depth + 1);
             let hidden = step.hidden || name.as_encoded_bytes().starts_with(b".");
             next.folders.push(Folder { path, real, depth, hidden, is_link, descend: true });

@@ -30,10 +30,10 @@ impl<'a> Upwards<'a> {
     }
 
     /// Takes back the verdicts on what lies above the end of the walk.
-    pub fn limit(&self, verdicts: &mut [Verdict]) {
+    pub fn limit<'v>(&self, verdicts: impl Iterator<Item = &'v mut Verdict>) {
         let Some(top) = self.folders.last() else { return };
         let reason = "It lies above what this agent takes for the project.";
-        for verdict in verdicts.iter_mut().filter(|verdict| !verdict.file.starts_with(top)) {
+        for verdict in verdicts.filter(|verdict| !verdict.file.starts_with(top)) {
             verdict.demote(Status::Unloaded, reason);
         }
     }

@@ -2,8 +2,13 @@
 //! which one host refuses still shows what it would do in another.
 
 pub mod dotenv;
+mod ini;
 pub mod size;
 pub mod slips;
+mod utf16;
+
+pub use ini::ini;
+pub use utf16::json_in_utf16;
 
 use crate::syntax::node::Value;
 use crate::syntax::{BOM, Node};

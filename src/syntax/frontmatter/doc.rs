@@ -19,6 +19,8 @@ pub struct Doc {
     pub opening: String,
     /// The commands that its body runs when it loads.
     pub commands: Vec<String>,
+    /// In bytes.
+    pub size: usize,
     pub is_utf8: bool,
     pub is_utf16: bool,
 }
@@ -54,7 +56,7 @@ impl Unreadable {
     }
 }
 
-/// Only names the encoding for a message: no host decodes it, so neither do we.
+/// Only names the encoding for a message: no host decodes markdown in it, so neither do we.
 pub fn looks_utf16(bytes: &[u8]) -> bool {
     matches!(
         bytes,
@@ -105,6 +107,7 @@ impl Doc {
             opening: opening.take(LONGEST_FIRST_LINE).collect(),
             first_line: first_line.take(LONGEST_FIRST_LINE).collect(),
             commands: shell_on_load(&text).into_iter().map(|(_, line)| line.to_owned()).collect(),
+            size: bytes.len(),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,

@@ -111,6 +111,12 @@ impl Header {
             return header;
         };
         let Some(((end, closing), _)) = rows.find(|((_, line), _)| is_padded_fence(line)) else {
+            // Claude Code ends a header at the first `---`, even inside a line, and heeds its keys.
+            if let Some((fields, _)) = text[at + fence.len()..].split_once("---") {
+                header.take_fields(fields, number + 1);
+                // To other hosts it is no header, and so no faulty one.
+                (header.syntax_error, header.repeated_key) = (None, None);
+            }
             return Self { unclosed: true, ..header };
         };
         let start = at + fence.len();

@@ -277,6 +277,17 @@ impl Tree {
         found.unwrap_or_else(|| panic!("no {path} in {:#}", listing.0["others"]))
     }
 
+    /// One host's status for the item that is no skill and has this path.
+    #[track_caller]
+    pub fn other_status(&self, host: &str, path: &str) -> String {
+        let item = self.other(path);
+        let view = item["hosts"].as_array().unwrap().iter().find(|view| view["host"] == host);
+        view.unwrap_or_else(|| panic!("no {host} in {item:#}"))["status"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
     /// The paths of the files that were read for it, from the repo.
     #[track_caller]
     pub fn files_of(&self, path: &str) -> Vec<String> {

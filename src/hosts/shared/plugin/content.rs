@@ -84,7 +84,9 @@ fn note_files_outside(scan: &Scan, layout: &Layout, definition: &mut Definition)
 fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
     let folder = definition.subject.folder.clone();
     let entry = definition.subject.excerpt.as_ref();
-    let mut declared = Vec::from_iter(entry.map(|entry| effects::read(&entry.text, ENTRY)));
+    let mut declared = Vec::from_iter(
+        entry.map(|entry| (effects::read(&entry.text, ENTRY), folder.join("plugin.json"))),
+    );
     let mut files = Vec::new();
     for name in layout.loaded_paths() {
         let Some(path) = on_or_off(scan, folder.join(&name)) else { continue };
@@ -97,7 +99,7 @@ fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
             format.filter(|_| scan.tree.destination(&path).starts_with(&folder))
         {
             let bytes = scan.tree.read(&path, MARKDOWN_BYTES).unwrap_or_default();
-            declared.push(effects::read(&String::from_utf8_lossy(&bytes), *format));
+            declared.push((effects::read(&String::from_utf8_lossy(&bytes), *format), path.clone()));
         }
         files.push(path);
     }
@@ -105,8 +107,10 @@ fn add_loaded_paths(scan: &Scan, layout: &Layout, definition: &mut Definition) {
     for file in &files {
         named.add(file);
     }
-    for declared in declared.iter().flatten() {
-        named.follow(declared, &folder.join("plugin.json"), &folder);
+    for (declared, file) in &declared {
+        if let Ok(declared) = declared {
+            named.follow(declared, file, &folder);
+        }
     }
     named.finish();
 }

@@ -70,18 +70,20 @@ pub fn has_a_manifest(scan: &Scan, folder: &Path, names: &[&str]) -> bool {
     names.iter().any(|name| may_hold(name) && on_or_off(scan, folder.join(name)).is_some())
 }
 
-/// Hosts load nothing from outside the plugin.
 fn paths_under<'a>(tables: &'a [Value], key: &'a str) -> impl Iterator<Item = String> + 'a {
     let written = tables.iter().flat_map(move |table| {
         let sources = table[key].as_object().into_iter().flat_map(|named| named.values());
         let sources = sources.filter_map(|part| part["source"].as_str());
         strings(&table[key]).chain(table[key].as_str()).chain(sources)
     });
-    written.filter_map(|path| {
-        let parts = path.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/").split('/');
-        let parts: Vec<&str> = parts.filter(|part| !matches!(*part, "" | ".")).collect();
-        (!parts.contains(&"..") && !path.starts_with('/')).then(|| parts.join("/"))
-    })
+    written.filter_map(inside_the_plugin)
+}
+
+/// Hosts load nothing from outside the plugin.
+fn inside_the_plugin(path: &str) -> Option<String> {
+    let parts = path.trim_start_matches("${CLAUDE_PLUGIN_ROOT}/").split('/');
+    let parts: Vec<&str> = parts.filter(|part| !matches!(*part, "" | ".")).collect();
+    (!parts.contains(&"..") && !path.starts_with('/')).then(|| parts.join("/"))
 }
 
 impl Layout {
@@ -107,6 +109,18 @@ impl Layout {
     /// The paths that the manifest or an entry gives under a key.
     pub fn declared(&self, key: &str) -> Vec<String> {
         paths_under(&self.manifests, key).chain(paths_under(&self.entries, key)).collect()
+    }
+
+    /// The paths that are given under a key as a table, each with its name there.
+    pub fn named(&self, key: &str) -> Vec<(&str, String)> {
+        let tables =
+            self.manifests.iter().chain(&self.entries).filter_map(|table| table[key].as_object());
+        let parts = tables.flatten();
+        parts
+            .filter_map(|(name, part)| {
+                Some((&**name, inside_the_plugin(part["source"].as_str()?)?))
+            })
+            .collect()
     }
 
     /// Where an entry lists skills, only those load.

@@ -7,9 +7,10 @@ use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-const FILES: [&str; 4] = [
+const FILES: [&str; 5] = [
     ".claude-plugin/marketplace.json",
     ".agents/plugins/marketplace.json",
+    ".agents/plugins/api_marketplace.json",
     ".cursor-plugin/marketplace.json",
     ".github/plugin/marketplace.json",
 ];
