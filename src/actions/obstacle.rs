@@ -39,6 +39,13 @@ impl Obstacle {
         Self::new(format!("{cause}; remove {files}"), remedy)
     }
 
+    pub fn is_deleted(env: &Env, file: &Path) -> Self {
+        let remedy = format!("git -C {} restore -- {}", word(env.project()), word(file));
+        let cause =
+            "it was deleted, and its guards with it; restore it, or approve that it is gone";
+        Self { is_dead_link: true, ..Self::new(cause.into(), remedy) }
+    }
+
     /// For the loose files in an agent's folder.
     pub fn has_no_switch(env: &Env, subject: Option<&Subject>) -> Self {
         let files = subject.into_iter().flat_map(|subject| {

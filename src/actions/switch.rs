@@ -46,6 +46,9 @@ impl Plan<'_> {
         let found = target.found();
         let live = not_renamed(target);
         match found.kind() {
+            _ if found.definition().is_deleted => {
+                bail!(Obstacle::is_deleted(self.scan.env, found.file()))
+            }
             Kind::Plugin => self.disable_plugin(target, host),
             _ if live.is_empty() => Ok(()),
             Kind::Skill => self.disable_skill(target, host),

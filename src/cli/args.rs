@@ -29,8 +29,8 @@ pub struct Args {
     /// Work as if started in DIR
     #[arg(short = 'C', global = true, value_name = "DIR")]
     pub directory: Option<PathBuf>,
-    /// Only this host
-    #[arg(long, global = true, value_parser = PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.id)))]
+    /// Only this agent, such as claude or codex
+    #[arg(long, global = true, hide_possible_values = true, value_parser = PossibleValuesParser::new(hosts::ALL.iter().map(|host| host.id)))]
     pub host: Option<String>,
     /// Chroxy's provider [default: its configured one, else claude-tui]
     #[arg(long, global = true, value_name = "ID")]

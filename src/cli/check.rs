@@ -60,6 +60,9 @@ pub fn against_decisions(
             Stop::Unreadable => {
                 format!("could not be checked: {}", item.found.unreadable.as_ref()?.cause)
             }
+            Stop::Changed if item.found.definition().is_deleted => {
+                "was deleted, and its guards with it".into()
+            }
             Stop::Changed if is_by_ledger => {
                 "has changed: its hash differs from the host's ledger".into()
             }

@@ -5,7 +5,8 @@ use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::files::Tree;
 use crate::model::Problem;
 use crate::pages::Page;
-use crate::resolver::{Counting, Ignored, Options, Selected, discover, select};
+use crate::resolver::discover_and_select;
+use crate::resolver::{Counting, Ignored, Options, Selected, discover};
 use crate::store::Store;
 use crate::text::{count, look};
 use crate::{actions, pages};
@@ -22,10 +23,8 @@ impl Invocation {
     ) -> Result<u8> {
         // One item is one decision for all hosts; --host only narrows the choice and picks the switch.
         let options = Options { host: None, ..self.options.with(Ignored::FindAll) };
-        let choose = || {
-            let discovery = discover(&self.env, &options);
-            select(&discovery, self.options.host.as_deref(), words).map(|all| (discovery, all))
-        };
+        let choose =
+            || discover_and_select(&self.env, &options, self.options.host.as_deref(), words);
         // Opening the store creates it, which a mistyped name should not.
         let has_no_store = || !Tree::disk().exists(&self.env.data);
         if has_no_store()

@@ -1,8 +1,11 @@
 //! `init`: shell functions that put the gate before each agent on PATH.
 
 use super::args::Shell;
+use crate::files::Env;
 use crate::files::{FileType, Tree, platform};
 use crate::hosts;
+use crate::hosts::Host;
+use crate::text::is_among;
 
 /// An alias that only adds arguments expands to the function, so it stays. Any other would go
 /// around it. With the word `function`, the shell does not expand the name that it defines.
@@ -30,7 +33,13 @@ pub fn script(shell: Shell) -> String {
         Shell::Bash | Shell::Zsh => BASH_AND_ZSH,
         Shell::Fish => FISH,
     };
-    let agents = hosts::ALL.iter().flat_map(|host| host.command_names());
+    // Other programs are called `amp` or `pi` too.
+    let env = Env::capture("/").ok();
+    let is_installed =
+        |host: &Host| env.as_ref().is_some_and(|env| host.is_installed(env, &Tree::disk()));
+    let hosts = hosts::ALL.iter().filter(|host| !host.is_from_a_table() || is_installed(host));
+    let agents =
+        hosts.flat_map(|host| host.command_names()).filter(|it| !is_among(it, hosts::EDITORS));
     agents.filter(|agent| is_on_path(agent)).map(|agent| template.replace("AGENT", agent)).collect()
 }
 

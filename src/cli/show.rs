@@ -6,7 +6,8 @@ use crate::content::EntryKind;
 use crate::files::{Tree, path_text};
 use crate::model::Problem;
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::{Counting, Discovery, Ignored, discover, select};
+use crate::resolver::discover_and_select;
+use crate::resolver::{Counting, Discovery, Ignored, discover};
 use crate::store::keys::path_in_place_key;
 use crate::store::{Decisions, Record, store_file};
 use crate::text::{Line, look, mask};
@@ -39,8 +40,9 @@ impl Invocation {
         word: PathBuf,
         render: impl Fn(&Discovery, &Reading, usize) -> Page,
     ) -> Result<u8> {
-        let discovery = discover(&self.env, &self.options.with(Ignored::FindAll));
-        let found = &select(&discovery, None, &[word])?[0].found;
+        let (discovery, selected) =
+            discover_and_select(&self.env, &self.options.with(Ignored::FindAll), None, &[word])?;
+        let found = &selected[0].found;
         let reading = Reading::of(&discovery, found);
         self.out.page(&render(&discovery, &reading, self.out.width()))?;
         if reading.item.ruling(Counting::All).stops() {

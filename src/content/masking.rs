@@ -4,8 +4,11 @@
 //! their real ones, so there every value of a variable or a header is masked.
 
 use super::effects::{Format, redirects_or_runs};
+use super::effects::{Keys, Meaning, meaning_in_a_dotenv};
 use super::{Entry, Subject};
 use crate::files::file_names;
+use crate::syntax::Variable;
+use crate::syntax::config::dotenv;
 use crate::syntax::{BOM, Header, Node, config};
 use crate::text::{is_among, mask, pattern, secrets};
 use regex::Regex;
@@ -91,6 +94,10 @@ fn private_values(path: &str, format: Format, text: &str) -> Vec<Replacement> {
         (Format::Toml(_), _) | (Format::Plain, "toml") if has_a_table(text) => {
             (0, config::toml(text).ok(), text)
         }
+        (Format::Yaml(_), _) if has_a_table(text) => {
+            (text.len() - body.len(), config::yaml(body).ok(), body)
+        }
+        (Format::Dotenv(keys), _) => return values_in_a_dotenv(text, keys),
         _ if format.is_markdown() && has_a_table(text.split("\n---").next().unwrap_or(text)) => {
             let header = Header::read(text);
             let Some(yaml) = header.yaml else { return Vec::new() };
@@ -108,6 +115,17 @@ fn private_values(path: &str, format: Format, text: &str) -> Vec<Replacement> {
         Some((start + span.start..start + end, Value::from(masked).to_string()))
     };
     values.into_iter().filter_map(place).collect()
+}
+
+/// The other variables that count are those that redirect or run something.
+fn values_in_a_dotenv(text: &str, keys: Keys) -> Vec<Replacement> {
+    let private = dotenv::variables(text)
+        .filter(|it| meaning_in_a_dotenv(it.name, keys) == Some(Meaning::Inert));
+    let replace = |Variable { value, .. }| {
+        let start = value.as_ptr().addr() - text.as_ptr().addr();
+        Some((start..start + value.len(), without_literal_parts(value)?))
+    };
+    private.filter_map(replace).collect()
 }
 
 fn values_in_tables(root: &Node) -> Vec<(Range<usize>, &str)> {

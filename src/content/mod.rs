@@ -11,7 +11,7 @@ mod subject;
 
 pub use diff::{DiffLine, FileDiff, Side};
 pub use effects::manifest::{CLAUDE_FILES, CODEX_METADATA, HOOKS_FILE, MANIFEST, SERVERS_FILE};
-pub use effects::{ALLOWS, Declared, Effect, Format, Mention, Origin, ReachedFile};
+pub use effects::{ALLOWS, Declared, Effect, Format, Guard, Mention, Origin, ReachedFile};
 pub use entry::{Entry, EntryKind, digest_of};
 pub use findings::boxel::KIND_FIX;
 pub use findings::{Examiner, HIDING_HTML, Report};

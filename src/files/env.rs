@@ -1,6 +1,7 @@
 //! The home folder, working directory and variables, captured once.
 
 use super::{Tree, path_text, paths, platform};
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
@@ -26,6 +27,8 @@ pub struct Env {
     pub(crate) set_by_command: Vec<String>,
     /// A folder that the agent's arguments load as a plugin.
     pub(crate) plugin_argument: Option<PathBuf>,
+    /// The project's files that the agent's arguments load as settings or instructions.
+    pub(crate) files_in_arguments: Vec<PathBuf>,
     /// Whether the agent's arguments can undo a switch in the user's settings.
     pub(crate) arguments_override_settings: bool,
 }
@@ -73,6 +76,7 @@ impl Env {
             vars: HashMap::new(),
             set_by_command: Vec::new(),
             plugin_argument: None,
+            files_in_arguments: Vec::new(),
             arguments_override_settings: false,
         })
     }
@@ -126,6 +130,18 @@ impl Env {
         let (project, path) = (self.project(), paths::tidy(path));
         let is_in_an_inner_home = self.home.starts_with(project) && path.starts_with(&self.home);
         path.starts_with(project) && !self.holds_home(project) && !is_in_an_inner_home
+    }
+
+    /// Those of these paths that are files of the open project, each once.
+    pub(crate) fn files_among(
+        &self,
+        tree: &Tree,
+        paths: impl Iterator<Item = PathBuf>,
+    ) -> Vec<PathBuf> {
+        let in_real_folder =
+            |path: PathBuf| Some(tree.real(path.parent()?).ok()?.join(path.file_name()?));
+        let files = paths.filter(|path| tree.is_file(path)).filter_map(in_real_folder);
+        Vec::from_iter(BTreeSet::from_iter(files.filter(|file| self.is_in_the_checkout(file))))
     }
 
     /// A path as the user would say it: from the project, from `~`, or whole.

@@ -1,12 +1,14 @@
 //! The list of hosts, and what is looked up in it.
 
+use super::documented;
 use super::{Host, boxel, chroxy, claude, codex, copilot, cursor, gemini, opencode, rho};
 use crate::syntax::{Edit, settings};
 use anyhow::{Result, bail};
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
-pub static ALL: &[&Host] = &[
+const WITH_RULES_OF_THEIR_OWN: [&Host; 9] = [
     &chroxy::HOST,
     &rho::HOST,
     &boxel::HOST,
@@ -17,6 +19,9 @@ pub static ALL: &[&Host] = &[
     &copilot::HOST,
     &cursor::HOST,
 ];
+
+pub static ALL: LazyLock<Vec<&Host>> =
+    LazyLock::new(|| WITH_RULES_OF_THEIR_OWN.into_iter().chain(documented::HOSTS).collect());
 
 /// Those whose survey says what the model receives.
 pub const WITH_A_PROMPT: [&str; 2] = [chroxy::ID, rho::ID];
@@ -32,14 +37,21 @@ pub fn readers_of(file: &Path) -> impl Iterator<Item = &'static Host> {
 }
 
 /// The hosts that read each skills folder. The first of them says what counts as a skill there.
-pub fn readers_by_folder() -> BTreeMap<&'static str, Vec<&'static Host>> {
-    let mut folders: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for host in ALL {
-        for folder in host.skill_folders {
-            folders.entry(*folder).or_default().push(*host);
+/// A host from a table is named only for a folder that no other host reads.
+pub fn readers_by_folder() -> &'static BTreeMap<&'static str, Vec<&'static Host>> {
+    static READERS: LazyLock<BTreeMap<&str, Vec<&Host>>> = LazyLock::new(|| {
+        let mut folders: BTreeMap<_, Vec<&Host>> = BTreeMap::new();
+        for host in ALL.iter() {
+            for folder in host.skill_folders {
+                let readers = folders.entry(*folder).or_default();
+                if readers.is_empty() || !host.is_from_a_table() {
+                    readers.push(host);
+                }
+            }
         }
-    }
-    folders
+        folders
+    });
+    &READERS
 }
 
 /// Applies edits to the text of one of a host's files; `None` is a missing file.

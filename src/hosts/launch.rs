@@ -102,7 +102,7 @@ pub fn read(tree: Tree, env: &Env, whole: &[OsString], host: Option<&str>) -> Re
     let flags = agent.map_or_else(|| wrapped_flags(command, host), |own| own.launch_flags.to_vec());
     let started = whole.first().and_then(agent_called);
     let mut launch = Launch { host: started.map(|host| host.id), ..Launch::default() };
-    let start = env.cwd.clone();
+    let (start, disk) = (env.cwd.clone(), tree.with_own_notes());
     let is_a_folder = |word: &String| tree.is_folder(&start.join(text_path(word)));
     let (mut moved, mut added, mut plugins, mut config) =
         (Vec::new(), Vec::new(), Vec::new(), None);
@@ -141,6 +141,7 @@ pub fn read(tree: Tree, env: &Env, whole: &[OsString], host: Option<&str>) -> Re
             LaunchFlag::Operand => {}
         }
     }
+    let named_files = files_named_in(command);
     let mut folders: Vec<PathBuf> = moved.iter().map(|folder| text_path(folder)).collect();
     let starts_chroxy = command.iter().filter_map(agent_called).any(|host| host.id == chroxy::ID);
     if folders.is_empty() && starts_chroxy {
@@ -156,7 +157,31 @@ pub fn read(tree: Tree, env: &Env, whole: &[OsString], host: Option<&str>) -> Re
         let place = enter(&env, &text_path(&folder))?;
         launch.places.push(Env { plugin_argument: Some(place.cwd.clone()), ..place });
     }
+    for place in &mut launch.places {
+        let files = named_files.iter().flat_map(|file| [start.join(file), place.cwd.join(file)]);
+        place.files_in_arguments = place.files_among(&disk, files);
+    }
     Ok(launch)
+}
+
+/// The values of the flags that take settings, servers or a prompt from a file. Every agent names
+/// those in its own way, so this goes by a word in the flag.
+fn files_named_in(command: &[OsString]) -> Vec<PathBuf> {
+    const CLUES: &str =
+        "settings config prompt-file policy rules instructions agent-file env-file --read --load";
+    let (mut files, mut takes_files) = (Vec::new(), false);
+    for word in command.iter().skip(1).map(path_text) {
+        let value = match word.split_once('=').unwrap_or((&word, "")) {
+            (flag, value) if flag.starts_with('-') => {
+                takes_files = CLUES.split(' ').any(|clue| flag.contains(clue));
+                value
+            }
+            _ => &word,
+        };
+        let names = [value].into_iter().chain(value.split(',')).filter(|_| takes_files);
+        files.extend(names.map(|name| text_path(name.trim_start_matches('@'))));
+    }
+    files
 }
 
 /// `Some` if the word is the flag, with its value if that is in the same word.

@@ -6,6 +6,7 @@ mod claude;
 mod codex;
 mod copilot;
 mod cursor;
+mod documented;
 mod gemini;
 mod opencode;
 mod rho;
@@ -21,4 +22,5 @@ pub mod unloaded;
 #[cfg(any(test, fuzzing))]
 pub use all::read_as_each_host;
 pub use all::{ALL, WITH_A_PROMPT, by_id, readers_by_folder, readers_of, rewrite_settings};
+pub use documented::EDITORS;
 pub use shared::*;

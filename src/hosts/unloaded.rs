@@ -18,7 +18,12 @@ pub fn survey(scan: &Scan, judged: &[Verdict]) -> Vec<Verdict> {
     let (mut verdicts, mut seen) = (Vec::new(), HashSet::default());
     let owners = repo.owners().chain(env.up_to_root()).filter(|owner| *owner != env.home);
     for owner in BTreeSet::from_iter(owners) {
-        for (relative, readers) in readers_by_folder() {
+        let listing = scan.listing(owner);
+        let has_its_top = |folder: &str| {
+            let top = folder.split('/').next().unwrap_or(folder);
+            listing.iter().flatten().any(|(name, _)| name.eq_ignore_ascii_case(top))
+        };
+        for (relative, readers) in readers_by_folder().iter().filter(|(it, _)| has_its_top(it)) {
             let folder = owner.join(relative);
             if scan.tree.is_taken(&folder) {
                 let files = (readers[0].skills_in)(scan, &folder);

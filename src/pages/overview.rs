@@ -97,9 +97,14 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
         *trust == Trust::Approved && found.scope() == Scope::Project && !found.is_switched_off()
     });
     let acting = due.iter().filter(|(_, item)| !item.report.effects.is_empty()).count();
+    let is_all_understood =
+        due.iter().all(|(_, item)| item.found.unreadable.is_none() && item.kind() != Kind::Files);
     let headline = match (due.len(), acting) {
         (0, _) if !discovery.problems.is_empty() => "it could not all be checked.".to_owned(),
         (0, _) => "nothing to review.".to_owned(),
+        (due, 0) if !is_all_understood => {
+            format!("{due} to review. What some of it does is not known.")
+        }
         (due, 0) => format!("{due} to review. None acts by itself."),
         (due, 1) => format!("{due} to review. 1 of them acts by itself."),
         (due, acting) => format!("{due} to review. {acting} of them act by themselves."),

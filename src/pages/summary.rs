@@ -109,6 +109,9 @@ fn trust_phrase(item: &Item) -> String {
             let changed = format!("; changed since you {}", item.earlier_decision());
             format!("rejected on {when}{again}{}", if item.has_changed() { &changed } else { "" })
         }
+        (Trust::Changed, _) if item.found.definition().is_deleted => {
+            "deleted, and its guards with it".into()
+        }
         (Trust::Approved, _) if item.is_unread => "accepted unread, for this repository".into(),
         (Trust::Approved, Some(when)) if is_as_approved => format!("approved on {when}"),
         (Trust::Approved, _) => "approved earlier, with exactly this content".into(),

@@ -2,11 +2,13 @@
 
 use super::{Discovery, Found, Item};
 use crate::content::{Effect, Entry, Examiner, FileDiff, Outline, Report, Side, Subject, diff};
+use crate::content::{Guard, Origin};
 use crate::files::{MARKDOWN_BYTES, Tree};
 use crate::git::is_a_dotenv;
 use crate::model::Finding;
 use crate::store::copies;
 use anyhow::{Result, anyhow};
+use std::collections::HashSet;
 use std::collections::{BTreeSet, HashMap};
 
 type Visit<'a> = &'a mut dyn FnMut(&Entry, Option<&[u8]>);
@@ -117,6 +119,12 @@ pub struct NewEffect {
     pub changed_script: Option<String>,
 }
 
+impl From<Effect> for NewEffect {
+    fn from(effect: Effect) -> Self {
+        Self { effect, changed_script: None }
+    }
+}
+
 /// The lines that were added to one of an item's files.
 pub fn added_lines<'a>(files: &'a [FileDiff], path: &'a str) -> impl Iterator<Item = usize> + 'a {
     let lines = files.iter().filter(move |file| file.path == path).flat_map(FileDiff::lines);
@@ -149,9 +157,17 @@ impl Changes {
             };
             Some(NewEffect { effect: effect.clone(), changed_script })
         };
+        let mut effects: Vec<NewEffect> = now.effects.iter().filter_map(as_new).collect();
+        // A hook whose command changed is new already.
+        let edited = HashSet::<_>::from_iter(
+            effects.iter().map(|new| Origin::DroppedGuard(new.effect.origin.to_string())),
+        );
+        let dropped = Guard::dropped(&before.guards, &now.guards).into_iter();
+        let dropped = dropped.filter(|effect| !edited.contains(&effect.origin));
+        effects.extend(dropped.map(NewEffect::from));
         let removed = before.effects.iter().filter(|effect| !has.contains_key(&effect.identity()));
         Self {
-            effects: now.effects.iter().filter_map(as_new).collect(),
+            effects,
             removed_effects: removed.cloned().collect(),
             findings: new_findings(before, now, files),
         }

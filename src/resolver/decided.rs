@@ -32,7 +32,10 @@ impl Decided {
         let (keys, earlier) = (&found.keys, found.places_in_other_versions(decisions));
         let approvals =
             keys.places.iter().chain(&earlier).filter_map(|key| decisions.approval_at(key));
-        let approval = approvals.max_by_key(|approval| approval.at).cloned();
+        // A worktree goes by the main checkout until something is approved in it.
+        let inherited =
+            || keys.in_the_main_checkout.iter().find_map(|key| decisions.approval_at(key));
+        let approval = approvals.max_by_key(|approval| approval.at).or_else(inherited).cloned();
         let approval_is_unread = approval.as_ref().is_some_and(|Approval { digest, .. }| {
             let has = |key: &String| decisions.approves(key, digest);
             keys.grants.iter().flat_map(|grant| &grant.unread).any(has)

@@ -1,5 +1,6 @@
 //! The first half of resolving: ask every host what it finds, without reading whole items yet.
 
+use super::guards;
 use super::index::Index;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
@@ -22,6 +23,8 @@ pub struct Discovery {
     pub(crate) notes: Vec<Problem>,
     /// What each host said besides its verdicts.
     pub(crate) answers: Vec<(&'static str, Arc<HostAnswer>)>,
+    /// The hosts from a table that the user has.
+    pub(crate) more_hosts: Vec<&'static str>,
     pub(crate) decisions: Arc<Decisions>,
     pub(crate) asked: Arc<Asked>,
     pub(crate) started: SystemTime,
@@ -48,6 +51,11 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     scan.skips_ignored = options.ignored == Ignored::Skip;
     scan.is_for_one_host = options.host.is_some();
     let only = options.host.as_deref().and_then(hosts::by_id);
+    let may_be_asked_about = hosts::ALL.iter().filter(|_| only.is_none() || !options.is_a_check);
+    let installed = may_be_asked_about
+        .filter(|host| host.is_from_a_table() && host.is_installed(env, &scan.tree));
+    scan.in_use = installed.copied().chain(only).map(|host| host.id).collect();
+    discovery.more_hosts.clone_from(&scan.in_use);
     // Git's index is needed soon, and the decisions later. Each is one long read for one worker.
     let (decisions, answers) = rayon::join(
         || {
@@ -77,6 +85,9 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
         from_tables.retain(|verdict| !verdict.is_left_out || options.ignored == Ignored::FindAll);
         from_tables.retain(|verdict| !published::covers(&verdicts, verdict));
         verdicts.append(&mut from_tables);
+    }
+    if let Ok(decisions) = &decisions {
+        verdicts.extend(guards::deleted(&scan, decisions, options.host.as_deref(), &verdicts));
     }
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
@@ -110,8 +121,10 @@ fn answers(scan: &Scan, only: Option<&Host>, options: &Options) -> Vec<(&'static
     let asked = hosts::ALL.iter().filter(|host| is_asked(host.id));
     let ask = |host: &&Host| {
         let mut answer = (host.survey)(host, scan);
-        answer.in_use |=
-            host.user_folder.is_some_and(|folder| scan.tree.is_folder(&folder(scan.env)));
+        answer.in_use |= match host.is_from_a_table() {
+            true => scan.in_use.contains(&host.id),
+            false => host.is_installed(scan.env, &scan.tree),
+        };
         (host.id, answer)
     };
     asked.map(ask).collect()
@@ -126,6 +139,7 @@ impl Discovery {
             problems: Vec::new(),
             notes: Vec::new(),
             answers: Vec::new(),
+            more_hosts: Vec::new(),
             decisions: Arc::default(),
             asked: Arc::default(),
             started: SystemTime::now(),

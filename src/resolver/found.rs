@@ -172,6 +172,12 @@ impl Found {
         self.subject.is_none() || self.verdicts.iter().all(Verdict::is_switched_off)
     }
 
+    /// An agent that refuses a settings file drops its guards too.
+    pub(crate) fn has_guards_that_apply(&self) -> bool {
+        let is_refused = self.verdicts.iter().any(|verdict| verdict.status == Status::Invalid);
+        !is_refused && !self.is_switched_off() && !self.is_outside_agent_folders()
+    }
+
     pub(crate) fn is_outside_agent_folders(&self) -> bool {
         self.verdicts.iter().all(|verdict| verdict.outside_agent_folders)
     }

@@ -2,7 +2,9 @@
 
 use super::decided::{Accepted, Decided};
 use super::gate::Ruling;
+use super::guards;
 use super::{Counting, Found, Inspection, gate};
+use crate::content::Guard;
 use crate::content::{Effect, Entry, Report};
 use crate::files::Tree;
 use crate::hosts::{Verdict, chroxy};
@@ -142,7 +144,17 @@ impl Item {
         let accepted = content
             .filter(|_| found.unreadable.is_none())
             .and_then(|content| decided.accepts(&found, content, decisions));
-        let report = inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
+        let mut report =
+            inspection.as_ref().map(|read| report_of(&found, read)).unwrap_or_default();
+        if let (None, Some(approval), Some(subject)) = (accepted, &decided.approval, &found.subject)
+            && subject.kind == Kind::Settings
+            && !found.is_switched_off()
+        {
+            let now = if found.has_guards_that_apply() { &report.guards[..] } else { &[] };
+            let dropped =
+                Guard::dropped(&guards::of_copy(decisions, subject, &approval.digest), now);
+            Arc::make_mut(&mut report).effects.extend(dropped);
+        }
         Self {
             trust: accepted.map_or_else(|| decided.trust_otherwise(&found), |_| Trust::Approved),
             is_unread: accepted == Some(Accepted::Unread),

@@ -8,6 +8,7 @@ mod discovery;
 mod found;
 pub mod gate;
 mod gather;
+mod guards;
 pub mod incomplete;
 mod index;
 mod inspect;
@@ -31,7 +32,7 @@ pub use inspect::{Inspection, inspect};
 pub use item::Item;
 pub use keys::distinct;
 pub use lock::Lock;
-pub use select::{SelectError, Selected, select};
+pub use select::{SelectError, Selected, discover_and_select, select};
 pub use snapshot::Snapshot;
 
 use crate::files::Env;

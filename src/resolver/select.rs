@@ -1,6 +1,9 @@
 //! Which item a word on the command line means.
 
+use super::Options;
+use super::discovery::discover;
 use super::{Discovery, Found};
+use crate::files::Env;
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
@@ -173,4 +176,28 @@ impl Discovery {
         let needs_a_dot = text.starts_with('-') || !text.contains(std::path::is_separator);
         shell_word(&if needs_a_dot { format!("./{text}") } else { text })
     }
+}
+
+/// The same after a fresh discovery. A file that is no item may be one that an agent's arguments
+/// name, as with `--settings`, so it becomes an item for this purpose.
+pub fn discover_and_select(
+    env: &Env,
+    options: &Options,
+    host: Option<&str>,
+    words: &[PathBuf],
+) -> Result<(Discovery, Vec<Selected>), SelectError> {
+    let discovery = discover(env, options);
+    let error = match select(&discovery, host, words) {
+        Ok(selected) => return Ok((discovery, selected)),
+        Err(error) => error,
+    };
+    let unknown =
+        words.iter().filter(|word| select(&discovery, None, std::slice::from_ref(word)).is_err());
+    let files_in_arguments =
+        env.files_among(&discovery.tree(), unknown.map(|word| env.cwd.join(word)));
+    if files_in_arguments.is_empty() || !error.candidates.is_empty() {
+        return Err(error);
+    }
+    let discovery = discover(&Env { files_in_arguments, ..env.clone() }, options);
+    select(&discovery, None, words).map(|selected| (discovery, selected))
 }

@@ -251,7 +251,10 @@ impl App {
 
     /// After the last one come all of them together.
     fn next_host(&mut self) {
-        let mut ids = hosts::ALL.iter().map(|host| host.id);
+        let more = &self.list.discovery.more_hosts;
+        let hosts =
+            hosts::ALL.iter().filter(|host| !host.is_from_a_table() || more.contains(&host.id));
+        let mut ids = hosts.map(|host| host.id);
         let next = match &self.options.host {
             Some(current) => ids.skip_while(|id| id != current).nth(1),
             None => ids.next(),

@@ -22,7 +22,7 @@ fn a_collection_can_be_approved_before_it_is_installed() {
 #[test]
 fn a_folder_that_some_agent_reads_needs_review() {
     for (path, reader) in [
-        (".windsurf/skills/a/SKILL.md", "Another agent"),
+        (".newagent/skills/a/SKILL.md", "Another agent"),
         ("pkg/.github/skills/a/SKILL.md", "copilot when started in pkg"),
         ("pkg/.chroxy/skills/a.md", "chroxy"),
     ] {

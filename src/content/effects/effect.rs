@@ -62,6 +62,8 @@ pub enum Origin {
     },
     /// The file itself is a program.
     Program,
+    /// A [`Guard`](super::Guard) that an earlier version had, by its label.
+    DroppedGuard(String),
     Setting,
     Variable,
     UnknownKey,
@@ -93,6 +95,7 @@ impl fmt::Display for Origin {
             Self::ShellOnLoad => f.write_str("shell on load"),
             Self::BoxelTool { .. } => f.write_str("Boxel tool"),
             Self::Program => f.write_str("program"),
+            Self::DroppedGuard(label) => write!(f, "dropped guard, {label}"),
             Self::Setting => f.write_str("setting"),
             Self::Variable => f.write_str("variable"),
             Self::UnknownKey => f.write_str("unknown key"),

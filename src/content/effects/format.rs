@@ -19,6 +19,7 @@ pub enum Format {
     Json(Keys),
     Toml(Keys),
     Ini(Keys),
+    Yaml(Keys),
     /// Only these variables are content, since the rest may be the user's secrets.
     Dotenv(Keys),
     /// Codex's `prefix_rule(…)` calls.
@@ -50,6 +51,12 @@ pub enum Meaning {
     Also(Keys),
     /// The host adds it to the file by itself, so it is no part of the content.
     WrittenByHost,
+    /// Rules that refuse something, or ask first. Dropping one allows it.
+    Guards,
+    /// A whole file of an unknown agent, in which only the shapes of servers and hooks count.
+    Shapes,
+    /// With no key of its own: the host runs any `$(…)` in any value.
+    ShellInValues,
     Hooks,
     /// MCP servers by name.
     Servers,

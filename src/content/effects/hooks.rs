@@ -7,7 +7,8 @@ use crate::syntax::Node;
 use crate::text::{is_among, quote};
 
 /// These events need no action of the user's.
-const AT_START: &str = "sessionstart sessionstarted workspaceopen setup instructionsloaded";
+const AT_START: &str =
+    "sessionstart sessionstarted workspaceopen setup instructionsloaded agentspawn";
 
 fn when_of(event: &str) -> When {
     let event = event.to_lowercase().replace(['_', '-'], "");
@@ -31,11 +32,12 @@ impl Declared {
         for (event, node) in hooks.pairs() {
             match event.text().unwrap_or_default() {
                 "hooks" => self.read_hooks(node, earliest),
+                "enabled" | "version" if node.text().is_some() => {}
                 event => self.read_hook(node, event, "", earliest),
             }
         }
         for hook in hooks.list().unwrap_or_default() {
-            match hook.get("on") {
+            match hook.get("on").or(hook.get("trigger")) {
                 Some(event) => self.read_hook(hook, &event.spelled(), "", earliest),
                 None => self.read_hooks(hook, earliest),
             }
@@ -64,13 +66,13 @@ impl Declared {
         let effects_before = self.effects.len();
         for (key, value) in node.pairs() {
             match key.text().unwrap_or_default() {
-                "command" | "bash" | "powershell" | "exec" => {
-                    self.runs(when, &origin, value, node.get("args"))
+                "command" | "bash" | "powershell" | "exec" | "windows" | "linux" | "osx" => {
+                    self.set_up_by(node, |it| it.runs(when, &origin, value, node.get("args")))
                 }
                 "prompt" | "tool" => self.add(Runs, when, value.line, &origin, &value.spelled()),
                 "url" => self.connects(when, &origin, value, node),
                 "env" if value.is_map() => self.read_variables(value, when, Some(&origin)),
-                "cwd" => self.changes_into(value.text().unwrap_or(".")),
+                "cwd" | "working_directory" => self.changes_into(value.text().unwrap_or(".")),
                 "args" | "tools" | "headers" | "allowedEnvVars" | "env" | "on" | "input" => {}
                 _ if value.text().is_none() => self.read_hook(value, event, matcher, earliest),
                 _ => {}

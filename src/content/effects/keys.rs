@@ -42,6 +42,13 @@ impl Declared {
             }
             _ => self.read_table(config, "", &paths_of(keys), when),
         }
+        if keys.iter().any(|(_, meaning)| *meaning == Meaning::ShellInValues) {
+            for (node, text) in config.strings() {
+                if let Some(at) = text.find("$(") {
+                    self.runs_line(When::Start, node.line, &Origin::named("value"), &text[at..]);
+                }
+            }
+        }
         // OpenCode puts a file's text in the place of this, wherever it stands.
         for text in config.descendants().filter_map(Node::text) {
             for (path, _) in text.split("{file:").skip(1).filter_map(|rest| rest.split_once('}')) {
@@ -83,6 +90,9 @@ impl Declared {
         let (line, origin) = (value.line, &Origin::named(key));
         match meaning {
             Meaning::Inert | Meaning::Also(_) | Meaning::WrittenByHost | Meaning::Variable => {}
+            Meaning::Guards => self.read_guards(key, value),
+            Meaning::Shapes => self.read_shapes(value, when),
+            Meaning::ShellInValues => {}
             Meaning::Hooks => self.read_hooks(value, when),
             Meaning::Servers => self.read_servers(value, when, &|name| Origin::Server(quote(name))),
             Meaning::Server if value.is_map() => {
@@ -159,7 +169,9 @@ impl Declared {
             }
             Meaning::AllowsUnless(_) if value.is_map() => self.read_each(value, meaning, key, when),
             Meaning::AllowsUnless(harmless) => match value.spelled() {
-                text if is_one_of(&text, harmless) || text == "[]" => {}
+                text if is_one_of(&text, harmless) || text == "[]" => {
+                    self.guard_if_strict(key, &text)
+                }
                 _ => self.add_pair(Allows, when, &Origin::Setting, key, value),
             },
             Meaning::DropsGuardsIf(unguarded) => {
@@ -170,7 +182,7 @@ impl Declared {
                 mode if is_one_of(&mode, loose) || loose == "*" || value.text().is_none() => {
                     self.add_pair(Allows, when, &Origin::Setting, key, value)
                 }
-                _ => {}
+                mode => self.guard_if_strict(key, &mode),
             },
             Meaning::Loads if value.is_map() => self.read_loaded(value, key, when),
             Meaning::Loads => self.add_pair(Loads, when, &Origin::Setting, key, value),
@@ -283,6 +295,8 @@ impl Declared {
             if !matches!(rule.text_of("decision"), Some("deny" | "ask_user")) {
                 let origin = Origin::named("policy rule");
                 self.add(Allows, When::Start, rule.line, &origin, &rule.spelled());
+            } else {
+                self.guard("policy rule", &rule.spelled());
             }
         }
     }
@@ -299,6 +313,8 @@ impl Declared {
             let call = one_line(&code.collect::<Vec<_>>().join(" "));
             if !REFUSES.is_match(&call) || call.contains("allow") || call.contains('#') {
                 self.add(Allows, When::Start, lines.line_at(start), &Origin::named("rule"), &call);
+            } else {
+                self.guard("rule", &call);
             }
         }
     }

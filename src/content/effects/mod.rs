@@ -3,20 +3,24 @@
 mod commands;
 mod effect;
 mod format;
+mod guards;
 mod hooks;
 mod keys;
 pub mod manifest;
 mod markdown;
 mod servers;
+mod shapes;
 mod tools;
 mod variables;
 
 pub use effect::{Effect, Origin, ReachedFile, names_in};
 pub use format::{ALLOWS, Base, Format, Keys, Meaning};
+pub use guards::Guard;
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
+pub use shapes::{BY_SHAPE, format_by_shape};
 pub use tools::ToolAccess;
-pub use variables::{only_known_variables, redirects_or_runs};
+pub use variables::{meaning_in_a_dotenv, only_known_variables, redirects_or_runs};
 
 use crate::model::{EffectKind, Finding, Rule, Severity, When};
 use crate::syntax::{Doc, Node, config};
@@ -31,6 +35,7 @@ const MOST_EFFECT_BYTES: usize = 32 << 20;
 #[derive(Debug, Default)]
 pub struct Declared {
     pub effects: Vec<Effect>,
+    pub guards: Vec<Guard>,
     pub findings: Vec<Finding>,
     pub mentions: BTreeSet<Mention>,
     /// Folders that a command changes into, from which its paths may start.
@@ -83,11 +88,13 @@ pub fn read(text: &str, format: Format) -> Result<Declared> {
             declared.read_markdown(text, format)?;
             declared.bring_forward_to_the_start();
         }
+        Format::Yaml(keys) => declared.read_keys(&config::yaml(text)?, keys, When::Start),
         Format::Dotenv(keys) => declared.read_dotenv(text, keys),
         Format::CodexMetadata => declared.read_offered_servers(text)?,
         Format::Rules => declared.read_prefix_rules(text),
         Format::Code(when) => declared.add(EffectKind::Runs, when, 1, &Origin::Program, ""),
     }
+    declared.note_hooks_that_guard();
     ensure!(declared.bytes <= MOST_EFFECT_BYTES, "what it declares is past the limit of 32 MiB");
     Ok(declared)
 }

@@ -87,7 +87,7 @@ impl Declared {
         }
         for entry in servers.list().unwrap_or_default() {
             let name = entry.text_of("name").unwrap_or_default();
-            match entry.get("command").or(entry.get("url")) {
+            match entry.get("command").or(entry.get("cmd")).or(entry.get("url")) {
                 Some(_) => self.read_server(entry, when, &called(name)),
                 None => self.read_servers(entry, when, called),
             }
@@ -120,11 +120,22 @@ impl Declared {
         }
         for (key, value) in server.pairs() {
             match key.text().unwrap_or_default() {
-                "command" => {
+                // Zed's older form.
+                "command" if value.get("path").is_some() => {
+                    let path = value.get("path").unwrap_or(value);
+                    self.set_up_by(value, |it| it.runs(when, origin, path, value.get("args")));
+                    value
+                        .get("env")
+                        .into_iter()
+                        .for_each(|it| self.read_variables(it, when, Some(origin)));
+                }
+                "command" | "cmd" => {
                     self.set_up_by(server, |it| it.runs(when, origin, value, server.get("args")))
                 }
                 "env" | "environment" => self.read_variables(value, when, Some(origin)),
-                "cwd" | "workspaceFolder" => self.changes_into(value.text().unwrap_or(".")),
+                "cwd" | "workspaceFolder" | "working_directory" => {
+                    self.changes_into(value.text().unwrap_or("."))
+                }
                 "envFile" => self.mention(Role::File, Base::Project, value.text().unwrap_or("")),
                 // It changes a server that the user defined.
                 "args" if server.get("command").is_none() => {

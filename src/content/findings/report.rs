@@ -1,5 +1,6 @@
 //! Collects findings and effects. Findings are bounded so that a flood of one kind cannot bury another.
 
+use crate::content::Guard;
 use crate::content::effects::Effect;
 use crate::model::{Finding, Rule, Severity};
 use crate::text::{count, mask};
@@ -13,6 +14,7 @@ const MOST_PER_RULE: usize = 100;
 pub struct Report {
     pub findings: Vec<Finding>,
     pub effects: Vec<Effect>,
+    pub guards: Vec<Guard>,
     pub scripts: Vec<String>,
     pub holds_a_program: bool,
     /// The internet hosts that its links name.

@@ -46,7 +46,7 @@ pub const HOST: Host = Host {
     },
     switches: Some(switches::SWITCHES),
     survey,
-    commands: &[],
+    ..Host::PLAIN
 };
 
 fn survey(_: &Host, scan: &Scan) -> HostAnswer {

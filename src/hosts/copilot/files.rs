@@ -17,7 +17,8 @@ const KEYS: Keys = &[
     ("skillDirectories agentDirectories hookDirectories", Places),
     ("instructionDirectories", Instructions(Base::Project)),
     ("enabledPlugins extraKnownMarketplaces disabledSkills modelProviderId", Loads),
-    ("$schema disabledMcpServers deniedUrls model effortLevel contextTier autoTier", Inert),
+    ("disabledMcpServers deniedUrls", Guards),
+    ("$schema model effortLevel contextTier autoTier", Inert),
     ("companyAnnouncements includeCoAuthoredBy mergeStrategy respectGitignore", Inert),
 ];
 

@@ -6,7 +6,8 @@ use crate::content::{ALLOWS, Format, HOOKS_FILE, SERVERS_FILE};
 use crate::hosts::{FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 
-const CLI: Keys = &[("permissions.allow", Tools), ("permissions.deny version $schema", Inert)];
+const CLI: Keys =
+    &[("permissions.allow", Tools), ("permissions.deny", Guards), ("version $schema", Inert)];
 const PERMISSIONS: Keys = &[("terminalAllowlist mcpAllowlist", Tools), ("autoRun", ALLOWS)];
 const WORKTREES: Keys = &[("setup-worktree setup-worktree-unix setup-worktree-windows", RunsEach)];
 

@@ -30,7 +30,8 @@ const KEYS: Keys = &[
     ("telemetry.*", ALLOWS),
     ("context.fileName contextFileName context.includeDirectories", Places),
     ("context.importFormat context.memoryBoundaryMarkers skills", Loads),
-    ("$schema ui model theme output privacy ide.hasSeenNudge tools.exclude mcp.excluded mcp.allowed", Inert),
+    ("$schema ui model theme output privacy ide.hasSeenNudge  mcp.allowed", Inert),
+    ("tools.exclude mcp.excluded", Guards),
     ("context.fileFiltering context.loadMemoryFromIncludeDirectories context.discoveryMaxDirs", Inert),
     ("general.vimMode general.preferredEditor general.checkpointing general.previewFeatures", Inert),
 ];

@@ -19,6 +19,8 @@ pub struct Definition {
     pub runs_outside: Vec<PathBuf>,
     /// It did not come with the clone, and changes too often to ask about.
     pub is_users_own: bool,
+    /// It is gone, and is listed because it held a guard.
+    pub is_deleted: bool,
 }
 
 impl Definition {
@@ -34,6 +36,7 @@ impl Definition {
             has_effects: false,
             runs_something: false,
             is_users_own: false,
+            is_deleted: false,
         }
     }
 }

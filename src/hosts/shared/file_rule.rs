@@ -20,6 +20,8 @@ pub struct FileRule {
     pub needs_an_effect: bool,
     /// The item is the matching file's whole folder.
     pub owns_folder: bool,
+    /// Its name is common in repos that have never heard of the host.
+    pub has_a_common_name: bool,
     /// An untracked file with only these keys is the user's own: the host writes them daily.
     pub users_keys: &'static str,
 }
@@ -45,7 +47,17 @@ impl FileRule {
             _ => (Status::Active, "It is read when the agent starts here."),
         };
         let (needs_an_effect, owns_folder, users_keys) = (false, false, "");
-        Self { kind, patterns, format, reach, status, needs_an_effect, owns_folder, users_keys }
+        Self {
+            kind,
+            patterns,
+            format,
+            reach,
+            status,
+            needs_an_effect,
+            owns_folder,
+            has_a_common_name: false,
+            users_keys,
+        }
     }
 
     pub const fn instructions(patterns: &'static str, reach: Reach) -> Self {
@@ -78,6 +90,10 @@ impl FileRule {
 
     pub const fn if_it_has_an_effect(self) -> Self {
         Self { needs_an_effect: true, ..self }
+    }
+
+    pub const fn for_its_users_only(self) -> Self {
+        Self { has_a_common_name: true, ..self }
     }
 
     pub const fn with_its_folder(self) -> Self {

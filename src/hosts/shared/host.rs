@@ -2,6 +2,7 @@
 
 use super::{FileRule, FoundFile, Scan, Source, Verdict};
 use crate::files::Env;
+use crate::files::Tree;
 use crate::syntax::{Doc, Edit, Syntax};
 use anyhow::Result;
 use serde_json::Value;
@@ -17,6 +18,9 @@ pub struct Host {
     pub launch_flags: &'static [(&'static str, LaunchFlag)],
     /// Where it keeps the user's config. If that exists, the user has this agent.
     pub user_folder: Option<fn(&Env) -> PathBuf>,
+    /// For a host that is known only from a table: its folders in the home folder. Unless one of
+    /// them exists, it is listed only for files that no other host reads.
+    pub signs_of_use: &'static [&'static str],
     /// Where it keeps skills in a project, so that copies in other subfolders get review.
     pub skill_folders: &'static [&'static str],
     /// The project's folder whose subfolders it loads as plugins, and the manifest that they need.
@@ -42,6 +46,7 @@ impl Host {
         commands: &[],
         launch_flags: &[],
         user_folder: None,
+        signs_of_use: &[],
         skill_folders: &[],
         plugin_folder: None,
         own_folders: &[],
@@ -53,6 +58,16 @@ impl Host {
         skills_in: |scan, folder| scan.skill_files(folder),
         switches: None,
     };
+
+    pub fn is_from_a_table(&self) -> bool {
+        !self.signs_of_use.is_empty()
+    }
+
+    pub fn is_installed(&self, env: &Env, tree: &Tree) -> bool {
+        let mut signs = self.signs_of_use.iter();
+        self.user_folder.is_some_and(|folder| tree.is_folder(&folder(env)))
+            || signs.any(|sign| tree.exists(&env.home.join(sign)))
+    }
 
     pub fn command_names(&self) -> &[&'static str] {
         if self.commands.is_empty() { std::slice::from_ref(&self.id) } else { self.commands }

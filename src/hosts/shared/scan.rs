@@ -26,6 +26,8 @@ pub struct Scan<'a> {
     pub(super) marketplaces: Memo<Vec<super::plugin::Offer>>,
     /// Whether the user asked about one host by name.
     pub is_for_one_host: bool,
+    /// The ids of the hosts that the user has, or asked about.
+    pub in_use: Vec<&'static str>,
     pub(super) project: OnceLock<Arc<Repo>>,
     pub provider: Option<&'a str>,
     docs: Memo<Doc>,
@@ -45,6 +47,7 @@ pub fn is_markdown_name(name: &str) -> bool {
 fn is_of_interest(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     name.starts_with('.')
+        || name.starts_with("crushrc")
         || name.contains(".json")
         || name.contains(".JSON")
         || is_markdown_name(&name)
@@ -66,6 +69,7 @@ impl<'a> Scan<'a> {
             skills: Memo::default(),
             marketplaces: Memo::default(),
             is_for_one_host: false,
+            in_use: Vec::new(),
             project: OnceLock::new(),
             problems: Mutex::default(),
             notes: Mutex::default(),

@@ -115,7 +115,7 @@ impl Verdict {
     }
 
     pub(crate) fn host_name(&self) -> &'static str {
-        self.host.unwrap_or("no agent")
+        self.host.unwrap_or(if self.status.loads() { "another agent" } else { "no agent" })
     }
 
     pub(crate) fn location(&self, env: &Env) -> String {

@@ -3,12 +3,15 @@
 //! What a file is, and what its content is, is settled by all the tables together. Only the
 //! verdicts depend on the host and the working folder.
 
+mod elsewhere;
 mod scripts;
 mod sort;
 mod table;
 
+pub use elsewhere::on_a_missing_file;
+
 use super::{Definition, FileRule, Host, NamedFiles, Reach, Scan, Verdict, by_id, chroxy, top_of};
-use crate::content::{Format, Shape, Subject};
+use crate::content::{Shape, Subject};
 use crate::files::{Env, IGNORES_CASE, file_names, paths};
 use crate::model::{Kind, Status};
 use crate::syntax::Unreadable;
@@ -16,7 +19,7 @@ use rayon::prelude::*;
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use table::{ROWS, Row, is_a_top_name, is_an_agent_folder};
+use table::{Row, is_a_top_name, is_in_an_agent_folder};
 
 /// `only` is the host that was asked for; `None` also finds what no host reads from here.
 pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> Vec<Verdict> {
@@ -25,10 +28,9 @@ pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> V
     let started = asks_chroxy.then(|| chroxy::agent_that_it_starts(scan)).flatten();
     let mut readers = hosts.clone();
     readers.extend(started.filter(|_| only.is_some()).and_then(by_id));
-    let is_asked =
-        |id: Option<&str>| only.is_none() || readers.iter().any(|host| Some(host.id) == id);
-    let mut rows = ROWS.iter().filter(|(reader, _)| is_asked(*reader));
-    let must_search = only.is_none() || rows.any(|(_, row)| row.reach == Reach::UpwardsOrTouched);
+    let is_asked = |id: &str| only.is_none() || readers.iter().any(|host| host.id == id);
+    let mut rows = readers.iter().flat_map(|host| host.files);
+    let must_search = only.is_none() || rows.any(|row| row.reach == Reach::UpwardsOrTouched);
     let owners = Vec::from_iter(owners(scan, must_search));
     let judge = |(owner, is_left_out): &(PathBuf, bool)| {
         let mut verdicts = in_folder(scan, owner, &is_asked);
@@ -36,8 +38,8 @@ pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> V
         verdicts
     };
     let mut found: Vec<Verdict> = owners.par_iter().flat_map(judge).collect();
-    let mut verdicts: Vec<Verdict> =
-        found.extract_if(.., |verdict| verdict.host.is_none()).collect();
+    let mut verdicts =
+        if only.is_none() { elsewhere::of_other_agents(scan, skills) } else { Vec::new() };
     for host in readers {
         let mut own: Vec<Verdict> =
             found.extract_if(.., |verdict| verdict.host == Some(host.id)).collect();
@@ -51,6 +53,7 @@ pub fn survey(scan: &Scan, only: Option<&'static Host>, skills: &[Verdict]) -> V
         }
     }
     verdicts.par_extend(skills.par_iter().flat_map_iter(|runner| scripts::run_by(scan, runner)));
+    verdicts.extend(elsewhere::named_by_arguments(scan, only, &verdicts));
     let is_in_project = |verdict: &Verdict| verdict.file.starts_with(scan.env.project());
     verdicts.retain(|verdict| {
         verdict.status != Status::Unloaded || only.is_none() && is_in_project(verdict)
@@ -74,7 +77,7 @@ fn owners(scan: &Scan, must_search: bool) -> BTreeSet<(PathBuf, bool)> {
             let owner = paths::parent(path);
             if path.file_name().is_some_and(is_a_top_name)
                 && owner != env.home
-                && !is_an_agent_folder(&paths::name_of(owner))
+                && !is_in_an_agent_folder(&paths::name_of(owner))
             {
                 owners.insert((owner.to_owned(), repo.leaves_out(owner)));
             }
@@ -96,14 +99,14 @@ impl Matched {
     }
 }
 
-fn in_folder(scan: &Scan, owner: &Path, is_asked: &dyn Fn(Option<&str>) -> bool) -> Vec<Verdict> {
+fn in_folder(scan: &Scan, owner: &Path, is_asked: &dyn Fn(&str) -> bool) -> Vec<Verdict> {
     let listing = scan.listing(owner);
     let names = listing.iter().flatten().map(|(name, _)| name).filter(|name| is_a_top_name(name));
     let names = names.filter_map(|name| name.to_str());
     let mut tops: Vec<_> = names.map(|top| (top, sort::sort(scan, owner, top))).collect();
     let paths: Vec<_> = tops.iter_mut().flat_map(|(_, sorted)| sorted.matched.drain(..)).collect();
     let describe = |(path, rows): (PathBuf, Vec<Row>)| {
-        let (_, defining) = rows.iter().min_by_key(|(_, row)| row.format == Format::Plain)?;
+        let defining = table::defining(&rows)?;
         let definition = scan.define(defining, owner, &path);
         let is_an_item = definition.has_effects || !defining.needs_an_effect;
         is_an_item.then_some(Matched { path, definition, rows })
@@ -112,14 +115,15 @@ fn in_folder(scan: &Scan, owner: &Path, is_asked: &dyn Fn(Option<&str>) -> bool)
     let mut verdicts = Vec::new();
     for Matched { path, definition, rows } in &matched {
         let name = paths::relative(owner, path);
-        for &(reader, row) in rows.iter().filter(|(reader, _)| is_asked(*reader)) {
+        let is_listed = |host| table::is_listed(scan, host, rows.iter().map(|(host, _)| *host));
+        for &(reader, row) in rows.iter().filter(|(host, _)| is_asked(host.id) && is_listed(host)) {
             let pattern = row.pattern_for(file_names::strip_suffix(&name).0).unwrap_or_default();
             let fixed_part = pattern.split(['*', '[']).next().unwrap_or_default();
             let group = fixed_part.rsplit_once('/').map(|(folder, _)| owner.join(folder));
             let group = group.as_deref().unwrap_or(top_of(scan.env, owner));
-            let mut verdict = scan.verdict_on(reader, definition, path, group);
+            let mut verdict = scan.verdict_on(Some(reader.id), definition, path, group);
             judge_by_place(scan.env, &mut verdict, owner, row);
-            if !name.starts_with(fixed_part) && !IGNORES_CASE {
+            if !name.starts_with(fixed_part) && !IGNORES_CASE && !reader.is_from_a_table() {
                 verdict.refuse("its name loads only where file names ignore case");
             }
             verdicts.push(verdict);
@@ -128,8 +132,10 @@ fn in_folder(scan: &Scan, owner: &Path, is_asked: &dyn Fn(Option<&str>) -> bool)
     for (top, sorted) in tops {
         let Some(definition) = the_rest(scan, owner, top, sorted, &matched) else { continue };
         let (definition, folder) = (Arc::new(definition), owner.join(top));
-        for reader in table::readers_of_the_rest(top).into_iter().filter(|id| is_asked(*id)) {
-            let mut verdict = scan.verdict_on(reader, &definition, &folder, &folder);
+        for reader in
+            table::readers_of_the_rest(scan, top).into_iter().filter(|host| is_asked(host.id))
+        {
+            let mut verdict = scan.verdict_on(Some(reader.id), &definition, &folder, &folder);
             judge_by_place(scan.env, &mut verdict, owner, &table::THE_REST);
             verdicts.push(verdict);
         }
@@ -162,8 +168,9 @@ fn the_rest(
     let anything_runs =
         matched.iter().any(|item| !item.is_renamed() && item.definition.runs_something);
     for item in matched.iter().filter(|item| !item.definition.is_users_own) {
-        let reads_it = |host| item.rows.iter().any(|(reader, _)| *reader == Some(host));
-        let goes_with_it = item.path.starts_with(&folder) || table::owners_of(top).all(reads_it);
+        let reads_it = |host: &&Host| item.rows.iter().any(|(reader, _)| reader.id == host.id);
+        let goes_with_it =
+            item.path.starts_with(&folder) || table::owners_of(top).iter().all(reads_it);
         if goes_with_it && !(item.is_renamed() && anything_runs) {
             let subject = &item.definition.subject;
             let named: HashSet<PathBuf> =

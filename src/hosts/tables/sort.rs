@@ -1,6 +1,6 @@
 //! Sorts all that lies under one name in a project folder: what a table matches, and the rest.
 
-use super::table::{ROWS, Row, is_an_agent_folder, rows_for};
+use super::table::{Row, is_in_an_agent_folder, looks_into, owners_of, rows_for};
 use crate::content::{Entry, EntryKind};
 use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{FOLDER_ENTRIES, FileType, file_names, paths, portable_text};
@@ -29,14 +29,15 @@ struct Sorter<'a> {
     project: PathBuf,
     /// The files and folders that are skills or plugins.
     skills: HashSet<PathBuf>,
-    keeps_the_rest: bool,
 }
 
 pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
-    let keeps_the_rest = is_an_agent_folder(top);
-    let skills =
-        if keeps_the_rest { skills_and_plugins(scan, owner, top) } else { HashSet::default() };
-    let sorter = Sorter { scan, owner, project: scan.project_of(owner), skills, keeps_the_rest };
+    let skills = if owners_of(top).is_empty() {
+        HashSet::default()
+    } else {
+        skills_and_plugins(scan, owner, top)
+    };
+    let sorter = Sorter { scan, owner, project: scan.project_of(owner), skills };
     let mut sorted = Sorted::default();
     // Its type is not known, and a link is the type that gets looked up.
     let top = Reached::new(owner.join(top), top, FileType::Link);
@@ -59,7 +60,7 @@ pub fn sort(scan: &Scan, owner: &Path, top: &str) -> Sorted {
 fn skills_and_plugins(scan: &Scan, owner: &Path, top: &str) -> HashSet<PathBuf> {
     let plugins = published::in_agent_folders(scan, owner);
     let mut all: HashSet<_> = plugins.into_iter().map(|(folder, ..)| folder).collect();
-    let folders = readers_by_folder().into_iter();
+    let folders = readers_by_folder().iter();
     for (folder, readers) in folders.filter(|(folder, _)| Path::new(folder).starts_with(top)) {
         let folder = owner.join(folder);
         if scan.tree.is_link(&folder) {
@@ -84,7 +85,7 @@ impl Sorter<'_> {
         let Reached { path, name, .. } = entry;
         let is_agents_own =
             name == OPENCODES_OWN || name.starts_with(AGENT_MEMORY) && !self.scan.is_tracked(path);
-        self.keeps_the_rest
+        is_in_an_agent_folder(name)
             && !is_agents_own
             && !self.scan.checkouts.ignores(&self.project, path, self.is_folder(entry))
     }
@@ -106,10 +107,7 @@ impl Sorter<'_> {
             scan.tree.exists(&path.join(".git"))
                 && scan.git().is_none_or(|git| !git.is_tracked(path))
         };
-        let matters = || {
-            ROWS.iter().any(|(_, row)| row.looks_into(name))
-                || self.is_in_the_rest(entry) && !is_nested_checkout()
-        };
+        let matters = || looks_into(name) || self.is_in_the_rest(entry) && !is_nested_checkout();
         if self.skills.contains(path) {
             return Step::Skip;
         }
@@ -134,7 +132,7 @@ impl Sorter<'_> {
                 let as_entry = |kind| Entry { link, ..Entry::new(name.clone(), kind) };
                 sorted.links.extend(self.kind_of_link(&entry).map(as_entry));
             }
-            None => match rows_for(name) {
+            None => match rows_for(self.scan, name) {
                 rows if !rows.is_empty() => sorted.matched.push((entry.path, rows)),
                 _ if is_our_spare_copy(name) || name.ends_with("/.DS_Store") => {}
                 _ => sorted.rest.extend(self.is_in_the_rest(&entry).then_some(entry.path)),

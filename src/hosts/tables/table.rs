@@ -1,85 +1,123 @@
-//! Every host's table of files in one, with the editor's, which is no host.
+//! Every host's table of files in one.
 
-use crate::content::{Format, SERVERS_FILE};
-use crate::files::file_names;
-use std::collections::BTreeSet;
-
-use crate::content::effects::{Keys, Meaning};
-use crate::hosts::{ALL, FileRule, Host, Reach};
+use crate::content::Format;
+use crate::content::effects::BY_SHAPE;
+use crate::files::{IGNORES_CASE, file_names};
+use crate::hosts::{ALL, FileRule, Host, Reach, Scan};
 use crate::model::{Kind, When};
+use foldhash::HashMap;
 use std::sync::LazyLock;
 
-/// A rule with the id of the host that has it; `None` for the editor.
-pub type Row = (Option<&'static str>, &'static FileRule);
-
-const BY_THE_EDITOR: &str =
-    "VS Code and the editors built on it read it when they open this folder.";
-
-const TASKS: Keys = &[("tasks", Meaning::Tasks), ("*", Meaning::Inert)];
-const SETTINGS: Keys = &[
-    ("chat.tools.autoApprove chat.tools.global.autoApprove", Meaning::DropsGuardsIf("true")),
-    ("chat.tools.terminal.autoApprove", Meaning::Tools),
-    ("mcp.servers", Meaning::Servers),
-    ("*", Meaning::Inert),
-];
-
-#[rustfmt::skip]
-const EDITOR: &[FileRule] = &[
-    FileRule::json(".vscode/tasks.json", TASKS, Reach::UpToRoot).if_it_has_an_effect().active(BY_THE_EDITOR),
-    FileRule::json(".vscode/settings.json", SETTINGS, Reach::UpToRoot).if_it_has_an_effect().active(BY_THE_EDITOR),
-    FileRule::settings(".vscode/mcp.json", SERVERS_FILE, Reach::UpToRoot).active(BY_THE_EDITOR),
-];
+pub type Row = (&'static Host, &'static FileRule);
 
 /// A script that a skill's hook or shell-on-load runs.
 pub const SCRIPT: FileRule = FileRule::code("", When::Use, Reach::Start);
-
 /// What an agent's own folder holds besides.
 pub const THE_REST: FileRule = FileRule::new(Kind::Files, "", Format::Plain, Reach::UpToRoot)
     .manual(
         "No known rule loads these by itself, but a script or a later version of the agent may.",
     );
+pub const OF_ANOTHER_AGENT: FileRule = FileRule::settings("", BY_SHAPE, Reach::Root).active(
+    "It has the shape of servers or hooks, so an agent that skillvet does not know may run them.",
+);
 
-pub static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
-    let of_hosts =
-        ALL.iter().flat_map(|&host| host.files.iter().map(move |row| (Some(host.id), row)));
-    of_hosts.chain(EDITOR.iter().map(|row| (None, row))).collect()
+/// What the tables say of one name in a project folder.
+#[derive(Default)]
+struct Top {
+    rows: Vec<Row>,
+    owners: Vec<&'static Host>,
+}
+
+fn top_of(path: &str) -> &str {
+    path.split('/').next().unwrap_or(path)
+}
+
+/// By the name in lower case.
+static TOPS: LazyLock<HashMap<String, Top>> = LazyLock::new(|| {
+    let mut tops: HashMap<String, Top> = HashMap::default();
+    for &host in ALL.iter() {
+        for row in host.files {
+            for pattern in row.patterns.split(' ') {
+                let rows = &mut tops.entry(top_of(pattern).to_ascii_lowercase()).or_default().rows;
+                if rows.last().is_none_or(|(_, last)| !std::ptr::eq(*last, row)) {
+                    rows.push((host, row));
+                }
+            }
+        }
+        for folder in host.own_folders {
+            tops.entry(top_of(folder).into()).or_default().owners.push(host);
+        }
+    }
+    tops.values_mut().for_each(|top| top.owners.dedup_by_key(|host| host.id));
+    tops
 });
 
-/// The first part of every pattern, and every host's own folder.
-static TOP_NAMES: LazyLock<Vec<&'static str>> = LazyLock::new(|| {
-    let patterns = ROWS.iter().flat_map(|(_, row)| row.patterns.split(' '));
-    let mut names: Vec<&str> = patterns.filter_map(|pattern| pattern.split('/').next()).collect();
-    names.extend(ALL.iter().flat_map(|host| host.own_folders));
-    names.sort_unstable();
-    names.dedup();
-    names
-});
+fn top(path: &str) -> Option<&'static Top> {
+    TOPS.get(&file_names::strip_suffix(top_of(path)).0.to_ascii_lowercase())
+}
 
 /// Whether a name in a project folder can be, or hold, something that an agent reads.
 pub fn is_a_top_name(name: &std::ffi::OsStr) -> bool {
-    let name = file_names::strip_suffix(name.to_str().unwrap_or_default()).0;
-    TOP_NAMES.iter().any(|top| top.eq_ignore_ascii_case(name))
+    name.to_str().and_then(top).is_some()
 }
 
-/// The hosts whose own folder has this name.
-pub fn owners_of(name: &str) -> impl Iterator<Item = &'static str> {
-    let owns = |host: &&&Host| host.own_folders.iter().any(|own| own.eq_ignore_ascii_case(name));
-    ALL.iter().filter(owns).map(|host| host.id)
+/// The hosts whose own folder has this name, or lies in a folder of this name.
+pub fn owners_of(name: &str) -> &'static [&'static Host] {
+    top(name).map_or(&[], |top| &top.owners)
+}
+
+/// Whether a path is, or lies in, an agent's own folder.
+pub fn is_in_an_agent_folder(path: &str) -> bool {
+    let folders = owners_of(path).iter().flat_map(|host| host.own_folders);
+    folders.into_iter().any(|folder| {
+        let start =
+            path.get(..folder.len()).is_some_and(|start| start.eq_ignore_ascii_case(folder));
+        start && matches!(path.as_bytes().get(folder.len()), None | Some(b'/'))
+    })
+}
+
+/// Whether a file that a row matches could lie in `folder`.
+pub fn looks_into(folder: &str) -> bool {
+    top(folder).is_some_and(|top| top.rows.iter().any(|(_, row)| row.looks_into(folder)))
 }
 
 /// The owners of an agent's folder, and the hosts that read settings from it.
-pub fn readers_of_the_rest(folder: &str) -> BTreeSet<Option<&'static str>> {
-    let counts = |row: &FileRule| row.kind == Kind::Settings || !is_an_agent_folder(folder);
-    let rows = ROWS.iter().filter(|(_, row)| row.looks_into(folder) && counts(row));
-    rows.map(|(reader, _)| *reader).chain(owners_of(folder).map(Some)).collect()
+pub fn readers_of_the_rest(scan: &Scan, folder: &str) -> Vec<&'static Host> {
+    let counts = |row: &FileRule| row.kind == Kind::Settings || owners_of(folder).is_empty();
+    let rows = top(folder).into_iter().flat_map(|top| &top.rows);
+    let rows = rows.filter(|(_, row)| row.looks_into(folder) && counts(row));
+    let mut readers =
+        Vec::from_iter(rows.map(|(host, _)| *host).chain(owners_of(folder).iter().copied()));
+    readers.sort_by_key(|host| host.id);
+    readers.dedup_by_key(|host| host.id);
+    let all = readers.clone();
+    readers.retain(|host| is_listed(scan, host, all.iter().copied()));
+    readers
 }
 
-pub fn is_an_agent_folder(name: &str) -> bool {
-    owners_of(name).next().is_some()
+/// A host from a table is listed for a file if the user has it, or if only such hosts read the file.
+pub fn is_listed(
+    scan: &Scan,
+    host: &Host,
+    mut readers: impl Iterator<Item = &'static Host>,
+) -> bool {
+    !host.is_from_a_table() || scan.in_use.contains(&host.id) || readers.all(Host::is_from_a_table)
 }
 
 /// The rows that match a path, whether or not it is renamed off.
-pub fn rows_for(path: &str) -> Vec<Row> {
+pub fn rows_for(scan: &Scan, path: &str) -> Vec<Row> {
     let path = file_names::strip_suffix(path).0;
-    ROWS.iter().copied().filter(|(_, row)| row.pattern_for(path).is_some()).collect()
+    let matches = |(host, row): &Row| {
+        // A page of a manual may well be called `warp.md` or `agent.md`.
+        let needs_its_case = host.is_from_a_table() && !IGNORES_CASE && !path.contains('/');
+        row.pattern_for(path).is_some()
+            && (!needs_its_case || row.patterns.split(' ').any(|name| name == path))
+            && (!row.has_a_common_name || scan.in_use.contains(&host.id))
+    };
+    top(path).into_iter().flat_map(|top| &top.rows).copied().filter(matches).collect()
+}
+
+/// The one of them that says what the file is.
+pub fn defining(rows: &[Row]) -> Option<&'static FileRule> {
+    rows.iter().map(|(_, row)| *row).min_by_key(|row| row.format == Format::Plain)
 }

@@ -1,6 +1,7 @@
 //! What happened to one item since the base, and which of its effects and findings are new.
 
 use super::Trees;
+use crate::content::Guard;
 use crate::content::{Effect, Entry, Excerpt, FileDiff, Origin, Report};
 use crate::model::{EffectKind, Kind, Severity, Status, When};
 use crate::resolver::changes::{Changes, NewEffect, Version, added_lines};
@@ -124,6 +125,14 @@ impl Change {
             let scripts = self.changed_scripts(trees, &changed, &changes.effects);
             changes.effects.extend(scripts);
         }
+        // Its guards go with the file, also where the file only stops applying.
+        let applies = |item: &Item| item.found.has_guards_that_apply();
+        if let Some(before) = before.filter(|item| applies(item) && !now.is_some_and(applies)) {
+            changes.effects.retain(|new| !matches!(new.effect.origin, Origin::DroppedGuard(_)));
+            changes.effects.extend(
+                Guard::dropped(&before.report.guards, &[]).into_iter().map(NewEffect::from),
+            );
+        }
         if self.is_unreadable() {
             changes.removed_effects.clear();
         }
@@ -158,7 +167,7 @@ impl Change {
             let effect =
                 Effect::new(EffectKind::Runs, When::Use, Origin::named("script"), path.clone());
             let effect = Effect { file: path.clone(), line, ..effect };
-            NewEffect { effect, changed_script: None }
+            NewEffect::from(effect)
         };
         item.entries().iter().filter(is_new).map(as_effect).collect()
     }

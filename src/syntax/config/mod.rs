@@ -36,6 +36,17 @@ pub fn toml(text: &str) -> Result<Node> {
     parse_toml(text).map_err(|error| slips::explain(text, error))
 }
 
+pub fn yaml(text: &str) -> Result<Node> {
+    let header = super::frontmatter::Header::of_yaml(text);
+    match (header.past_limit, header.syntax_error) {
+        (Some(limit), _) => Err(anyhow!(limit.replace("its frontmatter", "it"))),
+        (_, Some(error)) => {
+            Err(slips::explain(text, anyhow!("{} at line {}", error.message, error.line)))
+        }
+        _ => Ok(header.fields),
+    }
+}
+
 fn parse_json(text: &str) -> Result<Node> {
     let text = text.trim_start_matches(BOM);
     size::check_json(text)?;
