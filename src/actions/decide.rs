@@ -139,6 +139,26 @@ impl Plan<'_> {
         self.withdraw_grants(targets);
     }
 
+    /// What was rejected stays unapproved, so the item needs review as if it were new.
+    pub(super) fn enable_and_end_rejection(
+        &mut self,
+        target: &Target,
+        host: Option<&str>,
+    ) -> Result<()> {
+        let (found, decided, planned) = (target.found(), &target.item.decided, self.changes.len());
+        self.enable(target, host)?;
+        let stays_off = self.changes.len() == planned && target.is_off_for(host);
+        if decided.rejected_at.is_some() && !stays_off {
+            let mut places = found.places_in_other_versions(self.decisions);
+            places.extend(found.keys.where_rejections_lie().cloned());
+            self.set_places(&places, &|place| {
+                place.rejected_at = None;
+                place.approval.take_if(|it| decided.rejected_digests.contains(&it.digest));
+            });
+        }
+        Ok(())
+    }
+
     fn withdraw_grants(&mut self, targets: &[Target]) {
         let rejected = targets.iter().flat_map(in_the_ledger).collect();
         if let Err(error) = self.tell_chroxy(&Decision::Reject(rejected)) {

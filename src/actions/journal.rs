@@ -1,7 +1,8 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
-use super::Outcome;
-use crate::files::{MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
+use super::{Outcome, tracked};
+use crate::files::{Env, MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
+use crate::git::aside::Worktrees;
 use crate::hosts;
 use crate::store::{Change, Decisions, Place, Record, Store};
 use crate::syntax::settings::left_alone;
@@ -17,17 +18,27 @@ pub fn hash_of(file: &Path) -> Option<String> {
 }
 
 /// Our store is written first, with the plan. Returns the changes that were really made.
-pub fn commit(store: &mut Store, record: Record, outcome: &mut Outcome) -> Result<Vec<Change>> {
+pub fn commit(
+    env: &Env,
+    store: &mut Store,
+    record: Record,
+    outcome: &mut Outcome,
+) -> Result<Vec<Change>> {
     if record.changes.is_empty() {
         return Ok(Vec::new());
     }
     let (ours, theirs): (Vec<Change>, Vec<Change>) =
         record.changes.iter().cloned().partition(Change::is_ours);
     // An approval that a host's ledger missed would be half of one, so it is taken back whole.
-    let is_all_or_nothing = record.action == "approve" && !theirs.is_empty();
-    let mut earlier_store = if is_all_or_nothing { Some(store.stage()?) } else { None };
+    // So is the end of a rejection whose one file could not be brought back.
+    let undone = match (&*record.action, theirs.len()) {
+        ("approve", 1..) => Some("nothing was approved"),
+        ("enable", 1) if !ours.is_empty() => Some("it stays rejected"),
+        _ => None,
+    };
+    let mut earlier_store = undone.map(|_| store.stage()).transpose()?;
     for change in &ours {
-        apply(store, change)?;
+        apply(env, store, change, &mut outcome.notes)?;
     }
     store.decisions.log.push(Record { unfinished: !theirs.is_empty(), ..record });
     forget_old_changes(&mut store.decisions.log);
@@ -37,12 +48,12 @@ pub fn commit(store: &mut Store, record: Record, outcome: &mut Outcome) -> Resul
         return Ok(applied);
     }
     for change in theirs {
-        let Err(error) = apply(store, &change) else {
+        let Err(error) = apply(env, store, &change, &mut outcome.notes) else {
             applied.push(change);
             continue;
         };
         if earlier_store.take().is_some_and(|earlier| store.put_in_place(earlier).is_ok()) {
-            return Err(error.context("nothing was approved"));
+            return Err(error.context(undone.unwrap_or_default()));
         }
         outcome.failures.push(format!("{error:#}"));
     }
@@ -70,7 +81,7 @@ fn forget_old_changes(log: &mut [Record]) {
     }
 }
 
-pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
+pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>) -> Result<()> {
     let Decisions { approved, places, .. } = &mut store.decisions;
     match change {
         Change::Approval { name, digest, granted } => {
@@ -90,6 +101,15 @@ pub fn apply(store: &mut Store, change: &Change) -> Result<()> {
             ensure!(is_real, "the folder of {from} has become a link");
             platform::rename_without_replacing(&source, &text_path(to))
                 .with_context(|| format!("cannot rename {from}"))?;
+        }
+        Change::Aside { file, copy, away, everywhere } => {
+            let (file, copy) = (text_path(file), text_path(copy));
+            let reach = if *everywhere { Worktrees::All } else { Worktrees::This };
+            let note = match away {
+                true => Some(tracked::set_aside(env, &file, &copy)?),
+                false => tracked::bring_back(env, &file, &copy, reach)?,
+            };
+            notes.extend(note.filter(|note| !notes.contains(note)));
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);

@@ -1,5 +1,6 @@
 //! The only writer. An action is planned as reversible changes, logged, and then applied.
 
+mod came_back;
 mod consequences;
 mod decide;
 mod journal;
@@ -9,8 +10,10 @@ mod plan;
 mod plugins;
 mod recovery;
 mod switch;
+mod tracked;
 mod undo;
 
+pub use came_back::set_aside_again;
 pub use maintenance::{prune, write_lock};
 pub use obstacle::Obstacle;
 pub use undo::{NoLongerApplies, Undo, undo};
@@ -136,7 +139,7 @@ pub fn perform_with(
     let (host, [verb, _, past]) = (options.host.as_deref(), action.words());
     let mut items = logged(targets);
     match action {
-        Action::Approve => plan.approve(&with_their_skills(targets))?,
+        Action::Approve => plan.approve(&with_their_skills(&plan.scan.tree, targets))?,
         Action::ApproveAuthor(author) => {
             plan.approve_author(author)?;
             let name = format!("author {author}");
@@ -145,9 +148,13 @@ pub fn perform_with(
         }
         Action::AcceptUnread => plan.accept_unread(targets)?,
         Action::Reject => plan.reject(targets),
-        Action::Forget => plan.forget(&with_their_skills(targets)),
+        Action::Forget => plan.forget(&with_their_skills(&plan.scan.tree, targets)),
         Action::Disable | Action::Enable => {
-            let switch = if *action == Action::Enable { Plan::enable } else { Plan::disable };
+            let switch = if *action == Action::Enable {
+                Plan::enable_and_end_rejection
+            } else {
+                Plan::disable
+            };
             for target in targets {
                 let result = switch(&mut plan, target, host);
                 plan.record_failure(verb, target, result);
@@ -158,7 +165,7 @@ pub fn perform_with(
     let (what, project) = (name_all(&items), Some(path_text(env.project())));
     let record = Record { at: now, changes, ..Record::new(verb, items, project) };
     let mut outcome = Outcome { notes: Vec::new(), failures };
-    let applied = journal::commit(&mut store, record, &mut outcome)?;
+    let applied = journal::commit(env, &mut store, record, &mut outcome)?;
     drop(store);
     let headline = match (applied.is_empty(), outcome.failures.is_empty(), action) {
         (false, true, _) => Some(format!("{past} {what}.")),
@@ -192,9 +199,8 @@ pub fn perform_with(
 }
 
 /// The skills are read before their plugin's digest is checked, so they are what was shown of it.
-fn with_their_skills(targets: &[Target]) -> Vec<Target> {
-    let tree = Tree::disk();
-    let skills = targets.iter().flat_map(|target| target.item.read_its_skills(&tree));
+fn with_their_skills(tree: &Tree, targets: &[Target]) -> Vec<Target> {
+    let skills = targets.iter().flat_map(|target| target.item.read_its_skills(tree));
     let mut seen: HashSet<_> = targets.iter().map(|target| target.item.found.id.clone()).collect();
     let skills = skills.filter(|skill| seen.insert(skill.found.id.clone()));
     targets.iter().cloned().chain(skills.map(|skill| Target::of(&skill))).collect()

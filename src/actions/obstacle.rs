@@ -2,7 +2,9 @@
 
 use crate::content::Subject;
 use crate::files::paths::parent;
-use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
+use crate::files::write::spare_name;
+use crate::files::{Env, Tree, path_text};
+use crate::git::submodules_of;
 use crate::text::{shell_word, some_of};
 use derive_more::{Display, Error};
 use std::path::{Path, PathBuf};
@@ -21,12 +23,6 @@ pub struct Obstacle {
 
 fn word(path: &Path) -> String {
     shell_word(&path_text(path))
-}
-
-/// The first of `name.1`, `name.2` and so on that is free. No host loads such a name.
-pub fn spare_name(tree: &Tree, path: &Path) -> PathBuf {
-    let mut names = (1..).map(|number| text_path(&format!("{}.{number}", path_text(path))));
-    names.find(|name| !tree.is_taken(name)).unwrap_or_default()
 }
 
 impl Obstacle {
@@ -95,11 +91,6 @@ impl Obstacle {
 
 /// Only one that is not checked out.
 fn submodule_holding(env: &Env, tree: &Tree, path: &Path) -> Option<PathBuf> {
-    let listed = tree.read(&env.project().join(".gitmodules"), SETTINGS_BYTES).ok()?;
-    let origin = gix::config::file::Metadata::default();
-    let listed =
-        gix::config::File::from_bytes_no_includes(&listed, origin, Default::default()).ok()?;
-    let paths = listed.sections_by_name("submodule")?.filter_map(|section| section.value("path"));
-    let mut folders = paths.map(|folder| env.project().join(folder.to_string()));
+    let mut folders = submodules_of(tree, env.project()).into_iter();
     folders.find(|folder| path.starts_with(folder) && !tree.exists(&folder.join(".git")))
 }

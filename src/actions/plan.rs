@@ -2,6 +2,7 @@
 
 use super::Target;
 use crate::files::{Env, Tree, path_text};
+use crate::git::aside::with_lost_copies;
 use crate::hosts::Scan;
 use crate::store::{Change, Decisions, Place, Record};
 use crate::syntax::FileEdits;
@@ -22,7 +23,8 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(env: &'a Env, decisions: &'a Decisions<Vec<Record>>) -> Self {
-        let (scan, now) = (Scan::new(env, Tree::disk(), None), jiff::Timestamp::now());
+        let (scan, now) =
+            (Scan::new(env, with_lost_copies(Tree::disk(), env), None), jiff::Timestamp::now());
         let (changes, notes, failures, changed_places, changed_approvals) = Default::default();
         Self { scan, decisions, now, changes, notes, failures, changed_places, changed_approvals }
     }
@@ -30,6 +32,13 @@ impl<'a> Plan<'a> {
     pub fn record_failure(&mut self, verb: &str, target: &Target, result: Result<()>) {
         if let Err(error) = result {
             self.failures.push(format!("cannot {verb} {}: {error:#}", target.name()));
+        }
+    }
+
+    /// Two items can share a file, which then moves once.
+    pub fn add(&mut self, change: Change) {
+        if !self.changes.contains(&change) {
+            self.changes.push(change);
         }
     }
 

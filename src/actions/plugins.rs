@@ -69,6 +69,6 @@ impl Plan<'_> {
                 self.enable(&Target::of(&skill), None)?;
             }
         }
-        renamed.into_iter().try_for_each(|path| self.rename(path, &enabled(path)))
+        renamed.into_iter().try_for_each(|path| self.rename_on(path, &enabled(path)))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::name_action;
 use crate::files::{Env, Tree, paths, text_path, write};
-use crate::git::Checkouts;
+use crate::git::{Checkouts, aside};
 use crate::store::{Change, Record, Store, copies};
 use crate::text::some_of;
 use std::path::PathBuf;
@@ -17,18 +17,21 @@ pub fn after_a_kill(env: &Env, store: &Store) -> Vec<String> {
         let what = name_action(record);
         format!("An earlier `{what}` was cut short and may be half done; do it again, or undo back to it.")
     });
-    told.into_iter().chain(clear_leftovers(env, &folders(env, store))).collect()
+    told.into_iter().chain(clear_up(env, store)).collect()
 }
 
-/// Where the last action, or `lock`, may have been writing.
-pub fn folders(env: &Env, store: &Store) -> Vec<PathBuf> {
+/// Looks wherever the last action, or `lock`, may have been writing.
+pub fn clear_up(env: &Env, store: &Store) -> Option<String> {
     let mut folders = vec![env.project().to_owned(), env.data.clone(), copies::folder(env)];
     for change in cut_short(store).iter().flat_map(|record| &record.changes) {
         if let Change::Settings { file, .. } = change {
             folders.push(paths::parent(&Tree::disk().destination(&text_path(file))).to_owned());
+        } else if let Change::Aside { file, .. } = change {
+            aside::clear_leftovers(env, &text_path(file));
+            folders.push(paths::parent(&text_path(file)).to_owned());
         }
     }
-    folders
+    clear_leftovers(env, &folders)
 }
 
 pub fn clear_leftovers(env: &Env, folders: &[PathBuf]) -> Option<String> {

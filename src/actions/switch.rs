@@ -1,9 +1,11 @@
 //! Disabling and enabling: a rename, or a host's own switch in the user's settings.
 
-use super::obstacle::{Obstacle, spare_name};
+use super::obstacle::Obstacle;
 use super::plan::Plan;
 use super::{Target, journal};
+use crate::files::write::spare_name;
 use crate::files::{Tree, file_names, path_text, paths, text_path};
+use crate::git::aside;
 use crate::hosts::{self, Off, Switch, Switches, Turn, Verdict, chroxy};
 use crate::model::{Kind, Scope};
 use crate::store::{Change, Record};
@@ -45,6 +47,7 @@ impl Plan<'_> {
     pub(super) fn disable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
         let found = target.found();
         let live = not_renamed(target);
+        self.finish_setting_aside(found);
         match found.kind() {
             Kind::Plugin => self.disable_plugin(target, host),
             _ if live.is_empty() => Ok(()),
@@ -105,22 +108,38 @@ impl Plan<'_> {
 
     fn will_rename(&self, file: &Path) -> bool {
         self.changes.iter().any(|change| match change {
-            Change::Rename { from, .. } => text_path(from) == file,
+            Change::Rename { from, .. } | Change::Aside { file: from, away: true, .. } => {
+                text_path(from) == file
+            }
             _ => false,
         })
     }
 
     pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
+        let is_tracked = self.is_tracked(file) && !self.is_tracked(off);
+        if is_tracked && aside::listed_names(file).is_some_and(|(_, copy)| copy == off) {
+            self.set_aside(file, off);
+            return Ok(());
+        }
         if self.is_our_leftover(off) && self.scan.tree.is_taken(file) && !self.will_rename(file) {
             let spare = spare_name(&self.scan.tree, off);
             let (earlier, moved) = (self.scan.env.short(off), self.scan.env.short(&spare));
             self.notes.push(format!("The earlier {earlier} is kept as {moved}."));
             self.rename(off, &spare)?;
         }
+        if is_tracked && self.needs_renaming(file, off)? {
+            self.set_aside(file, off);
+            return Ok(());
+        }
         self.rename(file, off)
     }
 
+    pub(super) fn rename_on(&mut self, off: &Path, file: &Path) -> Result<()> {
+        if self.bring_back(off) { Ok(()) } else { self.rename(off, file) }
+    }
+
     pub(super) fn enable(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+        self.finish_bringing_back(target.found());
         if target.item.kind() == Kind::Plugin {
             return self.enable_plugin(target, host);
         }
@@ -140,7 +159,7 @@ impl Plan<'_> {
         // Renaming the real file would leave a renamed link leading nowhere.
         let has_link = renamed.iter().any(|verdict| verdict.entry != verdict.file);
         for verdict in renamed.iter().filter(|verdict| !has_link || verdict.entry != verdict.file) {
-            self.rename(&verdict.entry, &self.name_before_disabling(&verdict.entry))?;
+            self.rename_on(&verdict.entry, &self.name_before_disabling(&verdict.entry))?;
         }
         Ok(())
     }
@@ -170,18 +189,21 @@ impl Plan<'_> {
             && self.decisions.log.iter().flat_map(Record::new_names).any(|given| *given == name)
     }
 
-    pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
+    /// False if another skillvet has made this very rename since the item was read.
+    fn needs_renaming(&self, from: &Path, to: &Path) -> Result<bool> {
         let (env, tree) = (self.scan.env, &self.scan.tree);
-        // Another skillvet has made this very rename since the item was read.
         if !tree.is_taken(from) && self.is_our_leftover(to) {
-            return Ok(());
+            return Ok(false);
         }
         ensure!(tree.is_taken(from), Obstacle::cannot_reach(env, tree, from));
         ensure!(!tree.is_taken(to) || self.will_rename(to), Obstacle::name_is_taken(env, tree, to));
-        let sha256 = journal::hash_of(from);
-        let change = Change::Rename { from: path_text(from), to: path_text(to), sha256 };
-        if !self.changes.contains(&change) {
-            self.changes.push(change);
+        Ok(true)
+    }
+
+    fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
+        if self.needs_renaming(from, to)? {
+            let sha256 = journal::hash_of(from);
+            self.add(Change::Rename { from: path_text(from), to: path_text(to), sha256 });
         }
         Ok(())
     }
@@ -206,7 +228,11 @@ impl Plan<'_> {
     fn name_before_disabling(&self, off: &Path) -> PathBuf {
         let renamed_to = path_text(off);
         let logged = self.newest_changes().find_map(|change| match change {
-            Change::Rename { from, to, .. } if *to == renamed_to => Some(text_path(from)),
+            Change::Rename { from, to, .. } | Change::Aside { file: from, copy: to, .. }
+                if *to == renamed_to =>
+            {
+                Some(text_path(from))
+            }
             _ => None,
         });
         logged.unwrap_or_else(|| enabled(off))

@@ -3,6 +3,7 @@
 use super::journal::{apply, hash_of};
 use super::{Outcome, name_action, recovery};
 use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
+use crate::git::aside;
 use crate::store::{Change, Record, Store, keys};
 use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};
@@ -24,7 +25,7 @@ pub struct NoLongerApplies(String);
 
 pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
     let mut store = Store::open(env)?;
-    let leftovers = recovery::clear_leftovers(env, &recovery::folders(env, &store));
+    let leftovers = recovery::clear_up(env, &store);
     let is_wanted = |record: &Record| {
         !record.changes.is_empty() && (!how.in_this_project || belongs_here(env, record))
     };
@@ -36,14 +37,14 @@ pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
         store.decisions.log[index].give_up_undo();
         Outcome::of(format!("Passed over {what}, which stands. The next undo goes further back."))
     } else {
-        take_back(&mut store, index, &what)?
+        take_back(env, &mut store, index, &what)?
     };
     store.save()?;
     outcome.notes.extend(leftovers);
     Ok(outcome)
 }
 
-fn take_back(store: &mut Store, index: usize, what: &str) -> Result<Outcome> {
+fn take_back(env: &Env, store: &mut Store, index: usize, what: &str) -> Result<Outcome> {
     let record = store.decisions.log[index].clone();
     let mut steps = steps_back(store, &record).context(NoLongerApplies(what.into()))?;
     let mut outcome = Outcome::of(format!("Undid {what}."));
@@ -56,7 +57,8 @@ fn take_back(store: &mut Store, index: usize, what: &str) -> Result<Outcome> {
         store.save()?;
     }
     for step in &steps {
-        apply(store, step).with_context(|| format!("{what} is not undone yet; undo again"))?;
+        apply(env, store, step, &mut outcome.notes)
+            .with_context(|| format!("{what} is not undone yet; undo again"))?;
     }
     let log = &mut store.decisions.log;
     (log[index].changes, log[index].unfinished) = (Vec::new(), false);
@@ -100,7 +102,7 @@ fn steps_back(store: &Store, record: &Record) -> Result<Vec<Change>> {
             }
             return Err(error);
         }
-        if let Change::Rename { from, .. } = &step {
+        if let Change::Rename { from, .. } | Change::Aside { copy: from, away: false, .. } = &step {
             freed_names.insert(from.clone());
         }
         steps.push(step);
@@ -124,6 +126,17 @@ fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Resul
             let is_free = freed_names.contains(to) || !disk.is_taken(&text_path(to));
             ensure!(is_free, "{to} exists again, and a rename never replaces a file");
             ensure!(hash_of(&text_path(from)) == *sha256, "{from} has changed since");
+        }
+        Change::Aside { file, copy, away, .. } => {
+            let [is_there, has_a_copy] = [file, copy].map(|it| disk.is_taken(&text_path(it)));
+            // What git was told of can come from git, and makes room for itself.
+            if aside::listed_names(&text_path(file)).is_none() {
+                ensure!(is_there || has_a_copy, "{file} is no longer there");
+                ensure!(
+                    !(*away && is_there && has_a_copy),
+                    "{copy} exists again, and a rename never replaces a file"
+                );
+            }
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);

@@ -7,6 +7,7 @@ use super::hints::Hints;
 use super::json_forms::Document;
 use super::{FINE, Invocation, NEEDS_REVIEW, check_markdown, sarif};
 use crate::files::{Env, Tree};
+use crate::git::aside::with_lost_copies;
 use crate::resolver::base::Base;
 use crate::resolver::gate::{Counting, Ruling, Stop};
 use crate::resolver::{Ignored, Item, Options, discover_in};
@@ -45,7 +46,7 @@ pub fn against_decisions(
     flags: &str,
 ) -> CheckResult {
     let ignored = if counting == Counting::All { Ignored::FindAll } else { Ignored::Skip };
-    let tree = Tree::for_one_check();
+    let tree = with_lost_copies(Tree::for_one_check(), env);
     let options = Options { is_a_check: true, ..options.with(ignored) };
     let discovery = discover_in(tree.with_own_notes(), env, &options);
     let hints = Hints::new(&discovery, flags);

@@ -1,16 +1,20 @@
 //! `approve`, `reject`, `disable`, `enable`, `forget` and `undo`.
 
+use super::check_result::CheckResult;
 use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::files::Tree;
 use crate::model::Problem;
+use crate::model::Trust;
 use crate::pages::Page;
 use crate::resolver::{Counting, Ignored, Options, Selected, discover, select};
+use crate::resolver::{Discovery, ItemId};
 use crate::store::Store;
 use crate::text::{count, look};
 use crate::{actions, pages};
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 impl Invocation {
@@ -137,4 +141,22 @@ fn high_findings(targets: &[Target]) -> Vec<String> {
         item.high_findings().take(5).for_each(|finding| pages::finding(&mut page, finding));
     }
     page.rows.iter().map(|row| row.line.to_string()).collect()
+}
+
+/// For `run`: takes away the rejected items that have come back, each at most once. True if it did.
+pub fn set_aside_again(result: &CheckResult, tried: &mut HashSet<ItemId>) -> Result<bool> {
+    let rejected = result.items().filter(|item| item.trust == Trust::Rejected);
+    let ids = rejected.map(|item| item.found.id.clone()).filter(|id| tried.insert(id.clone()));
+    let (ids, Discovery { env, options, .. }) = (Vec::from_iter(ids), &result.discovery);
+    if ids.is_empty() {
+        return Ok(false);
+    }
+    let Outcome { notes, failures } =
+        actions::set_aside_again(env, options, &ids).unwrap_or_else(|error| Outcome {
+            notes: Vec::new(),
+            failures: vec![format!("{error:#}")],
+        });
+    let mut errors = Output::stderr();
+    notes.iter().chain(&failures).try_for_each(|line| errors.say(format!("skillvet: {line}")))?;
+    Ok(!notes.is_empty())
 }

@@ -2,12 +2,14 @@
 
 use super::check::against_decisions;
 use super::check_output::write_text;
+use super::decide::set_aside_again;
 use super::{Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by};
 use crate::files::{Env, Tree, path_text, platform};
 use crate::hosts::launch;
 use crate::resolver::{Counting, Ignored, Options};
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
+use std::collections::HashSet;
 use std::ffi::OsString;
 
 /// Set for whatever `run` starts.
@@ -48,8 +50,11 @@ impl Invocation {
                 if env.cwd == self.env.cwd { self.flags.clone() } else { flag_to_work_in(env) };
             against_decisions(env, options, Counting::Usual, &flags)
         };
-        let (mut session, mut places) = (None, launch.places);
+        let (mut session, mut places, mut came_back) = (None, launch.places, HashSet::new());
         while let Some(mut result) = places.iter().map(check).find(|result| !result.passes()) {
+            if session.is_none() && set_aside_again(&result, &mut came_back)? {
+                continue;
+            }
             if can_ask && !result.notices.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
                 let env = &result.discovery.env;

@@ -137,6 +137,14 @@ mod system {
         OpenOptions::new().create(true).append(true).mode(0o600).open(path)
     }
 
+    pub fn permissions(mode: u32) -> Option<std::fs::Permissions> {
+        Some(PermissionsExt::from_mode(mode))
+    }
+
+    pub fn create_link(target: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+
     pub fn make_world_readable(file: &File) -> io::Result<()> {
         file.set_permissions(PermissionsExt::from_mode(0o644))
     }
@@ -230,6 +238,14 @@ mod system {
 
     pub fn open_private_file(path: &Path) -> io::Result<File> {
         OpenOptions::new().create(true).truncate(false).write(true).open(path)
+    }
+
+    pub fn permissions(_: u32) -> Option<std::fs::Permissions> {
+        None
+    }
+
+    pub fn create_link(target: &Path, link: &Path) -> io::Result<()> {
+        std::os::windows::fs::symlink_file(target, link)
     }
 
     pub fn make_world_readable(_: &File) -> io::Result<()> {

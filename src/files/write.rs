@@ -16,7 +16,16 @@ const SUFFIX: &str = ".tmp";
 
 /// A private temporary file in `folder`, which [`commit`] later puts in place.
 pub fn stage(folder: &Path) -> io::Result<NamedTempFile> {
-    let staged = tempfile::Builder::new().prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?;
+    stage_with_mode(folder, 0o600)
+}
+
+/// The umask applies to `mode`.
+pub fn stage_with_mode(folder: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let mut builder = tempfile::Builder::new();
+    if let Some(permissions) = platform::permissions(mode) {
+        builder.permissions(permissions);
+    }
+    let staged = builder.prefix(PREFIX).suffix(SUFFIX).tempfile_in(folder)?;
     // The lock ends with the process, which tells a leftover from a file that is being written.
     _ = staged.as_file().try_lock();
     Ok(staged)
@@ -32,6 +41,16 @@ pub fn leftovers_in(folder: &Path) -> Vec<PathBuf> {
     let files = entries.filter(|(_, file_type)| *file_type == FileType::File);
     let is_unlocked = |file: &PathBuf| File::open(file).is_ok_and(|file| file.try_lock().is_ok());
     files.map(|(name, _)| folder.join(name)).filter(is_unlocked).collect()
+}
+
+pub fn remove_leftovers_in(folder: &Path) {
+    leftovers_in(folder).into_iter().for_each(|file| _ = std::fs::remove_file(file));
+}
+
+/// The first of `name.1`, `name.2` and so on that is free. No host loads such a name.
+pub fn spare_name(tree: &Tree, path: &Path) -> PathBuf {
+    let mut names = (1..).map(|number| path.with_added_extension(number.to_string()));
+    names.find(|name| !tree.is_taken(name)).unwrap_or_default()
 }
 
 pub fn commit(staged: NamedTempFile, path: &Path) -> io::Result<()> {

@@ -1,7 +1,8 @@
 //! The working tree as a clean clone on any system would have it, once it is all committed:
 //! without what git ignores, and with the links and executable bits that this system may lack.
+//! What the user set aside is there as git has it.
 
-use super::Git;
+use super::{Git, aside};
 use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
 use crate::files::{Env, FileType, Memo, Stat, Tree, text_path};
 use gix::index::entry::Mode;
@@ -16,25 +17,40 @@ struct CleanClone {
     git: Git,
     /// Ignored paths that stay all the same, with the folders above them.
     kept: HashSet<PathBuf>,
+    /// The renamed copies of what is set aside.
+    copies: HashSet<PathBuf>,
     /// Every path is asked about once for each path below it.
     known: Memo<Stored>,
 }
 
 /// With no git, that is the disk as it is.
 pub fn clean_clone(env: &Env, kept: impl Iterator<Item = PathBuf>) -> Tree {
-    let disk = Tree::disk();
+    let disk = aside::as_git_has_it(env);
     let Some(git) = Git::open(&disk, env, env.project()) else { return disk };
     let kept =
         kept.flat_map(|path| path.ancestors().map(Path::to_owned).collect::<Vec<_>>()).collect();
-    Tree::new(Arc::new(FollowingLinks(CleanClone { disk, git, kept, known: Memo::default() })))
+    let copies = aside::copies_in(env.project()).into_iter().map(|(_, copy)| copy).collect();
+    Tree::new(Arc::new(FollowingLinks(CleanClone {
+        disk,
+        git,
+        kept,
+        copies,
+        known: Memo::default(),
+    })))
 }
 
 impl CleanClone {
     fn is_hidden(&self, path: &Path, file_type: FileType) -> bool {
         let is_gits_own = path.starts_with(self.git.root.join(".git"));
-        !is_gits_own
-            && !self.kept.contains(path)
-            && self.git.is_ignored(&self.disk, path, file_type == FileType::Folder)
+        let is_numbered = path
+            .extension()
+            .is_some_and(|end| end.as_encoded_bytes().iter().all(u8::is_ascii_digit));
+        let is_a_copy = self.copies.contains(path)
+            || is_numbered && self.copies.contains(&path.with_extension(""));
+        is_a_copy && !self.git.is_tracked(path)
+            || !is_gits_own
+                && !self.kept.contains(path)
+                && self.git.is_ignored(&self.disk, path, file_type == FileType::Folder)
     }
 
     fn look_up(&self, path: &Path) -> io::Result<Stored> {

@@ -30,7 +30,7 @@ struct Reader<'a> {
     core: HashMap<String, String>,
 }
 
-fn parse(tree: &Tree, file: &Path) -> Option<File> {
+pub fn parse(tree: &Tree, file: &Path) -> Option<File> {
     let bytes = tree.read(file, SETTINGS_BYTES).ok()?;
     let origin = gix::config::file::Metadata::default();
     File::from_bytes_no_includes(&bytes, origin, Default::default()).ok()

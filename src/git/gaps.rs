@@ -1,7 +1,7 @@
 //! What a checkout lacks although the repository has it.
 
 use super::config::Config;
-use super::{Commit, GitFolders, History, index};
+use super::{Commit, GitFolders, History, aside, index};
 use crate::files::paths::{parent, tidy};
 use crate::files::{Env, MARKDOWN_BYTES, Tree, path_text};
 use crate::text::shell_word;
@@ -102,7 +102,7 @@ pub struct Gaps {
 impl Gaps {
     /// With no git there are none.
     pub fn find(env: &Env) -> Self {
-        let (disk, mut gaps) = (Tree::disk(), Self::default());
+        let (disk, mut gaps) = (aside::as_git_has_it(env), Self::default());
         if let Some(folders) = GitFolders::of(&disk, env.project()) {
             gaps.search(&disk, env.project(), Config::read(&disk, env, &folders).hash);
         }

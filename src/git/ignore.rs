@@ -1,5 +1,6 @@
 //! Git's ignore rules, read folder by folder as they are needed.
 
+use super::aside;
 use crate::files::paths::parent;
 use crate::files::{MARKDOWN_BYTES, Memo, Tree};
 use gix::glob::pattern::Case;
@@ -30,6 +31,7 @@ fn read_rules(tree: &Tree, files: &[PathBuf], root: Option<&Path>) -> Search {
 // Git follows no link to a `.gitignore` in the checkout.
 && !(root.is_some() && tree.is_link(file))
         {
+            let bytes = if root.is_none() { aside::without_our_lines(bytes) } else { bytes };
             _ = rules.add_patterns_buffer(&bytes, file, root, Default::default());
         }
     }
@@ -74,14 +76,18 @@ impl IgnoreRules {
 
     /// `path` must lie below the root.
     pub fn exclude(&self, tree: &Tree, path: &Path, is_folder: bool) -> bool {
+        self.ruling(tree, path, is_folder) == Some(true)
+    }
+
+    /// `Some(false)` if a rule with `!` includes it, and `None` if no rule is about it.
+    pub fn ruling(&self, tree: &Tree, path: &Path, is_folder: bool) -> Option<bool> {
         let holder = self.folder(tree, parent(path));
         if holder.is_excluded {
-            return true;
+            return Some(true);
         }
         let folders = std::iter::successors(Some(&holder), |folder| folder.parent.as_ref());
         let mut nearest_first = folders.map(|folder| &folder.own_rules).chain([&self.weakest]);
         nearest_first.find_map(|rules| ignores(rules, &self.root, path, is_folder, self.case))
-            == Some(true)
     }
 
     fn folder(&self, tree: &Tree, path: &Path) -> Arc<Folder> {

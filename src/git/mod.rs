@@ -1,5 +1,6 @@
 //! What came with the clone, from git's index and ignore rules. No `git` is ever run.
 
+pub mod aside;
 mod checkouts;
 mod clean_clone;
 mod commit;
@@ -28,6 +29,7 @@ use config::Config;
 use gix::glob::pattern::Case;
 use gix::index::entry::Mode;
 use ignore::IgnoreRules;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use tracked::Tracked;
 
@@ -72,6 +74,16 @@ pub fn main_checkout(tree: &Tree, root: &Path) -> PathBuf {
         return if common.ends_with(".git") { parent(&common).to_owned() } else { common };
     }
     root.to_owned()
+}
+
+/// The folders that a checkout's `.gitmodules` names.
+pub fn submodules_of(tree: &Tree, root: &Path) -> BTreeSet<PathBuf> {
+    let Some(listed) = config::parse(tree, &root.join(".gitmodules")) else {
+        return BTreeSet::new();
+    };
+    let sections = listed.sections_by_name("submodule").into_iter().flatten();
+    let paths = sections.filter_map(|section| section.value("path"));
+    paths.map(|folder| root.join(folder.to_string())).collect()
 }
 
 impl Git {

@@ -3,6 +3,7 @@
 use super::index::Index;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
+use crate::git::aside::with_lost_copies;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
 use crate::model::{Problem, Scope, Status};
@@ -30,7 +31,7 @@ pub struct Discovery {
 }
 
 pub fn discover(env: &Env, options: &Options) -> Discovery {
-    let mut discovery = discover_in(Tree::disk(), env, options);
+    let mut discovery = discover_in(with_lost_copies(Tree::disk(), env), env, options);
     if let Some(base) = &options.base {
         base.narrow(&mut discovery);
     }

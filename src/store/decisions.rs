@@ -12,7 +12,8 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use tempfile::NamedTempFile;
 
-const VERSION: u64 = 1;
+/// Version 1 lacks only the `aside` change in the log, so it is read as it is.
+const VERSION: u64 = 2;
 
 /// Readers skip the log, which is most of the file.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,7 +31,7 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
 
 /// A store that a later release wrote. It is not broken, and must not be removed.
 #[derive(Debug, Display, Error)]
-#[display("it has format version {_0} and this skillvet reads {VERSION}; upgrade skillvet")]
+#[display("it has format version {_0} and this skillvet reads up to {VERSION}; upgrade skillvet")]
 pub struct NewerFormat(#[error(not(source))] u64);
 
 pub fn store_file(env: &Env) -> PathBuf {
@@ -54,10 +55,10 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
             Err(_) => serde_json::from_str(&text).map_or(VERSION, |Versioned { version }| version),
         };
         ensure!(version <= VERSION, NewerFormat(version));
-        ensure!(version == VERSION, "it is corrupt: there is no format version {version}");
+        ensure!(version >= 1, "it is corrupt: there is no format version {version}");
         let decisions =
             parsed.context("it is corrupt; restore it, or move it away to start afresh")?;
-        Ok(Self { copies: copies::folder(env), ..decisions })
+        Ok(Self { version: VERSION, copies: copies::folder(env), ..decisions })
     }
 }
 

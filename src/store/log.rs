@@ -39,7 +39,7 @@ impl Record {
     /// Every path that this action renamed a file to.
     pub fn new_names(&self) -> impl Iterator<Item = &String> {
         let undoable = self.changes.iter().filter_map(|change| match change {
-            Change::Rename { to, .. } => Some(to),
+            Change::Rename { to, .. } | Change::Aside { copy: to, away: true, .. } => Some(to),
             _ => None,
         });
         undoable.chain(&self.renamed)
@@ -81,6 +81,15 @@ pub enum Change {
         /// Of the file as it was left, if it could be read.
         sha256: Option<String>,
     },
+    /// The rename of a tracked file or folder, of which git is told.
+    Aside {
+        file: String,
+        copy: String,
+        /// False for bringing it back.
+        away: bool,
+        /// Whether bringing it back covers the repository's other worktrees.
+        everywhere: bool,
+    },
     Settings {
         host: String,
         file: String,
@@ -93,6 +102,7 @@ impl Change {
         let mut reversed = self.clone();
         match &mut reversed {
             Self::Approval { granted, .. } => *granted = !*granted,
+            Self::Aside { away, .. } => *away = !*away,
             Self::Place { before, after, .. } => std::mem::swap(before, after),
             Self::Rename { from, to, .. } => std::mem::swap(from, to),
             Self::Settings { edits, .. } => {

@@ -121,7 +121,7 @@ fn a_read_only_folder_is_an_error_that_names_it() {
 fn a_corrupt_or_newer_store_is_reported_kept_and_never_trusted() {
     let tree = about_to_write();
     tree.remove(COMMUNITY);
-    let newer = tree.read(STORE).replace("\"version\":1", "\"version\":2");
+    let newer = tree.read(STORE).replace("\"version\":2", "\"version\":3");
     for (text, cause) in [
         ("", "corrupt"),
         ("{}", "corrupt"),

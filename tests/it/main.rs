@@ -32,6 +32,8 @@ mod manual;
 mod overview;
 mod plugins;
 mod reach;
+mod reject;
+mod reject_index;
 mod rho;
 mod run;
 mod secrets;

@@ -78,6 +78,11 @@ impl Tree {
         Self::new(Arc::new(disk::Disk))
     }
 
+    /// The same tree over other files.
+    pub fn with_storage(self, storage: Arc<dyn Storage>) -> Self {
+        Self { storage, ..self }
+    }
+
     pub fn storage(&self) -> Arc<dyn Storage> {
         self.storage.clone()
     }

@@ -1,0 +1,156 @@
+//! Renames a tracked file or folder, and tells git not to miss it.
+
+use super::back::{forget, update_the_copy};
+use super::checkout::clear_leftovers;
+use super::content::{self, Content};
+use super::edits::Edits;
+use super::in_git::InGit;
+use super::target::Target;
+use super::{locked, skip_bits, sparse};
+use crate::files::walk::{Reached, Step, entries_below};
+use crate::files::{Env, FOLDER_ENTRIES, FileType, Tree, file_names, write};
+use crate::git::Git;
+use anyhow::Result;
+use std::path::Path;
+
+/// How well git was told.
+pub enum Hidden {
+    /// It stays away through a pull, a switch and a new worktree.
+    BySparseCheckout,
+    /// The user's own use of sparse checkouts or of that bit rules out our patterns.
+    BySkipBit,
+    /// With the cause.
+    OnlyRenamed(anyhow::Error),
+}
+
+#[derive(PartialEq)]
+pub enum Work {
+    None,
+    Uncommitted,
+    Conflict,
+}
+
+/// What a file or folder holds that no commit has. `Err` if git cannot tell.
+pub fn work_in(env: &Env, file: &Path) -> Result<Work> {
+    let target = Target::at(env, file, &file_names::with_name(file, file_names::with_suffix))?;
+    let git = InGit::read(&target)?;
+    if git.is_in_conflict {
+        return Ok(Work::Conflict);
+    }
+    let edits = Edits::find(&git, |name| target.file(name))?;
+    Ok(if git.entries.is_empty() || !edits.edited.is_empty() {
+        Work::Uncommitted
+    } else {
+        Work::None
+    })
+}
+
+/// Whether a file is renamed while git was not told, or not all of it, and now could be.
+pub fn is_half_done(env: &Env, file: &Path, copy: &Path) -> bool {
+    let Ok(target) = Target::at(env, file, copy) else { return false };
+    let Ok(git) = InGit::read(&target) else { return false };
+    let lacks_its_pattern = || {
+        !sparse::leaves_out(&target.checkout, &target.names)
+            && sparse::is_possible(env, &target.checkout)
+    };
+    git.ensure_it_can_come_back().is_ok()
+        && (!target.is_listed() || !git.is_all_skipped() || lacks_its_pattern())
+}
+
+/// `Err` only if the file could not even be renamed.
+pub fn set_aside(env: &Env, file: &Path, copy: &Path) -> Result<Hidden> {
+    clear_leftovers(env, file);
+    let rename = || if Tree::disk().is_taken(file) { content::rename(file, copy) } else { Ok(()) };
+    let target = match Target::at(env, file, copy) {
+        Ok(target) => target,
+        Err(cause) => return rename().map(|()| Hidden::OnlyRenamed(cause)),
+    };
+    let (was_listed, git) = (target.is_listed(), InGit::read(&target));
+    if let (true, Ok(git)) = (was_listed, &git) {
+        make_room(&target, git)?;
+    }
+    let prepared = git.and_then(|git| prepare(&target, &git).map(|()| git));
+    let hidden = rename()
+        .map(|()| prepared.and_then(|git| hide(&target, &git)).unwrap_or_else(Hidden::OnlyRenamed));
+    if !was_listed && matches!(hidden, Err(_) | Ok(Hidden::OnlyRenamed(_))) {
+        // The cause is told either way, and `undo` clears whatever stays.
+        _ = forget(&target);
+    }
+    hidden
+}
+
+/// For a file that has come back beside its copy. It simply goes if git has all of it.
+fn make_room(target: &Target, git: &InGit) -> Result<()> {
+    let (disk, file, copy) = (Tree::disk(), target.file(""), target.copy(""));
+    let earlier = Edits::load(target)?;
+    if !disk.is_taken(&file) || !disk.is_taken(&copy) && earlier.edited.is_empty() {
+        return Ok(());
+    }
+    let unedited = Edits::find(git, |name| target.file(name))?.unedited;
+    if count_files(&file) == Some(unedited.len()) {
+        unedited.keys().try_for_each(|name| content::remove(&target.file(name), &file))?;
+    }
+    if disk.is_taken(&file) {
+        update_the_copy(target, git, &earlier)?;
+        if disk.is_taken(&copy) {
+            content::rename(&copy, &write::spare_name(&disk, &copy))?;
+        }
+    }
+    Ok(())
+}
+
+fn count_files(path: &Path) -> Option<usize> {
+    let disk = Tree::disk();
+    if disk.is_link(path) || !disk.is_folder(path) {
+        return Some(1);
+    }
+    let is_a_folder = |entry: &Reached| entry.file_type == FileType::Folder;
+    let top = Reached::new(path.to_owned(), "", FileType::Folder);
+    let walked = entries_below(&disk, top, FOLDER_ENTRIES, |entry| {
+        if is_a_folder(entry) { Step::Enter } else { Step::Keep }
+    });
+    (!walked.is_past_the_limit).then(|| walked.found.iter().filter(|it| !is_a_folder(it)).count())
+}
+
+/// The user's edits are safe before the copy becomes a file that `git clean -X` deletes.
+fn prepare(target: &Target, git: &InGit) -> Result<()> {
+    git.ensure_it_can_come_back()?;
+    let is_renamed = !Tree::disk().is_taken(&target.file(""));
+    if !is_renamed || !Edits::are_saved(target) {
+        let locate = |name: &str| if is_renamed { target.copy(name) } else { target.file(name) };
+        let mut edits = Edits::find(git, locate)?;
+        if target.is_listed() {
+            edits.skipped = Edits::load(target)?.skipped;
+        }
+        edits.save(target)?;
+    }
+    locked::add_lines(&target.checkout.exclude_file(), &target.names.lines())
+}
+
+fn hide(target: &Target, git: &InGit) -> Result<Hidden> {
+    let Target { env, checkout, names } = target;
+    skip_bits::set(checkout, |path| names.rest_of(path).map(|_| true))?;
+    // From here on git does not miss it, so a failure is no reason to take the rest back.
+    _ = drop_a_copy_that_git_would_show(target, git);
+    let is_left_out =
+        sparse::is_possible(env, checkout) && sparse::leave_out(checkout, names).is_ok();
+    Ok(if is_left_out { Hidden::BySparseCheckout } else { Hidden::BySkipBit })
+}
+
+/// A rule such as `!.claude/**` outranks our line, and `git add -A` would commit the copy.
+fn drop_a_copy_that_git_would_show(target: &Target, git: &InGit) -> Result<()> {
+    let (disk, copy) = (Tree::disk(), target.copy(""));
+    let rules = Git::open(&disk, target.env, &target.checkout.root).map(|git| git.ignore_rules);
+    if rules.is_none_or(|rules| rules.ruling(&disk, &copy, disk.is_folder(&copy)) != Some(false)) {
+        return Ok(());
+    }
+    let edits = Edits::load(target)?;
+    for name in git.entries.keys() {
+        if let Some(content) = Content::read(&target.copy(name))?
+            && (edits.content(git, name)?.as_ref() == Some(&content) || git.has(name, &content)?)
+        {
+            content::remove(&target.copy(name), &copy)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,27 @@
+//! Renames a tracked file or folder so that git neither misses it nor brings it back.
+//!
+//! Three things tell git: the skip-worktree bit hides that the file is gone, a sparse-checkout
+//! pattern keeps a pull from writing it again, and a line in `info/exclude` hides the renamed copy.
+//! Setting aside and bringing back can each be repeated, so either mends what a kill left half done.
+
+mod attributes;
+mod away;
+mod back;
+mod checkout;
+mod content;
+mod edits;
+mod exclude;
+mod in_git;
+mod locked;
+mod overlay;
+mod skip_bits;
+mod sparse;
+mod target;
+
+pub use away::{Hidden, Work, is_half_done, set_aside, work_in};
+pub use back::{Returned, Worktrees, bring_back};
+pub use checkout::clear_leftovers;
+pub(super) use exclude::without_our_lines;
+pub use overlay::with_lost_copies;
+pub(super) use overlay::{as_git_has_it, copies_in};
+pub use target::listed_names;
