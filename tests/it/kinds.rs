@@ -37,10 +37,7 @@ fn an_edit_behind_an_unchanged_hook_or_import_shuts_the_gate() {
         .write("docs/b.md", "B")
         .write("no.md", "");
     assert_eq!(tree.files_of("CLAUDE.md"), ["CLAUDE.md", "docs/a.md", "docs/b.md"]);
-    assert_has(
-        tree.ok(&format!("show {CLAUDE}")),
-        "Not followed: gone.sh, npm run x, what a script calls in turn",
-    );
+    assert_has(tree.ok(&format!("show {CLAUDE}")), "Not followed: gone.sh, npm run x");
     for file in ["a.sh", "docs/b.md"] {
         tree.ok("approve a.sh CLAUDE.md");
         tree.ok("check");
@@ -312,10 +309,10 @@ fn settings_with_a_trailing_comma_or_a_bom_can_be_approved_and_the_gate_then_ope
     for path in [CLAUDE, ".claude/settings.local.json", ".gemini/settings.json"] {
         for text in [r#"{"model": "x",}"#, "\u{FEFF}{\"model\": \"x\"}"] {
             let tree = Tree::new();
-            assert_has(
-                tree.write(path, text).ok(&format!("approve {path}")),
-                "may refuse the whole file",
-            );
+            let said = tree.write(path, text).ok(&format!("approve {path}"));
+            // Claude Code reads past a BOM.
+            let is_faulty = text.contains(",}") || path.contains("gemini");
+            assert_eq!(said.contains("the whole file"), is_faulty, "{said}");
             tree.ok("check");
         }
     }

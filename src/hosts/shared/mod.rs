@@ -18,6 +18,7 @@ mod skill_reach;
 mod source;
 mod upwards;
 mod verdict;
+mod worktree;
 
 pub use definition::Definition;
 pub use file_rule::{FileRule, Reach};

@@ -23,6 +23,8 @@ pub struct Doc {
     pub commands: Vec<String>,
     /// Each word of its body that starts with `@`, without that. It may name a file to take in.
     pub after_at_signs: BTreeSet<String>,
+    /// In bytes.
+    pub size: usize,
     pub is_utf8: bool,
     pub is_utf16: bool,
 }
@@ -58,7 +60,7 @@ impl Unreadable {
     }
 }
 
-/// Only names the encoding for a message: no host decodes it, so neither do we.
+/// Only names the encoding for a message: no host decodes markdown in it, so neither do we.
 pub fn looks_utf16(bytes: &[u8]) -> bool {
     matches!(
         bytes,
@@ -110,6 +112,7 @@ impl Doc {
             first_line: first_line.take(LONGEST_FIRST_LINE).collect(),
             commands: shell_on_load(&text).into_iter().map(|(_, line)| line.to_owned()).collect(),
             after_at_signs: after_at_signs(body),
+            size: bytes.len(),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,
