@@ -5,7 +5,7 @@ use super::plan::Plan;
 use super::{Target, journal};
 use crate::files::write::spare_name;
 use crate::files::{Tree, file_names, path_text, paths, text_path};
-use crate::git::aside;
+use crate::git::aside::{self, Work};
 use crate::hosts::{self, Off, Switch, Switches, Turn, Verdict, chroxy};
 use crate::model::{Kind, Scope};
 use crate::store::{Change, Record};
@@ -117,7 +117,14 @@ impl Plan<'_> {
 
     pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
         let is_tracked = self.is_tracked(file) && !self.is_tracked(off);
-        if is_tracked && aside::listed_names(file).is_some_and(|(_, copy)| copy == off) {
+        let is_listed =
+            is_tracked && aside::listed_names(file).is_some_and(|(_, copy)| copy == off);
+        // The earlier copy need not move for a file that git has merely brought back.
+        let holds_work =
+            || aside::work_in(self.scan.env, file).is_ok_and(|work| work != Work::None);
+        if is_listed
+            && !(self.is_our_leftover(off) && self.scan.tree.is_taken(file) && holds_work())
+        {
             self.set_aside(file, off);
             return Ok(());
         }

@@ -35,12 +35,13 @@ fn rejecting_again_after_git_restored_the_file_loses_neither_and_can_be_undone()
     ] {
         let tree = Tree::with_git();
         tree.write(path, "First.").commit().ok("reject a");
-        let before = tree.git("stash -q").write(path, "Second.").snapshot("");
+        let folder = path.split('/').next().unwrap();
+        let before = tree.git("stash -q").write(path, "Second.").snapshot(folder);
         assert_has(tree.ok("reject a"), "is kept as");
         assert_eq!([tree.read(off), tree.read(&format!("{off}.1"))], ["Second.", "First."]);
         tree.ok("check");
         tree.ok("undo");
-        assert_eq!(tree.snapshot(""), before);
+        assert_eq!(tree.snapshot(folder), before);
         tree.git("checkout -q .").ok("undo");
         assert!(tree.has(path) && tree.has(off) && !tree.ok("list").contains("rejected"));
     }
@@ -193,6 +194,16 @@ fn texts(tree: &Tree) -> Vec<Vec<u8>> {
     texts
 }
 
+/// Whether each text is still in the working folder, or else in a commit.
+fn are_kept(tree: &Tree, earlier: &[Vec<u8>]) -> bool {
+    let (now, scratch) = (texts(tree), "~/text");
+    let is_committed = |text: &Vec<u8>| {
+        let search = format!("git rev-list --all --objects | grep -q $(git hash-object {scratch})");
+        tree.write(scratch, text).shell(&search).status == 0
+    };
+    earlier.iter().all(|text| text.is_empty() || now.contains(text) || is_committed(text))
+}
+
 /// The files that are approved or rejected, with which of the two.
 fn decisions(tree: &Tree) -> BTreeSet<String> {
     let listing = tree.list();
@@ -219,13 +230,13 @@ proptest! {
             } else {
                 tree.shell(&step.replace('@', name).replace("$RANDOM", &number.to_string()));
             }
-            prop_assert!(!step.starts_with("skillvet") || texts(&tree) == before, "{}", step);
+            prop_assert!(!step.starts_with("skillvet") || are_kept(&tree, &before), "{}", step);
         }
         for folder in ["", "~/second"] {
             tree.enter(folder);
             let (files, decided) = (texts(&tree), decisions(&tree));
             follow_hints(&tree);
-            prop_assert_eq!(texts(&tree), files);
+            prop_assert!(are_kept(&tree, &files));
             prop_assert!(decisions(&tree).is_superset(&decided), "{:?} became {:?}", decided, decisions(&tree));
         }
     }

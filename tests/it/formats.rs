@@ -143,3 +143,27 @@ fn a_copy_that_9ca1885_stored_in_clear_is_shown_masked() {
     assert!(diff.contains("DB_PASS=‹masked ") && !diff.contains("S3CRET"), "{diff}");
     assert!(!tree.remove(dotenv).ok("diff deploy").contains("S3CRET"));
 }
+
+#[test]
+fn a_version_2_store_and_what_it_left_in_git_give_an_edited_copy_back() {
+    const EDITS: &str =
+        ".git/skillvet/a54ff182c7e8acf56acfd6e4b9c3ff41e2c41a31c9b211b2deb9df75d9a478f9.json";
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-2");
+    let read = |name: &str| std::fs::read_to_string(fixtures.join(name)).unwrap();
+    for back in ["undo", "enable AGENTS.md"] {
+        let tree = Tree::with_git();
+        let traces = tree.write("AGENTS.md", "One.\n").commit().traces();
+        tree.remove("AGENTS.md").git("update-index --skip-worktree AGENTS.md");
+        for (fixture, path) in [("config", ".git/config"), ("exclude", ".git/info/exclude")] {
+            tree.write(path, read(fixture) + &tree.read(path));
+        }
+        tree.write(".git/info/sparse-checkout", read("sparse-checkout"));
+        tree.write(STORE, read("decisions.json").replace("{home}/", &tree.abs("~/")));
+        assert_eq!(
+            tree.write(EDITS, read("edits.json")).other("AGENTS.md.disabled")["trust"],
+            "rejected"
+        );
+        tree.ok(back);
+        assert_eq!((tree.read("AGENTS.md"), tree.traces()), ("Mine.\n".into(), traces));
+    }
+}

@@ -92,7 +92,7 @@ fn an_item_whose_copy_was_cleaned_away_is_listed_and_comes_back_from_git() {
     tree.ok(&format!("reject {SETTINGS}"));
     let listed = tree.ok("list --json");
     tree.git("clean -qfdx");
-    assert!(!tree.has(".claude/skills/a") && !tree.has("plugins"));
+    assert!(!tree.has("AGENTS.md.disabled") && !tree.has("plugins/kit.disabled"));
     assert_eq!(tree.ok("list --json"), listed);
     assert_has(tree.ok("show AGENTS.md"), "One.");
     tree.ok("run -- true");
@@ -251,9 +251,8 @@ fn run_leaves_new_work_and_a_conflict_alone() {
     let tree = with_rejected_instructions("One.\n");
     assert_has(tree.write("AGENTS.md", "New.\n").expect(1, "run -- true"), "was rejected");
     tree.git("add --sparse AGENTS.md").expect(1, "run -- true");
-    tree.git("commit -qm mine")
-        .upstream_writes("AGENTS.md", "Two.\n")
-        .shell("git pull --no-rebase");
+    tree.git("commit -qm mine").ok("run -- true");
+    tree.upstream_writes("AGENTS.md", "Two.\n").shell("git pull --no-rebase");
     tree.expect(1, "run -- true");
     tree.assert_git_shows("UU AGENTS.md\n");
     assert_has(tree.read("AGENTS.md"), "<<<<<<<");
@@ -265,8 +264,10 @@ fn rejecting_new_work_keeps_the_earlier_copy_too() {
     tree.git("clean -qfdx").write("AGENTS.md", "New.\n").ok("reject AGENTS.md");
     tree.assert_git_shows("");
     assert_eq!(tree.sh("cat AGENTS.md.disabled.1 AGENTS.md.disabled"), "Mine.\nNew.\n");
+    tree.write("AGENTS.md", "Next.\n").ok("reject AGENTS.md");
+    assert_eq!(tree.sh("cat AGENTS.md.disabled*"), "Next.\nMine.\nNew.\n");
     assert_has(tree.write("AGENTS.md", "Third.\n").ok("enable ./AGENTS.md"), "copy stays");
-    assert_eq!(tree.sh("cat AGENTS.md AGENTS.md.disabled"), "Third.\nNew.\n");
+    assert_eq!(tree.sh("cat AGENTS.md AGENTS.md.disabled"), "Third.\nNext.\n");
 }
 
 #[test]
@@ -328,4 +329,39 @@ fn what_an_earlier_release_renamed_can_be_enabled_or_rejected_again() {
     tree.ok("enable AGENTS.md");
     tree.assert_git_shows("");
     assert_eq!(tree.traces(), traces);
+}
+
+#[test]
+fn the_script_of_a_rejected_hook_stops_the_gate_only_if_another_item_may_run_it() {
+    for (script, status) in [("true\n", 0), ("sh \"$(cat which)\"\n", 1)] {
+        let tree = cloned();
+        tree.write(".mcp.json", r#"{"mcpServers": {"s": {"command": "sh", "args": ["s.sh"]}}}"#);
+        tree.write("s.sh", script).commit().ok("approve kit a AGENTS.md .mcp.json");
+        tree.ok(&format!("reject {SETTINGS}"));
+        tree.expect(status, "check");
+        tree.git("clean -qfdx").expect(status, "check");
+    }
+}
+
+#[test]
+fn linked_items_and_manifests_look_the_same_without_their_copies() {
+    let tree = Tree::with_git();
+    tree.skill(".agents/skills/a").link(".claude/skills/a", "../../.agents/skills/a");
+    tree.write("AGENTS.md", "One.").link("CLAUDE.md", "AGENTS.md").link("GEMINI.md", "AGENTS.md");
+    tree.write(".claude/skills/kit/.claude-plugin/plugin.json", r#"{"name": "kit"}"#);
+    tree.write(".env", "GOOGLE_GEMINI_BASE_URL=http://example.com\n")
+        .write(".chroxy/skills/b.MD", "B");
+    tree.commit().ok("lock");
+    let (traces, all) = (tree.commit().traces(), "a b kit AGENTS.md .env");
+    tree.ok(&format!("reject {all}"));
+    tree.assert_git_shows("");
+    let listed = tree.ok("list --json");
+    tree.git("clean -qfdx").git("worktree add -q ~/newer");
+    assert_eq!(tree.ok("list --json"), listed);
+    for line in ["check", "check --locked", "check -C ../newer", "check --locked -C ../newer"] {
+        tree.ok(line);
+    }
+    tree.ok(&format!("enable {all}"));
+    tree.assert_git_shows("");
+    assert_eq!((tree.sh("git -C ~/newer status -s"), tree.traces()), (String::new(), traces));
 }

@@ -8,7 +8,7 @@ use super::in_git::InGit;
 use super::target::Target;
 use super::{locked, skip_bits, sparse};
 use crate::files::walk::{Reached, Step, entries_below};
-use crate::files::{Env, FOLDER_ENTRIES, FileType, Tree, file_names, write};
+use crate::files::{Env, FOLDER_ENTRIES, FileType, Tree, file_names, path_text, text_path, write};
 use crate::git::Git;
 use anyhow::Result;
 use std::path::Path;
@@ -90,13 +90,23 @@ fn make_room(target: &Target, git: &InGit) -> Result<()> {
     if count_files(&file) == Some(unedited.len()) {
         unedited.keys().try_for_each(|name| content::remove(&target.file(name), &file))?;
     }
-    if disk.is_taken(&file) {
+    if disk.is_taken(&file) && (disk.is_taken(&copy) || !are_on_disk(target, &earlier)) {
         update_the_copy(target, git, &earlier)?;
         if disk.is_taken(&copy) {
             content::rename(&copy, &write::spare_name(&disk, &copy))?;
         }
     }
     Ok(())
+}
+
+/// Whether the file itself or an earlier copy, such as `SKILL.md.disabled.1`, has these very edits.
+fn are_on_disk(target: &Target, edits: &Edits) -> bool {
+    let spares = (1..).map(|number| format!("{}.{number}", path_text(target.copy(""))));
+    let spares = spares.take_while(|spare| Tree::disk().is_taken(&text_path(spare)));
+    spares.chain([path_text(target.file(""))]).any(|holder| {
+        let read = |name| Content::read(&text_path(&format!("{holder}{name}")));
+        edits.edited.iter().all(|(name, edit)| read(name).is_ok_and(|there| there == *edit))
+    })
 }
 
 fn count_files(path: &Path) -> Option<usize> {

@@ -80,7 +80,8 @@ fn replace(file: &Path, before: &[u8], after: &[u8], modified: Option<SystemTime
         [] => std::fs::remove_file(file).map(|()| true),
         _ => staged.persist(file).map(|_| true).map_err(|failure| failure.error),
     });
-    std::fs::remove_file(lock_of(file))?;
+    // The file is in place by now, so a failure here must not pass for "nothing was written".
+    _ = std::fs::remove_file(lock_of(file));
     _ = platform::sync_folder(folder);
     Ok(replaced?)
 }

@@ -159,12 +159,15 @@ fn the_rest(
 ) -> Option<Definition> {
     let folder = owner.join(top);
     // An item takes a file off this list only if that item is reviewed whenever the folder is.
-    let anything_runs =
-        matched.iter().any(|item| !item.is_renamed() && item.definition.runs_something);
+    let running = || matched.iter().filter(|it| !it.is_renamed() && it.definition.runs_something);
+    // What the user set aside keeps its files, unless another item may run them unseen.
+    let may_hide_code = |off: &Matched| {
+        running().any(|it| scan.is_tracked(&off.path) || !it.definition.not_followed.is_empty())
+    };
     for item in matched.iter().filter(|item| !item.definition.is_users_own) {
         let reads_it = |host| item.rows.iter().any(|(reader, _)| *reader == Some(host));
         let goes_with_it = item.path.starts_with(&folder) || table::owners_of(top).all(reads_it);
-        if goes_with_it && !(item.is_renamed() && anything_runs) {
+        if goes_with_it && !(item.is_renamed() && may_hide_code(item)) {
             let subject = &item.definition.subject;
             let named: HashSet<PathBuf> =
                 subject.named_files.iter().map(|name| subject.locate(name)).collect();
