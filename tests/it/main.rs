@@ -39,6 +39,8 @@ mod opencode;
 mod overview;
 mod plugins;
 mod reach;
+mod reject;
+mod reject_index;
 mod rho;
 mod run;
 mod secrets;
