@@ -365,3 +365,11 @@ fn linked_items_and_manifests_look_the_same_without_their_copies() {
     tree.assert_git_shows("");
     assert_eq!((tree.sh("git -C ~/newer status -s"), tree.traces()), (String::new(), traces));
 }
+
+#[test]
+fn a_file_that_the_repo_ships_under_the_copys_name_is_not_taken_for_it() {
+    let tree = with_rejected_instructions("Mine.\n");
+    tree.upstream_writes("AGENTS.md.disabled", "Theirs.\n").git("pull -q").ok("enable AGENTS.md");
+    assert_eq!(tree.sh("cat AGENTS.md AGENTS.md.disabled"), "Mine.\nTheirs.\n");
+    tree.assert_git_shows(" M AGENTS.md\n");
+}

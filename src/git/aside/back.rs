@@ -10,7 +10,7 @@ use crate::files::paths::parent;
 use crate::files::{Env, Tree, path_text};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Worktrees {
@@ -70,7 +70,10 @@ pub fn forget(target: &Target) -> Result<()> {
 fn restore(target: &Target) -> Result<Returned> {
     let (git, edits, disk) = (InGit::read(target)?, Edits::load(target)?, Tree::disk());
     let (file, copy) = (target.file(""), target.copy(""));
-    if !git.tracks_the_copy {
+    if git.tracks_the_copy {
+        // The repo has since put a file of its own in the place of our copy.
+        write_what_is_missing(&git, &edits, |name| target.file(name))?;
+    } else {
         update_the_copy(target, &git, &edits)?;
     }
     skip_bits::set(&target.checkout, |path| {
@@ -78,16 +81,17 @@ fn restore(target: &Target) -> Result<Returned> {
         Some(edits.skipped.contains(&name))
     })?;
     sparse::take_in(target.env, &target.checkout, &target.names)?;
-    if !disk.is_taken(&file) && disk.is_taken(&copy) {
-        content::rename(&copy, &file)?;
-    } else if !git.tracks_the_copy {
-        join(target, &git, &edits)?;
+    let has_a_copy = || !git.tracks_the_copy && disk.is_taken(&copy);
+    match (disk.is_taken(&file), has_a_copy()) {
+        (false, true) => content::rename(&copy, &file)?,
+        (true, true) => join(target, &git, &edits)?,
+        (_, false) => {}
     }
     let is_edited = |name: &String| {
         let content = Content::read(&target.file(name)).ok().flatten();
         content.map_or(!edits.skipped.contains(name), |it| !git.has(name, &it).unwrap_or(false))
     };
-    Ok(match (disk.is_taken(&file), disk.is_taken(&copy)) {
+    Ok(match (disk.is_taken(&file), has_a_copy()) {
         (false, _) => Returned::Nothing,
         (true, true) => Returned::BesideTheCopy,
         _ if git.entries.keys().any(is_edited) => Returned::Edited,
@@ -106,11 +110,19 @@ pub fn update_the_copy(target: &Target, git: &InGit, edits: &Edits) -> Result<()
             content::remove(&target.copy(name), &top)?;
         }
     }
+    write_what_is_missing(git, edits, |name| target.copy(name))
+}
+
+fn write_what_is_missing(
+    git: &InGit,
+    edits: &Edits,
+    locate: impl Fn(&str) -> PathBuf,
+) -> Result<()> {
     for name in edits.names(git) {
-        if !Tree::disk().is_taken(&target.copy(name))
+        if !Tree::disk().is_taken(&locate(name))
             && let Some(content) = edits.content(git, name)?
         {
-            content.create(&target.copy(name), parent(&top))?;
+            content.create(&locate(name), parent(&locate("")))?;
         }
     }
     Ok(())

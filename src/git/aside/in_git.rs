@@ -1,6 +1,7 @@
 //! What git's index has for a file or folder, as a checkout would write it.
 
 use super::attributes::{Attributes, LineEnds};
+use super::checkout::Checkout;
 use super::content::{Content, Form};
 use super::exclude::{self, Names};
 use super::locked;
@@ -12,10 +13,23 @@ use bstr::ByteSlice;
 use gix::index::Entry;
 use gix::index::entry::{Flags, Mode};
 use std::collections::BTreeMap;
+use std::rc::Rc;
+
+/// A checkout's index and objects, which several of its items can share.
+pub struct Opened {
+    index: gix::index::State,
+    history: Rc<History>,
+}
+
+impl Opened {
+    pub fn of(checkout: &Checkout) -> Result<Self> {
+        Ok(Self { index: checkout.index()?, history: Rc::new(History::open(&checkout.root)?) })
+    }
+}
 
 pub struct InGit<'a> {
     target: &'a Target<'a>,
-    history: History,
+    history: Rc<History>,
     /// Without those in conflict.
     pub entries: BTreeMap<String, Entry>,
     pub is_in_conflict: bool,
@@ -25,13 +39,16 @@ pub struct InGit<'a> {
 
 impl<'a> InGit<'a> {
     pub fn read(target: &'a Target) -> Result<Self> {
-        let (index, history) = (target.checkout.index()?, History::open(&target.checkout.root)?);
+        Self::among(target, &Opened::of(&target.checkout)?)
+    }
+
+    pub fn among(target: &'a Target, Opened { index, history }: &Opened) -> Result<Self> {
         let (mut entries, mut is_in_conflict, mut tracks_the_copy) =
             (BTreeMap::new(), false, false);
         let copy = Names { path: target.names.copy.clone(), copy: String::new() };
         for entry in index.entries() {
-            tracks_the_copy |= copy.rest_of(entry.path(&index)).is_some();
-            let Some(rest) = target.names.rest_of(entry.path(&index)) else { continue };
+            tracks_the_copy |= copy.rest_of(entry.path(index)).is_some();
+            let Some(rest) = target.names.rest_of(entry.path(index)) else { continue };
             let name = path_text(rest.to_path_lossy());
             let is_plain = name.strip_prefix('/').is_none_or(exclude::is_plain);
             ensure!(is_plain, "git's index holds a path that git refuses");
@@ -40,7 +57,7 @@ impl<'a> InGit<'a> {
                 _ => is_in_conflict = true,
             }
         }
-        Ok(Self { target, history, entries, is_in_conflict, tracks_the_copy })
+        Ok(Self { target, history: history.clone(), entries, is_in_conflict, tracks_the_copy })
     }
 
     /// Fails unless we could give all of it back from git's objects.

@@ -3,7 +3,7 @@
 use super::checkout::listed_at;
 use super::content::{Content, Form};
 use super::edits::Edits;
-use super::in_git::InGit;
+use super::in_git::{InGit, Opened};
 use super::target::Target;
 use crate::files::paths::parent;
 use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
@@ -70,9 +70,12 @@ fn with_added(
     listed: &[(PathBuf, PathBuf)],
     files_of: impl Fn(&Target, &InGit) -> Result<Files>,
 ) -> Tree {
+    let mut by_root = HashMap::new();
     let read = |(file, copy): &(PathBuf, PathBuf)| {
         let target = Target::at(env, file, copy).ok()?;
-        files_of(&target, &InGit::read(&target).ok()?).ok()
+        let open = || Opened::of(&target.checkout).ok();
+        let opened = by_root.entry(target.checkout.root.clone()).or_insert_with(open).as_ref()?;
+        files_of(&target, &InGit::among(&target, opened).ok()?).ok()
     };
     let files: Files = listed.iter().filter_map(read).flatten().collect();
     if files.is_empty() {
