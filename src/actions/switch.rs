@@ -49,6 +49,9 @@ impl Plan<'_> {
         let live = not_renamed(target);
         self.finish_setting_aside(found);
         match found.kind() {
+            _ if found.definition().is_deleted => {
+                bail!(Obstacle::is_deleted(self.scan.env, found.file()))
+            }
             Kind::Plugin => self.disable_plugin(target, host),
             _ if live.is_empty() => Ok(()),
             Kind::Skill => self.disable_skill(target, host),
