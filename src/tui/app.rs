@@ -1,16 +1,16 @@
 //! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
 
 use super::Purpose;
+use super::input::Input;
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
 use super::message::{PageRequest, PageTopic, RenderedPage, Request};
-use super::pace::{Input, KeyTiming, Pace};
 use super::queue::Queue;
 use super::seen::Seen;
 use crate::files::Env;
 use crate::pages::row::Totals;
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::{Discovery, Options};
+use crate::resolver::{Discovery, ItemId, Options};
 use crate::text::look::Style;
 use crate::text::{Line, look};
 use ratatui::layout::Rect;
@@ -96,13 +96,16 @@ pub struct App {
     pub awaits_scan: bool,
     /// The runtime's clock, or a test's.
     pub now: Instant,
-    pub pace: Pace,
-    /// Those that wait for a worker, and all that came after them.
+    /// Until Tab, a key may be meant for the agent that the user thinks has started.
+    pub is_locked: bool,
+    /// There has been no pause since the last key.
+    pub is_typing: bool,
+    /// Whether the screen shows the last key's result and the latest page.
+    pub is_drawn: bool,
+    /// Those that wait for a pause, a worker or a frame, and all that came after them.
     pub inputs: VecDeque<Input>,
-    /// Of the key that is being handled.
-    pub key: KeyTiming,
-    /// What the last key asked for, until it is known to be deliberate.
-    pub held: Option<Request>,
+    /// Decided on screen, but not yet in the catalog.
+    pub just_decided: HashSet<ItemId>,
     /// Why a key decided nothing. It stays for as long as the typing goes on.
     pub refusal: Option<&'static str>,
     pub is_leaving: bool,
@@ -121,7 +124,6 @@ pub struct App {
 
 impl App {
     pub fn new(env: &Env, options: &Options, purpose: Purpose, area: Rect) -> Self {
-        let now = Instant::now();
         Self {
             purpose,
             options: options.clone(),
@@ -139,11 +141,12 @@ impl App {
             queue: None,
             actions_under_way: 0,
             awaits_scan: false,
-            now,
-            pace: Pace::default(),
+            now: Instant::now(),
+            is_locked: purpose == Purpose::Gate,
+            is_typing: false,
+            is_drawn: false,
             inputs: VecDeque::new(),
-            key: KeyTiming { at: now, is_too_fast: false },
-            held: None,
+            just_decided: HashSet::new(),
             refusal: None,
             is_leaving: false,
             watch_warning: None,
@@ -180,9 +183,15 @@ impl App {
         self.tell(text, look::CAUTION);
     }
 
-    /// Whether the queue decides what is selected.
+    /// Whether the selection is not the user's to move.
     pub fn is_led(&self) -> bool {
-        self.queue.is_some() || self.purpose == Purpose::Gate
+        self.queue.is_some() || self.is_locked
+    }
+
+    pub fn pane_for_keys(&self) -> Pane {
+        let only_reads =
+            self.is_led() || self.first_activation().is_some() || self.list.rows.is_empty();
+        if only_reads { Pane::Reader } else { self.pane }
     }
 
     pub fn first_activation(&self) -> Option<&Question> {

@@ -5,7 +5,7 @@ use super::keymap::{self, KeyCommand};
 use super::message::Request;
 use super::seen::State;
 use super::{Ending, Purpose};
-use crate::actions::{Action, Target, author_warning};
+use crate::actions::{Action, Target, author_warning, name_targets};
 use crate::model::{Finding, Severity, Status, Trust};
 use crate::pages::{Tab, marker};
 use crate::resolver::Item;
@@ -53,9 +53,10 @@ impl App {
             return self.say("This is the overview. r shows the items, to decide on each.");
         }
         let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
-        // For several items, the question that follows is what the user decides on.
-        if !self.is_deliberate(if is_bulk { Some(self.key.at) } else { self.reader.seen.since }) {
-            return;
+        if self.queue.is_some()
+            && self.list.found().is_some_and(|it| self.just_decided.contains(&it.id))
+        {
+            return self.warn("That key was ignored: the last item is decided already.");
         }
         let targets = self.targets_of(command);
         let action = match command {
@@ -70,7 +71,7 @@ impl App {
                 self.say("An author is approved from one of their skills.")
             }
             _ if is_bulk => self.ask_about_many(action, targets),
-            _ if action != Action::Approve => self.hold(Request::Act(action, targets)),
+            _ if action != Action::Approve => self.carry_out(Request::Act(action, targets)),
             _ if !self.is_on_screen(&targets[0]) => {}
             KeyCommand::ApproveAuthor => self.ask_about_author(targets),
             _ => self.approve(targets),
@@ -130,7 +131,7 @@ impl App {
             let question = format!("Approve {name} with {}?", count(high, "high finding"));
             self.ask("High finding", question, high_findings(&item).take(4).collect(), on_yes);
         } else {
-            self.hold(on_yes);
+            self.carry_out(on_yes);
         }
     }
 
@@ -164,12 +165,11 @@ impl App {
     }
 
     pub(super) fn ask_to_accept_the_rest(&mut self) {
-        let is_decided = |id| self.queue.as_ref().is_some_and(|queue| queue.is_set_aside(id));
-        let open = self.list.all().iter().filter(|item| !is_decided(&item.found.id));
+        let open = self.list.all().iter();
         let rest = Vec::from_iter(open.filter(|it| it.can_be_accepted_unread()).map(Target::of));
         if rest.is_empty() {
             self.say("Nothing can be accepted unread: r reviews what is left.");
-        } else if self.key_stands_alone() {
+        } else {
             let items = count(rest.len(), "item");
             let question = format!("Accept {items} unread, for this repository?");
             let risk =
@@ -182,7 +182,7 @@ impl App {
     pub(super) fn ask_to_start_once(&mut self) {
         if self.purpose != Purpose::Gate {
             self.say("o starts the agent in `skillvet run`.");
-        } else if self.key_stands_alone() {
+        } else {
             let items = count(self.totals.to_review, "item");
             let question = format!("Start the agent with {items} not reviewed?");
             let risk =
@@ -204,7 +204,7 @@ impl App {
 
     pub(super) fn answer(&mut self, key: KeyEvent, command: Option<KeyCommand>) {
         let Mode::Ask(question) = &self.mode else { return };
-        let is_yes = matches!(key.code, KeyCode::Char('y' | 'Y')) && keymap::is_bare(key);
+
         let is_no = matches!(key.code, KeyCode::Char('n' | 'N' | 'q') | KeyCode::Esc);
         match command.filter(|_| question.is_first_activation) {
             Some(scroll @ (KeyCommand::Step(_) | KeyCommand::Page(_) | KeyCommand::Edge(_))) => {
@@ -216,14 +216,32 @@ impl App {
                 self.ask_about_author(targets);
             }
             _ if is_no => self.mode = Mode::Browse,
-            _ if is_yes => {
-                if self.is_deliberate(Some(question.asked_at))
-                    && let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse)
-                {
-                    self.hold(question.on_yes);
+            _ if keymap::is_yes(key) => {
+                if let Mode::Ask(question) = std::mem::replace(&mut self.mode, Mode::Browse) {
+                    self.carry_out(question.on_yes);
                 }
             }
+            _ => self.refusal = Some("That key was ignored: answer with y or n."),
+        }
+    }
+
+    /// The screen moves on at once, while a worker acts.
+    pub(super) fn carry_out(&mut self, request: Request) {
+        match (&request, &mut self.queue) {
+            (Request::Act(action, targets), _) => {
+                self.tell(
+                    format!("{} {}…", action.in_progress(), name_targets(targets)),
+                    look::FAINT,
+                );
+                self.just_decided.extend(targets.iter().map(|target| target.item.found.id.clone()));
+                self.list.marked.clear();
+            }
+            (Request::Undo(_), Some(queue)) => queue.rewind_when_settled(),
             _ => {}
         }
+        self.actions_under_way +=
+            usize::from(matches!(request, Request::Act(..) | Request::Undo(_)));
+        self.requests.push(request);
+        self.follow_queue();
     }
 }

@@ -1,92 +1,176 @@
-//! Takes keys in order, and holds a decision back until it is known to be deliberate.
+//! Takes keys in order. One that decides waits until it is known to stand alone, and until what it
+//! is about has been drawn. Nothing is shown as decided before that, so nothing is taken back.
 
+use super::Ending;
 use super::app::{App, Mode, Pane};
 use super::keymap::{self, KeyCommand};
 use super::message::Request;
-use super::pace::{Input, KeyTiming};
-use super::{Ending, Purpose};
-use crate::actions::name_targets;
-use crate::text::look;
-use crossterm::event::{Event, KeyCode, KeyEventKind};
-use std::time::Instant;
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind};
+use std::time::{Duration, Instant};
 
-const TOO_FAST: &str =
-    "Nothing was decided: those keys came too close together. Pause, then press one alone.";
-const TOO_EARLY: &str = "What you typed before this screen appeared was ignored.";
-const NOT_SHOWN: &str = "Nothing was decided: it was not on screen yet when you pressed the key.";
+/// How far a key may run ahead of the screen. Beyond that, it may be an impatient second try.
+const MOST_LEAD: Duration = Duration::from_millis(500);
+
+const LOCKED: &str = "What you typed was ignored. Press Tab first.";
+const CROWDED: &str = "A key was ignored: it came with others, as in a paste or from a held key.";
+const PASTED: &str = "The paste was ignored.";
+const NOT_SHOWN: &str = "A key was ignored: what it would decide was not on screen yet.";
+pub const OVERTAKEN: &str = "A key was ignored: the screen moved on before it could count.";
+
+pub struct Input {
+    event: Event,
+    at: Instant,
+    /// Whether there was a pause on both sides of it. `None` until the next key or pause tells.
+    stands_alone: Option<bool>,
+}
 
 impl App {
     /// `at` is when the event was read, which may be well before it is handled.
     pub fn on_input(&mut self, event: Event, at: Instant) {
-        let code = match &event {
+        let mut stands_alone = Some(false);
+        match &event {
             Event::Key(key) if key.kind == KeyEventKind::Release => return,
             Event::Key(key) if keymap::is_interrupt(*key) => {
                 return self.requests.push(Request::Exit(Ending::Quit));
             }
-            Event::Key(key) => key.code,
-            Event::Paste(_) => KeyCode::Null,
+            Event::Key(_) | Event::Paste(_) if self.is_typing => self.judge_the_last_key(false),
+            Event::Key(_) | Event::Paste(_) => (self.is_typing, stands_alone) = (true, None),
+            // A click must not move the selection from under a key that waits.
+            Event::Mouse(_) => {}
             _ => return self.on_event(event),
-        };
-        let is_too_fast = self.pace.is_too_fast(code, at);
-        self.inputs.push_back(if is_too_fast { Input::WithdrawHeld } else { Input::ConfirmHeld });
-        self.inputs.push_back(Input::Event(event, KeyTiming { at, is_too_fast }));
+        }
+        self.inputs.push_back(Input { event, at, stands_alone });
         self.take_inputs();
     }
 
-    /// No key has come for a while, and none is being read, so the terminal can be handed over.
-    pub fn on_quiet(&mut self) {
-        self.pace.fall_quiet();
+    pub fn on_pause(&mut self) {
+        self.is_typing = false;
+        self.judge_the_last_key(true);
+        self.take_inputs();
         if self.is_leaving {
-            self.requests.push(Request::Exit(Ending::Quit));
-        } else if self.inputs.is_empty() {
-            self.confirm_held();
-        } else {
-            self.inputs.push_back(Input::ConfirmHeld);
+            self.leave();
         }
     }
 
-    /// Handles the inputs that need not wait for a worker, as if they were typed just now.
+    /// Returns whether a key was waiting for this frame, so that another is due.
+    pub fn on_drawn(&mut self) -> bool {
+        let waiting = self.inputs.len();
+        self.is_drawn = true;
+        self.take_inputs();
+        self.inputs.len() < waiting
+    }
+
+    fn judge_the_last_key(&mut self, stands_alone: bool) {
+        for input in &mut self.inputs {
+            input.stands_alone.get_or_insert(stands_alone);
+        }
+    }
+
     pub fn take_inputs(&mut self) {
-        while !self.is_leaving && self.inputs.front().is_some_and(|input| !self.must_wait(input)) {
-            // The keyboard is being read, so an editor or an agent would lose keys to us.
-            let needs_the_keyboard = matches!(self.held, Some(Request::Edit(_) | Request::Exit(_)));
-            match self.inputs.pop_front() {
-                Some(Input::Event(event, timing)) => self.take_key(event, timing),
-                Some(Input::ConfirmHeld) if !needs_the_keyboard => self.confirm_held(),
-                _ => self.withdraw_held(),
-            }
+        while !self.is_leaving
+            && self.inputs.front().is_some_and(|input| !self.must_wait(input))
+            && let Some(input) = self.inputs.pop_front()
+        {
+            self.take(input);
+            self.is_drawn = false;
         }
     }
 
-    fn take_key(&mut self, event: Event, timing: KeyTiming) {
-        self.key = timing;
-        if !timing.is_too_fast {
+    fn take(&mut self, Input { event, at, stands_alone }: Input) {
+        use KeyCode::{Down, Esc, Left, Right, Tab, Up};
+        let is_crowded = stands_alone == Some(false);
+        if !is_crowded {
             self.refusal = None;
         }
-        let command = event.as_key_event().and_then(keymap::command_for);
-        let leaves =
-            matches!(command, Some(KeyCommand::Quit | KeyCommand::Back | KeyCommand::Suspend));
         self.is_touched = true;
-        if self.is_at_closed_gate() && !leaves {
-            self.refusal = Some(TOO_EARLY);
-        } else {
-            self.on_event(event);
+        let is_shut = self.is_locked || self.is_at_closed_gate();
+        let Event::Key(key) = event else {
+            match event {
+                Event::Paste(_) if !matches!(self.mode, Mode::Filter) => {
+                    self.refusal = Some(PASTED)
+                }
+                _ if is_shut => {}
+                _ => self.on_event(event),
+            }
+            return;
+        };
+        let is_too_early = self.shown_since(key).is_some_and(|since| since > at + MOST_LEAD);
+        match key.code {
+            _ if self.decides(key) && is_crowded => self.refusal = Some(CROWDED),
+            Tab if self.is_locked => self.is_locked = false,
+            Up | Down | Left | Right | Esc => self.on_event(event),
+            _ if self.is_locked => self.refusal = Some(LOCKED),
+            _ if is_shut && key.code != KeyCode::Char('q') => self.refusal = Some(NOT_SHOWN),
+            _ if is_too_early => self.ignore_waiting_keys(NOT_SHOWN),
+            _ => self.on_event(event),
+        }
+    }
+
+    /// Each was pressed for what the one before would lead to, so they go together.
+    pub(super) fn ignore_waiting_keys(&mut self, why: &'static str) {
+        self.inputs.clear();
+        self.refusal = Some(why);
+    }
+
+    pub(super) fn has_a_key_for_the_selection(&self) -> bool {
+        let mut keys = self.inputs.iter().filter_map(|input| input.event.as_key_event());
+        keys.any(|key| self.decides_on_the_selection(key))
+    }
+
+    /// Whether the key counts only if it stands alone.
+    fn decides(&self, key: KeyEvent) -> bool {
+        use KeyCommand::{AcceptRest, Edit, StartOnce, Undo};
+        match self.mode {
+            _ if self.is_locked => key.code == KeyCode::Tab,
+            Mode::Ask(_) => keymap::is_yes(key),
+            Mode::Browse => {
+                matches!(keymap::command_for(key), Some(AcceptRest | Edit | StartOnce | Undo))
+                    || self.decides_on_the_selection(key)
+            }
+            _ => false,
+        }
+    }
+
+    fn decides_on_the_selection(&self, key: KeyEvent) -> bool {
+        match keymap::command_for(key) {
+            _ if self.is_locked || !matches!(self.mode, Mode::Browse) => false,
+            Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => true,
+            Some(KeyCommand::Toggle) => self.pane_for_keys() == Pane::List,
+            _ => false,
+        }
+    }
+
+    /// Since when the question or the item that this key decides on has been on screen.
+    fn shown_since(&self, key: KeyEvent) -> Option<Instant> {
+        match &self.mode {
+            Mode::Ask(question) if keymap::is_yes(key) => Some(question.asked_at),
+            _ => self.reader.seen.since.filter(|_| self.decides_on_the_selection(key)),
         }
     }
 
     fn must_wait(&self, input: &Input) -> bool {
-        let Input::Event(Event::Key(key), _) = input else { return false };
-        if !matches!(self.mode, Mode::Browse) || self.is_at_closed_gate() {
-            return false;
+        let Event::Key(key) = input.event else { return false };
+        match input.stands_alone {
+            None if self.decides(key) => return true,
+            Some(false) if self.decides(key) => return false,
+            _ => {}
+        }
+        match self.mode {
+            _ if self.is_locked || self.is_at_closed_gate() => return false,
+            Mode::Browse => {}
+            _ => return self.decides(key) && !self.is_drawn,
+        }
+        if self.decides_on_the_selection(key) && !(self.page_is_current() && self.is_drawn) {
+            return true;
         }
         let list_is_behind = self.queue.is_none() && !self.is_settled();
-        match keymap::command_for(*key) {
-            Some(KeyCommand::AcceptRest) => !self.is_settled(),
+        match keymap::command_for(key) {
+            Some(KeyCommand::AcceptRest | KeyCommand::Mark | KeyCommand::MarkAll) => {
+                !self.is_settled()
+            }
             Some(KeyCommand::Review | KeyCommand::Toggle) => list_is_behind,
-            Some(KeyCommand::Mark | KeyCommand::MarkAll) => list_is_behind,
-            // One item can be decided on from its own page, before the rest are read.
             Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => {
-                list_is_behind && (self.list.catalog.is_some() || self.list.found().is_none())
+                list_is_behind && !self.page_is_enough_to_decide()
             }
             Some(KeyCommand::Jump(_) | KeyCommand::Open | KeyCommand::NextFile(_)) => {
                 !self.page_is_current()
@@ -96,70 +180,18 @@ impl App {
         }
     }
 
-    /// Whether the key at hand may decide on what has been on screen since `shown_at`.
-    /// If not, the user is told why.
-    pub(super) fn is_deliberate(&mut self, shown_at: Option<Instant>) -> bool {
-        let refusal = match shown_at {
-            _ if self.key.is_too_fast => TOO_FAST,
-            Some(shown_at) if self.key.at >= shown_at => return true,
-            _ => NOT_SHOWN,
-        };
-        self.refusal = Some(refusal);
-        false
+    /// One item can be decided on while the list is behind only on the others.
+    fn page_is_enough_to_decide(&self) -> bool {
+        let is_about_others = self.list.catalog.is_none() || !self.just_decided.is_empty();
+        is_about_others
+            && self.list.marked.is_empty()
+            && self.list.found().is_some_and(|found| !self.just_decided.contains(&found.id))
     }
 
-    /// The same for a key that needs nothing to have been on screen.
-    pub(super) fn key_stands_alone(&mut self) -> bool {
-        self.is_deliberate(Some(self.key.at))
-    }
-
-    /// The screen moves on at once, and the request follows when the key is confirmed.
-    pub(super) fn hold(&mut self, request: Request) {
-        let doing = match &request {
-            Request::Act(action, all) => &format!("{} {}", action.in_progress(), name_targets(all)),
-            Request::Undo(_) => "Undoing",
-            Request::Exit(_) => "Starting",
-            _ => "Opening the editor",
-        };
-        self.tell(format!("{doing}…"), look::FAINT);
-        if let Some(queue) = &mut self.queue {
-            queue.set_aside(request.targets());
-        }
-        self.held = Some(request);
-        self.follow_queue();
-    }
-
-    fn confirm_held(&mut self) {
-        let Some(request) = self.held.take() else { return };
-        match (&request, &mut self.queue) {
-            (Request::Edit(_), _) => {
-                self.notice.clear();
-                self.reader.seen.editor_opened();
-            }
-            (Request::Undo(_), Some(queue)) => queue.rewind_when_settled(),
-            _ => self.list.marked.clear(),
-        }
-        self.actions_under_way +=
-            usize::from(matches!(request, Request::Act(..) | Request::Undo(_)));
-        self.requests.push(request);
-    }
-
-    fn withdraw_held(&mut self) {
-        let Some(request) = self.held.take() else { return };
-        self.notice.clear();
-        self.refusal = Some(TOO_FAST);
-        if let Some(queue) = &mut self.queue {
-            queue.bring_back(request.targets());
-        }
-        self.follow_queue();
-    }
-
-    /// The rest of a sentence must not reach the shell, so leaving waits for it to end.
+    /// The rest of a paste must not reach the shell, so leaving waits for a pause.
     pub(super) fn leave(&mut self) {
-        let may_be_typing = self.purpose == Purpose::Gate || self.key.is_too_fast;
-        if may_be_typing && self.pace.is_typing() {
-            self.is_leaving = true;
-        } else {
+        self.is_leaving = true;
+        if !self.is_typing {
             self.requests.push(Request::Exit(Ending::Quit));
         }
     }

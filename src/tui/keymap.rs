@@ -99,7 +99,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('c'), C::NextCopy)], "c", "Jump between the copies of a name", Some("other copy")),
     bind(&[(Char('m'), C::Mark)], "m", "Mark a row or a group, to decide on them together", Some("mark")),
     bind(&[(Char('M'), C::MarkAll)], "M", "Mark all rows that the filter shows", None),
-    bind(&[(KeyCode::Tab, C::SwitchPane), (BackTab, C::SwitchPane)], "tab", "Switch pane", Some("pane")),
+    bind(&[(KeyCode::Tab, C::SwitchPane), (BackTab, C::SwitchPane)], "tab", "Switch pane; in run, unlock the gate first", Some("pane")),
     bind(&[(Char('j'), C::Step(1)), (Char('k'), C::Step(-1)), (Down, C::Step(1)), (Up, C::Step(-1))], "j k ↓ ↑", "Move or scroll; the mouse works too", None),
     bind(&[(PageDown, C::Page(1)), (PageUp, C::Page(-1)), (ctrl('f'), C::Page(1)), (ctrl('b'), C::Page(-1))], "pgdn pgup", "Move or scroll by a page; so do ctrl-f and ctrl-b", None),
     bind(&[(ctrl('d'), C::HalfPage(1)), (ctrl('u'), C::HalfPage(-1))], "ctrl-d", "Half a page down; ctrl-u goes up", None),
@@ -120,6 +120,10 @@ pub const BINDINGS: &[Binding] = &[
 
 pub fn is_interrupt(key: KeyEvent) -> bool {
     key.code == Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
+}
+
+pub fn is_yes(key: KeyEvent) -> bool {
+    matches!(key.code, Char('y' | 'Y')) && is_bare(key)
 }
 
 /// Ctrl-A is not `a`.

@@ -247,8 +247,9 @@ impl List {
         }
     }
 
-    pub fn mark_all(&mut self) {
-        self.marked.extend(marks(self.members(&(0..self.matches.len())).collect()));
+    pub fn mark_all(&mut self, counts: impl Fn(&Item) -> bool) {
+        let shown = self.members(&(0..self.matches.len())).filter(|item| counts(item)).collect();
+        self.marked.extend(marks(shown));
     }
 
     pub fn toggle_marks(&mut self) {

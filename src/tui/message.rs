@@ -78,8 +78,8 @@ impl RenderedPage {
 
 pub enum Message {
     Input(std::io::Result<Event>, Instant),
-    /// No key has come for a while. The keyboard is not read until this is acknowledged.
-    Quiet,
+    /// No key has followed the last one. The keyboard is not read until this is acknowledged.
+    Pause,
     Signal(i32),
     /// The process goes on after it was suspended.
     Resumed,

@@ -12,7 +12,7 @@ mod layout;
 mod list;
 mod message;
 mod mouse;
-mod pace;
+
 mod queue;
 mod results;
 mod review;
@@ -32,7 +32,7 @@ pub use session::Session;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
     Browse,
-    /// Only the review queue, ending when nothing is left in it.
+    /// It opens unasked, so it opens locked, and it ends when nothing needs review.
     Gate,
 }
 

@@ -1,6 +1,5 @@
 //! The review queue: what needs review, worst first, one item at a time.
 
-use crate::actions::Target;
 use crate::resolver::{Catalog, Counting, Item, ItemId};
 use crate::text::count;
 use std::collections::HashSet;
@@ -13,8 +12,7 @@ pub struct Queue {
     items: Vec<(ItemId, usize)>,
     at: usize,
     skipped: HashSet<ItemId>,
-    /// Decided on screen, but not yet in the catalog.
-    set_aside: HashSet<ItemId>,
+
     must_rewind: bool,
     counting: Counting,
 }
@@ -28,19 +26,20 @@ impl Queue {
         Self { items: vec![(item.found.id.clone(), item.lines_to_read)], ..Self::default() }
     }
 
-    pub fn is_set_aside(&self, id: &ItemId) -> bool {
-        self.set_aside.contains(id)
-    }
-
     /// Takes in what has come to need review since, and moves on to the first item that still does.
-    pub fn advance<'a>(&mut self, catalog: &'a Catalog) -> Option<&'a Arc<Item>> {
+    pub fn advance<'a>(
+        &mut self,
+        catalog: &'a Catalog,
+        decided: &HashSet<ItemId>,
+    ) -> Option<&'a Arc<Item>> {
+        let is_open = |id: &ItemId| !self.skipped.contains(id) && !decided.contains(id);
         let mut due = catalog.review_queue(self.counting);
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();
-        due.retain(|item| !ahead.contains(&item.found.id) && self.is_open(&item.found.id));
+        due.retain(|item| !ahead.contains(&item.found.id) && is_open(&item.found.id));
         self.items.extend(due.iter().map(|item| (item.found.id.clone(), item.lines_to_read)));
         while let Some((id, _)) = self.items.get(self.at) {
             match catalog.item(id) {
-                Some(item) if item.ruling(self.counting).stops() && self.is_open(id) => {
+                Some(item) if item.ruling(self.counting).stops() && is_open(id) => {
                     return Some(item);
                 }
                 _ => self.at += 1,
@@ -53,29 +52,13 @@ impl Queue {
         self.skipped.extend(self.items.get(self.at).map(|(id, _)| id.clone()));
     }
 
-    fn is_open(&self, id: &ItemId) -> bool {
-        !self.skipped.contains(id) && !self.set_aside.contains(id)
-    }
-
-    pub fn set_aside(&mut self, targets: &[Target]) {
-        self.set_aside.extend(targets.iter().map(|target| target.item.found.id.clone()));
-    }
-
-    pub fn bring_back(&mut self, targets: &[Target]) {
-        for id in targets.iter().map(|target| &target.item.found.id) {
-            self.set_aside.remove(id);
-            self.at = self.items.iter().rposition(|(listed, _)| listed == id).unwrap_or(self.at);
-        }
-    }
-
     /// After an undo or a failure, a decided item needs review again, and the queue goes back to it.
     pub fn rewind_when_settled(&mut self) {
         self.must_rewind = true;
     }
 
-    /// The catalog now shows every action but the one on `held`.
-    pub fn settle(&mut self, held: &[Target]) {
-        self.set_aside.retain(|id| held.iter().any(|target| target.item.found.id == *id));
+    /// The catalog now shows every action.
+    pub fn settle(&mut self) {
         if std::mem::take(&mut self.must_rewind) {
             self.at = 0;
         }

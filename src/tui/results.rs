@@ -1,14 +1,15 @@
 //! What the workers' results do to the state.
 
 use super::app::{App, Mode, Reader};
+use super::input::OVERTAKEN;
 use super::message::{RenderedPage, Request};
-use super::pace::Input;
+use super::queue::Queue;
 use crate::actions::{NoLongerApplies, Outcome, Target, Undo};
 use crate::pages::row::Totals;
 use crate::pages::{Reading, Tab};
 use crate::resolver::{Catalog, Discovery};
 use crate::text::{Line, count, look, some_of};
-use crossterm::event::Event;
+
 use std::mem::take;
 use std::sync::Arc;
 
@@ -40,9 +41,9 @@ impl App {
         }
         self.withdraw_outdated_question(catalog);
         self.awaits_scan = false;
-        let is_settled = self.is_settled();
-        if let Some(queue) = self.queue.as_mut().filter(|_| is_settled) {
-            queue.settle(self.held.as_ref().map_or(&[], Request::targets));
+        if self.is_settled() {
+            self.just_decided.clear();
+            self.queue.iter_mut().for_each(Queue::settle);
         }
         if is_first && !self.is_leaving {
             self.open_first_screen();
@@ -56,6 +57,8 @@ impl App {
         if has_moved && !was_expected && before.is_some() {
             self.reader.seen.selection_was_replaced();
             self.interrupt("The item you were on has changed or gone, so another is selected.");
+        } else if has_moved && !is_first && self.has_a_key_for_the_selection() {
+            self.ignore_waiting_keys(OVERTAKEN);
         }
         self.keep_in_bounds();
     }
@@ -89,7 +92,7 @@ impl App {
         let opened = entries.filter(|entry| Some(&entry.path) == self.reader.supporting.as_ref());
         self.opened.extend(opened.filter_map(|entry| entry.sha256.clone()));
         let has_moved = self.wanted().topic != shown.wanted.topic;
-        self.shown = Some(shown);
+        (self.shown, self.is_drawn) = (Some(shown), false);
         if has_moved {
             self.reader = Reader::default();
         } else if let Some(matches) = matches {
@@ -155,7 +158,9 @@ impl App {
         if matches!(self.mode, Mode::Ask(_)) {
             self.mode = Mode::Browse;
         }
-        self.inputs.retain(|input| !matches!(input, Input::Event(Event::Key(_), _)));
+        if !self.inputs.is_empty() {
+            self.ignore_waiting_keys(OVERTAKEN);
+        }
         self.warn(warning);
     }
 }

@@ -22,7 +22,7 @@ impl App {
     pub fn is_at_closed_gate(&self) -> bool {
         self.purpose == Purpose::Gate
             && self.queue.is_none()
-            && !(self.is_on_the_overview() && self.totals.to_review > 0)
+            && (self.totals.to_review == 0 || self.is_leaving)
     }
 
     pub(super) fn show_the_overview(&mut self) {
@@ -62,6 +62,35 @@ impl App {
         self.follow_queue();
     }
 
+    /// Marks show in the list, so marking leaves the queue for it.
+    pub(super) fn mark(&mut self) {
+        if self.purpose == Purpose::Gate
+            && self.is_on_the_overview()
+            && let Some(first) = self.list.all().iter().find(|item| item.needs_review()).cloned()
+        {
+            self.list.reveal(&first.found);
+            self.pane = Pane::List;
+        }
+        self.leave_the_queue();
+        self.list.toggle_marks();
+        if self.list.item().is_some() {
+            self.step(Pane::List, 1);
+        }
+    }
+
+    /// The gate asks only about what needs review, so it leaves the user's other items unmarked.
+    pub(super) fn mark_all(&mut self) {
+        self.leave_the_queue();
+        self.list.mark_all(|item| self.purpose == Purpose::Browse || item.needs_review());
+        self.say(format!("{} marked.", count(self.list.marked.len(), "item")));
+    }
+
+    fn leave_the_queue(&mut self) {
+        if self.queue.take().is_some() {
+            self.pane = Pane::List;
+        }
+    }
+
     pub(super) fn skip(&mut self) {
         if let Some(queue) = &mut self.queue {
             queue.skip();
@@ -73,7 +102,7 @@ impl App {
     pub(super) fn follow_queue(&mut self) {
         let Some(queue) = &mut self.queue else { return };
         let Some(catalog) = self.list.catalog.clone() else { return };
-        if let Some(item) = queue.advance(&catalog) {
+        if let Some(item) = queue.advance(&catalog, &self.just_decided) {
             let is_on_it = self.list.found().is_some_and(|current| current.id == item.found.id);
             if !is_on_it || self.pane == Pane::List {
                 self.list.reveal(&item.found);
@@ -86,7 +115,7 @@ impl App {
             return;
         }
         let (was_empty, skipped) = (queue.is_empty(), self.totals.to_review);
-        if self.held.is_some() || !self.is_settled() {
+        if !self.is_settled() {
             return;
         }
         (self.queue, self.pane) = (None, Pane::List);

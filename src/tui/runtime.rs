@@ -1,8 +1,9 @@
 //! The event loop. One channel carries input, watcher and worker messages.
 
 use super::app::App;
+use super::input::OVERTAKEN;
 use super::message::{Message, PageRequest, Request};
-use super::pace::Clock;
+use super::session::Clock;
 use super::watch::{Changed, Watcher};
 use super::workers::{RenderJob, Scanner, render_pages};
 use super::{Ending, Purpose, Session, view};
@@ -27,6 +28,7 @@ impl Session {
         let (jobs, job_queue) = mpsc::channel();
         let (orders, order_queue) = mpsc::channel();
         self.view += 1;
+        self.read_on();
         let [scanned, rendered, changed] = [(); 3].map(|()| self.sender.clone());
         let scanner = Scanner::new(self.view, env, options, scanned);
         std::thread::spawn(move || scanner.run(job_queue));
@@ -43,7 +45,6 @@ impl Session {
             ending: None,
             is_starting: true,
             is_waiting_for_store: false,
-            holds_the_keyboard: false,
         }
         .run()
     }
@@ -61,8 +62,6 @@ struct Runtime<'a> {
     is_starting: bool,
     /// Another skillvet holds the store, perhaps for good, and our action has not begun.
     is_waiting_for_store: bool,
-    /// No key is read until [`Runtime::release_the_keyboard`].
-    holds_the_keyboard: bool,
 }
 
 impl Runtime<'_> {
@@ -80,19 +79,23 @@ impl Runtime<'_> {
                     match self.session.messages.recv()? {
                         Message::Outcome(outcome) => self.app.on_outcome(outcome),
                         Message::WaitingForStore => break,
+                        Message::Pause => self.session.is_paused = true,
                         _ => {}
                     }
                 }
-                self.release_the_keyboard();
                 return Ok(ending);
             }
             self.session.terminal.draw(|buffer| {
                 self.app.area = buffer.area;
                 view::draw(&self.app, buffer)
             })?;
+            if self.app.on_drawn() {
+                self.serve_requests()?;
+                continue;
+            }
             let has_caught_up = self.app.is_settled() && self.app.page_is_current();
             if has_caught_up || self.session.clock == Clock::Real {
-                self.release_the_keyboard();
+                self.session.read_on();
             }
             self.receive(self.session.messages.recv()?)?;
             // Keys that came together are drawn together.
@@ -103,12 +106,6 @@ impl Runtime<'_> {
             {
                 self.receive(message)?;
             }
-        }
-    }
-
-    fn release_the_keyboard(&mut self) {
-        if std::mem::take(&mut self.holds_the_keyboard) {
-            _ = self.session.read_on.send(());
         }
     }
 
@@ -128,10 +125,9 @@ impl Runtime<'_> {
         app.now = Instant::now();
         match message {
             Message::Input(read, at) => app.on_input(read.context("cannot read the keyboard")?, at),
-            Message::Quiet => {
-                app.on_quiet();
-                self.serve_requests()?;
-                self.holds_the_keyboard = true;
+            Message::Pause => {
+                self.session.is_paused = true;
+                app.on_pause();
             }
             Message::Resumed => self.session.terminal.take_again()?,
             Message::WaitingForStore => {
@@ -169,7 +165,12 @@ impl Runtime<'_> {
             match request {
                 Request::Suspend => self.session.terminal.suspend(),
                 Request::Exit(ending) => self.ending = Some(ending),
+                // The keyboard is being read, so the editor would lose keys to us.
+                Request::Edit(_) if !self.session.is_paused => {
+                    self.app.ignore_waiting_keys(OVERTAKEN)
+                }
                 Request::Edit(file) => {
+                    self.app.reader.seen.editor_opened();
                     let edited = self.session.terminal.edit(&self.app.discovery().env, &file);
                     edited
                         .unwrap_or_else(|error| self.app.tell(format!("{error:#}"), look::DANGER));

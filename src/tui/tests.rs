@@ -3,7 +3,7 @@
 use super::app::App;
 use super::keymap::BINDINGS;
 use super::message::Request;
-use super::pace::QUIET;
+use super::session::PAUSE;
 use super::{Ending, Purpose, view, workers};
 use crate::actions;
 use crate::cli::demo;
@@ -22,10 +22,14 @@ use unicode_width::UnicodeWidthStr;
 struct Screen {
     example: demo::Example,
     app: App,
-    /// When the input thread would report a silence.
-    quiet_at: Option<Instant>,
+    /// When the input thread would report a pause.
+    pause_at: Option<Instant>,
     /// What was asked of the world outside the screen.
     deeds: Vec<String>,
+    /// Each decision with the name of its item.
+    decided: Vec<String>,
+    /// No worker answers, and no frame is drawn.
+    is_stalled: bool,
 }
 
 impl Screen {
@@ -33,10 +37,30 @@ impl Screen {
         let example = demo::build().unwrap();
         let area = Rect::new(0, 0, width, height);
         let app = App::new(&example.env, &Options::default(), purpose, area);
-        let mut screen = Self { example, app, quiet_at: None, deeds: Vec::new() };
+        let mut screen = Self {
+            example,
+            app,
+            pause_at: None,
+            deeds: Vec::new(),
+            decided: Vec::new(),
+            is_stalled: false,
+        };
         screen.scan();
         screen.catch_up();
         screen
+    }
+
+    /// The unlocked gate in its queue, past the one item that asks a question.
+    fn in_the_queue() -> Self {
+        Self::open(Purpose::Gate, 80, 24).press("\trs")
+    }
+
+    fn stalled_for(mut self, keys: &str, gap: u64) -> Self {
+        self.is_stalled = true;
+        self = self.type_keys(keys, gap);
+        self.is_stalled = false;
+        self.catch_up();
+        self
     }
 
     /// Dates are pinned, since they show on screen.
@@ -57,6 +81,9 @@ impl Screen {
     }
 
     fn catch_up(&mut self) {
+        if self.is_stalled {
+            return;
+        }
         for request in std::mem::take(&mut self.app.requests) {
             let (env, app) = (&self.example.env, &mut self.app);
             let is_routine = matches!(request, Request::Scan(_) | Request::ScanAfresh);
@@ -65,6 +92,8 @@ impl Screen {
             }
             match request {
                 Request::Act(action, targets) => {
+                    self.decided
+                        .extend(targets.iter().map(|it| format!("{action:?} {}", it.item.name())));
                     app.on_outcome(actions::perform(env, &app.options, &action, &targets))
                 }
                 Request::Undo(how) => app.on_outcome(actions::undo(env, how)),
@@ -73,7 +102,7 @@ impl Screen {
             self.scan();
         }
         self.render(Page::new);
-        if !self.app.page_is_current() {
+        if self.app.on_drawn() || !self.app.page_is_current() || !self.app.requests.is_empty() {
             self.catch_up();
         }
     }
@@ -89,9 +118,9 @@ impl Screen {
     /// Moves the fake clock on.
     fn wait(&mut self, millis: u64) {
         let later = self.app.now + Duration::from_millis(millis);
-        if let Some(quiet_at) = self.quiet_at.take_if(|quiet_at| *quiet_at <= later) {
-            self.app.now = quiet_at;
-            self.app.on_quiet();
+        if let Some(pause_at) = self.pause_at.take_if(|pause_at| *pause_at <= later) {
+            self.app.now = pause_at;
+            self.app.on_pause();
             self.catch_up();
         }
         self.app.now = later;
@@ -111,7 +140,7 @@ impl Screen {
                 _ => KeyCode::Char(key),
             };
             self.app.on_input(Event::Key(code.into()), self.app.now);
-            self.quiet_at = Some(self.app.now + QUIET);
+            self.pause_at = Some(self.app.now + PAUSE);
             self.catch_up();
             self.wait(gap);
         }
@@ -189,44 +218,81 @@ fn a_screen_too_small_to_read_decides_nothing() {
 }
 
 #[test]
-fn a_held_key_decides_nothing_whenever_it_starts_to_repeat() {
-    for (purpose, delay, repeats) in
-        [(Purpose::Gate, 500, 9), (Purpose::Gate, 500, 1), (Purpose::Browse, 250, 9)]
-    {
-        for key in ["a", "x", " ", "u", "e"] {
-            let screen = Screen::open(purpose, 80, 24)
-                .press(if purpose == Purpose::Gate { "r" } else { "jj" })
-                .type_keys(key, delay);
-            let mut screen = screen.type_keys(&key.repeat(repeats), 30);
-            screen.wait(2000);
-            assert_eq!(screen.deeds, [""; 0], "{key}");
-        }
+fn a_held_key_decides_one_item_whenever_it_starts_to_repeat() {
+    for (key, delay) in [("x", 250), ("x", 500), ("a", 500)] {
+        let screen = Screen::in_the_queue().type_keys(key, delay).type_keys(&key.repeat(9), 30);
+        assert!(screen.shows("was ignored"));
+        assert_eq!(screen.press("j").deeds.len(), 1, "{key}");
     }
 }
 
 #[test]
-fn a_lone_key_moves_on_at_once_and_a_second_close_behind_takes_it_back() {
-    let screen = Screen::open(Purpose::Gate, 80, 24).press("r").type_keys("x", 100);
-    assert!(screen.deeds.is_empty());
-    assert!(screen.shows("Review 2 of") && screen.shows("Rejecting tidy…"));
-    let screen = screen.type_keys("k", 600);
-    assert!(screen.deeds.is_empty());
-    assert!(screen.shows("Review 1 of") && screen.shows("too close together"));
-    assert_eq!(screen.press("ayx").deeds, ["Act(Approve", "Act(Reject,"]);
+fn a_locked_gate_takes_only_the_arrows_and_a_lone_tab() {
+    let mut screen = Screen::open(Purpose::Gate, 80, 10).press("rxoyBy/Mq?");
+    assert!(screen.shows("Tab to review") && screen.shows("was ignored"));
+    assert!(screen.deeds.is_empty() && screen.app.is_on_the_overview() && !screen.app.is_leaving);
+    for _ in 0..9 {
+        screen.app.on_input(Event::Key(KeyCode::Down.into()), screen.app.now);
+    }
+    assert!(screen.app.reader.scroll > 0);
+    let screen = screen.press("j").type_keys("\t", 30).press("j");
+    assert!(screen.shows("Tab to review"));
+    let screen = screen.press("\t");
+    assert!(!screen.shows("Tab to review") && screen.app.pane == super::app::Pane::Reader);
 }
 
 #[test]
-fn a_key_from_before_the_item_was_on_screen_decides_nothing() {
-    let mut screen = Screen::open(Purpose::Gate, 80, 24).press("r");
-    let earlier = screen.app.now - Duration::from_millis(601);
-    screen.app.on_input(Event::Key(KeyCode::Char('x').into()), earlier);
-    screen.app.on_quiet();
-    assert!(screen.app.requests.is_empty() && screen.shows("not on screen yet"));
+fn the_gate_has_the_filter_and_the_marks() {
+    let gate = || Screen::open(Purpose::Gate, 80, 24).press("\t");
+    assert_eq!(gate().press("/tidy\rx").decided, ["Reject tidy"]);
+    assert_eq!(gate().press("/is:changed\rMay").decided.len(), 2);
+    assert_eq!(gate().press("rmxy").decided, ["Reject tidy"]);
+    let screen = gate().press("M");
+    assert_eq!(screen.app.list.marked.len(), screen.app.totals.to_review);
+    let screen = screen.press("\x1bm\x1b\x1b");
+    assert!(screen.app.list.marked.is_empty() && screen.app.is_on_the_overview());
+    assert!(!screen.app.is_leaving && screen.press("\x1b").app.is_leaving);
+}
+
+#[test]
+fn quick_keys_count_as_pressed_even_ahead_of_the_screen() {
+    let slowly = Screen::in_the_queue().press("xax").decided;
+    assert_eq!(slowly.len(), 3);
+    assert_eq!(Screen::in_the_queue().type_keys("xax", 150).decided, slowly);
+    assert_eq!(Screen::in_the_queue().stalled_for("xax", 150).decided, slowly);
+    assert_eq!(Screen::in_the_queue().type_keys("xq", 150).decided, slowly[..1]);
+}
+
+#[test]
+fn a_key_with_another_close_by_is_never_shown_as_decided() {
+    for keys in ["xk", "kx"] {
+        let screen = Screen::in_the_queue().type_keys(keys, 50).stalled_for("", 0);
+        assert!(screen.shows("Review 2 of") && screen.shows("was ignored"));
+        assert!(screen.press("j").deeds.is_empty());
+    }
+}
+
+#[test]
+fn keys_long_before_their_item_was_on_screen_are_ignored_together() {
+    let screen = Screen::in_the_queue().stalled_for("xxa", 400);
+    assert!(screen.deeds.len() == 1 && screen.shows("not on screen yet"));
+}
+
+#[test]
+fn a_key_whose_item_goes_away_is_not_given_to_the_next() {
+    for is_expected in [false, true] {
+        let mut screen = Screen::in_the_queue().type_keys("x", 10);
+        std::fs::remove_file(screen.app.list.found().unwrap().file()).unwrap();
+        screen.app.awaits_scan = is_expected;
+        screen.scan();
+        screen.wait(600);
+        assert!(screen.deeds.is_empty() && screen.shows("was ignored"));
+    }
 }
 
 #[test]
 fn space_pages_down_at_the_gate() {
-    let screen = Screen::open(Purpose::Gate, 80, 24).press("r").press(" ");
+    let screen = Screen::open(Purpose::Gate, 80, 24).press("\tr ");
     assert!(screen.deeds.is_empty() && screen.app.reader.scroll > 0);
 }
 
@@ -330,7 +396,7 @@ proptest! {
         let mut screen = Screen::open(if at_the_gate { Purpose::Gate } else { Purpose::Browse }, 80, 24);
         for (event, is_in_time) in events {
             screen.app.on_input(event, screen.app.now);
-            screen.wait(if is_in_time { 600 } else { 10 });
+            screen.pause_at = Some(screen.app.now + PAUSE); screen.wait(if is_in_time { 600 } else { 10 });
             if is_in_time {
                 screen.catch_up();
             }
@@ -344,15 +410,24 @@ proptest! {
 
     /// `before` leaves a question open, or a row marked, for the sentence to run into.
     #[test]
-    fn a_sentence_decides_and_starts_nothing(
+    fn a_paste_decides_and_starts_nothing(
         sentence in "[axyAueBo ]{2,4}|okay fix it|[a-z \r]{2,12}",
-        gap in select(&[0, 30, 200][..]),
+        gap in select(&[0, 30, 70][..]),
         before in select(&["", "r", "ra", "B", "o", "jjmx"][..]),
         purpose in select(&[Purpose::Gate, Purpose::Browse][..]),
     ) {
-        let before = if purpose == Purpose::Gate { before.replace("jjmx", "") } else { before.into() };
+        let before = if purpose == Purpose::Gate { format!("\t{before}") } else { before.into() };
         let mut screen = Screen::open(purpose, 80, 24).press(&before).type_keys(&sentence, gap);
         screen.wait(2000);
         prop_assert_eq!(screen.deeds, [""; 0]);
+    }
+
+    #[test]
+    fn a_sentence_at_any_speed_leaves_the_gate_locked(
+        sentence in "[raxyAueBoq /\r]{2,12}",
+        gap in select(&[30, 250, 600][..]),
+    ) {
+        let screen = Screen::open(Purpose::Gate, 80, 24).type_keys(&sentence, gap);
+        prop_assert!(screen.deeds.is_empty() && screen.app.is_locked && !screen.app.is_leaving);
     }
 }

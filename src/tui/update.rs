@@ -20,7 +20,9 @@ impl App {
     pub fn on_event(&mut self, event: Event) {
         let selected = self.list.found().map(|found| found.id.clone());
         let cursor = self.list.cursor;
-        let quits = event.as_key_event().is_some_and(|key| key.code == KeyCode::Char('q'));
+        let quits = event
+            .as_key_event()
+            .is_some_and(|key| matches!(key.code, KeyCode::Char('q') | KeyCode::Esc));
         let takes_the_mouse =
             matches!(self.mode, Mode::Browse) || self.first_activation().is_some();
         match event {
@@ -91,9 +93,7 @@ impl App {
     }
 
     pub(super) fn run(&mut self, command: KeyCommand) {
-        let is_led = self.is_led();
-        let only_reads = is_led || self.first_activation().is_some() || self.list.rows.is_empty();
-        let pane = if only_reads { Pane::Reader } else { self.pane };
+        let (is_led, pane) = (self.is_led(), self.pane_for_keys());
         if let Some(rows) = command.rows(self.layout().list_rows()) {
             return self.step(pane, rows);
         }
@@ -106,7 +106,9 @@ impl App {
             KeyCommand::Show(tab) => self.choose(tab),
             KeyCommand::Approve | KeyCommand::ApproveAuthor => self.decide(command),
             KeyCommand::Reject | KeyCommand::Toggle => self.decide(command),
-            KeyCommand::Undo => self.undo(),
+            KeyCommand::Undo => {
+                self.carry_out(Request::Undo(Undo { in_this_project: true, skip: false }))
+            }
             KeyCommand::AcceptRest => self.ask_to_accept_the_rest(),
             KeyCommand::StartOnce => self.ask_to_start_once(),
             KeyCommand::NextFile(by) => self.step_to_file(by),
@@ -115,6 +117,8 @@ impl App {
                 (self.mode, self.reader.search) = (Mode::Search, Default::default());
             }
             KeyCommand::Skip => self.skip(),
+            KeyCommand::Mark => self.mark(),
+            KeyCommand::MarkAll => self.mark_all(),
             KeyCommand::Jump(by) => self.jump(by),
             KeyCommand::Prompt => {
                 self.shows_prompt = !self.shows_prompt;
@@ -136,10 +140,9 @@ impl App {
                 (self.mode, self.pane, self.shows_prompt) = (Mode::Filter, Pane::List, false);
                 self.list.set_filter(String::new());
             }
-            KeyCommand::MarkAll => self.list.mark_all(),
-            KeyCommand::Mark => self.mark(),
+
             KeyCommand::NextCopy => self.next_copy(),
-            KeyCommand::NextHost => self.next_host(),
+            KeyCommand::NextHost if self.purpose == Purpose::Browse => self.next_host(),
             _ => {}
         }
     }
@@ -208,6 +211,9 @@ impl App {
     }
 
     fn back(&mut self) {
+        let is_in_the_list = self.queue.is_none()
+            && !self.is_at_closed_gate()
+            && !(self.is_on_the_overview() && self.list.marked.is_empty());
         if self.shows_prompt {
             self.run(KeyCommand::Prompt);
         } else if self.reader.supporting.is_some() {
@@ -215,22 +221,20 @@ impl App {
             self.show(tab, None);
             self.reader.returns_to = Some((scroll, cursor));
             self.reader.search = Default::default();
-        } else if self.purpose == Purpose::Gate {
+        } else if self.purpose == Purpose::Gate && !is_in_the_list {
             let has_many_left = self.queue.is_some() && self.totals.to_review > FEW;
             if has_many_left { self.show_the_overview() } else { self.leave() }
-        } else if self.queue.take().is_some() || self.pane == Pane::Reader {
+        } else if self.queue.take().is_some()
+            || self.pane == Pane::Reader
+                && (self.list.marked.is_empty() || !self.is_on_the_overview())
+        {
             self.pane = Pane::List;
         } else if !self.list.marked.is_empty() {
             self.list.marked.clear();
+        } else if self.purpose == Purpose::Gate && self.list.filter.is_empty() {
+            self.show_the_overview();
         } else {
             self.list.set_filter(String::new());
-        }
-    }
-
-    fn mark(&mut self) {
-        self.list.toggle_marks();
-        if self.list.item().is_some() {
-            self.step(Pane::List, 1);
         }
     }
 
@@ -270,12 +274,6 @@ impl App {
         self.requests.push(Request::Scan(Vec::new()));
     }
 
-    fn undo(&mut self) {
-        if self.key_stands_alone() {
-            self.hold(Request::Undo(Undo { in_this_project: true, skip: false }));
-        }
-    }
-
     fn edit(&mut self) {
         let Some(subject) = self.list.found().and_then(|it| it.subject.as_ref()) else { return };
         let entries = self.reading().into_iter().flat_map(|reading| reading.item.entries());
@@ -284,8 +282,6 @@ impl App {
             Some(entry) => subject.folder.join(text_path(&entry.path)),
             None => subject.file.clone(),
         };
-        if self.key_stands_alone() {
-            self.hold(Request::Edit(file));
-        }
+        self.requests.push(Request::Edit(file));
     }
 }

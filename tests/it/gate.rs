@@ -164,7 +164,7 @@ fn two_to_review() -> (Tree, pty::Pty) {
         "Second body.\n\nMore.",
     );
     let mut terminal = tree.pty(AGENT);
-    terminal.wait_for("Review 1 of 2").wait_for("First body.");
+    terminal.wait_for("Review 1 of 2").wait_for("First body.").unlock();
     (tree, terminal)
 }
 
@@ -209,7 +209,13 @@ fn a_rejection_that_cannot_disable_keeps_the_gate_shut() {
     tree.skill(".claude/skills/a").write(".claude/skills/a/SKILL.md.disabled", "Decoy.");
     let mut terminal = tree.pty(AGENT);
     assert_eq!(
-        terminal.wait_for("Review 1 of 1").press("x").wait_for("is in the way").send("s").finish(),
+        terminal
+            .wait_for("Review 1 of 1")
+            .unlock()
+            .press("x")
+            .wait_for("is in the way")
+            .send("s")
+            .finish(),
         1
     );
 }

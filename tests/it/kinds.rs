@@ -59,6 +59,7 @@ fn a_new_hook_stops_every_check_with_or_without_a_terminal() {
     assert!(tree.list_with("--everything").0.get("unreviewed").is_none());
     tree.pty("run -- echo started")
         .wait_for("SessionStart hook: date")
+        .unlock()
         .press("a")
         .wait_for("started");
     assert_eq!(

@@ -65,7 +65,12 @@ fn the_rest_is_accepted_for_this_repository_and_stays_unread_until_it_is_approve
 fn the_gate_opens_after_reading_what_acts_and_accepting_the_rest() {
     let tree = shop();
     let mut terminal = tree.pty("run -- ../bin/claude");
-    terminal.wait_for("r review the 1 first").press("r").wait_for("SessionStart hook").press("a");
+    terminal
+        .unlock()
+        .wait_for("r review the 1 first")
+        .press("r")
+        .wait_for("SessionStart hook")
+        .press("a");
     terminal
         .wait_for("1 script was not opened.")
         .press("B")
@@ -80,6 +85,7 @@ fn starting_once_decides_nothing_and_is_logged() {
     let tree = shop();
     assert_eq!(
         tree.pty("run -- ../bin/claude")
+            .unlock()
             .wait_for("o start once")
             .press("o")
             .wait_for("not reviewed?")

@@ -418,3 +418,16 @@ fn a_skill_added_deep_in_a_large_repo_is_seen_or_said_to_be_unwatched() {
         screen.contains("1 needs review") || screen.contains("Not watching all")
     });
 }
+
+#[test]
+fn the_gate_ignores_typing_and_pastes_and_ends_when_the_marked_items_are_decided() {
+    let tree = Tree::new();
+    ["a", "b", "c", "d"].iter().for_each(|name| _ = tree.skill(&format!(".claude/skills/{name}")));
+    let mut terminal = tree.pty("run -- sh -c 'read line; echo \"got $line\"'");
+    terminal.wait_for("Tab to review").press("ray oyq").wait_for("Press Tab first").unlock();
+    terminal.send("\x1b[200~Mxy\x1b[201~").wait_for("The paste was ignored");
+    terminal.press("Ma").wait_for("Approve 4 items?").press("y");
+    terminal.wait_until("the gate to end", |screen| !screen.contains("skillvet"));
+    assert_eq!(terminal.send("hello\r").wait_for("got hello").finish(), 0);
+    assert_eq!(tree.trust("d"), "approved");
+}

@@ -37,6 +37,9 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         Line::new(" /", look::HEADING).then(&typed).with(" ", look::INVERSE)
     };
     let line = match &app.mode {
+        _ if app.is_locked => {
+            hints_within(width, &[("Tab", "to review"), ("↓ ↑", "scroll"), ("esc", "quit")])
+        }
         Mode::Filter => typing(&app.list.filter, &[("enter", "keep"), ("esc", "clear")]),
         Mode::Search => typing(&app.reader.search.text, &[("enter", "search this item")]),
         Mode::Ask(question) if question.is_first_activation => {
@@ -44,7 +47,11 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         }
         Mode::Ask(_) => hints(&[("y", "yes"), ("n", "no")]),
         Mode::Help { .. } => hints(&[("j k", "scroll"), ("esc", "close")]),
-        Mode::Browse if app.is_on_the_overview() && app.totals.to_review > 0 => {
+        Mode::Browse
+            if app.is_on_the_overview()
+                && app.totals.to_review > 0
+                && app.list.marked.is_empty() =>
+        {
             overview_keys(app, width)
         }
         Mode::Browse => what_works_now(app, width),
@@ -114,7 +121,7 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
         KeyCommand::Filter | KeyCommand::Mark | KeyCommand::SwitchPane => {
             !in_queue && !list.rows.is_empty()
         }
-        KeyCommand::NextHost => !in_queue,
+        KeyCommand::NextHost => !in_queue && app.purpose == Purpose::Browse,
         _ => true,
     };
     works.then_some(usual)

@@ -40,10 +40,11 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     }
 }
 
-pub fn draw_question(question: &str, buffer: &mut Buffer) {
+pub fn draw_question(question: &str, was_ignored: bool, buffer: &mut Buffer) {
     let area = buffer.area.inner(Margin::new(1, 1));
     let mut lines = Line::plain(question).wrap(area.width.into());
     lines.extend([Line::default(), yes_or_no("  ")]);
+    lines.extend(was_ignored.then(|| Line::new("What you typed was ignored.", look::CAUTION)));
     put_all(buffer, area, &lines);
 }
 

@@ -49,13 +49,18 @@ impl Pty {
         self
     }
 
-    /// Each key with a silence on both sides, as a decision needs.
+    /// Each key with a pause on both sides, as a decision needs.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        const SILENCE: &str = "\x1b[I";
+        const PAUSE: &str = "\x1b[I";
         // A bare Esc would run into the sequence after it.
-        let spell = |key: char| key.to_string().replace('\x1b', "\x1b[27u") + SILENCE;
+        let spell = |key: char| key.to_string().replace('\x1b', "\x1b[27u") + PAUSE;
         let spaced: String = keys.chars().map(spell).collect();
-        self.send(&format!("{SILENCE}{spaced}"))
+        self.send(&format!("{PAUSE}{spaced}"))
+    }
+
+    #[track_caller]
+    pub fn unlock(&mut self) -> &mut Self {
+        self.wait_for("Tab to review").press("\t")
     }
 
     pub fn text(&self) -> String {
