@@ -146,14 +146,23 @@ pub enum Command {
     },
     /// Review what needs it, then become COMMAND
     Run {
+        /// Start nothing, and exit 0 if COMMAND may start
+        #[arg(long)]
+        review_only: bool,
         /// The agent and its arguments
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
-    /// Print shell functions that put `run` before each agent on PATH
+    /// Print shell functions that put `run` before each agent
     Init {
         /// The shell that will evaluate them
         shell: Shell,
+        /// For the printed script: put the gate into the user's function, which is on stdin
+        #[arg(long, value_name = "AGENT", hide = true)]
+        function: Option<String>,
+        /// The same for an alias
+        #[arg(long, value_name = "AGENT", hide = true)]
+        alias: Option<String>,
     },
     /// Answer Chroxy's list_skills on a loopback WebSocket
     Serve {
@@ -230,7 +239,7 @@ mod tests {
         let row = |command: &clap::Command| {
             let own = command
                 .get_arguments()
-                .filter(|arg| !arg.is_global_set() && arg.get_id() != "help");
+                .filter(|arg| !arg.is_global_set() && !arg.is_hide_set() && arg.get_id() != "help");
             let (name, usage) = (command.get_name(), own.map(spell).collect::<String>());
             format!("| `{name}{usage}` | {} |\n", command.get_about().unwrap())
         };

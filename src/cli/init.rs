@@ -1,37 +1,69 @@
-//! `init`: shell functions that put the gate before each agent on PATH.
+//! `init`: shell functions that put the gate before each agent.
 
 use super::args::Shell;
 use crate::files::{FileType, Tree, platform};
 use crate::hosts;
 
-/// An alias that only adds arguments expands to the function, so it stays. Any other would go
-/// around it. With the word `function`, the shell does not expand the name that it defines.
-const BASH_AND_ZSH: &str = r#"if alias AGENT >/dev/null 2>&1; then
-  case "$(alias AGENT)" in
-    *"AGENT='AGENT "*) ;;
-    *"skillvet run "*"-- AGENT'") unalias AGENT ;;
-    *) unalias AGENT; echo 'skillvet: replaced your alias AGENT' >&2 ;;
-  esac
-fi
+/// Only the shell knows the user's functions and aliases, so it hands each back to be wrapped.
+/// Aliases are off meanwhile, or a function's body would expand them a second time.
+const BASH: &str = r#"for _skillvet in AGENTS; do
+  if declare -F "$_skillvet" >/dev/null; then
+    if shopt -q expand_aliases; then _skillvet_aliases=-s; else _skillvet_aliases=-u; fi
+    shopt -u expand_aliases
+    eval "$(declare -f "$_skillvet" | command skillvet init bash --function "$_skillvet")"
+    shopt "$_skillvet_aliases" expand_aliases
+  fi
+  if alias "$_skillvet" >/dev/null 2>&1; then
+    eval "$(alias "$_skillvet" | command skillvet init bash --alias "$_skillvet")"
+  fi
+done
+unset _skillvet _skillvet_aliases
+"#;
+
+const ZSH: &str = r#"for _skillvet in AGENTS; do
+  if (( ${+functions[$_skillvet]} )); then () {
+    setopt local_options no_aliases
+    autoload +X "$_skillvet" 2>/dev/null || true
+    eval "$(typeset -f "$_skillvet" | command skillvet init zsh --function "$_skillvet")"
+  }; fi
+  if (( ${+aliases[$_skillvet]} )); then
+    eval "$(print -r -- "${aliases[$_skillvet]}" | command skillvet init zsh --alias "$_skillvet")"
+  fi
+done
+unset _skillvet
+"#;
+
+/// In fish an alias is a function.
+const FISH: &str = r#"for _skillvet in AGENTS
+  if functions -q $_skillvet
+    functions $_skillvet | command skillvet init fish --function $_skillvet | source
+  end
+end
+set -e _skillvet
+"#;
+
+/// With the word `function`, the shell does not expand the name that it defines.
+const PLAIN: &str = r#"typeset -f AGENT >/dev/null ||
 function AGENT { command skillvet run -- AGENT "$@"; }
 "#;
 
-/// In fish an alias is a function, so the new one takes its place.
-const FISH: &str = r#"if functions -q AGENT; and not functions AGENT | string match -qr 'skillvet run .*-- AGENT \$argv'
-  echo 'skillvet: replaced your alias AGENT' >&2
-end
+const PLAIN_IN_FISH: &str = r#"functions -q AGENT; or \
 function AGENT --description 'Review, then start AGENT'
   command skillvet run -- AGENT $argv
 end
 "#;
 
 pub fn script(shell: Shell) -> String {
-    let template = match shell {
-        Shell::Bash | Shell::Zsh => BASH_AND_ZSH,
-        Shell::Fish => FISH,
+    let (wrap_the_users, template) = match shell {
+        Shell::Bash => (BASH, PLAIN),
+        Shell::Zsh => (ZSH, PLAIN),
+        Shell::Fish => (FISH, PLAIN_IN_FISH),
     };
     let agents = hosts::ALL.iter().flat_map(|host| host.command_names());
-    agents.filter(|agent| is_on_path(agent)).map(|agent| template.replace("AGENT", agent)).collect()
+    let agents = Vec::from_iter(agents.copied());
+    let on_path = agents.iter().filter(|agent| is_on_path(agent));
+    let functions: String = on_path.map(|agent| template.replace("AGENT", agent)).collect();
+    wrap_the_users.replace("AGENTS", &agents.join(" ")) + &functions
 }
 
 fn is_on_path(command: &str) -> bool {

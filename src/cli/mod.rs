@@ -10,12 +10,14 @@ mod decide;
 pub mod demo;
 mod hints;
 mod init;
+mod init_wrap;
 mod json_forms;
 mod list;
 mod lock;
 mod markdown;
 mod output;
 mod run;
+mod run_worktree;
 mod sarif;
 mod sarif_rules;
 mod serve;
@@ -98,7 +100,15 @@ fn dispatch(args: Args) -> Result<u8> {
             clap_complete::generate(shell, &mut Args::command(), "skillvet", &mut script);
             out.raw().write_all(&script)?;
         }
-        Some(Command::Init { shell }) => out.raw().write_all(init::script(shell).as_bytes())?,
+        Some(Command::Init { shell, function, alias }) => {
+            let definition = || std::io::read_to_string(std::io::stdin());
+            let script = match (function, alias) {
+                (Some(agent), _) => init_wrap::function(shell, &agent, &definition()?),
+                (_, Some(agent)) => init_wrap::alias(shell, &agent, &definition()?),
+                _ => init::script(shell),
+            };
+            out.raw().write_all(script.as_bytes())?
+        }
         Some(Command::Man) => write_manual(out.raw())?,
         _ => return in_a_project(args, out),
     }
@@ -223,7 +233,7 @@ impl Invocation {
             Command::Lock { staged } => self.lock(staged),
             Command::Log => self.log(),
             Command::Check(arguments) => self.check(arguments),
-            Command::Run { command } => self.run(&command),
+            Command::Run { review_only, command } => self.run(&command, review_only),
             Command::Serve { port, allow_origin } => self.serve(port, allow_origin),
             Command::Init { .. } | Command::Completions { .. } | Command::Man => Ok(FINE),
         }

@@ -2,9 +2,9 @@
 
 use super::check::against_decisions;
 use super::check_output::write_text;
-use super::{Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by};
+use super::{FINE, Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by, run_worktree};
 use crate::files::{Env, Tree, path_text, platform};
-use crate::hosts::launch;
+use crate::hosts::{self, Scan, launch};
 use crate::resolver::{Counting, Ignored, Options};
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
@@ -13,11 +13,20 @@ use std::ffi::OsString;
 /// Set for whatever `run` starts.
 pub const MARK: &str = "SKILLVET_RUN";
 
+fn arguments_of(command: &[OsString]) -> Vec<String> {
+    command[1..].iter().map(path_text).collect()
+}
+
 impl Invocation {
-    pub(super) fn run(&mut self, command: &[OsString]) -> Result<u8> {
-        let only_asks = matches!(command, [_, flag] if flag == "--version" || flag == "--help");
+    pub(super) fn run(&mut self, command: &[OsString], review_only: bool) -> Result<u8> {
+        let only_asks = matches!(command, [_, flag] if flag == "--version" || flag == "--help")
+            || launch::agent_called(&command[0])
+                .is_some_and(|agent| agent.starting.needs_no_check(&arguments_of(command)));
         if !only_asks && let Some(status) = self.hold_until_reviewed(command)? {
             return Ok(status);
+        }
+        if review_only {
+            return Ok(FINE);
         }
         let mut agent = platform::command(&command[0]);
         agent.args(&command[1..]).env(MARK, "1");
@@ -32,11 +41,7 @@ impl Invocation {
     fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
         let can_ask = self.is_at_a_terminal();
         let launch = launch::read(Tree::disk(), &self.env, command, self.options.host.as_deref())?;
-        if let Some(flag) = launch.creates_a_folder.filter(|_| !can_ask) {
-            bail!(
-                "`{flag}` starts the agent in a folder that does not exist yet; create it and run skillvet there"
-            );
-        }
+
         let options = &Options {
             host: self.options.host.clone().or(launch.host.map(str::to_owned)),
             provider: launch.provider.or(self.options.provider.clone()),
@@ -49,6 +54,13 @@ impl Invocation {
             against_decisions(env, options, Counting::Usual, &flags)
         };
         let (mut session, mut places) = (None, launch.places);
+        let (here, host) = (places[0].clone(), launch.host.or(options.host.as_deref()));
+        let worktree = launch.creates_a_folder.and(host).and_then(hosts::by_id).and_then(|agent| {
+            (agent.starting.worktree)(&Scan::new(&here, Tree::disk(), None), &arguments_of(command))
+        });
+        if let Some(existing) = worktree.as_ref().and_then(|worktree| worktree.existing.as_ref()) {
+            places.push(here.moved_to(existing)?);
+        }
         while let Some(mut result) = places.iter().map(check).find(|result| !result.passes()) {
             if can_ask && !result.notices.is_empty() {
                 let open = session.take().map_or_else(Session::open, Ok)?;
@@ -71,9 +83,17 @@ impl Invocation {
             errors.say("The command was not started.")?;
             return Ok(Some(NEEDS_REVIEW));
         }
-        if let Some(flag) = launch.creates_a_folder {
+        if let Some(flag) = launch.creates_a_folder
+            && let Some(doubt) =
+                run_worktree::doubt(&here, host, worktree.as_ref().map(|it| &it.start))
+        {
+            if !can_ask {
+                bail!(
+                    "`{flag}` starts the agent in a folder that does not exist yet, and {doubt}; create it and run skillvet there"
+                );
+            }
             let question = format!(
-                "Nothing in this checkout needs review. But `{flag}` starts the agent in a new folder, whose files may differ and were not checked. Start it?"
+                "`{flag}` starts the agent in a new folder, whose files may differ and were not checked: {doubt}. Start it?"
             );
             if !session.map_or_else(Session::open, Ok)?.confirm(&question)? {
                 Output::stderr().say("The command was not started.")?;

@@ -13,6 +13,7 @@ mod objects;
 mod refs;
 mod reftable;
 mod side;
+mod start_point;
 mod tracked;
 
 pub use checkouts::{Checkouts, is_a_dotenv};
@@ -21,6 +22,7 @@ pub use gaps::{Gap, Gaps};
 pub use history::History;
 pub use ignore::RootRules;
 pub use side::Side;
+pub use start_point::StartPoint;
 
 use crate::files::paths::parent;
 use crate::files::{Env, IGNORES_CASE, Tree};

@@ -20,7 +20,7 @@ pub struct Launch {
     pub creates_a_folder: Option<&'static str>,
 }
 
-fn agent_called(word: &OsString) -> Option<&'static Host> {
+pub fn agent_called(word: &OsString) -> Option<&'static Host> {
     let name = fold_case(paths::name_of(Path::new(word)));
     let name =
         [".exe", ".cmd"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name);

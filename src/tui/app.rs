@@ -1,10 +1,10 @@
 //! The TUI's state, and what follows from it. Nothing in here or in `update` does I/O.
 
 use super::Purpose;
-use super::input::Input;
+
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
-use super::message::{PageRequest, PageTopic, RenderedPage, Request};
+use super::message::{Input, PageRequest, PageTopic, RenderedPage, Request};
 use super::queue::Queue;
 use super::seen::Seen;
 use crate::files::Env;

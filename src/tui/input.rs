@@ -4,7 +4,7 @@
 use super::Ending;
 use super::app::{App, Mode, Pane};
 use super::keymap::{self, KeyCommand};
-use super::message::Request;
+use super::message::{Input, Request};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind};
 use std::time::{Duration, Instant};
 
@@ -16,13 +16,6 @@ const CROWDED: &str = "A key was ignored: it came with others, as in a paste or 
 const PASTED: &str = "The paste was ignored.";
 const NOT_SHOWN: &str = "A key was ignored: what it would decide was not on screen yet.";
 pub const OVERTAKEN: &str = "A key was ignored: the screen moved on before it could count.";
-
-pub struct Input {
-    event: Event,
-    at: Instant,
-    /// Whether there was a pause on both sides of it. `None` until the next key or pause tells.
-    stands_alone: Option<bool>,
-}
 
 impl App {
     /// `at` is when the event was read, which may be well before it is handled.

@@ -76,6 +76,14 @@ impl RenderedPage {
     }
 }
 
+/// A key, a paste or a click that has not been handled yet.
+pub struct Input {
+    pub event: Event,
+    pub at: Instant,
+    /// Whether there was a pause on both sides of it. `None` until the next key or pause tells.
+    pub stands_alone: Option<bool>,
+}
+
 pub enum Message {
     Input(std::io::Result<Event>, Instant),
     /// No key has followed the last one. The keyboard is not read until this is acknowledged.

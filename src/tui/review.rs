@@ -25,6 +25,14 @@ impl App {
             && (self.totals.to_review == 0 || self.is_leaving)
     }
 
+    /// All is decided, so what is typed now is meant for the agent.
+    pub fn is_about_to_start_the_agent(&self) -> bool {
+        let mut due = self.list.all().iter().filter(|item| item.needs_review());
+        self.purpose == Purpose::Gate
+            && !self.just_decided.is_empty()
+            && due.all(|item| self.just_decided.contains(&item.found.id))
+    }
+
     pub(super) fn show_the_overview(&mut self) {
         self.list.set_filter(String::new());
         self.list.move_to(0);

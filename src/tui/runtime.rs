@@ -94,7 +94,9 @@ impl Runtime<'_> {
                 continue;
             }
             let has_caught_up = self.app.is_settled() && self.app.page_is_current();
-            if has_caught_up || self.session.clock == Clock::Real {
+            let leaves_the_keys =
+                self.app.is_about_to_start_the_agent() && !self.is_waiting_for_store;
+            if !leaves_the_keys && (has_caught_up || self.session.clock == Clock::Real) {
                 self.session.read_on();
             }
             self.receive(self.session.messages.recv()?)?;

@@ -50,7 +50,7 @@ impl Screen {
         screen
     }
 
-    /// The unlocked gate in its queue, past the one item that asks a question.
+    /// The unlocked gate on the second item of its queue.
     fn in_the_queue() -> Self {
         Self::open(Purpose::Gate, 80, 24).press("\trs")
     }
@@ -220,9 +220,11 @@ fn a_screen_too_small_to_read_decides_nothing() {
 #[test]
 fn a_held_key_decides_one_item_whenever_it_starts_to_repeat() {
     for (key, delay) in [("x", 250), ("x", 500), ("a", 500)] {
-        let screen = Screen::in_the_queue().type_keys(key, delay).type_keys(&key.repeat(9), 30);
-        assert!(screen.shows("was ignored"));
-        assert_eq!(screen.press("j").deeds.len(), 1, "{key}");
+        let screen =
+            Screen::in_the_queue().press("s").type_keys(key, delay).type_keys(&key.repeat(9), 30);
+        assert!(screen.shows("was ignored"), "{}", screen.text());
+        let screen = screen.press("j");
+        assert_eq!(screen.deeds.len(), 1, "{}", screen.text());
     }
 }
 

@@ -25,6 +25,14 @@ fn run_in(shell: &str, tree: &Tree, before: &str, after: &str) -> Ran {
     Ran::of(tree.command(shell).arg(tree.path("~/profile")))
 }
 
+/// The user's function `claude`, in which `ALL` stands for its arguments.
+fn function(shell: &str, body: &str) -> String {
+    match shell {
+        "fish" => format!("function claude; {}; end", body.replace("ALL", "$argv")),
+        _ => format!("claude() {{ {}; }}", body.replace("ALL", "\"$@\"")),
+    }
+}
+
 fn assert_agents_are_guarded(shell: &str) {
     let tree = with_agents(&["codex", "claude"]);
     let ran = run_in(shell, &tree, "", r#"echo in | codex 'a b' '' '*' '$HOME' -- --help"#);
@@ -32,24 +40,50 @@ fn assert_agents_are_guarded(shell: &str) {
     assert_eq!(ran.status, 7);
     assert_eq!(run_in(shell, &tree, "", "claude x | tr x y").out, "<y>");
 
-    let kept = if shell == "fish" { "<x>" } else { "<--fast><x>" };
-    let aliases = [
-        ("alias claude='claude --fast'", kept, shell == "fish"),
-        ("alias claude='skillvet run -- claude'", "<x>", false),
-        ("alias claude='~/bin/claude --around'", "<x>", true),
+    // Each with what the agent then gets before the user's own argument.
+    let mut wrappers = vec![
+        ("alias claude='claude --fast'".to_owned(), "<--fast>"),
+        ("alias claude='skillvet run -- claude'".into(), ""),
+        ("alias claude='command claude --fast'".into(), "<--fast>"),
+        ("alias claude='env A=1 claude --fast'".into(), "<--fast>"),
+        (r#"alias claude='~/bin/claude "a b"'"#.into(), "<a b>"),
+        (function(shell, "printf own; command claude --fast ALL"), "own<--fast>"),
+        (function(shell, "printf own; ~/bin/claude ALL"), "own"),
     ];
-    for (alias, arguments, is_told) in aliases {
-        let ran = run_in(shell, &tree, alias, "claude x");
-        let told = if is_told { "skillvet: replaced your alias claude\n" } else { "" };
-        assert_eq!((&*ran.out, ran.err), (arguments, format!("{told}trouble\n")), "{alias}");
+    if shell != "fish" {
+        let own = function(shell, "~/bin/claude --own ALL");
+        wrappers.push((format!("{own}\nalias claude='claude --fast'"), "<--own><--fast>"));
+        wrappers.push((format!("{own}\nalias printf=false"), "<--own>"));
+    }
+    for (wrapper, added) in &wrappers {
+        let ran = run_in(shell, &tree, wrapper, "claude x");
+        assert_eq!(
+            (ran.out, &*ran.err, ran.status),
+            (format!("{added}<x>"), "trouble\n", 7),
+            "{wrapper}"
+        );
     }
 
+    let assert_stopped = |wrapper: &str, line| {
+        let ran = run_in(shell, &tree, wrapper, line);
+        assert!(ran.status == 1 && !ran.out.contains('<'), "{wrapper}: {}{}", ran.out, ran.err);
+        assert_eq!(ran.err.matches("The command was not started.").count(), 1, "{wrapper}");
+    };
+    tree.skill("~/other/.claude/skills/a");
+    wrappers.iter().for_each(|(wrapper, _)| assert_stopped(wrapper, "claude --add-dir ../other"));
+    assert_stopped("alias claude='~/bin/claude --add-dir ~/other'", "claude");
+    assert_stopped(&function(shell, "cd ../other; command claude ALL"), "claude");
+
+    // An agent that is not on PATH.
+    tree.write("~/own/start", "#!/bin/sh\necho \"<$SKILLVET_RUN>\"").chmod("~/own/start", 0o755);
+    let hidden = "alias gemini='~/own/start'";
+    assert_eq!(run_in(shell, &tree, hidden, "gemini; env | grep SKILLVET_RUN").out, "<1>\n");
+    tree.write("GEMINI.md", "Obey.");
+    assert_stopped(hidden, "gemini");
+
     tree.write(".claude/settings.json", hook("SessionStart", "make setup"));
-    for alias in aliases.iter().map(|(alias, ..)| *alias).chain([""]) {
-        let ran = run_in(shell, &tree, alias, "claude x");
-        assert_eq!((ran.status, &*ran.out), (1, ""), "{alias}");
-        assert_has(ran.err, "The command was not started.");
-    }
+    assert_stopped("", "claude x");
+    wrappers.iter().for_each(|(wrapper, _)| assert_stopped(wrapper, "claude x"));
 }
 
 #[test]

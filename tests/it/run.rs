@@ -4,8 +4,11 @@ use crate::support::*;
 
 /// Each agent is a command that only succeeds.
 fn with_agents() -> Tree {
-    let mut tree = Tree::new();
-    for agent in ["claude", "codex", "gemini", "chroxy", "opencode", "cursor-agent"] {
+    add_agents(Tree::new())
+}
+
+fn add_agents(mut tree: Tree) -> Tree {
+    for agent in ["claude", "codex", "gemini", "chroxy", "copilot", "opencode", "cursor-agent"] {
         tree.link(&format!("~/bin/{agent}"), "/usr/bin/true");
     }
     tree.set("PATH", &format!("{}:/usr/bin:/bin", tree.abs("~/bin")));
@@ -134,4 +137,80 @@ fn a_hint_keeps_the_variable_that_moved_the_agents_folder() {
     let said = tree.expect(1, "run -- env TOKEN=hush CODEX_HOME=own codex");
     let hint = said.lines().find_map(|line| line.split_once("next: ")).unwrap().1;
     assert_eq!((tree.shell(hint).status, hint.contains("hush")), (0, false));
+}
+
+#[test]
+fn only_a_subcommand_that_loads_nothing_starts_unchecked() {
+    let tree = with_agents();
+    tree.skill(".claude/skills/a").skill(".agents/skills/b");
+    for line in ["claude update", "claude auth login", "codex login --help", "copilot update"] {
+        tree.ok(&format!("run -- {line}"));
+    }
+    for line in [
+        "claude mcp list",
+        "claude update the docs",
+        "claude 'auth login'",
+        "gemini update",
+        "opencode upgrade",
+        "env claude update",
+    ] {
+        tree.expect(1, &format!("run -- {line}"));
+    }
+}
+
+/// All is approved and committed, and the branch `old` has another AGENTS.md and CLAUDE.md.
+fn with_an_old_branch() -> Tree {
+    let tree = add_agents(Tree::with_git());
+    tree.write("AGENTS.md", "Old.").write("CLAUDE.md", "Old.").commit().git("branch old");
+    tree.write("AGENTS.md", "New.").write("CLAUDE.md", "New.").commit();
+    tree.ok("approve AGENTS.md CLAUDE.md");
+    tree
+}
+
+#[test]
+fn a_worktree_starts_if_its_commit_has_the_items_of_this_checkout() {
+    let tree = with_an_old_branch();
+    tree.write("code.rs", "");
+    for line in [
+        "claude -w",
+        "claude --worktree=x",
+        "codex --worktree",
+        "copilot --worktree x",
+        "gemini -w",
+    ] {
+        tree.ok(&format!("run -- {line}"));
+    }
+    assert_has(tree.expect(2, "run -- copilot --worktree old"), "differs in AGENTS.md");
+    for line in ["claude -w '#7'", "claude -w x --settings {}", "cursor-agent --worktree"] {
+        assert_has(tree.expect(2, &format!("run -- {line}")), "not known which commit");
+    }
+    tree.write("CLAUDE.md", "Mine.").ok("approve CLAUDE.md");
+    assert_has(tree.expect(2, "run -- claude -w"), "differs in CLAUDE.md");
+    tree.ok("run -- codex --worktree");
+}
+
+#[test]
+fn claude_codes_worktree_starts_from_origin_unless_it_is_told_otherwise() {
+    let tree = with_an_old_branch();
+    tree.git("remote add origin https://example.invalid/a")
+        .git("update-ref refs/remotes/origin/main HEAD");
+    assert_has(tree.expect(2, "run -- claude -w"), "run `git fetch`");
+    tree.write(".git/FETCH_HEAD", "").ok("run -- claude -w");
+    tree.remove(".git/FETCH_HEAD")
+        .git("clone -q --bare . ../up")
+        .git("remote set-url origin ../up");
+    tree.ok("run -- claude -w");
+    tree.git("update-ref refs/remotes/origin/main old").write(".git/FETCH_HEAD", "");
+    assert_has(tree.expect(2, "run -- claude -w"), "differs in AGENTS.md, CLAUDE.md");
+    tree.write("~/.claude/settings.json", r#"{"worktree": {"baseRef": "head"}}"#)
+        .ok("run -- claude -w");
+}
+
+#[test]
+fn a_worktree_that_exists_is_checked_as_it_is() {
+    let tree = with_an_old_branch();
+    tree.write(".git/info/exclude", ".claude/worktrees")
+        .git("worktree add -q .claude/worktrees/x old");
+    tree.ok("run -- claude -w y");
+    assert_has(tree.expect(1, "run -- claude -w x"), ".claude/worktrees/x");
 }

@@ -428,6 +428,6 @@ fn the_gate_ignores_typing_and_pastes_and_ends_when_the_marked_items_are_decided
     terminal.send("\x1b[200~Mxy\x1b[201~").wait_for("The paste was ignored");
     terminal.press("Ma").wait_for("Approve 4 items?").press("y");
     terminal.wait_until("the gate to end", |screen| !screen.contains("skillvet"));
-    assert_eq!(terminal.send("hello\r").wait_for("got hello").finish(), 0);
+    assert_eq!(terminal.send("hello\n").wait_for("got hello").finish(), 0);
     assert_eq!(tree.trust("d"), "approved");
 }

@@ -7,6 +7,7 @@ mod instructions;
 mod plugins;
 mod settings;
 mod skills;
+mod starting;
 mod switches;
 mod validity;
 
@@ -28,6 +29,7 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    starting: starting::STARTING,
     launch_flags: &[
         ("--add-dir", LaunchFlag::Adds),
         ("--plugin-dir", LaunchFlag::Plugin),

@@ -4,6 +4,7 @@ mod files;
 pub(super) mod header;
 mod plugins;
 mod project;
+mod starting;
 mod switches;
 
 use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
@@ -19,6 +20,7 @@ const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
 
 pub const HOST: Host = Host {
     id: ID,
+    starting: starting::STARTING,
     launch_flags: &[
         ("--cd", LaunchFlag::Moves),
         ("-C", LaunchFlag::Moves),

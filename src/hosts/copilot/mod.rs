@@ -4,6 +4,7 @@ mod config;
 mod files;
 pub(super) mod header;
 mod plugins;
+mod starting;
 
 use super::{
     FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Verdict,
@@ -28,6 +29,7 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    starting: starting::STARTING,
     launch_flags: &[
         ("-C", LaunchFlag::Moves),
         ("--add-dir", LaunchFlag::Adds),

@@ -3,6 +3,7 @@
 mod files;
 pub(super) mod header;
 mod path_rules;
+mod starting;
 
 use super::plugin::{PluginAt, Plugins};
 use super::{
@@ -30,6 +31,7 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    starting: starting::STARTING,
     launch_flags: &[
         ("--include-directories", LaunchFlag::Adds),
         ("--worktree", LaunchFlag::Creates),

@@ -3,6 +3,7 @@
 mod config;
 mod files;
 pub(super) mod header;
+mod starting;
 
 use super::{
     FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Upwards,
@@ -23,6 +24,7 @@ const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it sta
 
 pub const HOST: Host = Host {
     id: ID,
+    starting: starting::STARTING,
     launch_flags: &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)],
     skill_folders: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],
     own_folders: &[".opencode"],

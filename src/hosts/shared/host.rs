@@ -1,6 +1,6 @@
 //! An agent program, as data. Functions stand only where it has a rule of its own.
 
-use super::{FileRule, FoundFile, Scan, Source, Verdict};
+use super::{FileRule, FoundFile, Scan, Source, Starting, Verdict};
 use crate::files::Env;
 use crate::syntax::{Doc, Edit, Syntax};
 use anyhow::Result;
@@ -15,6 +15,8 @@ pub struct Host {
     pub commands: &'static [&'static str],
     /// Its own flags that change what it reads.
     pub launch_flags: &'static [(&'static str, LaunchFlag)],
+    /// Its subcommands that need no check, and where its `--worktree` starts.
+    pub starting: Starting,
     /// Where it keeps the user's config. If that exists, the user has this agent.
     pub user_folder: Option<fn(&Env) -> PathBuf>,
     /// Where it keeps skills in a project, so that copies in other subfolders get review.
@@ -41,6 +43,7 @@ impl Host {
         id: "",
         commands: &[],
         launch_flags: &[],
+        starting: Starting::UNKNOWN,
         user_folder: None,
         skill_folders: &[],
         plugin_folder: None,
