@@ -41,7 +41,6 @@ impl Invocation {
     fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
         let can_ask = self.is_at_a_terminal();
         let launch = launch::read(Tree::disk(), &self.env, command, self.options.host.as_deref())?;
-
         let options = &Options {
             host: self.options.host.clone().or(launch.host.map(str::to_owned)),
             provider: launch.provider.or(self.options.provider.clone()),
