@@ -76,10 +76,18 @@ impl RenderedPage {
     }
 }
 
+/// A key, a paste or a click that has not been handled yet.
+pub struct Input {
+    pub event: Event,
+    pub at: Instant,
+    /// Whether there was a pause on both sides of it. `None` until the next key or pause tells.
+    pub stands_alone: Option<bool>,
+}
+
 pub enum Message {
     Input(std::io::Result<Event>, Instant),
-    /// No key has come for a while. The keyboard is not read until this is acknowledged.
-    Quiet,
+    /// No key has followed the last one. The keyboard is not read until this is acknowledged.
+    Pause,
     Signal(i32),
     /// The process goes on after it was suspended.
     Resumed,
