@@ -227,11 +227,13 @@ pub struct Problem {
     pub message: String,
     /// What the user should do about it.
     pub(crate) advice: &'static str,
+    /// It is a note on a skill or a plugin that is too incomplete to be an item.
+    pub(crate) is_half_there: bool,
 }
 
 impl Problem {
     pub(crate) fn new(path: &Path, message: impl fmt::Display) -> Self {
         let advice = "mend it, then run `skillvet check` again";
-        Self { path: path.to_owned(), message: message.to_string(), advice }
+        Self { path: path.to_owned(), message: message.to_string(), advice, is_half_there: false }
     }
 }

@@ -49,6 +49,19 @@ pub struct Items {
     pub items: Vec<PathBuf>,
 }
 
+#[derive(clap::Args, Default)]
+pub struct List {
+    /// One JSON entry for each host that sees a skill
+    #[arg(long)]
+    pub json: bool,
+    /// Only what fits all of these: a name, is:new, is:duplicate, kind:plugin, has:runs, text:WORD
+    #[arg(long, value_name = "TERMS")]
+    pub filter: Option<String>,
+    /// Show estimated tokens, the costliest first
+    #[arg(long)]
+    pub by_cost: bool,
+}
+
 #[derive(clap::Args)]
 pub struct Check {
     /// Count your own new items too, and those that no agent reads
@@ -79,11 +92,7 @@ pub enum Command {
     /// Say on one screen what runs by itself, what loads and what is hidden
     Status,
     /// List every item with its status and trust
-    List {
-        /// One JSON entry for each host that sees a skill
-        #[arg(long)]
-        json: bool,
-    },
+    List(List),
     /// Show an item's verdicts, effects, findings and text
     Show {
         /// A name or path

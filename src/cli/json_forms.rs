@@ -7,7 +7,8 @@ use crate::files::path_text;
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{LedgerHash, Verdict};
 use crate::model::{Finding, Problem, Scope, Status, Trust};
-use crate::resolver::{Catalog, Change, Counting, Discovery, Item};
+use crate::resolver::cost::Tokens;
+use crate::resolver::{Change, Counting, Discovery, Item};
 use crate::text::mask;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -47,9 +48,9 @@ impl<'a> Document<'a> {
         document
     }
 
-    pub fn of_list(catalog: &'a Catalog) -> Self {
-        let notes = Some(catalog.discovery.notes.iter().map(problem).collect());
-        Self { notes, ..Self::new(&catalog.discovery, &mut catalog.items()) }
+    pub fn of_list(discovery: &Discovery, items: &[&'a Item]) -> Self {
+        let notes = Some(discovery.notes.iter().map(problem).collect());
+        Self { notes, ..Self::new(discovery, &mut items.iter().copied()) }
     }
 
     pub fn of_check(result: &'a CheckResult) -> Self {
@@ -93,6 +94,7 @@ struct SkillJson<'a> {
     effects: Vec<Value>,
     not_followed: &'a [String],
     unread: bool,
+    tokens: Tokens,
     #[serde(skip)]
     is_private: bool,
 }
@@ -121,15 +123,16 @@ fn skill<'a>(item: &'a Item, verdict: &'a Verdict) -> SkillJson<'a> {
         effects: effects(item, item.report.effects.iter()),
         not_followed: &item.found.definition().not_followed,
         unread: item.is_unread,
+        tokens: item.tokens(verdict),
         is_private: verdict.is_private,
     }
 }
 
 /// The form of an item that is no skill.
 fn with_every_host(item: &Item) -> Value {
-    let view = |Verdict { host, status, reason, path, caveats, .. }: &Verdict| {
+    let view = |verdict @ Verdict { host, status, reason, path, caveats, .. }: &Verdict| {
         let path = path.as_ref().map(path_text);
-        json!({"host": host, "status": status, "reason": reason, "path": path, "caveats": caveats})
+        json!({"host": host, "status": status, "reason": reason, "path": path, "caveats": caveats, "tokens": item.tokens(verdict)})
     };
     let read = item.entries().iter().filter(|entry| entry.sha256.is_some());
     json!({
@@ -145,6 +148,7 @@ fn with_every_host(item: &Item) -> Value {
         "digest": item.digest(),
         "files": Vec::from_iter(read.map(|entry| path_text(item.found.locate(&entry.path)))),
         "effects": effects(item, item.report.effects.iter()),
+        "tokens": item.verdicts().iter().map(|verdict| item.tokens(verdict)).max(),
         "findings": item.findings(),
         "not_followed": item.found.definition().not_followed,
     })

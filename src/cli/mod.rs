@@ -166,7 +166,7 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
     let status = match args.command {
         None if has_nothing_to_show => Ok(FINE),
         None if call.is_at_a_terminal() => browse(&call),
-        None => call.list(false),
+        None => call.list(args::List::default()),
         Some(command) => call.command(command),
     };
     call.out.flush()?;
@@ -212,7 +212,7 @@ impl Invocation {
         match command {
             Command::Status => self.status(),
             Command::Approve { rest: true, .. } => self.accept_the_rest(),
-            Command::List { json } => self.list(json),
+            Command::List(arguments) => self.list(arguments),
             Command::Show { item } => self.show(item),
             Command::Diff { base: Some(base), head, item } => {
                 self.diff_base(&base, head.as_deref(), item)

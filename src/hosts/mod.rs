@@ -12,6 +12,7 @@ mod opencode;
 mod rho;
 
 mod all;
+pub mod half_there;
 pub mod launch;
 pub mod origin;
 pub mod published;

@@ -2,7 +2,7 @@
 
 use super::Page;
 use super::page::source_lines;
-use crate::hosts::Prompt;
+use crate::hosts::{self, Host, Prompt};
 use crate::model::Problem;
 use crate::resolver::{Catalog, Discovery, Found};
 use crate::text::{count, excerpt, look, mask, quote};
@@ -55,6 +55,10 @@ pub fn folder(
 pub fn problem(discovery: &Discovery, problem: &Problem, width: usize) -> Page {
     let mut page = Page::new(width);
     page.title(discovery.env.short(&problem.path));
+    if problem.is_half_there {
+        page.warn(&problem.message);
+        return page;
+    }
     page.say(&problem.message, look::DANGER);
     page.gap();
     page.plain("The list may be wrong because of it, so `check` and `run` fail.");
@@ -79,19 +83,24 @@ impl Prompt {
     }
 }
 
-/// What the model receives, from each host whose text we can reproduce.
+/// What the model receives from each of the user's agents, or why that is not shown.
 pub fn prompts(discovery: &Discovery, width: usize) -> Page {
     let mut page = Page::new(width);
-    let answers = discovery.answers.iter();
-    let mut prompts: Vec<_> =
-        answers.filter_map(|(host, answer)| Some((*host, answer.prompt.as_ref()?))).collect();
-    prompts
-        .sort_by_key(|(host, prompt)| (prompt.text.is_empty(), !discovery.is_in_use(Some(host))));
-    if prompts.is_empty() {
-        page.plain("This agent's prompt is not reproduced; its active skills are in the list.");
+    let mut users =
+        Vec::from_iter(discovery.answers.iter().filter(|(id, _)| discovery.is_in_use(Some(id))));
+    users.sort_by_key(|(_, answer)| answer.prompt.as_ref().is_none_or(|it| it.text.is_empty()));
+    if users.is_empty() {
+        page.plain(
+            "No agent seems to be installed, so there is no prompt to show. h picks an agent.",
+        );
     }
-    for (host, prompt) in prompts {
-        page.rule(host);
+    for (id, answer) in users {
+        page.rule(id);
+        let Some(prompt) = &answer.prompt else {
+            let name = hosts::by_id(id).map_or(*id, Host::title);
+            page.plain(format!("The prompt of {name} is not reproduced, since most of it is the agent's own. Its active skills are in the list, and S sorts them by cost."));
+            continue;
+        };
         page.say(prompt.caption(), look::ACCENT);
         page.gap();
         if prompt.text.is_empty() {

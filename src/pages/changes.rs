@@ -49,6 +49,11 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
         let relation = match (item.found.loses_to(twin), twin.loses_to(&item.found)) {
             (true, false) => "which it loses to",
             (false, true) => "which it overrides",
+            _ if twin.definition().body == item.found.definition().body
+                && twin.name != item.found.name =>
+            {
+                "which has the same text"
+            }
             _ => "which has the same name",
         };
         let location = twin.first_verdict().location(&discovery.env);

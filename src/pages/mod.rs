@@ -8,6 +8,7 @@ mod files;
 mod findings;
 mod header;
 mod literal;
+mod loaded;
 mod margin;
 pub mod markdown;
 pub mod overview;
@@ -84,6 +85,7 @@ pub fn everything(
 ) -> Page {
     let (mut page, item) = (Page::new(width), &*reading.item);
     summary::heading(&mut page, item);
+    plugin::write_those_of(&mut page, discovery, &item.found);
     if item.found.is_a_skill() {
         summary::powers(&mut page, &item.report);
         effects::write_reach_of_a_skill(&mut page, item);

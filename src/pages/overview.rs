@@ -1,15 +1,14 @@
 //! What a repository does to an agent, on one screen. Each line leads to its item.
 
 use super::effects::group_of;
+use super::loaded::{self, LABEL_WIDTH};
 use super::{Page, marker};
 use crate::content::{Effect, Origin};
-use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust};
+use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust, When};
 use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
 use std::collections::BTreeMap;
-
-const LABEL_WIDTH: usize = 16;
 
 /// An item with its position in the catalog.
 type Listed<'a> = (usize, &'a Item);
@@ -36,6 +35,7 @@ const NOT_CHECKED: Heading = heading("Not checked", look::DANGER, 2, 1);
 const GRAVITY_OF_EFFECTS: [usize; 8] = [1, 4, 6, 3, 5, 7, 8, 9];
 const HIDDEN_TEXT: Heading = heading("Hidden text", look::DANGER, 0, 10);
 const HIGH_FINDING: Heading = heading("High finding", look::DANGER, 0, 10);
+const ONCE_INSTALLED: Heading = heading("If installed", look::PLAIN, 9, 14);
 const ALWAYS_READ: Heading = heading("Always read", look::PLAIN, 10, 11);
 const READ_ON_DEMAND: Heading = heading("Read on demand", look::PLAIN, 10, 12);
 const OTHER_FILES: Heading = heading("Other files", look::PLAIN, 10, 13);
@@ -96,6 +96,8 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     let approved = items_that(|Item { trust, found, .. }| {
         *trust == Trust::Approved && found.scope() == Scope::Project && !found.is_switched_off()
     });
+    let offered =
+        items_that(|item| is_only_offered(item) && item.report.effects.iter().any(runs_unasked));
     let acting = due.iter().filter(|(_, item)| !item.report.effects.is_empty()).count();
     let is_all_understood =
         due.iter().all(|(_, item)| item.found.unreadable.is_none() && item.kind() != Kind::Files);
@@ -105,6 +107,7 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
         (due, 0) if !is_all_understood => {
             format!("{due} to review. What some of it does is not known.")
         }
+        (due, 0) if !offered.is_empty() => format!("{due} to review. {}", what_would_run(&offered)),
         (due, 0) => format!("{due} to review. None acts by itself."),
         (due, 1) => format!("{due} to review. 1 of them acts by itself."),
         (due, acting) => format!("{due} to review. {acting} of them act by themselves."),
@@ -114,12 +117,15 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     page.gap();
     let footnotes = footnotes(catalog, &approved);
     let taken = page.rows.len() + footnotes.len() + usize::from(!footnotes.is_empty());
-    let mut sections = sections(if due.is_empty() { &approved } else { &due });
-    share_out(&mut sections, height.saturating_sub(taken));
+    let loaded = loaded::page(catalog, page.width);
+    let mut sections = sections(&if due.is_empty() { what_loads(catalog) } else { due });
+    sections.extend(once_installed(&offered));
+    share_out(&mut sections, height.saturating_sub(taken + loaded.rows.len()));
     sections.sort_by_key(|section| section.heading.position);
     for section in &sections {
         section.write(&mut page, catalog);
     }
+    page.append(loaded);
     if !footnotes.is_empty() {
         page.gap();
     }
@@ -127,6 +133,48 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
         page.row(footnote.cut(page.width));
     }
     page
+}
+
+/// A plugin stands for its skills.
+fn what_loads(catalog: &Catalog) -> Vec<Listed<'_>> {
+    let loads = |Item { found, trust, .. }: &Item| match found.scope() {
+        Scope::Project => {
+            !found.is_switched_off()
+                && !found.is_outside_agent_folders()
+                && (*trust == Trust::Approved || found.status().loads())
+        }
+        _ => {
+            catalog.discovery.is_the_users_and_loads(found)
+                && !(found.is_a_skill() && found.installed_in().is_some())
+        }
+    };
+    catalog.items().enumerate().filter(|(_, item)| loads(item)).collect()
+}
+
+/// A hook or a server, on this machine or another.
+pub fn runs_unasked(effect: &Effect) -> bool {
+    matches!(effect.kind, EffectKind::Runs | EffectKind::Connects) && effect.when != When::Use
+}
+
+fn is_only_offered(item: &Item) -> bool {
+    item.kind() == Kind::Plugin && item.found.is_outside_agent_folders() && !item.needs_review()
+}
+
+fn what_would_run(offered: &[Listed]) -> String {
+    format!("{} would run code.", count(offered.len(), "plugin"))
+}
+
+/// What each plugin of a marketplace would run.
+fn once_installed(offered: &[Listed]) -> Option<Section> {
+    let facts = offered.iter().flat_map(|&listed @ (_, plugin)| {
+        let running = plugin.report.effects.iter().filter(|effect| runs_unasked(effect));
+        running.map(move |effect| Fact::of_effect(listed, effect))
+    });
+    (!offered.is_empty()).then(|| Section {
+        heading: ONCE_INSTALLED,
+        facts: facts.collect(),
+        room: 1,
+    })
 }
 
 fn footnotes(catalog: &Catalog, approved: &[Listed]) -> Vec<Line> {
@@ -232,6 +280,8 @@ fn sections(shown: &[Listed]) -> Vec<Section> {
             add(heading, Fact::of_finding(listed, found));
         }
         match item.kind() {
+            // The row "Yours" counts these.
+            _ if item.found.scope() != Scope::Project && !item.needs_review() => {}
             Kind::Instructions if item.found.status() == Status::Active => always.push(listed),
             Kind::Instructions | Kind::Skill | Kind::Agent | Kind::Command => {
                 on_demand.push(listed)

@@ -111,6 +111,13 @@ impl Page {
         &mut self.rows[first_row]
     }
 
+    /// Adds the rows of another page, with what they lead to.
+    pub fn append(&mut self, other: Self) {
+        self.links.extend(other.links.iter().map(|row| row + self.rows.len()));
+        self.leads_to_items.extend(other.leads_to_items);
+        self.rows.extend(other.rows);
+    }
+
     /// One empty row between parts, and none at the top.
     pub fn gap(&mut self) {
         if self.rows.last().is_some_and(|row| !row.line.is_empty()) {

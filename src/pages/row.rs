@@ -5,8 +5,9 @@ use super::overview::Backlog;
 use crate::files::{file_names, paths};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
+use crate::resolver::cost::Tokens;
 use crate::resolver::{Catalog, Counting, Discovery, Found, Item};
-use crate::text::{Line, count, excerpt, look};
+use crate::text::{Line, count, excerpt, look, with_commas};
 use std::collections::BTreeMap;
 
 /// The state in one character, so that it reads without colour.
@@ -67,6 +68,19 @@ pub fn findings(item: &Item) -> Line {
     marker(severity).trimmed().with(number, look::severity(severity))
 }
 
+/// What follows the name of a duplicate.
+pub fn twin_mark(discovery: &Discovery, item: &Found) -> Line {
+    Line::new(if discovery.is_a_duplicate(item) { " =" } else { "" }, look::CAUTION)
+}
+
+/// Tokens in every request and on use, or the heads of those columns.
+pub fn cost(tokens: Option<Tokens>) -> Line {
+    let spell = |tokens| if tokens == 0 { "-".into() } else { with_commas(tokens) };
+    let [always, on_use] =
+        tokens.map_or(["always".into(), "on use".into()], |it| [it.always, it.on_use].map(spell));
+    Line::plain(format!(" {always:>6}")).with(format!(" {on_use:>7}"), look::FAINT)
+}
+
 /// Starts the next part of a line.
 fn dotted(line: &mut Line) -> &mut Line {
     line.push(if line.is_empty() { "" } else { " · " }, look::FAINT);
@@ -84,6 +98,11 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
         if item.verdicts.iter().any(|other| other.host == host && other.status != status) {
             line.push(format!(" as {}", verdict.location(&discovery.env)), look::FAINT);
         }
+    }
+    let missing = if users.is_empty() { discovery.hosts_that_miss(item) } else { Vec::new() };
+    if !missing.is_empty() {
+        let ids = Vec::from_iter(missing.iter().map(|host| host.id)).join(", ");
+        line.push(format!("{ids}: {}", Status::Unloaded), look::status(Status::Unloaded));
     }
     let mut by_status: BTreeMap<Status, Vec<&str>> = BTreeMap::new();
     for verdict in others {
@@ -154,6 +173,10 @@ impl Totals {
                 parts.push(Line::new(format!("{number} {status}"), look::FAINT));
             }
         }
+        let duplicates = how_many(&|item| discovery.is_a_duplicate(&item.found));
+        parts.extend(
+            (duplicates > 0).then(|| Line::new(count(duplicates, "duplicate"), look::FAINT)),
+        );
         let optional = how_many(&|item| item.ruling(Counting::All).stops()) - to_review;
         Self { to_review, optional, backlog: Backlog::of(catalog), parts }
     }

@@ -18,3 +18,7 @@ pub fn matches(tree: &Tree, item: &Found, wanted: &str) -> Vec<(String, usize)> 
     });
     matches
 }
+
+pub fn has_all(tree: &Tree, item: &Found, words: &[String]) -> bool {
+    words.iter().all(|word| !matches(tree, item, word).is_empty())
+}

@@ -1,13 +1,14 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
 use super::effects;
+use super::why;
 use super::{Page, findings, row};
 use crate::content::{Entry, EntryKind, Report};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Rule, Severity, Status, Trust};
 use crate::resolver::gate::{Owner, Pass, Stop};
 use crate::resolver::{Counting, Discovery, Found, Item, Ruling};
-use crate::text::{Line, byte_size, count, look, quote, some_of};
+use crate::text::{Line, byte_size, count, excerpt, look, quote, some_of};
 
 /// Above the text, that is. High findings are all listed, and Files has the rest.
 const MOST_FINDINGS: usize = 5;
@@ -171,6 +172,22 @@ fn other_files(page: &mut Page, item: &Item) {
 
 fn verdicts(page: &mut Page, discovery: &Discovery, found: &Found) {
     page.line(row::hosts(discovery, found));
+    if discovery.is_only_for_others(found) {
+        let missing = discovery.hosts_that_miss(found).into_iter();
+        page.plain(
+            Vec::from_iter(missing.map(|host| why::not_read(discovery, host, found))).join(" "),
+        );
+    }
+    let twins = discovery.twins_of(found);
+    if !twins.is_empty() {
+        let places = twins.iter().map(|twin| {
+            format!("{} ({})", excerpt(&twin.name), twin.first_verdict().location(&discovery.env))
+        });
+        page.hang(
+            &Line::new("= ", look::CAUTION),
+            Line::plain(format!("Duplicate of {}.", some_of(&Vec::from_iter(places), 2))),
+        );
+    }
     let is_in_use = |verdict: &Verdict| discovery.is_in_use(verdict.host);
     let anyone_in_use = found.verdicts.iter().any(is_in_use);
     let mut said: Vec<(&String, Vec<&str>)> = Vec::new();

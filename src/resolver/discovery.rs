@@ -2,11 +2,12 @@
 
 use super::guards;
 use super::index::Index;
+use super::twins::Twins;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
 use crate::git::aside::with_lost_copies;
 use crate::hosts::origin::InstallerLocks;
-use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
+use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, half_there, published, tables, unloaded};
 use crate::model::{Problem, Scope, Status};
 use crate::store::{Decisions, NewerFormat, store_file};
 use std::sync::{Arc, OnceLock};
@@ -30,6 +31,7 @@ pub struct Discovery {
     pub(crate) asked: Arc<Asked>,
     pub(crate) started: SystemTime,
     index: OnceLock<Index>,
+    twins: OnceLock<Twins>,
     storage: Arc<dyn Storage>,
 }
 
@@ -90,6 +92,9 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     if let Ok(decisions) = &decisions {
         verdicts.extend(guards::deleted(&scan, decisions, options.host.as_deref(), &verdicts));
     }
+    if !options.is_a_check {
+        half_there::note(&scan);
+    }
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
@@ -145,6 +150,7 @@ impl Discovery {
             asked: Arc::default(),
             started: SystemTime::now(),
             index: OnceLock::new(),
+            twins: OnceLock::new(),
             storage: Tree::disk().storage(),
         }
     }
@@ -163,12 +169,27 @@ impl Discovery {
         self.index().by_id.get(id).copied()
     }
 
-    /// The other items that share a name with this one, its winner or loser first.
+    fn twins(&self) -> &Twins {
+        self.twins.get_or_init(|| Twins::of(&self.found, |host| self.leads_with(host)))
+    }
+
+    /// Whether one of the user's agents loads it beside another with its bare name or its body.
+    pub(crate) fn is_a_duplicate(&self, found: &Found) -> bool {
+        self.twins().has(found)
+    }
+
+    pub(crate) fn twins_of(&self, found: &Found) -> Vec<&Arc<Found>> {
+        let all = self.twins().of_one(found).into_iter().map(|at| &self.found[at]);
+        all.filter(|twin| twin.id != found.id).collect()
+    }
+
+    /// Its twins, and then the other items that share its name, with its winner or loser first.
     pub(crate) fn copies_of(&self, found: &Found) -> Vec<&Arc<Found>> {
-        let related = self.index().related_to(found).into_iter().map(|at| &self.found[at]);
+        let (related, twins) = (self.index().related_to(found), self.twins().of_one(found));
+        let related = related.difference(&twins).map(|&at| &self.found[at]);
         let mut copies: Vec<_> = related.filter(|copy| copy.id != found.id).collect();
         copies.sort_by_cached_key(|copy| (!found.loses_to(copy), !copy.loses_to(found)));
-        copies
+        [self.twins_of(found), copies].concat()
     }
 
     /// Whether a host is installed or configured on this machine, or was asked for by name.
@@ -184,15 +205,53 @@ impl Discovery {
             || self.answers.iter().all(|(_, answer)| !answer.in_use)
     }
 
-    /// An item's status with the user's own agents, or with all where none of those reads it.
+    /// The user's agents that do not look where this item lies, though another agent does.
+    pub(crate) fn hosts_that_miss(&self, item: &Found) -> Vec<&'static Host> {
+        let is_read = item.subject.is_some()
+            && item.verdicts.iter().any(|it| it.host.is_some() || it.status.loads());
+        let users = self
+            .answers
+            .iter()
+            .filter(|(_, answer)| is_read && answer.in_use && self.options.host.is_none());
+        users
+            .filter(|(id, _)| !item.is_read_by(Some(id)))
+            .filter_map(|(id, _)| hosts::by_id(id))
+            .collect()
+    }
+
+    /// Whether the user has agents, and only others read this item.
+    pub(crate) fn is_only_for_others(&self, item: &Found) -> bool {
+        !item.verdicts.iter().any(|verdict| self.is_in_use(verdict.host))
+            && !self.hosts_that_miss(item).is_empty()
+    }
+
+    /// An item's status with the user's own agents, or with all if the user seems to have none.
     pub(crate) fn leading_status(&self, item: &Found) -> Status {
+        if item.status().loads() && self.is_only_for_others(item) {
+            return Status::Unloaded;
+        }
         let users = item.verdicts.iter().filter(|verdict| self.is_in_use(verdict.host));
         users.map(|verdict| verdict.status).min().unwrap_or(item.status())
+    }
+
+    /// Whether a budget of one of the user's agents cuts or drops it.
+    pub(crate) fn is_cut(&self, item: &Found) -> bool {
+        let mut users = item.verdicts.iter().filter(|verdict| self.leads_with(verdict.host));
+        users.any(|verdict| verdict.cut.is_some() || verdict.status == Status::OverBudget)
+    }
+
+    pub(crate) fn is_the_users_and_loads(&self, item: &Found) -> bool {
+        matches!(item.scope(), Scope::User | Scope::System) && self.leading_status(item).loads()
     }
 
     /// Built-ins of a host that nobody uses here would only be noise in a list.
     pub(crate) fn is_listed(&self, item: &Found) -> bool {
         item.scope() != Scope::Builtin || self.is_in_use(item.first_verdict().host)
+    }
+
+    /// What has a row and is no item: each problem, and then whatever is half there.
+    pub(crate) fn faults(&self) -> impl Iterator<Item = &Problem> {
+        self.problems.iter().chain(self.notes.iter().filter(|note| note.is_half_there))
     }
 
     pub(crate) fn provider(&self) -> Option<&(String, &'static [&'static str])> {

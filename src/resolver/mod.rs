@@ -1,8 +1,10 @@
 //! The one source of truth. [`discover`] asks the hosts, and a [`Catalog`] adds the content.
 
+pub mod always_sent;
 pub mod base;
 mod catalog;
 pub mod changes;
+pub mod cost;
 mod decided;
 mod discovery;
 mod found;
@@ -21,6 +23,7 @@ mod select;
 pub mod snapshot;
 #[cfg(all(test, unix))]
 mod tests;
+mod twins;
 
 pub use base::Change;
 pub use catalog::Catalog;

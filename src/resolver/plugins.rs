@@ -1,9 +1,10 @@
 //! What is particular to plugins: their skills, and what outlasts an update.
 
 use super::found::Keys;
+use super::keys::distinct;
 use super::{Found, Item};
 use crate::content::{Entry, digest_of};
-use crate::files::{file_names, path_text, paths};
+use crate::files::{Tree, file_names, path_text, paths};
 use crate::model::{Kind, Scope};
 use crate::store::Decisions;
 use crate::store::keys::{path_in_place_key, published_place_key};
@@ -50,7 +51,16 @@ impl Found {
     /// For a plugin in a repository, the places through which a later install knows its approval.
     pub(crate) fn places_once_installed(&self) -> Vec<String> {
         let is_published = self.kind() == Kind::Plugin && self.scope() == Scope::Project;
-        if is_published { self.published_places() } else { Vec::new() }
+        let is_a_whole_repo = self.subject.as_ref().is_some_and(|it| {
+            it.project.as_ref() == Some(&it.folder) && !it.named_files.is_empty()
+        });
+        // Any marketplace can list a whole repository, so only its name will be the same.
+        let by_name = is_a_whole_repo.then(|| published_place_key(&self.name));
+        if is_published {
+            distinct(self.published_places().into_iter().chain(by_name))
+        } else {
+            Vec::new()
+        }
     }
 
     fn published_places(&self) -> Vec<String> {
@@ -62,7 +72,7 @@ impl Found {
     pub(crate) fn places_in_other_versions<Log>(&self, decisions: &Decisions<Log>) -> Vec<String> {
         let Some(version) = self.installed_in() else { return Vec::new() };
         if self.kind() == Kind::Plugin {
-            return self.published_places();
+            return [self.published_places(), vec![published_place_key(&self.name)]].concat();
         }
         let (holder, own) = (paths::parent(version), &self.keys.places[0]);
         let id_start = format!("{}@", paths::name_of(holder));
@@ -77,6 +87,16 @@ impl Found {
         in_holder.filter(|key| *key != own && inside(key) == own_inside).cloned().collect()
     }
 
+    /// In a clone, a plugin at the root is only what it loads. An install has the rest of the
+    /// repository too, which does not undo that approval.
+    fn is_approved_as_a_clone(&self, decisions: &Decisions) -> bool {
+        let keys = &self.keys.grants[0].read;
+        let was_vetted = decisions.approval_at(&published_place_key(&self.name)).is_some();
+        let part = self.definition().loaded_part.as_ref().filter(|_| was_vetted);
+        let content = part.and_then(|part| part.hash(&Tree::disk()).ok());
+        content.is_some_and(|content| decisions.approves_under_each(keys, &content.digest))
+    }
+
     /// Whether it is an approved version of an installed plugin, but for what running it has left.
     pub(super) fn is_approved_but_for_leftovers(
         &self,
@@ -85,6 +105,9 @@ impl Found {
     ) -> bool {
         if self.installed_in().is_none() {
             return false;
+        }
+        if self.is_approved_as_a_clone(decisions) {
+            return true;
         }
         let Keys { places, grants, .. } = &self.keys;
         // An update that brings nothing else has not gained them by running.

@@ -8,6 +8,6 @@ pub mod settings;
 pub use config::dotenv::Variable;
 pub use config::slips::Slip;
 pub use frontmatter::yaml::{NO_BREAK_SPACE, ParseFailure};
-pub use frontmatter::{BOM, Doc, Header, SyntaxError, Unreadable, looks_utf16};
+pub use frontmatter::{BOM, Body, Doc, Header, SyntaxError, Unreadable, looks_utf16};
 pub use node::Node;
 pub use settings::{Edit, FileEdits, Syntax};

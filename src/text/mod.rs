@@ -44,6 +44,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// `32,768`.
+pub fn with_commas(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
+    }
+}
+
 /// The first few items, and how many more there are.
 pub fn some_of<T: AsRef<str>>(items: &[T], most: usize) -> String {
     let named: Vec<&str> = items.iter().take(most).map(AsRef::as_ref).collect();

@@ -1,6 +1,7 @@
 //! Which skills a filter keeps, and which of them fits best.
 
-use crate::resolver::{Discovery, Found, Item};
+use crate::pages::search;
+use crate::resolver::{Catalog, Discovery, Found, Item};
 use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32String};
 use regex::RegexBuilder;
@@ -61,7 +62,7 @@ impl Terms {
     }
 
     /// The start of a value will do, so that the list narrows while it is typed.
-    pub fn allow(&self, item: Option<&Item>) -> bool {
+    pub fn allow(&self, discovery: &Discovery, item: Option<&Item>) -> bool {
         self.properties.iter().all(|(key, value)| {
             let Some(item) = item.filter(|item| item.found.subject.is_some()) else { return false };
             let fits = |word: &str| word.starts_with(value);
@@ -71,6 +72,9 @@ impl Terms {
                     fits(item.trust.as_str())
                         || fits(item.found.status().on_screen())
                         || item.is_unread && fits("unread")
+                        || fits(discovery.leading_status(&item.found).on_screen())
+                        || fits("duplicate") && discovery.is_a_duplicate(&item.found)
+                        || fits("cut") && discovery.is_cut(&item.found)
                 }
                 _ => {
                     item.findings().iter().any(|found| fits(found.severity.as_str()))
@@ -79,6 +83,18 @@ impl Terms {
             }
         })
     }
+}
+
+/// What the list would show under this filter, for a command.
+pub fn matching<'a>(catalog: &'a Catalog, filter: &str) -> Vec<&'a Item> {
+    let (discovery, terms) = (&*catalog.discovery, Terms::of(filter));
+    let (all, tree) = (searchables(discovery), discovery.tree());
+    let passes = |&&Searchable { item, .. }: &&Searchable| {
+        let item = &catalog.items[item];
+        terms.allow(discovery, Some(item)) && search::has_all(&tree, &item.found, &terms.texts)
+    };
+    let (kept, _) = apply(&terms.name, all.iter().filter(passes));
+    kept.into_iter().map(|kept| &*catalog.items[kept.item]).collect()
 }
 
 /// The matches in their order, and the catalog position of the best one. Names match loosely.

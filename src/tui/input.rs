@@ -161,7 +161,7 @@ impl App {
             Some(KeyCommand::AcceptRest | KeyCommand::Mark | KeyCommand::MarkAll) => {
                 !self.is_settled()
             }
-            Some(KeyCommand::Review | KeyCommand::Toggle) => list_is_behind,
+            Some(KeyCommand::Review | KeyCommand::Toggle | KeyCommand::Sort) => list_is_behind,
             Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => {
                 list_is_behind && !self.page_is_enough_to_decide()
             }

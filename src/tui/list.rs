@@ -1,6 +1,8 @@
 //! The list's rows, cursor, folds, marks and filter. The cursor follows a skill, not an index.
 
 use super::filter::{self, Searchable, Terms};
+use crate::files::paths;
+use crate::model::Problem;
 use crate::resolver::{Catalog, Discovery, Found, Item, ItemId};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -34,6 +36,8 @@ pub struct List {
     /// The first item on screen.
     pub top: usize,
     pub filter: String,
+    /// Whether the items are one list with the costliest first, and not in their folders.
+    pub is_by_cost: bool,
     /// The skills that pass the filter, in the catalog's order.
     pub matches: Vec<usize>,
     /// Each marked item with the digest it had then.
@@ -55,6 +59,7 @@ impl List {
             cursor: 0,
             top: 0,
             filter: String::new(),
+            is_by_cost: false,
             matches: Vec::new(),
             marked: HashMap::new(),
             folded: HashSet::from([crate::hosts::BUILT_IN_FOLDER.into()]),
@@ -99,13 +104,17 @@ impl List {
         self.filter.is_empty() && self.folded.contains(folder)
     }
 
+    pub fn fault(&self, index: usize) -> Option<&Problem> {
+        self.discovery.faults().nth(index)
+    }
+
     fn anchor(&self) -> Option<Anchor> {
-        let Discovery { found, problems, .. } = &*self.discovery;
+        let found = &self.discovery.found;
         Some(match self.row()? {
             ListRow::Overview => Anchor::Overview,
             ListRow::Group(group) => Anchor::Folder(self.folder_of(group).to_owned()),
             ListRow::Item(index) => Anchor::Item(found[*index].clone()),
-            ListRow::Problem(index) => Anchor::Problem(problems[*index].path.clone()),
+            ListRow::Problem(index) => Anchor::Problem(self.fault(*index)?.path.clone()),
         })
     }
 
@@ -114,7 +123,7 @@ impl List {
     }
 
     fn position_of(&self, anchor: &Anchor) -> Option<usize> {
-        let Discovery { found, problems, .. } = &*self.discovery;
+        let found = &self.discovery.found;
         if let Anchor::Item(old) = anchor
             && let Some(row) = self.discovery.position(&old.id).and_then(|item| self.row_of(item))
         {
@@ -123,7 +132,9 @@ impl List {
         self.rows.iter().position(|row| match (anchor, row) {
             (Anchor::Overview, ListRow::Overview) => true,
             (Anchor::Folder(folder), ListRow::Group(group)) => self.folder_of(group) == folder,
-            (Anchor::Problem(path), ListRow::Problem(index)) => problems[*index].path == *path,
+            (Anchor::Problem(path), ListRow::Problem(index)) => {
+                self.fault(*index).is_some_and(|it| it.path == *path)
+            }
             // A rename changes the file and keeps the place.
             (Anchor::Item(old), ListRow::Item(index)) => old
                 .keys
@@ -181,7 +192,7 @@ impl List {
         let passes = |&&Searchable { item, .. }: &&Searchable| {
             let has_the_text = terms.texts.is_empty()
                 || self.with_the_text.1.contains(&self.discovery.found[item].id);
-            has_the_text && terms.allow(self.all().get(item).map(|item| &**item))
+            has_the_text && terms.allow(&self.discovery, self.all().get(item).map(|item| &**item))
         };
         let (kept, best) = filter::apply(&terms.name, self.searchables.iter().filter(passes));
         self.matches = kept.iter().map(|searchable| searchable.item).collect();
@@ -195,18 +206,45 @@ impl List {
     }
 
     fn regroup(&mut self) {
-        let (mut rows, problems) = (Vec::new(), self.discovery.problems.len());
-        if self.filter.is_empty() && problems + self.matches.len() > 0 {
-            rows.push(ListRow::Overview);
-            rows.extend((0..problems).map(ListRow::Problem));
+        let (mut rows, faults) = (Vec::new(), self.discovery.faults().enumerate());
+        // Someone who misses a skill looks for its name.
+        let wanted = self.filter.trim().to_lowercase();
+        let is_wanted = |fault: &Problem| {
+            wanted.is_empty()
+                || fault.is_half_there
+                    && paths::name_of(&fault.path).to_lowercase().contains(&wanted)
+        };
+        rows.extend(
+            faults.filter(|(_, fault)| is_wanted(fault)).map(|(at, _)| ListRow::Problem(at)),
+        );
+        if self.filter.is_empty() && rows.len() + self.matches.len() > 0 {
+            rows.insert(0, ListRow::Overview);
         }
-        for group in &self.groups {
+        if self.is_by_cost {
+            let mut sorted = self.matches.clone();
+            sorted.sort_by_cached_key(|&at| {
+                self.all().get(at).map(|it| it.rank_by_cost(&self.discovery))
+            });
+            rows.extend(sorted.into_iter().map(ListRow::Item));
+        }
+        for group in self.groups.iter().filter(|_| !self.is_by_cost) {
             rows.push(ListRow::Group(group.clone()));
             if !self.is_folded(self.folder_of(group)) {
                 rows.extend(self.matches[group.clone()].iter().copied().map(ListRow::Item));
             }
         }
         self.rows = rows;
+    }
+
+    /// Sorting selects the costliest; going back to the folders keeps the selection.
+    pub fn toggle_order(&mut self) {
+        let anchor = self.anchor().filter(|_| self.is_by_cost);
+        self.is_by_cost = !self.is_by_cost;
+        self.regroup();
+        let first = || self.rows.iter().position(|row| matches!(row, ListRow::Item(_)));
+        self.cursor =
+            anchor.and_then(|anchor| self.position_of(&anchor)).or_else(first).unwrap_or(0);
+        self.top = 0;
     }
 
     pub fn move_to(&mut self, position: usize) {

@@ -27,6 +27,7 @@ mod view;
 mod watch;
 mod workers;
 
+pub use filter::matching;
 pub use session::Session;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

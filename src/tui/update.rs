@@ -142,6 +142,10 @@ impl App {
             }
 
             KeyCommand::NextCopy => self.next_copy(),
+            KeyCommand::Sort => {
+                (self.pane, self.shows_prompt) = (Pane::List, false);
+                self.list.toggle_order();
+            }
             KeyCommand::NextHost if self.purpose == Purpose::Browse => self.next_host(),
             _ => {}
         }

@@ -4,7 +4,7 @@ use super::message::{Message, PageRequest, PageTopic, RenderedPage, Request};
 use crate::content::Subject;
 use crate::files::Env;
 use crate::pages::{Page, Reading, catalog as about, overview, search};
-use crate::resolver::{Catalog, Discovery, Found, Inspection, Options, discover, inspect};
+use crate::resolver::{Catalog, Discovery, Inspection, Options, discover, inspect};
 use crate::store::Store;
 use crate::{actions, pages};
 use rayon::prelude::*;
@@ -150,7 +150,10 @@ pub fn render(job: RenderJob, blank: fn(usize) -> Page) -> RenderedPage {
             reading.as_deref().map(render).unwrap_or_default()
         }
         PageTopic::Folder(folder) => about::folder(&discovery, catalog, folder, width),
-        PageTopic::Problem(index) => about::problem(&discovery, &discovery.problems[*index], width),
+        PageTopic::Problem(index) => {
+            let fault = discovery.faults().nth(*index);
+            fault.map(|fault| about::problem(&discovery, fault, width)).unwrap_or_default()
+        }
         PageTopic::Overview { height } => {
             catalog.map(|catalog| overview::page(catalog, width, *height)).unwrap_or_default()
         }
@@ -163,10 +166,10 @@ pub fn render(job: RenderJob, blank: fn(usize) -> Page) -> RenderedPage {
         (Some(reading), Some(word)) => search::matches(&tree, &reading.item.found, word),
         _ => Vec::new(),
     };
-    let has = |found: &Found, word: &str| !search::matches(&tree, found, word).is_empty();
+
     let mut with_the_text = HashSet::new();
     if !words.is_empty() {
-        let those = discovery.found.par_iter().filter(|it| words.iter().all(|word| has(it, word)));
+        let those = discovery.found.par_iter().filter(|it| search::has_all(&tree, it, words));
         with_the_text = those.map(|found| found.id.clone()).collect();
     }
     RenderedPage { wanted, page, reading, matches, with_the_text }

@@ -9,6 +9,7 @@ mod tier;
 
 pub use ledger::{Decision, edits_for as ledger_edits, rewrite as rewrite_ledger};
 
+use super::budget::{Context, SentAs};
 use super::{Host, HostAnswer, LaunchFlag, Scan, Source, shadow};
 use crate::files::Env;
 use crate::model::{Scope, Status};
@@ -26,6 +27,8 @@ const LOADS_ANYWAY: &str = "This is the documented result. Chroxy 0.11 does not 
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Chroxy"),
+    context: Context { skills: SentAs::WholeText, ..Context::PLAIN },
     launch_flags: &[
         ("--cwd", LaunchFlag::Moves),
         ("--config", LaunchFlag::Config),

@@ -70,8 +70,7 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
         FileRule::json("settings.json .claude.json", KEYS, Reach::Start),
         FileRule::instructions("CLAUDE.md", Reach::Start),
     ];
-    let own = own.map(|row| row.active("CLAUDE_CONFIG_DIR makes it count as your own."));
-    verdicts.extend(scan.files_in(ID, &own, &folders::users(scan.env)));
+    verdicts.extend(scan.users_files_in(ID, &own, &folders::users(scan.env), "CLAUDE_CONFIG_DIR"));
     for verdict in verdicts {
         let layer = layers.0.iter().find(|layer| verdict.path.as_ref() == Some(&layer.file));
         if let Some(fault) = layer.and_then(|layer| layer.fault.as_ref()) {

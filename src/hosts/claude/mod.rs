@@ -1,5 +1,6 @@
 //! Claude Code 2.1: the user's copy wins, and broken YAML still loads.
 
+mod budget;
 mod files;
 mod folders;
 pub(super) mod header;
@@ -11,6 +12,7 @@ mod starting;
 mod switches;
 mod validity;
 
+use super::Context;
 use super::{Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins, shadow};
 use crate::content::CLAUDE_FILES;
 use crate::files::{Env, paths};
@@ -29,6 +31,8 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Claude Code"),
+    context: Context::with_imports("CLAUDE.md"),
     starting: starting::STARTING,
     launch_flags: &[
         ("--add-dir", LaunchFlag::Adds),
@@ -74,8 +78,9 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     verdicts.iter_mut().for_each(|verdict| layers.apply(env, verdict));
     verdicts.extend(subfolder_skills(scan, &layers, &verdicts));
     first_wins(env, &mut verdicts, RANKS, |verdict| verdict.file.clone().into_os_string());
+    let budget = Some(budget::apply(scan, &layers, &mut verdicts));
     verdicts.extend(plugins.verdicts);
-    verdicts.into()
+    HostAnswer { budget, ..verdicts.into() }
 }
 
 /// The user gets the first copy of a name, and the model the first that it may be told of.
@@ -135,6 +140,7 @@ fn subfolder_skills(scan: &Scan, layers: &Layers, ranked: &[Verdict]) -> Vec<Ver
                 );
             } else if verdict.status == Status::Active {
                 verdict.reason = "It loads once Claude Code touches a file in its subfolder, beside any other of its name.".into();
+                verdict.sent = Some(0);
             }
             layers.apply(env, &mut verdict);
             found.push((owner, verdict));

@@ -5,17 +5,18 @@ use super::settings::{Layers, plain_json};
 use super::{ID, SKILLS, folders, skills};
 use crate::content::CLAUDE_FILES;
 use crate::files::{file_names, paths};
-use crate::hosts::plugin::{FoundPlugin, PluginAt, Plugins, has_a_manifest};
+use crate::hosts::plugin::{FoundPlugin, PluginAt, Plugins, has_a_manifest, on_or_off};
 use crate::hosts::{FoundFile, Off, Scan, Source, Verdict};
 use crate::model::Status;
 use crate::syntax::{Doc, Syntax};
+use crate::text::excerpt;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
 const IN_A_SKILLS_FOLDER: &str = "@skills-dir";
 
 pub fn survey(scan: &Scan, layers: &Layers) -> Plugins {
-    let mut found = installed(scan);
+    let mut found = installed(scan, layers);
     found.extend(in_skills_folders(scan));
     let shipped = layers.offers(scan).into_iter().filter(|offer| layers.ever_enable(&offer.id()));
     found.extend(shipped.filter_map(|offer| scan.offered_plugin(Some(ID), &offer)));
@@ -111,12 +112,35 @@ fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
     verdicts
 }
 
-fn installed(scan: &Scan) -> Vec<FoundPlugin> {
+/// Where the recorded folder is not there, as in a container, Claude Code looks in its own cache.
+fn in_this_cache(
+    scan: &Scan,
+    home: &Path,
+    id: &str,
+    install: &Value,
+    recorded: &Path,
+) -> Option<PathBuf> {
+    let (name, market) = id.rsplit_once('@')?;
+    let versions = install["version"]
+        .as_str()
+        .map(str::to_owned)
+        .into_iter()
+        .chain([paths::name_of(recorded)]);
+    let mut folders =
+        versions.map(|version| home.join("cache").join(market).join(name).join(version));
+    folders.find(|folder| scan.tree.is_folder(folder))
+}
+
+fn installed(scan: &Scan, layers: &Layers) -> Vec<FoundPlugin> {
     let env = scan.env;
     let moved = env.var("CLAUDE_CODE_PLUGIN_CACHE_DIR");
     let home =
         moved.map_or_else(|| folders::users(env).join("plugins"), |moved| env.cwd.join(moved));
-    let installed = scan.settings(&home.join("installed_plugins.json"), Syntax::Json);
+    if scan.is_passed_over(&home) {
+        return Vec::new();
+    }
+    let file = home.join("installed_plugins.json");
+    let installed = scan.settings(&file, Syntax::Json);
     let known = scan.optional_settings(&home.join("known_marketplaces.json"), Syntax::Json);
     let is_for_here = |install: &&Value| {
         let project = install["projectPath"].as_str().map(Path::new);
@@ -131,10 +155,31 @@ fn installed(scan: &Scan) -> Vec<FoundPlugin> {
         let installs = installs.as_array().map_or(std::slice::from_ref(installs), Vec::as_slice);
         for install in installs.iter().filter(is_for_here) {
             let Some(path) = install["installPath"].as_str().map(Path::new) else { continue };
+            let is_missing = on_or_off(scan, path.to_owned()).is_none();
+            let moved = is_missing.then(|| in_this_cache(scan, &home, id, install, path)).flatten();
+            if let Some(moved) = &moved {
+                let [id, recorded, moved] = [excerpt(id), env.tilde(path), env.tilde(moved)];
+                scan.note(&file, format!("The plugin {id} is recorded at {recorded}, which is not there, so Claude Code loads {moved}."));
+            } else if is_missing && layers.enabled_plugins().any(|enabled| enabled == id) {
+                scan.plugin_is_missing(id, path);
+            }
+            let path = moved.as_deref().unwrap_or(path);
             let cached = !env.is_in_the_checkout(path);
             let group = if cached { &home } else { paths::parent(path) };
             let at = PluginAt::new(ID, path, id, Source::user(env, group.to_owned()));
             plugins.extend(scan.plugin(PluginAt { cached, offer, ..at }));
+        }
+    }
+    let users = &layers.0[0];
+    for id in layers.enabled_plugins().filter(|id| installed["plugins"][id].is_null()) {
+        let is_elsewhere = id.ends_with(IN_A_SKILLS_FOLDER)
+            || id.ends_with("@builtin")
+            || layers.offers(scan).iter().any(|offer| offer.id() == id);
+        if users.settings["enabledPlugins"][id] == true && !is_elsewhere {
+            scan.half_there(
+                &users.file,
+                format!("The plugin {} is enabled, but is not installed.", excerpt(id)),
+            );
         }
     }
     plugins

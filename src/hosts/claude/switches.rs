@@ -27,6 +27,17 @@ impl Layers {
         self.in_force().all(|layer| layer.settings[table][name].is_null())
     }
 
+    /// The ids for which the strongest layer says yes.
+    pub fn enabled_plugins(&self) -> impl Iterator<Item = &str> {
+        let tables =
+            self.in_force().filter_map(|layer| layer.settings["enabledPlugins"].as_object());
+        let mut seen = std::collections::HashSet::new();
+        tables
+            .flatten()
+            .filter(move |(id, said)| seen.insert(*id) && **said == true)
+            .map(|(id, _)| &**id)
+    }
+
     pub fn ever_enable(&self, plugin: &str) -> bool {
         let mut said = self.0.iter().map(|layer| &layer.settings["enabledPlugins"][plugin]);
         said.any(|said| !said.is_null() && !says_off(said))

@@ -5,9 +5,10 @@ use crate::content::effects::Meaning::*;
 use crate::content::effects::{Base, Keys, Meaning};
 use crate::content::{ALLOWS, Format, HOOKS_FILE};
 use crate::files::{MARKDOWN_BYTES, paths};
-use crate::hosts::{FileRule, Reach, Scan, Verdict};
+use crate::hosts::{Cut, FileRule, Reach, Scan, Verdict};
 use crate::model::{Kind, Status, When};
 use crate::syntax::settings::strings;
+use crate::text::with_commas;
 use serde_json::Value;
 use std::path::Path;
 
@@ -86,8 +87,7 @@ pub fn judge(scan: &Scan, verdicts: &mut Vec<Verdict>) {
         FileRule::settings("hooks.json", HOOKS_FILE, Reach::Start),
         FILES[0],
     ];
-    let own = own.map(|row| row.active("CODEX_HOME makes it count as your own."));
-    verdicts.extend(scan.files_in(super::ID, &own, &super::folder(scan.env)));
+    verdicts.extend(scan.users_files_in(super::ID, &own, &super::folder(scan.env), "CODEX_HOME"));
     // One answer to Codex's question makes the project's own names count.
     let folders = || project.folders.iter().filter(|folder| !scan.env.holds_home(folder));
     for config in folders().filter(|_| !is_trusted).map(|owner| config_in(scan, owner)) {
@@ -115,10 +115,13 @@ fn hooks_of_the_main_checkout(scan: &Scan, project: &Project) -> Vec<Verdict> {
 
 fn judge_instructions(scan: &Scan, project: &Project, verdicts: &mut Vec<Verdict>) {
     let listed = project.setting(FALLBACKS);
-    let mut room = project.setting("project_doc_max_bytes").as_u64().unwrap_or(32_768);
+    let limit = project.setting("project_doc_max_bytes").as_u64().unwrap_or(32_768) as usize;
+    let (mut room, budget) =
+        (limit, format!("the {} bytes of project_doc_max_bytes", with_commas(limit)));
     for folder in &project.folders {
         let mut names = NAMES.into_iter().chain(names_in(listed));
         let first = names.find(|name| scan.tree.is_file(&folder.join(name)));
+        let size = first.map_or(0, |name| cost_of(scan, &folder.join(name))) as usize;
         if !scan.env.holds_home(folder) {
             verdicts.extend(fallbacks(scan, folder, listed, Status::Active));
             let is_here = |verdict: &&mut Verdict| {
@@ -134,12 +137,17 @@ fn judge_instructions(scan: &Scan, project: &Project, verdicts: &mut Vec<Verdict
                     let reason = format!("Codex reads one file a folder, and takes {first}.");
                     verdict.demote(Status::Shadowed, reason);
                 } else if room == 0 {
-                    let reason = "The files above it leave no room in project_doc_max_bytes.";
+                    let reason = format!("The files above it leave no room in {budget}.");
                     verdict.demote(Status::OverBudget, reason);
+                } else if size > room && verdict.status.loads() {
+                    let [kept, all] = [room, size].map(with_commas);
+                    let caveat =
+                        format!("It is cut after {kept} of its {all} bytes, to fit {budget}.");
+                    verdict.cut_to(room, Cut::Shortened, &caveat);
                 }
             }
         }
-        room = room.saturating_sub(first.map_or(0, |name| cost_of(scan, &folder.join(name))));
+        room = room.saturating_sub(size);
     }
 }
 

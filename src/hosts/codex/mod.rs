@@ -1,5 +1,6 @@
 //! Codex 0.177: every `SKILL.md` down to six folders loads, whatever its name and the project's trust.
 
+mod budget;
 mod files;
 pub(super) mod header;
 mod plugins;
@@ -7,6 +8,7 @@ mod project;
 mod starting;
 mod switches;
 
+use super::Context;
 use super::{FoundFile, Host, HostAnswer, LaunchFlag, Scan, Source, Verdict, first_wins};
 use crate::content::CODEX_METADATA;
 use crate::files::{Env, paths};
@@ -20,6 +22,8 @@ const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Codex"),
+    context: Context { users_instructions: Some("AGENTS.md"), ..Context::PLAIN },
     starting: starting::STARTING,
     launch_flags: &[
         ("--cd", LaunchFlag::Moves),
@@ -72,8 +76,10 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let config = SkillsConfig::of(scan, &project.configs[0]);
     verdicts.iter_mut().for_each(|verdict| config.apply(env, verdict));
     first_wins(env, &mut verdicts, "", |verdict| verdict.file.clone().into_os_string());
+    let is_in_use = scan.is_for_one_host || scan.tree.is_folder(&folder(env));
+    let budget = Some(budget::apply(&project, &mut verdicts, is_in_use));
     verdicts.extend(plugins.verdicts);
-    verdicts.into()
+    HostAnswer { budget, ..verdicts.into() }
 }
 
 fn judge(scan: &Scan, verdict: &mut Verdict, found: &FoundFile, doc: &Doc) {

@@ -72,6 +72,13 @@ pub fn survey(scan: &Scan, project: &Project) -> Plugins {
             plugins.add(skills, plugin);
         }
     }
+    let ids = project.configs[0]["plugins"].as_object().into_iter().flat_map(|table| table.keys());
+    for id in ids.filter(|id| is_on_in(&project.configs[..1], id) && !is_on_in(&projects, id)) {
+        let holder = id.rsplit_once('@').map(|(name, market)| cache.join(market).join(name));
+        if let Some(holder) = holder.filter(|holder| !scan.tree.is_folder(holder)) {
+            scan.plugin_is_missing(id, &holder);
+        }
+    }
     let owners = project.folders.iter().filter(|owner| env.is_in_the_checkout(owner));
     let offers = owners.flat_map(|owner| scan.offers(owner).to_vec());
     for offer in offers.filter(|offer| offer.folder.is_some() && is_on_in(&projects, &offer.id())) {

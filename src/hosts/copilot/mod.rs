@@ -1,11 +1,13 @@
 //! Copilot CLI 1.0: the repo's copy wins, and its skills need no trust.
 
+mod budget;
 mod config;
 mod files;
 pub(super) mod header;
 mod plugins;
 mod starting;
 
+use super::Context;
 use super::{
     FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Verdict,
     first_wins,
@@ -29,6 +31,8 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Copilot CLI"),
+    context: Context::with_imports("copilot-instructions.md"),
     starting: starting::STARTING,
     launch_flags: &[
         ("-C", LaunchFlag::Moves),
@@ -100,8 +104,9 @@ fn survey(_: &Host, scan: &Scan) -> HostAnswer {
             verdict.findings.clear();
         }
     }
+    let budget = Some(budget::apply(env, &mut verdicts, in_use || scan.is_for_one_host));
     verdicts.extend(plugins.verdicts);
-    verdicts.into()
+    HostAnswer { budget, ..verdicts.into() }
 }
 
 /// In byte order of their paths, which decides a clash within one folder.

@@ -49,12 +49,16 @@ fn find(scan: &Scan, config: &Config) -> Vec<FoundPlugin> {
         let (market, path) = (text("marketplace"), Path::new(text("cache_path")));
         let id = format!("{}@{market}", text("name"));
         let group = Source::user(env, folder(env).join("installed-plugins"));
-        let Some(mut plugin) = scan.plugin(PluginAt::installed(ID, path, &id, group)) else {
-            continue;
-        };
+        let plugin = scan.plugin(PluginAt::installed(ID, path, &id, group));
         let by_user = match &config.users["enabledPlugins"] {
             switches if switches.is_object() && !market.is_empty() => switches[&id] == true,
             _ => install["enabled"] != false,
+        };
+        let Some(mut plugin) = plugin else {
+            if by_user && path.is_absolute() && !scan.tree.is_folder(path) {
+                scan.plugin_is_missing(&id, path);
+            }
+            continue;
         };
         plugin.verdict.is_enabled_by_project = !by_user && by_project(&id) == Some(true);
         if plugin.verdict.is_enabled_by_project {

@@ -17,6 +17,7 @@ const MANIFESTS: [&str; 2] = [".cursor-plugin/plugin.json", "plugin.json"];
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Cursor"),
     commands: &["cursor-agent", "cursor"],
     launch_flags: &[
         ("--workspace", LaunchFlag::Moves),

@@ -5,6 +5,7 @@ pub(super) mod header;
 mod path_rules;
 mod starting;
 
+use super::budget::{Context, SentAs};
 use super::plugin::{PluginAt, Plugins};
 use super::{
     FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Verdict,
@@ -31,6 +32,8 @@ const RANKS: &str =
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Gemini CLI"),
+    context: Context { skills: SentAs::Tags, ..Context::with_imports("GEMINI.md") },
     starting: starting::STARTING,
     launch_flags: &[
         ("--include-directories", LaunchFlag::Adds),

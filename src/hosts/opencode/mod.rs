@@ -5,6 +5,7 @@ mod files;
 pub(super) mod header;
 mod starting;
 
+use super::budget::{Context, SentAs};
 use super::{
     FoundFile, Host, HostAnswer, LaunchFlag, Off, Scan, Source, Switch, Switches, Turn, Upwards,
     Verdict,
@@ -24,6 +25,12 @@ const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it sta
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("OpenCode"),
+    context: Context {
+        skills: SentAs::Tags,
+        users_instructions: Some("AGENTS.md"),
+        ..Context::PLAIN
+    },
     starting: starting::STARTING,
     launch_flags: &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)],
     skill_folders: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],

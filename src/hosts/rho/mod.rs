@@ -6,6 +6,7 @@ pub(super) mod header;
 mod loading;
 mod plugins;
 
+use super::budget::{Context, SentAs};
 use super::{
     FoundFile, Host, HostAnswer, Scan, Source, Switch, Switches, Turn, Verdict, first_wins,
 };
@@ -32,6 +33,8 @@ const BUILT_IN: [(&str, bool, &str); 4] = [
 
 pub const HOST: Host = Host {
     id: ID,
+    name: Some("Rho"),
+    context: Context { skills: SentAs::Tags, ..Context::PLAIN },
     user_folder: Some(|env| env.home.join(".rho")),
     skill_folders: &[SKILLS, PLUGINS],
     plugin_folder: Some((PLUGINS, plugins::MANIFEST)),

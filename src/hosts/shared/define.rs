@@ -23,6 +23,7 @@ impl Scan<'_> {
             subject.named_files = boxel::local_modules(&doc.header);
             let mut definition =
                 Definition { unreadable: doc.unreadable.clone(), ..Definition::new(subject) };
+            definition.body = doc.body;
             self.follow_skill(&mut definition, &doc);
             definition
         };
@@ -184,6 +185,30 @@ impl Scan<'_> {
                     verdicts.push(verdict);
                 }
             }
+        }
+        verdicts
+    }
+
+    /// The same for the user's folder, where `variable` or a link has put it into the project.
+    pub fn users_files_in(
+        &self,
+        host: &'static str,
+        rows: &[FileRule],
+        folder: &Path,
+        variable: &str,
+    ) -> Vec<Verdict> {
+        let mut verdicts = self.files_in(host, rows, folder);
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.status.loads()) {
+            let link = || folder.ancestors().find(|above| self.tree.is_link(above));
+            let cause = match (!self.env.is_in_the_checkout(folder)).then(link).flatten() {
+                Some(link) => {
+                    let [from, to] =
+                        [link, &self.tree.destination(link)].map(|it| self.env.tilde(it));
+                    format!("The link from {from} to {to}")
+                }
+                None => variable.to_owned(),
+            };
+            verdict.reason = format!("{cause} makes it count as your own.");
         }
         verdicts
     }

@@ -1,7 +1,7 @@
 //! What an item is and consists of, whichever host reads it.
 
 use crate::content::Subject;
-use crate::syntax::Unreadable;
+use crate::syntax::{Body, Unreadable};
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
@@ -9,6 +9,8 @@ pub struct Definition {
     pub subject: Subject,
     pub unreadable: Option<Unreadable>,
     pub description: String,
+    /// Of a skill.
+    pub body: Body,
     pub has_effects: bool,
     pub runs_something: bool,
     /// Paths that lead nowhere, and commands whose meaning lies elsewhere.
@@ -17,6 +19,8 @@ pub struct Definition {
     pub instructions: Vec<PathBuf>,
     /// For a skill or a plugin, the project's files outside it that its commands name.
     pub runs_outside: Vec<PathBuf>,
+    /// For an installed plugin, the part that is its content in a clone whose root it is.
+    pub loaded_part: Option<Box<Subject>>,
     /// It did not come with the clone, and changes too often to ask about.
     pub is_users_own: bool,
     /// It is gone, and is listed because it held a guard.
@@ -33,7 +37,9 @@ impl Definition {
             not_followed,
             instructions,
             runs_outside: Vec::new(),
+            body: Body::default(),
             has_effects: false,
+            loaded_part: None,
             runs_something: false,
             is_users_own: false,
             is_deleted: false,

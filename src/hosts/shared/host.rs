@@ -1,6 +1,6 @@
 //! An agent program, as data. Functions stand only where it has a rule of its own.
 
-use super::{FileRule, FoundFile, Scan, Source, Starting, Verdict};
+use super::{Budget, Context, FileRule, FoundFile, Scan, Source, Starting, Verdict};
 use crate::files::Env;
 use crate::files::Tree;
 use crate::syntax::{Doc, Edit, Syntax};
@@ -12,6 +12,10 @@ use std::sync::Arc;
 pub struct Host {
     /// The word for `--host` and JSON.
     pub id: &'static str,
+    /// What its makers call it, if that is more than its id.
+    pub name: Option<&'static str>,
+    /// What it sends in every request.
+    pub context: Context,
     /// The commands that start it. With none, that is its id.
     pub commands: &'static [&'static str],
     /// Its own flags that change what it reads.
@@ -45,6 +49,8 @@ impl Host {
     /// What a host starts from: skills in its `skill_folders`, all of which load.
     pub const PLAIN: Self = Self {
         id: "",
+        name: None,
+        context: Context::PLAIN,
         commands: &[],
         launch_flags: &[],
         starting: Starting::UNKNOWN,
@@ -61,6 +67,10 @@ impl Host {
         skills_in: |scan, folder| scan.skill_files(folder),
         switches: None,
     };
+
+    pub fn title(&self) -> &'static str {
+        self.name.unwrap_or(self.id)
+    }
 
     pub fn is_from_a_table(&self) -> bool {
         !self.signs_of_use.is_empty()
@@ -96,6 +106,7 @@ pub struct HostAnswer {
     /// Whether this machine shows a sign of the host.
     pub in_use: bool,
     pub prompt: Option<Prompt>,
+    pub budget: Option<Budget>,
     /// The provider that the verdicts are for, and those there are.
     pub provider: Option<(String, &'static [&'static str])>,
     /// The `skills` of the host's answer to `list_skills`.

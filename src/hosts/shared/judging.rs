@@ -51,6 +51,8 @@ impl Verdict {
             is_left_out: false,
             is_only_a_part: false,
             is_private: false,
+            sent: None,
+            cut: None,
         };
         if found.renamed {
             verdict.switch_off(Off::Renamed, "Renamed so that it does not load.");

@@ -1,5 +1,6 @@
 //! What hosts have in common: finding files, ranking copies, reading and editing settings.
 
+pub mod budget;
 mod define;
 mod definition;
 mod file_rule;
@@ -21,6 +22,7 @@ mod upwards;
 mod verdict;
 mod worktree;
 
+pub use budget::{Budget, Context};
 pub use definition::Definition;
 pub use file_rule::{FileRule, Reach};
 pub use found::FoundFile;
@@ -33,4 +35,4 @@ pub use scan::Scan;
 pub use source::{Source, top_of};
 pub use starting::{Starting, Worktree};
 pub use upwards::Upwards;
-pub use verdict::{LedgerHash, Off, Verdict, Winner};
+pub use verdict::{Cut, LedgerHash, Off, Verdict, Winner};

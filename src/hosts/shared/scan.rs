@@ -8,6 +8,7 @@ use crate::files::{
 use crate::git::{Checkouts, Git};
 use crate::model::Problem;
 use crate::syntax::{Doc, Syntax, settings};
+use crate::text::excerpt;
 use serde_json::Value;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -21,6 +22,8 @@ pub struct Scan<'a> {
     pub checkouts: Arc<Checkouts>,
     /// Whether a search leaves out the folders that git ignores, as the gate does.
     pub skips_ignored: bool,
+    /// The user's folders of skills and plugins that are not to be read.
+    pub passed_over: &'a [PathBuf],
     pub(super) definitions: Memo<Definition>,
     pub(super) skills: Memo<Definition>,
     pub(super) marketplaces: Memo<Vec<super::plugin::Offer>>,
@@ -65,6 +68,7 @@ impl<'a> Scan<'a> {
             listings: Memo::default(),
             skill_files: Memo::default(),
             skips_ignored: false,
+            passed_over: &[],
             definitions: Memo::default(),
             skills: Memo::default(),
             marketplaces: Memo::default(),
@@ -82,6 +86,10 @@ impl<'a> Scan<'a> {
         let read = (self.docs, self.listings, self.skill_files, self.project, self.skills);
         rayon::spawn(|| drop(read));
         self.tree.take_asked()
+    }
+
+    pub fn is_passed_over(&self, folder: &Path) -> bool {
+        self.passed_over.iter().any(|passed_over| passed_over == folder)
     }
 
     pub fn git(&self) -> Option<&Git> {
@@ -113,6 +121,21 @@ impl<'a> Scan<'a> {
         locked(&self.notes).insert(Problem::new(path, message));
     }
 
+    /// A skill or a plugin that cannot load, and is too incomplete to be an item.
+    pub fn half_there(&self, path: &Path, message: impl std::fmt::Display) {
+        locked(&self.notes).insert(Problem { is_half_there: true, ..Problem::new(path, message) });
+    }
+
+    pub fn plugin_is_missing(&self, id: &str, folder: &Path) {
+        let (id, place) = (excerpt(id), self.env.tilde(folder));
+        self.half_there(
+            folder,
+            format!(
+                "The plugin {id} is enabled, but there is no folder {place}; install it again."
+            ),
+        );
+    }
+
     pub fn notes(&self) -> Vec<Problem> {
         locked(&self.notes).iter().cloned().collect()
     }
@@ -140,6 +163,9 @@ impl<'a> Scan<'a> {
 
     /// The folders and links in a folder, in byte order.
     pub fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
+        if self.is_passed_over(folder) {
+            return Vec::new();
+        }
         let listing = self.listing(folder);
         if let Err(error) = &*listing {
             self.report_unlistable(folder, error);

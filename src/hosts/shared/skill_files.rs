@@ -43,6 +43,9 @@ impl Scan<'_> {
 }
 
 fn search(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
+    if scan.is_passed_over(folder) {
+        return Vec::new();
+    }
     let Ok(real) =
         scan.tree.real(folder).inspect_err(|error| scan.report_unlistable(folder, error))
     else {

@@ -29,6 +29,16 @@ pub struct Winner {
     pub file: PathBuf,
 }
 
+/// What a host's budget does to an item. The gravest sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cut {
+    LeftOut,
+    NameOnly,
+    /// Some skills lose their descriptions, and which ones depends on past use.
+    AtRisk,
+    Shortened,
+}
+
 /// A skill's hash beside the one in the host's own ledger.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct LedgerHash {
@@ -88,6 +98,10 @@ pub struct Verdict {
     pub(crate) is_only_a_part: bool,
     /// A link of the project's leads to this file, which may hold a secret.
     pub(crate) is_private: bool,
+    /// The bytes that go into every request, where the host has worked them out.
+    pub(crate) sent: Option<usize>,
+    /// A caveat then says how, and gives the limit.
+    pub(crate) cut: Option<Cut>,
 }
 
 impl Verdict {

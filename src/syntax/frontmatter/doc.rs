@@ -6,6 +6,7 @@ use crate::files::{FRONTMATTER_BYTES, MARKDOWN_BYTES, Tree, path_text, tree};
 use bstr::ByteSlice;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 use std::io;
 use std::path::Path;
 
@@ -25,8 +26,25 @@ pub struct Doc {
     pub after_at_signs: BTreeSet<String>,
     /// In bytes.
     pub size: usize,
+    pub body: Body,
     pub is_utf8: bool,
     pub is_utf16: bool,
+}
+
+/// The text after the header, without its line ends' `\r` and the blank space around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Body {
+    pub bytes: usize,
+    /// It only finds copies, and no trust rests on it.
+    hash: u64,
+}
+
+impl Body {
+    fn of(text: &str) -> Self {
+        let text = text.trim();
+        let text = if text.contains('\r') { &text.replace('\r', "") } else { text };
+        Self { bytes: text.len(), hash: foldhash::quality::FixedState::default().hash_one(text) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -113,6 +131,7 @@ impl Doc {
             commands: shell_on_load(&text).into_iter().map(|(_, line)| line.to_owned()).collect(),
             after_at_signs: after_at_signs(body),
             size: bytes.len(),
+            body: Body::of(body),
             is_utf8: matches!(text, Cow::Borrowed(_)),
             is_utf16: looks_utf16(bytes),
             header,

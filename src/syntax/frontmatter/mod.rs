@@ -5,7 +5,7 @@ mod doc;
 mod shell_on_load;
 pub mod yaml;
 
-pub use doc::{Doc, Unreadable, looks_utf16};
+pub use doc::{Body, Doc, Unreadable, looks_utf16};
 pub use shell_on_load::shell_on_load;
 pub use yaml::SyntaxError;
 

@@ -17,6 +17,7 @@ const LEGEND: &[(&str, &str)] = &[
     ("✓ ~ ✗ -", "Approved; accepted unread; rejected; disabled"),
     ("▲ △", "High and medium findings. They inform, and are no verdict"),
     ("* +", "Your agents disagree; another agent would load it. See 5"),
+    ("=", "A duplicate: an agent loads its name or its text twice"),
     ("active", "The agent loads it. manual: only when it is called for"),
     ("dormant", "It loads once you tell the agent to trust this folder"),
     ("shadowed", "Another copy wins. invalid: the agent refuses it"),

@@ -117,6 +117,8 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
         KeyCommand::NextFile(_) => item_is(|item| item.entries().len() > 1),
         KeyCommand::NextCopy => !in_queue && app.reading().is_some_and(|it| it.has_copies),
         KeyCommand::Edit => item.is_some(),
+        KeyCommand::Sort if list.is_by_cost && !in_queue => return Some("folders"),
+        KeyCommand::Sort => !in_queue && !list.matches.is_empty(),
         KeyCommand::Filter if is_reading && item.is_some() => return Some("search"),
         KeyCommand::Filter | KeyCommand::Mark | KeyCommand::SwitchPane => {
             !in_queue && !list.rows.is_empty()

@@ -1,6 +1,7 @@
 //! The list of skills. Only the rows in view are built.
 
 use super::{border, frame, on_border, put, put_right, scrollbar};
+use crate::model::Kind;
 use crate::pages::row;
 use crate::resolver::Discovery;
 use crate::text::{Line, look};
@@ -46,8 +47,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         put_right(buffer, edges, usize::from(area.height) - 1, &on_border(marked));
     }
     let inner = area.inner(Margin::new(1, 1));
-    let (width, Discovery { found, problems, env, .. }) =
-        (usize::from(inner.width), &*list.discovery);
+    let (width, Discovery { found, env, .. }) = (usize::from(inner.width), &*list.discovery);
     let in_view = list.rows.iter().enumerate().skip(list.top).take(inner.height.into());
     let names = in_view.clone().map(|(_, row)| match row {
         ListRow::Item(index) => row::name_in_group(&found[*index]).width(),
@@ -59,7 +59,10 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         status: spare >= STATUS_WIDTH || width >= NARROW,
     };
     if list.filter.is_empty() {
-        let heads = columns.join(Line::plain("status"), Line::plain("trust"), Line::plain("▲"));
+        let heads = match list.is_by_cost {
+            true => row::cost(None).with(" ", look::PLAIN),
+            false => columns.join(Line::plain("status"), Line::plain("trust"), Line::plain("▲")),
+        };
         put_right(buffer, edges, 0, &on_border(heads.restyled(|_| look::FAINT)));
     }
     if list.rows.is_empty() {
@@ -73,9 +76,14 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
             ListRow::Group(group) => group_row(app, group, width),
             ListRow::Item(index) => item_row(app, *index, is_selected, columns, width),
             ListRow::Problem(index) => {
-                let path = Line::plain(env.short(&problems[*index].path));
-                Line::new("! problem ", look::DANGER)
-                    .then(&path.cut_start(width.saturating_sub(11)))
+                let Some(fault) = list.fault(*index) else { continue };
+                let (word, style) = match fault.is_half_there {
+                    true => ("· not loaded ", look::CAUTION),
+                    false => ("! problem ", look::DANGER),
+                };
+                let (word, path) = (Line::new(word, style), Line::plain(env.short(&fault.path)));
+                let room = width.saturating_sub(word.width() + 1);
+                word.then(&path.cut_start(room))
             }
         };
         let line = match (is_selected, has_focus) {
@@ -114,9 +122,18 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
     };
     let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
     let status = row::status(app.discovery(), item).with(dispute, look::CAUTION);
-    let end = columns.join(status, trust, findings);
+    let read = app.list.all().get(index);
+    let end = match read.filter(|_| app.list.is_by_cost) {
+        Some(read) => row::cost(Some(read.cost(app.discovery()))).with(" ", look::PLAIN),
+        None => columns.join(status, trust, findings),
+    };
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
     let room = width.saturating_sub(start.width() + end.width());
-    let name = row::name_in_group(item).cut_middle(room).padded(room);
+    let mark = read.map(|_| row::twin_mark(app.discovery(), item)).unwrap_or_default();
+    let name = match app.list.is_by_cost && item.kind() != Kind::Plugin {
+        true => row::name(item),
+        false => row::name_in_group(item),
+    };
+    let name = name.cut_middle(room.saturating_sub(mark.width())).then(&mark).fitted(room);
     start.then(&name).then(&end)
 }

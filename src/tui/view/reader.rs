@@ -74,6 +74,9 @@ fn title(app: &App, layout: &Layout) -> Line {
         (_, PageTopic::Prompt) => plain("What the model receives"),
         (_, PageTopic::Overview { .. }) => plain("Overview"),
         (_, PageTopic::Folder(_)) => plain("Folder"),
+        (_, PageTopic::Problem(index)) if index >= app.discovery().problems.len() => {
+            plain("Not loaded")
+        }
         (_, PageTopic::Problem(_)) => plain("Problem"),
         (_, PageTopic::NothingFound | PageTopic::Blank) => Line::default(),
     }

@@ -43,8 +43,8 @@ pub fn describe(
     definition.subject.excerpt = excerpt_of(offers, matches!(extent, Extent::OnlyItsEntry));
     match extent {
         Extent::WholeFolder => {
-            definition.subject.named_folders.push(String::new());
             follow_its_commands(scan, layout, &mut definition);
+            definition.subject.named_folders.push(String::new());
         }
         Extent::WhatItLoads => _ = add_loaded_paths(scan, layout, &mut definition),
         Extent::OnlyItsEntry => definition.not_followed.push(NOT_HERE.into()),
@@ -79,13 +79,17 @@ fn follow_its_commands(scan: &Scan, layout: &Layout, definition: &mut Definition
             _ => subject.named_files.push(name.clone()),
         }
     }
-    (subject.parts, subject.reach) = (reached.subject.parts, reached.subject.reach);
+    (subject.parts, subject.reach) = (reached.subject.parts.clone(), reached.subject.reach.clone());
+    subject.parts.retain(|name, _| name.starts_with("../"));
     definition.not_followed = reached.not_followed;
     for file in &definition.runs_outside {
         definition.not_followed.push(format!("{} (outside the plugin)", scan.env.short(file)));
     }
     // All of an installed plugin counts anyway.
-    definition.unreadable = reached.unreadable.filter(|_| subject.project.is_some());
+    let is_installed = subject.project.is_none();
+    definition.loaded_part =
+        (is_installed && reached.unreadable.is_none()).then(|| reached.subject.into());
+    definition.unreadable = reached.unreadable.filter(|_| !is_installed);
 }
 
 /// With all that its hooks and servers run. Returns the scripts that those name.

@@ -85,6 +85,9 @@ impl Scan<'_> {
 
     /// `None` if nothing is there.
     pub fn plugin(&self, at: PluginAt) -> Option<FoundPlugin> {
+        if self.is_passed_over(&at.group.folder) {
+            return None;
+        }
         let folder = match at.manifests {
             [] => on_or_off(self, at.folder.to_owned())?,
             _ => at.folder.to_owned(),
