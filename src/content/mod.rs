@@ -12,6 +12,7 @@ mod subject;
 pub use diff::{DiffLine, FileDiff, Side};
 pub use effects::manifest::{CLAUDE_FILES, CODEX_METADATA, HOOKS_FILE, MANIFEST, SERVERS_FILE};
 pub use effects::{ALLOWS, Declared, Effect, Format, Guard, Mention, Origin, ReachedFile};
+pub use effects::{Part, PartKind};
 pub use entry::{Entry, EntryKind, digest_of};
 pub use findings::boxel::KIND_FIX;
 pub use findings::{Examiner, HIDING_HTML, Report};

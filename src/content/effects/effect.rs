@@ -3,6 +3,7 @@
 use super::tools::{ToolAccess, split_tools};
 use crate::model::{EffectKind, When};
 use crate::text::{excerpt, quote};
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
 
@@ -19,6 +20,10 @@ pub struct Effect {
     pub origin: Origin,
     /// The files that it runs, each before those that it leads to.
     pub reach: Arc<[ReachedFile]>,
+    /// The hook, server, rule or variable that it comes from.
+    pub part: Option<Arc<Part>>,
+    /// A part can have several effects, and this one has its id.
+    pub stands_for_its_part: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +32,26 @@ pub struct ReachedFile {
     pub path: String,
     /// How many files lie between the command and this one.
     pub depth: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PartKind {
+    Hook,
+    Server,
+    Rule,
+    Variable,
+    /// Stands for an effect that is none of those, and so cannot be refused alone.
+    Other,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Part {
+    pub kind: PartKind,
+    /// What follows the `#` in its id. Users have it in their store, so it must not change.
+    pub name: String,
+    /// Of all that it says, also what gives no effect, such as a server's headers.
+    pub fingerprint: String,
 }
 
 fn is_in_a_name(character: char) -> bool {
@@ -108,7 +133,8 @@ impl fmt::Display for Origin {
 impl Effect {
     /// At the first line of a file that is still to be named.
     pub fn new(kind: EffectKind, when: When, origin: Origin, what: String) -> Self {
-        Self { when, kind, file: String::new(), line: 1, what, origin, reach: Arc::default() }
+        let (file, reach, part, stands_for_its_part) = Default::default();
+        Self { when, kind, file, line: 1, what, origin, reach, part, stands_for_its_part }
     }
 
     pub fn reaches(&self, path: &str) -> bool {

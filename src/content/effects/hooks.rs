@@ -1,5 +1,6 @@
 //! Hooks. Hosts nest them differently, but all end in tables that name an action.
 
+use super::PartKind;
 use super::{Declared, Origin};
 use crate::model::EffectKind::{Loads, Runs, Unknown};
 use crate::model::When;
@@ -83,5 +84,6 @@ impl Declared {
         if says_something && self.effects.len() == effects_before && !self.is_full() {
             self.add(Unknown, when, node.line, &origin, &node.spelled());
         }
+        self.close_part(PartKind::Hook, effects_before, node);
     }
 }

@@ -1,5 +1,6 @@
 //! Walks a config along a host's table of keys.
 
+use super::PartKind;
 use super::{Base, Declared, Keys, Meaning, Origin, Role};
 use crate::model::EffectKind::{Allows, Loads, Runs, Unknown};
 use crate::model::{Rule, Severity, When};
@@ -164,7 +165,9 @@ impl Declared {
             Meaning::Tools => {
                 let origin = Origin::Permissions(quote(key));
                 for (rule, text) in value.texts() {
+                    let first = self.effects.len();
                     self.add(Allows, when, rule.line, &origin, text);
+                    self.close_part(PartKind::Rule, first, rule);
                 }
             }
             Meaning::AllowsUnless(_) if value.is_map() => self.read_each(value, meaning, key, when),

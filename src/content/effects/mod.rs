@@ -8,16 +8,18 @@ mod hooks;
 mod keys;
 pub mod manifest;
 mod markdown;
+mod part;
 mod servers;
 mod shapes;
 mod tools;
 mod variables;
 
-pub use effect::{Effect, Origin, ReachedFile, names_in};
+pub use effect::{Effect, Origin, Part, PartKind, ReachedFile, names_in};
 pub use format::{ALLOWS, Base, Format, Keys, Meaning};
 pub use guards::Guard;
 pub use keys::without_hosts_own_keys;
 pub use markdown::imports;
+
 pub use shapes::{BY_SHAPE, format_by_shape};
 pub use tools::ToolAccess;
 pub use variables::{meaning_in_a_dotenv, only_known_variables, redirects_or_runs};

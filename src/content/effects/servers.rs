@@ -1,5 +1,6 @@
 //! MCP servers and other programs that a config declares, and what is sent to remote ones.
 
+use super::PartKind;
 use super::{Base, Declared, Origin, Role};
 use crate::model::EffectKind::{Allows, Connects, Loads, Runs, Unknown};
 use crate::model::{Rule, Severity, When};
@@ -115,6 +116,7 @@ impl Declared {
     }
 
     pub(super) fn read_server(&mut self, server: &Node, when: When, origin: &Origin) {
+        let first = self.effects.len();
         if let Some(text) = server.string() {
             self.add(Unknown, when, server.line, origin, text);
         }
@@ -153,6 +155,7 @@ impl Declared {
                 key => self.add_pair(Allows, when, origin, key, value),
             }
         }
+        self.close_part(PartKind::Server, first, server);
     }
 
     /// `holder` is the table with the address in it, and perhaps headers to send there.

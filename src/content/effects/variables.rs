@@ -1,5 +1,6 @@
 //! Environment variables, and those among them that redirect traffic or run code.
 
+use super::PartKind;
 use super::servers::is_a_model_vendor;
 use super::{Base, Declared, Keys, Meaning, Origin, Role};
 use crate::model::EffectKind::{Connects, Loads, Sets};
@@ -97,7 +98,11 @@ impl Declared {
     /// `owner` is the server or hook that gets them; `None` if the whole session does.
     pub(super) fn read_variables(&mut self, table: &Node, when: When, owner: Option<&Origin>) {
         for (name, value) in table.pairs() {
+            let first = self.effects.len();
             self.sets(when, name.line, owner, &name.spelled(), &value.spelled());
+            if owner.is_none() {
+                self.close_part(PartKind::Variable, first, value);
+            }
         }
         for (node, text) in table.texts() {
             self.add(Sets, when, node.line, owner.unwrap_or(&Origin::Variable), text);
