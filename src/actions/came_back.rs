@@ -4,7 +4,7 @@ use super::plan::Plan;
 use super::{Outcome, Target, journal, logged, name_all, recovery, tracked};
 use crate::files::{Env, file_names, path_text, text_path};
 use crate::git::aside::{Work, work_in};
-use crate::model::Trust;
+
 use crate::resolver::{Ignored, ItemId, Options, discover};
 use crate::store::{Change, Record, Store};
 use anyhow::Result;
@@ -18,12 +18,15 @@ pub fn set_aside_again(env: &Env, options: &Options, ids: &[ItemId]) -> Result<O
     let mut targets = Vec::from_iter(found.map(|it| Target::of(&discovery.read_item(&tree, it))));
     targets.retain(|target| {
         let mut trial = Plan::new(env, &store.decisions);
-        target.item.trust == Trust::Rejected
+        target.item.has_come_back()
             && trial.disable(target, None).is_ok()
             && !trial.changes.is_empty()
             && !trial.changes.iter().any(|change| takes_work_away(env, target, change))
             && plan.disable(target, None).is_ok()
     });
+    for target in targets.iter().filter(|it| it.found().refusals.is_handed_over) {
+        plan.drop_the_copy(target.found());
+    }
     let (changes, items, mut outcome) = (plan.changes, logged(&targets), Outcome::default());
     if changes.is_empty() {
         return Ok(outcome);

@@ -4,6 +4,7 @@ use super::{Action, Target};
 use crate::files::Env;
 use crate::hosts::Verdict;
 use crate::model::Status;
+use crate::resolver::REFUSED;
 use crate::resolver::{Discovery, Ignored, Options, discover, distinct};
 use std::collections::{BTreeSet, HashMap};
 
@@ -36,6 +37,14 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
         let (name, found) = (target.name(), target.found());
         let here = found.keys.places.iter().filter_map(|place| at_place.get(&**place));
         let verdicts_now: Vec<&Verdict> = here.flatten().copied().collect();
+        if !target.parts.is_empty() {
+            for now in verdicts_now.iter().filter(|now| discovery.leads_with(now.host)) {
+                let told = now.caveats.iter().filter(|caveat| caveat.starts_with(REFUSED));
+                let told = told.chain(now.is_switched_off().then_some(&now.reason));
+                notes.extend(told.map(|sentence| format!("{}: {sentence}", now.host_name())));
+            }
+            continue;
+        }
         if *action == Action::Enable {
             for now in verdicts_now.iter().filter(|now| !now.status.loads() && is_asked_about(now))
             {

@@ -1,5 +1,6 @@
 //! Approving and rejecting: our own record, and the hosts' where they keep one.
 
+use super::parts::Left;
 use super::plan::Plan;
 use super::{Action, Obstacle, Target};
 use crate::files::{MARKDOWN_BYTES, file_names, path_text, sha256};
@@ -19,7 +20,7 @@ fn in_the_ledger(target: &Target) -> impl Iterator<Item = &Verdict> {
 
 impl Target {
     /// Refusing a project's link to one of the user's own skills refuses only the link.
-    fn places_to_reject(&self) -> Vec<String> {
+    pub(super) fn places_to_reject(&self) -> Vec<String> {
         let found = self.found();
         let mut places = found.keys.places.clone();
         if let Some(project) = &found.first_verdict().source.project
@@ -120,11 +121,17 @@ impl Plan<'_> {
         self.tell_chroxy(&Decision::ApproveAuthor(author))
     }
 
+    pub(super) fn disable_whole(&mut self, target: &Target, host: Option<&str>) -> Result<()> {
+        self.disable(target, host)?;
+        self.leave(target, Left::Off);
+        Ok(())
+    }
+
     /// The refusal is recorded even where the skill cannot be switched off, so the gate stays shut.
     pub(super) fn reject(&mut self, targets: &[Target]) {
         let now = self.now;
         for target in targets {
-            let result = self.disable(target, None);
+            let result = self.disable_whole(target, None);
             let obstacle = result.as_ref().err().and_then(|error| error.downcast_ref::<Obstacle>());
             let is_dead_link = obstacle.is_some_and(|obstacle| obstacle.is_dead_link);
             self.record_failure("disable", target, result);
@@ -146,8 +153,14 @@ impl Plan<'_> {
         host: Option<&str>,
     ) -> Result<()> {
         let (found, decided, planned) = (target.found(), &target.item.decided, self.changes.len());
-        self.enable(target, host)?;
-        let stays_off = self.changes.len() == planned && target.is_off_for(host);
+        if !target.stays_aside() {
+            self.enable(target, host)?;
+        }
+        let stays_off =
+            self.changes.len() == planned && target.is_off_for(host) && !target.stays_aside();
+        if !stays_off {
+            self.leave(target, Left::On);
+        }
         if decided.rejected_at.is_some() && !stays_off {
             let mut places = found.places_in_other_versions(self.decisions);
             places.extend(found.keys.where_rejections_lie().cloned());

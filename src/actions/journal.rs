@@ -1,7 +1,9 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
+use super::carry;
 use super::{Outcome, tracked};
 use crate::files::{Env, MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
+use crate::git::aside;
 use crate::git::aside::Worktrees;
 use crate::hosts;
 use crate::store::{Change, Decisions, Place, Record, Store};
@@ -110,6 +112,11 @@ pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<Stri
                 false => tracked::bring_back(env, &file, &copy, reach)?,
             };
             notes.extend(note.filter(|note| !notes.contains(note)));
+        }
+        Change::Carry { carried, adds: true, .. } => carry::add(env, carried)?,
+        Change::Carry { carried, is_alone, .. } => carry::remove(env, carried, *is_alone)?,
+        Change::DropCopy { file, copy } => {
+            aside::drop_an_unedited_copy(env, &text_path(file), &text_path(copy))?
         }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);

@@ -1,11 +1,13 @@
 //! The only writer. An action is planned as reversible changes, logged, and then applied.
 
 mod came_back;
+mod carry;
 mod consequences;
 mod decide;
 mod journal;
 mod maintenance;
 mod obstacle;
+mod parts;
 mod plan;
 mod plugins;
 mod recovery;
@@ -17,6 +19,10 @@ pub use came_back::set_aside_again;
 pub use maintenance::{prune, write_lock};
 pub use obstacle::Obstacle;
 pub use undo::{NoLongerApplies, Undo, undo};
+
+use crate::content::PartKind;
+use crate::text::some_of;
+use std::collections::BTreeMap;
 
 use crate::files::{Env, Tree, path_text, paths, text_path};
 use crate::model::{Scope, Status};
@@ -70,12 +76,15 @@ pub struct Target {
     pub digest: Option<String>,
     /// The path by which the user named it.
     pub via: Option<PathBuf>,
+    /// For `Reject` and `Forget`: only these parts of it. Empty for the whole item.
+    pub parts: BTreeMap<String, PartKind>,
 }
 
 impl Target {
     /// The skill with the digest that its catalog has for it.
     pub fn of(item: &Arc<Item>) -> Self {
-        Self { item: item.clone(), digest: item.digest().map(str::to_owned), via: None }
+        let digest = item.digest().map(str::to_owned);
+        Self { item: item.clone(), digest, via: None, parts: BTreeMap::new() }
     }
 
     fn found(&self) -> &Found {
@@ -84,7 +93,8 @@ impl Target {
 
     /// Short enough for a sentence.
     fn name(&self) -> String {
-        excerpt(self.item.name())
+        let ids = Vec::from_iter(self.parts.keys().map(|name| self.found().id_of(&excerpt(name))));
+        if ids.is_empty() { excerpt(self.item.name()) } else { some_of(&ids, 3) }
     }
 
     fn is_off_for(&self, host: Option<&str>) -> bool {
@@ -138,6 +148,8 @@ pub fn perform_with(
     let mut plan = Plan::new(env, &store.decisions);
     let (host, [verb, _, past]) = (options.host.as_deref(), action.words());
     let mut items = logged(targets);
+    let (whole, of_parts): (Vec<_>, Vec<_>) =
+        targets.iter().cloned().partition(|it| it.parts.is_empty());
     match action {
         Action::Approve => plan.approve(&with_their_skills(&plan.scan.tree, targets))?,
         Action::ApproveAuthor(author) => {
@@ -147,13 +159,25 @@ pub fn perform_with(
             plan.approve(targets)?;
         }
         Action::AcceptUnread => plan.accept_unread(targets)?,
-        Action::Reject => plan.reject(targets),
-        Action::Forget => plan.forget(&with_their_skills(&plan.scan.tree, targets)),
+        Action::Reject => {
+            for target in &of_parts {
+                let result = plan.refuse_parts(target);
+                plan.record_failure(verb, target, result);
+            }
+            plan.reject(&whole)
+        }
+        Action::Forget => {
+            plan.forget(&with_their_skills(&plan.scan.tree, &whole));
+            for target in targets {
+                let result = plan.forget_parts(target);
+                plan.record_failure(verb, target, result);
+            }
+        }
         Action::Disable | Action::Enable => {
             let switch = if *action == Action::Enable {
                 Plan::enable_and_end_rejection
             } else {
-                Plan::disable
+                Plan::disable_whole
             };
             for target in targets {
                 let result = switch(&mut plan, target, host);
@@ -189,7 +213,7 @@ pub fn perform_with(
         }
     }
     // The plan's notes are about renames and switches, so they hold only once one is made.
-    if !applied.iter().all(Change::is_ours) {
+    if !applied.iter().all(Change::is_ours) || !applied.is_empty() && !of_parts.is_empty() {
         notes.extend(distinct(planned_notes.into_iter()));
     }
     outcome.notes.splice(..0, notes);

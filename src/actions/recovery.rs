@@ -3,6 +3,7 @@
 use super::name_action;
 use crate::files::{Env, Tree, paths, text_path, write};
 use crate::git::{Checkouts, aside};
+use crate::store::Carried;
 use crate::store::{Change, Record, Store, copies};
 use crate::text::some_of;
 use std::path::PathBuf;
@@ -24,7 +25,9 @@ pub fn after_a_kill(env: &Env, store: &Store) -> Vec<String> {
 pub fn clear_up(env: &Env, store: &Store) -> Option<String> {
     let mut folders = vec![env.project().to_owned(), env.data.clone(), copies::folder(env)];
     for change in cut_short(store).iter().flat_map(|record| &record.changes) {
-        if let Change::Settings { file, .. } = change {
+        if let Change::Settings { file, .. } | Change::Carry { carried: Carried { file, .. }, .. } =
+            change
+        {
             folders.push(paths::parent(&Tree::disk().destination(&text_path(file))).to_owned());
         } else if let Change::Aside { file, .. } = change {
             aside::clear_leftovers(env, &text_path(file));

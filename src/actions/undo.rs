@@ -114,7 +114,7 @@ fn steps_back(store: &Store, record: &Record) -> Result<Vec<Change>> {
 fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Result<()> {
     let disk = Tree::disk();
     match change {
-        Change::Approval { .. } => {}
+        Change::Approval { .. } | Change::Carry { .. } | Change::DropCopy { .. } => {}
         Change::Place { path, before, .. } => {
             ensure!(
                 store.decisions.place(path) == *before,

@@ -118,7 +118,7 @@ pub enum Command {
         #[arg(long, conflicts_with_all = ["items", "digest", "author"])]
         rest: bool,
     },
-    /// Disable items and record the refusal
+    /// Disable items and record the refusal, or refuse one hook, server, rule or variable by its id
     Reject(Items),
     /// Rename items so they do not load; with --host, use that host's switch
     Disable(Items),

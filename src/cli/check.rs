@@ -58,6 +58,7 @@ pub fn against_decisions(
                 "was rejected, but is loading again".into()
             }
             Stop::Rejected => "was rejected, but an agent can still reach it".into(),
+            Stop::RefusedPart => "is back, with the part that you refused".into(),
             Stop::Unreadable => {
                 format!("could not be checked: {}", item.found.unreadable.as_ref()?.cause)
             }
@@ -73,6 +74,7 @@ pub fn against_decisions(
         let to_run = |verb| (hints.command(verb, item), None);
         let (state, (next, obstacle)) = match stop {
             Stop::Rejected => ("rejected", hints.reject(item)),
+            Stop::RefusedPart => ("rejected", (hints.refuse_again(item), None)),
             Stop::Unreadable => ("unreadable", hints.mend_or_reject(item)),
             Stop::Changed => ("changed", to_run(if is_by_ledger { "show" } else { "diff" })),
             Stop::New => ("new", to_run("show")),

@@ -4,8 +4,9 @@ use super::check_result::CheckResult;
 use super::{ERROR, FINE, Invocation, Output};
 use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::files::Tree;
-use crate::model::{Problem, Trust};
+use crate::model::Problem;
 use crate::pages::Page;
+use crate::resolver::discover_and_select_parts;
 use crate::resolver::{Counting, Ignored, Options, Selected, discover};
 use crate::resolver::{Discovery, ItemId, discover_and_select};
 use crate::store::Store;
@@ -25,8 +26,9 @@ impl Invocation {
     ) -> Result<u8> {
         // One item is one decision for all hosts; --host only narrows the choice and picks the switch.
         let options = Options { host: None, ..self.options.with(Ignored::FindAll) };
-        let choose =
-            || discover_and_select(&self.env, &options, self.options.host.as_deref(), words);
+        let takes_parts = matches!(action, Action::Reject | Action::Forget);
+        let select = if takes_parts { discover_and_select_parts } else { discover_and_select };
+        let choose = || select(&self.env, &options, self.options.host.as_deref(), words);
         // Opening the store creates it, which a mistyped name should not.
         let has_no_store = || !Tree::disk().exists(&self.env.data);
         if has_no_store()
@@ -41,6 +43,7 @@ impl Invocation {
         let tree = discovery.tree();
         let read = |chosen: &Selected| Target {
             via: chosen.via.clone(),
+            parts: chosen.parts.clone(),
             ..Target::of(&discovery.read_item(&tree, &chosen.found))
         };
         let targets: Vec<Target> = selected.par_iter().map(read).collect();
@@ -142,7 +145,7 @@ fn high_findings(targets: &[Target]) -> Vec<String> {
 
 /// For `run`: takes away the rejected items that have come back, each at most once. True if it did.
 pub fn set_aside_again(result: &CheckResult, tried: &mut HashSet<ItemId>) -> Result<bool> {
-    let rejected = result.items().filter(|item| item.trust == Trust::Rejected);
+    let rejected = result.items().filter(|item| item.has_come_back());
     let ids = rejected.map(|item| item.found.id.clone()).filter(|id| tried.insert(id.clone()));
     let (ids, Discovery { env, options, .. }) = (Vec::from_iter(ids), &result.discovery);
     if ids.is_empty() {

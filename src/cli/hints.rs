@@ -36,6 +36,11 @@ impl<'a> Hints<'a> {
         format!("{variables}skillvet {verb}{} {}", self.flags, self.discovery.word_for(&item.found))
     }
 
+    pub fn refuse_again(&self, item: &Item) -> String {
+        let part = item.found.refusals.parts.keys().next().map_or("", String::as_str);
+        format!("{}{}", self.command("reject", item), shell_word(&format!("#{part}")))
+    }
+
     /// No decision can be stored while the store cannot be read, so that comes first.
     pub fn mend_the_store(&self) -> Option<String> {
         let store = store_file(&self.discovery.env);

@@ -151,11 +151,24 @@ fn with_every_host(item: &Item) -> Value {
 }
 
 fn effects<'a>(item: &Item, effects: impl Iterator<Item = &'a Effect>) -> Vec<Value> {
-    let describe = |Effect { kind, when, what, origin, file, line, reach }: &Effect| {
-        let reach = Vec::from_iter(reach.iter().map(|it| path_text(item.found.locate(&it.path))));
-        let (label, file) = (origin.to_string(), path_text(item.found.locate(file)));
-        json!({"effect": kind, "when": when, "what": what, "label": label, "file": file, "line": line, "reach": reach})
-    };
+    let describe =
+        |effect @ Effect { kind, when, what, origin, file, line, reach, .. }: &Effect| {
+            let reach =
+                Vec::from_iter(reach.iter().map(|it| path_text(item.found.locate(&it.path))));
+            let (label, file) = (origin.to_string(), path_text(item.found.locate(file)));
+            json!({
+                "id": item.found.id_of(&effect.name()),
+                "effect": kind,
+                "when": when,
+                "what": what,
+                "label": label,
+                "file": file,
+                "line": line,
+                "reach": reach,
+                "refused": item.found.is_refused(effect),
+                "off_for": item.found.off_for(effect),
+            })
+        };
     effects.map(describe).collect()
 }
 

@@ -17,6 +17,7 @@ mod lock;
 mod markdown;
 mod output;
 mod run;
+mod run_refusals;
 mod run_worktree;
 mod sarif;
 mod sarif_rules;

@@ -3,9 +3,11 @@
 use super::check::against_decisions;
 use super::check_output::write_text;
 use super::decide::set_aside_again;
+use super::run_refusals::{CommandLine, without_refused_parts};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by, run_worktree};
 use crate::files::{Env, Tree, path_text, platform};
 use crate::hosts::{self, Scan, launch};
+use crate::resolver::Discovery;
 use crate::resolver::{Counting, Ignored, Options};
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
@@ -14,6 +16,13 @@ use std::ffi::OsString;
 
 /// Set for whatever `run` starts.
 pub const MARK: &str = "SKILLVET_RUN";
+
+enum Gate {
+    /// With what was found where the agent starts.
+    Open(Box<Discovery>),
+    /// With the exit status.
+    Shut(u8),
+}
 
 fn arguments_of(command: &[OsString]) -> Vec<String> {
     command[1..].iter().map(path_text).collect()
@@ -24,14 +33,18 @@ impl Invocation {
         let only_asks = matches!(command, [_, flag] if flag == "--version" || flag == "--help")
             || launch::agent_called(&command[0])
                 .is_some_and(|agent| agent.starting.needs_no_check(&arguments_of(command)));
-        if !only_asks && let Some(status) = self.hold_until_reviewed(command)? {
-            return Ok(status);
-        }
+        let line = match (!only_asks).then(|| self.hold_until_reviewed(command)).transpose()? {
+            Some(Gate::Shut(status)) => return Ok(status),
+            Some(Gate::Open(discovery)) => {
+                without_refused_parts(&discovery, command, !review_only)?
+            }
+            None => CommandLine { words: command.to_vec(), variables: Vec::new() },
+        };
         if review_only {
             return Ok(FINE);
         }
         let mut agent = platform::command(&command[0]);
-        agent.args(&command[1..]).env(MARK, "1");
+        agent.args(&line.words[1..]).envs(line.variables).env(MARK, "1");
         if !self.flags.is_empty() {
             agent.current_dir(&self.env.cwd).env("PWD", &self.env.cwd);
         }
@@ -39,8 +52,8 @@ impl Invocation {
             .with_context(|| format!("cannot start {}", path_text(&command[0])))
     }
 
-    /// Returns an exit status if the command must not start. Its last step is always a fresh check.
-    fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Option<u8>> {
+    /// Its last step is always a fresh check.
+    fn hold_until_reviewed(&self, command: &[OsString]) -> Result<Gate> {
         let can_ask = self.is_at_a_terminal();
         let launch = launch::read(Tree::disk(), &self.env, command, self.options.host.as_deref())?;
         let options = &Options {
@@ -62,7 +75,20 @@ impl Invocation {
         if let Some(existing) = worktree.as_ref().and_then(|worktree| worktree.existing.as_ref()) {
             places.push(here.moved_to(existing)?);
         }
-        while let Some(mut result) = places.iter().map(check).find(|result| !result.passes()) {
+        let mut where_it_starts = None;
+        loop {
+            let mut results = places.iter().map(check).enumerate();
+            let shut = results.find_map(|(at, result)| match result.passes() {
+                false => Some(result),
+                true => {
+                    if at == 0 && result.discovery.env.cwd == here.cwd {
+                        where_it_starts = Some(result.discovery);
+                    }
+                    None
+                }
+            });
+            let Some(mut result) = shut else { break };
+            where_it_starts = None;
             if session.is_none() && set_aside_again(&result, &mut came_back)? {
                 continue;
             }
@@ -77,7 +103,7 @@ impl Invocation {
                         places.retain(|place| place.cwd != env.cwd);
                         continue;
                     }
-                    Ending::Signal(number) => return Ok(Some(killed_by(number))),
+                    Ending::Signal(number) => return Ok(Gate::Shut(killed_by(number))),
                     Ending::Quit => result = check(env),
                 }
             }
@@ -85,7 +111,7 @@ impl Invocation {
             let mut errors = Output::stderr();
             write_text(&mut errors, &result)?;
             errors.say("The command was not started.")?;
-            return Ok(Some(NEEDS_REVIEW));
+            return Ok(Gate::Shut(NEEDS_REVIEW));
         }
         if let Some(flag) = launch.creates_a_folder
             && let Some(doubt) =
@@ -101,9 +127,9 @@ impl Invocation {
             );
             if !session.map_or_else(Session::open, Ok)?.confirm(&question)? {
                 Output::stderr().say("The command was not started.")?;
-                return Ok(Some(NEEDS_REVIEW));
+                return Ok(Gate::Shut(NEEDS_REVIEW));
             }
         }
-        Ok(None)
+        Ok(Gate::Open(where_it_starts.unwrap_or_else(|| check(&here).discovery).into()))
     }
 }

@@ -6,7 +6,7 @@ use crate::content::EntryKind;
 use crate::files::{Tree, path_text};
 use crate::model::Problem;
 use crate::pages::{Page, Reading, Tab};
-use crate::resolver::discover_and_select;
+use crate::resolver::discover_and_select_parts;
 use crate::resolver::{Counting, Discovery, Ignored, discover};
 use crate::store::keys::path_in_place_key;
 use crate::store::{Decisions, Record, store_file};
@@ -40,11 +40,21 @@ impl Invocation {
         word: PathBuf,
         render: impl Fn(&Discovery, &Reading, usize) -> Page,
     ) -> Result<u8> {
-        let (discovery, selected) =
-            discover_and_select(&self.env, &self.options.with(Ignored::FindAll), None, &[word])?;
+        let (discovery, selected) = discover_and_select_parts(
+            &self.env,
+            &self.options.with(Ignored::FindAll),
+            None,
+            std::slice::from_ref(&word),
+        )?;
         let found = &selected[0].found;
         let reading = Reading::of(&discovery, found);
-        self.out.page(&render(&discovery, &reading, self.out.width()))?;
+        let (parts, width) = (&selected[0].parts, self.out.width());
+        let is_a_file = discovery.tree().is_file(&self.env.cwd.join(&word));
+        if !parts.is_empty() && !is_a_file {
+            self.out.page(&pages::parts(&discovery, &reading.item, parts, width))?;
+            return Ok(FINE);
+        }
+        self.out.page(&render(&discovery, &reading, width))?;
         if reading.item.ruling(Counting::All).stops() {
             self.out.say("")?;
             let hints = Hints::new(&discovery, &self.flags).decisions_on(&reading.item);

@@ -3,6 +3,7 @@
 use super::{ALL, Host, LaunchFlag, Scan, by_id, chroxy};
 use crate::files::platform::fold_case;
 use crate::files::{Env, Tree, path_text, paths, text_path};
+use crate::text::is_among;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,18 @@ pub fn agent_called(word: &OsString) -> Option<&'static Host> {
 /// A wrapper may name the package, such as `claude-code`, instead of the command.
 fn agent_packaged_as(word: &OsString) -> Option<&'static Host> {
     agent_called(word).or(by_id(paths::name_of(Path::new(word)).split('-').next()?))
+}
+
+/// The agent that a command starts, also behind a wrapper such as `npx`, with the position of its name.
+pub fn agent_within(command: &[OsString]) -> Option<(usize, &'static Host)> {
+    const WRAPPERS: &str = "env npx bunx pnpx pnpm yarn npm mise nice nohup time timeout sudo caffeinate direnv dotenv op exec command";
+    let is_a_wrapper = is_among(&paths::name_of(Path::new(command.first()?)), WRAPPERS);
+    // Behind any other program, the word could be an argument that must not be followed by ours.
+    let words = command.iter().take(if is_a_wrapper { usize::MAX } else { 1 }).enumerate();
+    let mut programs = words.filter(|(_, word)| !path_text(word).contains('='));
+    programs.find_map(|(at, word)| {
+        Some((at, if at == 0 { agent_called(word) } else { agent_packaged_as(word) }?))
+    })
 }
 
 /// Behind a wrapper it is not certain which agent starts, so the flags of each one named count.

@@ -4,10 +4,13 @@ use super::Page;
 use super::page::source_lines;
 use crate::content::{Effect, EntryKind, Origin};
 use crate::content::{Entry, ReachedFile};
+use crate::content::{Part, PartKind};
 use crate::model::{EffectKind, When};
 use crate::resolver::Item;
 use crate::text::count;
+use crate::text::excerpt;
 use crate::text::{Line, byte_size, look};
+use std::sync::Arc;
 
 /// Looking for scripts costs effects times files.
 const MOST_SEARCHED_FOR_SCRIPTS: usize = 2000;
@@ -46,8 +49,67 @@ pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect) {
     }
 }
 
+/// Why it does not come about, for every agent or for some.
+pub fn why_off(item: &Item, effect: &Effect) -> Option<String> {
+    let hosts = item.found.off_for(effect);
+    match item.found.is_refused(effect) {
+        true => Some("refused".into()),
+        false => (!hosts.is_empty()).then(|| format!("off for {}", hosts.join(", "))),
+    }
+}
+
+/// `None` unless it can be refused alone.
+pub fn part_to_refuse(item: &Item, effect: &Effect) -> Option<Arc<Part>> {
+    effect.part.clone().filter(|part| item.found.way_to_refuse(part.kind).is_some())
+}
+
+fn write_with_its_state(page: &mut Page, lead: &Line, item: &Item, effect: &Effect) {
+    let (first, state) = (page.rows.len(), why_off(item, effect));
+    let state =
+        state.map(|state| Line::new(format!("{state} "), look::CAUTION)).unwrap_or_default();
+    write_what(page, &lead.clone().then(&state), effect);
+    page.rows[first].part = part_to_refuse(item, effect);
+    if item.found.is_refused(effect) {
+        for row in &mut page.rows[first..] {
+            row.line = struck(std::mem::take(&mut row.line));
+        }
+    }
+}
+
+/// All but the word that says why.
+pub fn struck(line: Line) -> Line {
+    line.restyled(|style| if style == look::CAUTION { style } else { style.patch(look::STRUCK) })
+}
+
+/// Each id that `reject` takes.
+pub fn write_ids(page: &mut Page, item: &Item) {
+    let parts = item
+        .report
+        .effects
+        .iter()
+        .filter(|it| it.stands_for_its_part && part_to_refuse(item, it).is_some());
+    for (index, effect) in parts.enumerate() {
+        if index == 0 {
+            page.rule("What can be refused alone");
+        }
+        let id = Line::new(item.found.id_of(&effect.name()), look::ACCENT);
+        let is_told_by_its_id =
+            effect.part.as_ref().is_some_and(|part| part.kind != PartKind::Hook);
+        page.line(if is_told_by_its_id {
+            id
+        } else {
+            id.with(format!("  {}", excerpt(&effect.what)), look::FAINT)
+        });
+    }
+}
+
 pub fn write(page: &mut Page, item: &Item) {
-    let mut effects: Vec<&Effect> = item.report.effects.iter().collect();
+    write_some(page, item, |_| true);
+    write_not_followed(page, item);
+}
+
+pub fn write_some(page: &mut Page, item: &Item, is_wanted: impl Fn(&Effect) -> bool) {
+    let mut effects = Vec::from_iter(item.report.effects.iter().filter(|it| is_wanted(it)));
     effects.sort_by_key(|effect| (group_of(effect), &effect.file, effect.line));
     let main = item.found.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default();
     let digits = effects.iter().map(|effect| effect.line).max().unwrap_or(0).to_string().len();
@@ -61,7 +123,7 @@ pub fn write(page: &mut Page, item: &Item) {
             }
             for effect in in_file {
                 let lead = Line::new(format!("{:>digits$} ", effect.line), look::FAINT);
-                write_what(page, &lead, effect);
+                write_with_its_state(page, &lead, item, effect);
                 let names_files = matches!(effect.kind, EffectKind::Runs | EffectKind::Loads);
                 if names_files && searches.next().is_some() {
                     write_scripts(page, item, effect, lead.width());
@@ -69,7 +131,6 @@ pub fn write(page: &mut Page, item: &Item) {
             }
         }
     }
-    write_not_followed(page, item);
 }
 
 /// What it runs as a tree, and the other files that it names.

@@ -28,7 +28,10 @@ pub use page::{Page, Row};
 pub use reading::Reading;
 
 use crate::content::Entry;
+use crate::content::PartKind;
 use crate::resolver::Discovery;
+use crate::resolver::Item;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tab {
@@ -89,6 +92,7 @@ pub fn everything(
         effects::write_reach_of_a_skill(&mut page, item);
     } else {
         effects::write(&mut page, item);
+        effects::write_ids(&mut page, item);
     }
     page.rule("Why");
     why::write(&mut page, discovery, item);
@@ -106,5 +110,24 @@ pub fn everything(
     } else {
         source::write_masked(&mut page, reading);
     }
+    page
+}
+
+/// What these parts of an item do, and what each agent makes of its file.
+pub fn parts(
+    discovery: &Discovery,
+    item: &Item,
+    parts: &BTreeMap<String, PartKind>,
+    width: usize,
+) -> Page {
+    let mut page = Page::new(width);
+    summary::heading(&mut page, item);
+    effects::write_some(&mut page, item, |effect| {
+        parts.contains_key(
+            &effect.part.as_ref().map_or_else(|| effect.name(), |part| part.name.clone()),
+        )
+    });
+    page.rule("Why");
+    why::write(&mut page, discovery, item);
     page
 }

@@ -1,13 +1,16 @@
 //! What a repository does to an agent, on one screen. Each line leads to its item.
 
 use super::effects::group_of;
+use super::effects::{part_to_refuse, why_off};
 use super::{Page, marker};
+use crate::content::Part;
 use crate::content::{Effect, Origin};
 use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 const LABEL_WIDTH: usize = 16;
 
@@ -48,6 +51,8 @@ struct Fact {
     place: String,
     /// What several of its kind are called.
     noun: &'static str,
+    part: Option<Arc<Part>>,
+    is_refused: bool,
 }
 
 struct Section {
@@ -158,7 +163,7 @@ impl Fact {
             Kind::Skill | Kind::Plugin => format!("{}: {}", item.kind(), item.found.name),
             _ => item.found.name.clone(),
         };
-        Self { item: index, what: what.into(), place, noun: "" }
+        Self { item: index, what: what.into(), place, noun: "", part: None, is_refused: false }
     }
 
     fn of_effect(listed @ (_, item): Listed, effect: &Effect) -> Self {
@@ -176,7 +181,9 @@ impl Fact {
         if item.findings().iter().any(|found| (found.rule, &found.file, found.line) == unpinned) {
             what += " (unpinned)";
         }
-        Self { noun, ..Self::new(listed, what) }
+        let what = why_off(item, effect).map_or(what.clone(), |state| format!("{state}: {what}"));
+        let (part, is_refused) = (part_to_refuse(item, effect), item.found.is_refused(effect));
+        Self { noun, part, is_refused, ..Self::new(listed, what) }
     }
 
     fn of_finding(listed @ (_, item): Listed, Finding { file, message, .. }: &Finding) -> Self {
@@ -192,13 +199,13 @@ impl Fact {
     fn folded(facts: &[Self]) -> Self {
         let first @ Self { noun, what, .. } = &facts[0];
         let what = match facts.len() {
-            1 => what.clone(),
+            1 => return first.clone(),
             all if !noun.is_empty() && facts.iter().all(|fact| fact.noun == *noun) => {
                 format!("{}: {what}, …", count(all, noun))
             }
             all => format!("{} and {} more", Line::plain(what).cut(24), all - 1),
         };
-        Self { what, ..first.clone() }
+        Self { what, part: None, is_refused: false, ..first.clone() }
     }
 }
 
@@ -286,7 +293,13 @@ impl Section {
             let facts = self.facts.iter().filter(|fact| fact.item >= rest[0].item).count();
             let more = if rows.is_empty() { "" } else { " more" };
             let what = format!("{facts}{more} in {}", count(rest.len(), "item"));
-            rows.push(Fact { what, place: String::new(), ..rest[0] });
+            rows.push(Fact {
+                what,
+                place: String::new(),
+                part: None,
+                is_refused: false,
+                ..rest[0]
+            });
         }
         rows
     }
@@ -298,7 +311,8 @@ impl Section {
         let agents_width = if page.width >= 100 { 22 } else { 0 };
         let place_width = (page.width - agents_width).saturating_sub(40).clamp(8, 70) * 3 / 5;
         let what_width = page.width.saturating_sub(LABEL_WIDTH + place_width + agents_width + 1);
-        for Fact { item, what, place, .. } in self.rows() {
+        for Fact { item, what, place, part, is_refused, .. } in self.rows() {
+            let style = if is_refused { look::STRUCK } else { style };
             let hosts = catalog.items[item].found.verdicts.iter().filter_map(|it| it.host);
             let is_named = |host| !place.is_empty() && catalog.discovery.leads_with(Some(host));
             let mut agents: Vec<&str> = hosts.filter(|host| is_named(host)).collect();
@@ -310,6 +324,7 @@ impl Section {
                 .then(&Line::new(format!(" {}", agents.join(" ")), look::FAINT).cut(agents_width));
             page.links.push(page.rows.len());
             page.row(line.cut(page.width).trimmed());
+            page.rows.last_mut().into_iter().for_each(|row| row.part = part.clone());
             page.leads_to_items.push(item);
         }
     }

@@ -1,9 +1,11 @@
 //! Lines wrapped once, so that drawing any part of a long page costs the same.
 
+use crate::content::Part;
 use crate::files::ROWS;
 use crate::model::{Finding, Severity};
 use crate::text::look::Style;
 use crate::text::{Line, Packing, look};
+use std::sync::Arc;
 
 /// A longer run of spaces is counted instead of drawn, or it would push text out of sight.
 const LONGEST_GAP: usize = 60;
@@ -39,6 +41,8 @@ pub struct Row {
     pub flag: Option<Severity>,
     /// The file and the line that this row leads to.
     pub opens: Option<Box<(String, usize)>>,
+    /// The part that `x` refuses on this row.
+    pub part: Option<Arc<Part>>,
 }
 
 impl Page {

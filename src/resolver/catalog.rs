@@ -90,6 +90,9 @@ impl Discovery {
         let passes_with = |content| !gate::rule(found.facts(trust, content), counting).stops();
         let in_doubt = found.subject.as_ref().filter(|_| !passes_with(gate::Content::Unreadable));
         let Some(subject) = in_doubt else { return true };
+        if found.is_back_with_a_refused_part() {
+            return false;
+        }
         let passes_if_readable = passes_with(gate::Content::Risky);
         match found.unreadable {
             Some(_) => false,

@@ -2,6 +2,7 @@
 
 use super::guards;
 use super::index::Index;
+use super::refusals;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
 use crate::git::aside::with_lost_copies;
@@ -92,6 +93,9 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     }
     let locks = InstallerLocks::read(&scan);
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
+    if let Ok(decisions) = &decisions {
+        refusals::apply(&scan, decisions, &mut discovery.found, options.is_a_check);
+    }
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
     match decisions {
         Ok(decisions) => discovery.decisions = Arc::new(decisions),

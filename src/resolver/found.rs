@@ -5,6 +5,7 @@ use crate::content::{Report, Subject};
 use crate::hosts::origin::OriginClaim;
 use crate::hosts::{Definition, LedgerHash, Verdict};
 use crate::model::{Kind, Scope, Status, Trust};
+use crate::store::Refusals;
 use crate::syntax::Unreadable;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -43,6 +44,7 @@ pub struct Found {
     pub(crate) takes_in_unreviewed: bool,
     /// For a plugin, the skills that an approval of it covers.
     pub(crate) skills: Vec<Arc<Found>>,
+    pub(crate) refusals: Refusals,
 }
 
 /// Under which keys the store knows an item.
@@ -116,7 +118,8 @@ impl Found {
             (true, _) => gate::Place::OutsideAgentFolders,
             (false, _) => gate::Place::InAnAgentsFolder,
         };
-        Facts { trust, place, owner: self.owner, content }
+        let has_a_refused_part = self.is_back_with_a_refused_part();
+        Facts { trust, place, owner: self.owner, content, has_a_refused_part }
     }
 
     pub(crate) fn is_a_skill(&self) -> bool {

@@ -12,6 +12,8 @@ pub struct Facts {
     pub place: Place,
     pub owner: Owner,
     pub content: Content,
+    /// It holds a part that the user refused, and nothing keeps an agent from that part.
+    pub has_a_refused_part: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,6 +75,7 @@ pub enum Pass {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stop {
     Rejected,
+    RefusedPart,
     Unreadable,
     Changed,
     New,
@@ -83,6 +86,9 @@ pub fn rule(facts: Facts, counting: Counting) -> Ruling {
     let is_a_declined_offer = place == Place::OnlyPublished && trust == Trust::Rejected;
     if place == Place::OutOfReach || is_a_declined_offer {
         return Ruling::Passes(Pass::OutOfReach);
+    }
+    if facts.has_a_refused_part {
+        return Ruling::Stops(Stop::RefusedPart);
     }
     if trust == Trust::Approved {
         return Ruling::Passes(Pass::Approved);
@@ -98,7 +104,7 @@ pub fn rule(facts: Facts, counting: Counting) -> Ruling {
     })
 }
 
-fn passes_without_approval(Facts { trust, place, owner, content }: Facts) -> Option<Pass> {
+fn passes_without_approval(Facts { trust, place, owner, content, .. }: Facts) -> Option<Pass> {
     let is_harmless = matches!(content, Content::Ordinary | Content::DeadLink);
     match (owner, trust) {
         (Owner::IgnoredDependency, _) => Some(Pass::IgnoredDependency),
@@ -137,6 +143,9 @@ impl Ruling {
             Self::Passes(Pass::UsersOwn) => "It needs no review: you installed it yourself.",
             Self::Stops(Stop::Rejected) => {
                 "It needs review: you rejected it, but an agent can still reach it."
+            }
+            Self::Stops(Stop::RefusedPart) => {
+                "It needs review: you refused a part of it, and the whole file is back."
             }
             Self::Stops(Stop::Unreadable) => {
                 "It needs review: it could not be read, so it may hold anything."
@@ -179,7 +188,7 @@ mod tests {
             (Rejected, HERE, UsersLocalFile, Ordinary, Stops(Stop::Rejected), None),
             (Rejected, HERE, IgnoredDependency, Risky, Passes(Pass::IgnoredDependency), Some(Stop::Rejected)),
         ] {
-            let facts = Facts { trust, place, owner, content };
+            let facts = Facts { trust, place, owner, content, has_a_refused_part: false };
             assert_eq!(rule(facts, Counting::Usual), usual, "{facts:?}");
             assert_eq!(rule(facts, Counting::All), with_all.map_or(usual, Stops), "{facts:?}");
         }

@@ -113,6 +113,7 @@ fn gather(
         labels: Vec::new(),
         takes_in_unreviewed: false,
         skills: Vec::new(),
+        refusals: Default::default(),
     };
     found.labels = labels_of(&found);
     found.keys =

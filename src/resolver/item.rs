@@ -78,6 +78,11 @@ impl Item {
                 && digests.is_some_and(|(approval, digest)| approval.digest != digest)
     }
 
+    /// Whether the user said no to it, or to a part for which it was set aside.
+    pub(crate) fn has_come_back(&self) -> bool {
+        self.trust == Trust::Rejected || self.found.is_back_with_a_refused_part()
+    }
+
     /// What the user did with the earlier copy, to follow "since you".
     pub(crate) fn earlier_decision(&self) -> &'static str {
         if self.decided.approval_is_unread { "accepted it unread" } else { "approved it" }

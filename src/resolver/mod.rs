@@ -17,7 +17,9 @@ mod keys;
 pub mod lock;
 mod look_alike;
 mod plugins;
+mod refusals;
 mod select;
+mod select_parts;
 pub mod snapshot;
 #[cfg(all(test, unix))]
 mod tests;
@@ -32,7 +34,9 @@ pub use inspect::{Inspection, inspect};
 pub use item::Item;
 pub use keys::distinct;
 pub use lock::Lock;
+pub use refusals::REFUSED;
 pub use select::{SelectError, Selected, discover_and_select, select};
+pub use select_parts::discover_and_select_parts;
 pub use snapshot::Snapshot;
 
 use crate::files::Env;

@@ -3,12 +3,14 @@
 use super::Options;
 use super::discovery::discover;
 use super::{Discovery, Found};
+use crate::content::PartKind;
 use crate::files::Env;
 use crate::files::{file_names, path_text, paths};
 use crate::hosts::plugin::MANIFESTS;
 use crate::model::{Kind, Status};
 use crate::text::shell_word;
 use derive_more::{Display, Error};
+use std::collections::BTreeMap;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -18,7 +20,7 @@ use unicode_normalization::UnicodeNormalization;
 #[derive(Debug, Display, Error)]
 #[display("{message}")]
 pub struct SelectError {
-    message: String,
+    pub(super) message: String,
     /// The paths to choose from, ready for a shell.
     pub candidates: Vec<String>,
 }
@@ -27,6 +29,8 @@ pub struct Selected {
     pub found: Arc<Found>,
     /// The path that the user gave, if they gave one.
     pub via: Option<PathBuf>,
+    /// Empty for the whole item.
+    pub parts: BTreeMap<String, PartKind>,
 }
 
 /// Each word is a name, or the path of a skill's file or folder. `host` narrows the choice.
@@ -77,7 +81,7 @@ pub fn select(
         }
         let found = only_one(discovery, &text, &path, indices)?;
         if !selected.iter().any(|earlier| Arc::ptr_eq(&earlier.found, &found)) {
-            selected.push(Selected { found, via: at_path.map(|_| path) });
+            selected.push(Selected { found, via: at_path.map(|_| path), parts: BTreeMap::new() });
         }
     }
     Ok(selected)
@@ -195,7 +199,8 @@ pub fn discover_and_select(
         words.iter().filter(|word| select(&discovery, None, std::slice::from_ref(word)).is_err());
     let files_in_arguments =
         env.files_among(&discovery.tree(), unknown.map(|word| env.cwd.join(word)));
-    if files_in_arguments.is_empty() || !error.candidates.is_empty() {
+    // With one host, a file that is no item may be another host's.
+    if files_in_arguments.is_empty() || !error.candidates.is_empty() || options.host.is_some() {
         return Err(error);
     }
     let discovery = discover(&Env { files_in_arguments, ..env.clone() }, options);

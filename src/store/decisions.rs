@@ -12,7 +12,7 @@ use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 use tempfile::NamedTempFile;
 
-/// Version 1 lacks only the `aside` change in the log, so it is read as it is.
+/// Version 2 only added to version 1, so that is read as it is.
 const VERSION: u64 = 2;
 
 /// Readers skip the log, which is most of the file.

@@ -1,5 +1,6 @@
 //! The log of actions, each with what it would take to reverse it.
 
+use super::Carried;
 use super::Place;
 use crate::syntax::Edit;
 use serde::{Deserialize, Serialize};
@@ -95,6 +96,18 @@ pub enum Change {
         file: String,
         edits: Vec<Edit>,
     },
+    Carry {
+        carried: Carried,
+        /// False for taking the entries out again.
+        adds: bool,
+        /// Whether nothing else was carried into that file.
+        is_alone: bool,
+    },
+    /// Removes the unedited copy of a file that is set aside, so that git's version stands for it.
+    DropCopy {
+        file: String,
+        copy: String,
+    },
 }
 
 impl Change {
@@ -103,6 +116,8 @@ impl Change {
         match &mut reversed {
             Self::Approval { granted, .. } => *granted = !*granted,
             Self::Aside { away, .. } => *away = !*away,
+            Self::Carry { adds, .. } => *adds = !*adds,
+            Self::DropCopy { .. } => {}
             Self::Place { before, after, .. } => std::mem::swap(before, after),
             Self::Rename { from, to, .. } => std::mem::swap(from, to),
             Self::Settings { edits, .. } => {

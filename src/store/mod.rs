@@ -8,4 +8,4 @@ mod place;
 
 pub use decisions::{Decisions, NewerFormat, Store, store_file};
 pub use log::{Change, LoggedItem, Record};
-pub use place::{Approval, Place};
+pub use place::{Approval, Carried, Place, Refusals};

@@ -64,6 +64,8 @@ pub struct Reader {
     pub returns_to: Option<(usize, usize)>,
     /// Which of the rows that can be opened is pointed at.
     pub file_cursor: usize,
+    /// Whether the user has moved the pointer. Until then `x` is about the whole item.
+    pub has_pointed: bool,
     /// The finding or hunk last jumped to.
     pub stop: Option<usize>,
     /// The line of the file to scroll to once its page has arrived.

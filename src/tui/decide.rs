@@ -49,8 +49,14 @@ impl App {
             return self.say("No skill is on screen; esc goes back to it.");
         }
         self.afterword = None;
+        if let Some((item, part)) = self.pointed_part().filter(|_| command == KeyCommand::Reject) {
+            let parts = [(part.name.clone(), part.kind)].into();
+            let target = Target { parts, ..Target::of(item) };
+            self.reader.has_pointed = false;
+            return self.carry_out(Request::Act(Action::Reject, vec![target]));
+        }
         if self.is_on_the_overview() && self.list.marked.is_empty() {
-            return self.say("This is the overview. r shows the items, to decide on each.");
+            return self.say("Here x refuses one hook, server, rule or variable. r shows the items, to decide on each.");
         }
         let is_bulk = !self.list.marked.is_empty() || self.list.found().is_none();
         if self.queue.is_some()
@@ -233,7 +239,8 @@ impl App {
                     format!("{} {}…", action.in_progress(), name_targets(targets)),
                     look::FAINT,
                 );
-                self.just_decided.extend(targets.iter().map(|target| target.item.found.id.clone()));
+                let whole = targets.iter().filter(|target| target.parts.is_empty());
+                self.just_decided.extend(whole.map(|target| target.item.found.id.clone()));
                 self.list.marked.clear();
             }
             (Request::Undo(_), Some(queue)) => queue.rewind_when_settled(),

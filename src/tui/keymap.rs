@@ -85,7 +85,7 @@ use KeyCommand as C;
 #[rustfmt::skip]
 pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('a'), C::Approve)], "a", "Approve what is on screen, or accept its hash", Some("approve")),
-    bind(&[(Char('x'), C::Reject)], "x", "Reject: disable it and record the refusal", Some("reject")),
+    bind(&[(Char('x'), C::Reject)], "x", "Reject the item, or only the hook or server pointed at", Some("reject")),
     bind(&[(Char('s'), C::Skip)], "s", "Skip, in the review queue", Some("skip")),
     bind(&[(Char(' '), C::Toggle)], "space", "In the list, disable or enable; while reading, page down", Some("disable")),
     bind(&[(Char('r'), C::Review)], "r", "Review queue, worst first; a and x decide and advance", Some("review")),

@@ -12,6 +12,7 @@ mod layout;
 mod list;
 mod message;
 mod mouse;
+mod pointer;
 
 mod queue;
 mod results;

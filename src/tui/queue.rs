@@ -1,5 +1,6 @@
 //! The review queue: what needs review, worst first, one item at a time.
 
+use crate::files::file_names::{with_name, with_suffix};
 use crate::resolver::{Catalog, Counting, Item, ItemId};
 use crate::text::count;
 use std::collections::HashSet;
@@ -32,6 +33,14 @@ impl Queue {
         catalog: &'a Catalog,
         decided: &HashSet<ItemId>,
     ) -> Option<&'a Arc<Item>> {
+        // Refusing a part can rename the file, and the queue stays on it.
+        if let Some((id, _)) =
+            self.items.get_mut(self.at).filter(|(id, _)| catalog.item(id).is_none())
+        {
+            let renamed =
+                ItemId { identity: with_name(id.identity.as_ref(), with_suffix).into(), ..*id };
+            *id = if catalog.item(&renamed).is_some() { renamed } else { id.clone() };
+        }
         let is_open = |id: &ItemId| !self.skipped.contains(id) && !decided.contains(id);
         let mut due = catalog.review_queue(self.counting);
         let ahead: HashSet<&ItemId> = self.items[self.at..].iter().map(|(id, _)| id).collect();

@@ -153,6 +153,12 @@ impl App {
             return self.list.move_to(self.list.cursor.saturating_add_signed(by));
         }
         self.reader.seen.user_looked();
+        let was_hidden = self.awaits_pointing();
+        self.reader.has_pointed =
+            by == 1 || by == -1 && self.reader.has_pointed && self.reader.file_cursor > 0;
+        if was_hidden && by == 1 {
+            return;
+        }
         let (links, height) = (self.file_rows().to_vec(), usize::from(self.layout().text.height));
         let last_top =
             self.page().map_or(usize::MAX, |page| page.rows.len().saturating_sub(height));
@@ -216,6 +222,8 @@ impl App {
             && !(self.is_on_the_overview() && self.list.marked.is_empty());
         if self.shows_prompt {
             self.run(KeyCommand::Prompt);
+        } else if self.pointed_part().is_some() && !self.is_on_the_overview() {
+            self.reader.has_pointed = false;
         } else if self.reader.supporting.is_some() {
             let (tab, scroll, cursor) = self.reader.came_from.take().unwrap_or((Tab::Files, 0, 0));
             self.show(tab, None);

@@ -41,6 +41,7 @@ mod plugins;
 mod reach;
 mod reject;
 mod reject_index;
+mod reject_parts;
 mod rho;
 mod run;
 mod secrets;

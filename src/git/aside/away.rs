@@ -164,3 +164,18 @@ fn drop_a_copy_that_git_would_show(target: &Target, git: &InGit) -> Result<()> {
     }
     Ok(())
 }
+
+/// Git's version then stands for the copy, and so keeps up with every pull.
+pub fn drop_an_unedited_copy(env: &Env, file: &Path, copy: &Path) -> Result<()> {
+    let Some(target) = Target::at(env, file, copy).ok().filter(Target::is_listed) else {
+        return Ok(());
+    };
+    let (git, edits) = (InGit::read(&target)?, Edits::load(&target)?);
+    if let Some(content) = Content::read(copy)?
+        && git.is_all_skipped()
+        && edits.unedited.get("") == Some(&content.fingerprint())
+    {
+        content::remove(copy, copy)?;
+    }
+    Ok(())
+}

@@ -14,14 +14,16 @@ mod exclude;
 mod in_git;
 mod locked;
 mod overlay;
+mod own_file;
 mod skip_bits;
 mod sparse;
 mod target;
 
-pub use away::{Hidden, Work, is_half_done, set_aside, work_in};
+pub use away::{Hidden, Work, drop_an_unedited_copy, is_half_done, set_aside, work_in};
 pub use back::{Returned, Worktrees, bring_back};
 pub use checkout::clear_leftovers;
 pub(super) use exclude::without_our_lines;
 pub use overlay::with_lost_copies;
 pub(super) use overlay::{as_git_has_it, copies_in};
+pub use own_file::{exclude_own_file, stop_excluding};
 pub use target::listed_names;

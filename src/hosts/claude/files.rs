@@ -12,7 +12,7 @@ use crate::model::{Kind, Status, When};
 use std::sync::Arc;
 
 #[rustfmt::skip]
-const KEYS: Keys = &[
+pub const KEYS: Keys = &[
     ("hooks", Hooks),
     ("apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh otelHeadersHelper statusLine", Runs(When::Start)),
     ("subagentStatusLine fileSuggestion processWrapper policyHelper sandbox.ripgrep sandbox.bwrapPath", Runs(When::Event)),

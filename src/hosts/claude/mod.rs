@@ -2,9 +2,11 @@
 
 mod files;
 mod folders;
+mod handing_over;
 pub(super) mod header;
 mod instructions;
 mod plugins;
+mod refusing;
 mod settings;
 mod skills;
 mod starting;
@@ -30,6 +32,7 @@ const RANKS: &str =
 pub const HOST: Host = Host {
     id: ID,
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--add-dir", LaunchFlag::Adds),
         ("--plugin-dir", LaunchFlag::Plugin),

@@ -1,6 +1,7 @@
 //! Claude Code's layers of settings. One that it finds fault with does not count at all.
 
 use super::{folders, validity};
+use crate::files::file_names;
 use crate::files::paths::{name_of, parent};
 use crate::files::{Env, SETTINGS_BYTES};
 use crate::hosts::Scan;
@@ -70,7 +71,11 @@ impl Layers {
         let mut in_project = vec![env.cwd.join(SHARED), root.join(LOCAL), env.cwd.join(LOCAL)];
         in_project.dedup();
         in_project.retain(|file| !file.starts_with(env.home.join(".claude")));
-        files.extend(in_project.into_iter().map(|file| (file, Scope::Project)));
+        let as_run_gives_it = |file: PathBuf| {
+            let copy = file_names::with_name(&file, file_names::with_suffix);
+            (if scan.is_handed_over(&copy) { copy } else { file }, Scope::Project)
+        };
+        files.extend(in_project.into_iter().map(as_run_gives_it));
         if let Some(managed) = folders::managed(env) {
             let more = managed.join("managed-settings.d");
             let names = scan.tree.list(&more, |name| name.as_encoded_bytes().ends_with(b".json"));

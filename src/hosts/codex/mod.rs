@@ -4,6 +4,7 @@ mod files;
 pub(super) mod header;
 mod plugins;
 mod project;
+mod refusing;
 mod starting;
 mod switches;
 
@@ -21,6 +22,7 @@ const PROJECT_FOLDERS: [&str; 2] = [".codex/skills", ".agents/skills"];
 pub const HOST: Host = Host {
     id: ID,
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--cd", LaunchFlag::Moves),
         ("-C", LaunchFlag::Moves),

@@ -4,6 +4,7 @@ mod config;
 mod files;
 pub(super) mod header;
 mod plugins;
+mod refusing;
 mod starting;
 
 use super::{
@@ -30,6 +31,7 @@ const RANKS: &str =
 pub const HOST: Host = Host {
     id: ID,
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("-C", LaunchFlag::Moves),
         ("--add-dir", LaunchFlag::Adds),

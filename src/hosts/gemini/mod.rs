@@ -3,6 +3,7 @@
 mod files;
 pub(super) mod header;
 mod path_rules;
+mod refusing;
 mod starting;
 
 use super::plugin::{PluginAt, Plugins};
@@ -32,6 +33,7 @@ const RANKS: &str =
 pub const HOST: Host = Host {
     id: ID,
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--include-directories", LaunchFlag::Adds),
         ("--worktree", LaunchFlag::Creates),

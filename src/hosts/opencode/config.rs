@@ -27,7 +27,7 @@ pub fn user_folder(env: &Env) -> PathBuf {
 }
 
 /// A replaced key keeps its place, which matters since the last rule that matches wins.
-fn merge(into: &mut Value, layer: &Value) {
+pub fn merge(into: &mut Value, layer: &Value) {
     match (into.as_object_mut(), layer.as_object()) {
         (Some(into), Some(layer)) => {
             for (key, value) in layer {

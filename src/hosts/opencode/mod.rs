@@ -3,6 +3,7 @@
 mod config;
 mod files;
 pub(super) mod header;
+mod refusing;
 mod starting;
 
 use super::{
@@ -25,6 +26,7 @@ const STILL_A_COMMAND: &str = "A repo's config can switch it back on, and it sta
 pub const HOST: Host = Host {
     id: ID,
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)],
     skill_folders: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],
     own_folders: &[".opencode"],

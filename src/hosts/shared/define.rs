@@ -65,6 +65,7 @@ impl Scan<'_> {
             Definition::new(Subject { format: row.format, folder: owner.to_owned(), ..subject });
         definition.is_users_own =
             row.kind == Kind::Instructions && self.checkouts.ignores(&project, &file, false);
+        definition.is_handed_over = row.kind == Kind::Settings && self.is_handed_over(&file);
         let is_linked = self.tree.destination(&file) != file;
         if is_linked
             && let Some(entry) = self.unread_entry(&project, &file, &definition.subject.main_name())

@@ -21,6 +21,8 @@ pub struct Definition {
     pub is_users_own: bool,
     /// It is gone, and is listed because it held a guard.
     pub is_deleted: bool,
+    /// It is renamed because of a refused part, and `run` hands the agent the rest.
+    pub is_handed_over: bool,
 }
 
 impl Definition {
@@ -37,6 +39,7 @@ impl Definition {
             runs_something: false,
             is_users_own: false,
             is_deleted: false,
+            is_handed_over: false,
         }
     }
 }

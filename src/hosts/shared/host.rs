@@ -1,5 +1,6 @@
 //! An agent program, as data. Functions stand only where it has a rule of its own.
 
+use super::refusing::Refusing;
 use super::{FileRule, FoundFile, Scan, Source, Starting, Verdict};
 use crate::files::Env;
 use crate::files::Tree;
@@ -39,6 +40,7 @@ pub struct Host {
     pub skills_in: fn(&Scan, &Path) -> Arc<Vec<FoundFile>>,
     /// Its switch in the user's settings, if it has one.
     pub switches: Option<Switches>,
+    pub refusing: Refusing,
 }
 
 impl Host {
@@ -60,6 +62,7 @@ impl Host {
         },
         skills_in: |scan, folder| scan.skill_files(folder),
         switches: None,
+        refusing: Refusing::WHOLE_FILES_ONLY,
     };
 
     pub fn is_from_a_table(&self) -> bool {

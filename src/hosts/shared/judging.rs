@@ -5,6 +5,7 @@ use crate::files::{IGNORES_CASE, file_names, path_text, paths};
 use crate::model::{Finding, Rule, Scope, Severity, Status};
 use crate::text::excerpt;
 use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
@@ -51,8 +52,11 @@ impl Verdict {
             is_left_out: false,
             is_only_a_part: false,
             is_private: false,
+            parts_off: BTreeSet::new(),
         };
-        if found.renamed {
+        if verdict.definition.is_handed_over {
+            verdict.off = Some(Off::Renamed);
+        } else if found.renamed {
             verdict.switch_off(Off::Renamed, "Renamed so that it does not load.");
         }
         verdict

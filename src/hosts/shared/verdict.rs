@@ -4,6 +4,7 @@ use super::{Definition, Source};
 use crate::files::{Env, file_names, paths};
 use crate::model::{Finding, Kind, Scope, Status};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -88,6 +89,8 @@ pub struct Verdict {
     pub(crate) is_only_a_part: bool,
     /// A link of the project's leads to this file, which may hold a secret.
     pub(crate) is_private: bool,
+    /// The names of the parts that the user's own settings switch off. No check looks them up.
+    pub(crate) parts_off: BTreeSet<String>,
 }
 
 impl Verdict {
@@ -125,6 +128,7 @@ impl Verdict {
     }
 
     pub(crate) fn is_switched_off(&self) -> bool {
-        matches!(self.off, Some(Off::Renamed | Off::WithItsPlugin | Off::ByUser))
+        let is_handed_over = self.definition.is_handed_over && self.status != Status::Disabled;
+        matches!(self.off, Some(Off::Renamed | Off::WithItsPlugin | Off::ByUser)) && !is_handed_over
     }
 }

@@ -96,6 +96,7 @@ struct Matched {
 impl Matched {
     fn is_renamed(&self) -> bool {
         file_names::strip_suffix(&paths::name_of(&self.definition.subject.file)).1
+            && !self.definition.is_handed_over
     }
 }
 

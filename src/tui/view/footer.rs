@@ -63,6 +63,7 @@ fn overview_keys(app: &App, width: usize) -> Line {
     let [review, accept] = app.totals.backlog.choices();
     let choices = [("r", review.as_deref()), ("B", accept.as_deref())];
     let mut keys = Vec::from_iter(choices.into_iter().filter_map(|(key, word)| Some((key, word?))));
+    keys.extend(app.pointed_part().map(|_| ("x", "refuse")));
     keys.push(match (app.purpose, app.pane) {
         (Purpose::Gate, _) => ("o", "start once"),
         (_, Pane::List) => ("j", "list"),
@@ -101,6 +102,7 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
     let can_be_rejected = |item: &Item| item.trust != Trust::Rejected || item.needs_review();
     let works = match command {
         KeyCommand::Approve => is_bulk || item_is(can_be_approved),
+        KeyCommand::Reject if app.pointed_part().is_some() => return Some("refuse this line"),
         KeyCommand::Reject => is_bulk || item_is(can_be_rejected),
         KeyCommand::ApproveAuthor => item_is(|item| item.found.is_pending()),
         KeyCommand::AcceptRest => totals.backlog.rest > 0,

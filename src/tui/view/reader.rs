@@ -22,7 +22,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, layout: &Layout) {
     let search = &app.reader.search;
     let word = (!search.matches.is_empty()).then(|| search.text.to_lowercase());
     let (top, height) = (app.reader.scroll, usize::from(layout.text.height));
-    let pointed_at = app.file_rows().get(app.reader.file_cursor).copied().filter(|_| has_focus);
+    let pointed_at = app.pointed_row();
     let gutter = Rect { x: layout.reader.x, width: 1, ..layout.text };
     for (index, row) in page.rows.iter().enumerate().skip(top).take(height) {
         let mut line = row.line.clone();
