@@ -3,9 +3,11 @@
 mod budget;
 mod files;
 mod folders;
+mod handing_over;
 pub(super) mod header;
 mod instructions;
 mod plugins;
+mod refusing;
 mod settings;
 mod skills;
 mod starting;
@@ -34,6 +36,7 @@ pub const HOST: Host = Host {
     name: Some("Claude Code"),
     context: Context::with_imports("CLAUDE.md"),
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--add-dir", LaunchFlag::Adds),
         ("--plugin-dir", LaunchFlag::Plugin),

@@ -5,6 +5,7 @@ mod files;
 pub(super) mod header;
 mod plugins;
 mod project;
+mod refusing;
 mod starting;
 mod switches;
 
@@ -25,6 +26,7 @@ pub const HOST: Host = Host {
     name: Some("Codex"),
     context: Context { users_instructions: Some("AGENTS.md"), ..Context::PLAIN },
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--cd", LaunchFlag::Moves),
         ("-C", LaunchFlag::Moves),

@@ -5,6 +5,7 @@ mod config;
 mod files;
 pub(super) mod header;
 mod plugins;
+mod refusing;
 mod starting;
 
 use super::Context;
@@ -34,6 +35,7 @@ pub const HOST: Host = Host {
     name: Some("Copilot CLI"),
     context: Context::with_imports("copilot-instructions.md"),
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("-C", LaunchFlag::Moves),
         ("--add-dir", LaunchFlag::Adds),

@@ -3,6 +3,7 @@
 mod files;
 pub(super) mod header;
 mod path_rules;
+mod refusing;
 mod starting;
 
 use super::budget::{Context, SentAs};
@@ -35,6 +36,7 @@ pub const HOST: Host = Host {
     name: Some("Gemini CLI"),
     context: Context { skills: SentAs::Tags, ..Context::with_imports("GEMINI.md") },
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[
         ("--include-directories", LaunchFlag::Adds),
         ("--worktree", LaunchFlag::Creates),

@@ -3,6 +3,7 @@
 mod config;
 mod files;
 pub(super) mod header;
+mod refusing;
 mod starting;
 
 use super::budget::{Context, SentAs};
@@ -32,6 +33,7 @@ pub const HOST: Host = Host {
         ..Context::PLAIN
     },
     starting: starting::STARTING,
+    refusing: refusing::REFUSING,
     launch_flags: &[("--dir", LaunchFlag::Moves), ("", LaunchFlag::Operand)],
     skill_folders: &[".opencode/skills", ".opencode/skill", ".claude/skills", ".agents/skills"],
     own_folders: &[".opencode"],
