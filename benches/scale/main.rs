@@ -1,6 +1,6 @@
 //! `cargo bench` measures the figures in docs/performance.md, on Linux.
 //!
-//! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `hostile`.
+//! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `repos`, `hostile`.
 
 #![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
 
@@ -25,8 +25,13 @@ const TYPED: Duration = Duration::from_millis(150);
 
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let all: [(&str, fn()); 4] =
-        [("scale", scale), ("keys", keys), ("repo", large_repo), ("hostile", hostile)];
+    let all: [(&str, fn()); 5] = [
+        ("scale", scale),
+        ("keys", keys),
+        ("repo", large_repo),
+        ("repos", many_repos),
+        ("hostile", hostile),
+    ];
     for (name, part) in all {
         if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
             part();
@@ -148,6 +153,21 @@ fn large_repo() {
         .wait_for("Rejected");
     let [elapsed, _] = terminal.key_to_frame(HELD, ["j", "k"].into_iter().cycle().take(40));
     println!("  key to frame after an action: 95th percentile {:.1} ms", quantile(elapsed, 0.95));
+}
+
+fn many_repos() {
+    let tree = Tree::small_repos(100);
+    let each = "for repo in ~/code/*; do $SKILLVET -C $repo check; done";
+    let measure = |title: &str| {
+        let [checks, repos] =
+            medians([&|| tree.time(1, each), &|| tree.time(0, "$SKILLVET repos ~/code")]);
+        println!("100 small repos, {title}: 100 checks {checks:.0} ms");
+        println!("  repos  {repos:.0} ms, {:.2}x", repos / checks);
+    };
+    measure("and no skills of the user's");
+    let users = Tree::of(60);
+    tree.time(0, &format!("mv {} ~/.claude", users.repo.join(".claude").display()));
+    measure("and 60 of the user's");
 }
 
 fn hostile() {

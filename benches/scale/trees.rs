@@ -132,6 +132,25 @@ impl Tree {
         tree
     }
 
+    /// Clones in `~/code`, each with instructions, a hook and three skills.
+    pub fn small_repos(repos: usize) -> Self {
+        let (tree, mut writer) = (Self::empty(), Writer(4));
+        for number in 0..repos {
+            let repo = Path::new("../code").join(format!("repo-{number:03}"));
+            tree.write(repo.join("AGENTS.md"), writer.markdown(2000));
+            tree.write(repo.join("src/main.py"), writer.code(2000));
+            tree.write(repo.join(".claude/settings.json"), r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "ruff format"}]}]}}"#);
+            for name in ["build", "deploy", "review"] {
+                let (description, body) = (writer.words(30), writer.markdown(3000));
+                let text =
+                    format!("---\nname: {name}\ndescription: Use {description}\n---\n{body}");
+                tree.write(repo.join(format!(".claude/skills/{name}/SKILL.md")), text);
+            }
+        }
+        tree.time(0, "for repo in ~/code/*; do git -C $repo init -q && git -C $repo add -A; done");
+        tree
+    }
+
     pub fn write(&self, path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
         let path = self.repo.join(path);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -11,6 +11,7 @@ mod parts;
 mod plan;
 mod plugins;
 mod recovery;
+mod stays_off;
 mod switch;
 mod tracked;
 mod undo;
@@ -18,6 +19,7 @@ mod undo;
 pub use came_back::set_aside_again;
 pub use maintenance::{prune, write_lock};
 pub use obstacle::Obstacle;
+pub use stays_off::switch_off_again;
 pub use undo::{NoLongerApplies, Undo, undo};
 
 use crate::content::PartKind;
@@ -175,9 +177,9 @@ pub fn perform_with(
         }
         Action::Disable | Action::Enable => {
             let switch = if *action == Action::Enable {
-                Plan::enable_and_end_rejection
+                Plan::enable_for_good
             } else {
-                Plan::disable_whole
+                Plan::disable_for_good
             };
             for target in targets {
                 let result = switch(&mut plan, target, host);

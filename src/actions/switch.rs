@@ -77,7 +77,7 @@ impl Plan<'_> {
             self.notes.push(format!("{host} {note}"));
         }
         if live.iter().any(|verdict| in_a_cache(verdict)) {
-            self.notes.push("An update of its plugin will restore it; `disable --host` switches the whole plugin off.".into());
+            self.notes.push("An update of its plugin will restore it, and `skillvet run` then switches it off again before the agent starts.".into());
         }
         let mut verdicts = safe_to_rename(&self.scan.tree, target, live)?;
         // Links to a renamed file lead nowhere, so they need no rename of their own.

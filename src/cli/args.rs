@@ -63,6 +63,19 @@ pub struct List {
 }
 
 #[derive(clap::Args)]
+pub struct Repos {
+    /// Every git repository under this folder [default: those that you have decided in]
+    #[arg(value_name = "DIR")]
+    pub folder: Option<PathBuf>,
+    /// Only those with an item that fits, as in `list --filter`
+    #[arg(long, value_name = "TERMS")]
+    pub filter: Option<String>,
+    /// One JSON entry for each repository, with its items
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(clap::Args)]
 pub struct Check {
     /// Count your own new items too, and those that no agent reads
     #[arg(long)]
@@ -93,6 +106,8 @@ pub enum Command {
     Status,
     /// List every item with its status and trust
     List(List),
+    /// List your repositories, with what needs review and what runs in each
+    Repos(Repos),
     /// Show an item's verdicts, effects, findings and text
     Show {
         /// A name or path

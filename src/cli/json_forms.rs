@@ -14,7 +14,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use std::borrow::Cow;
 
-const SCHEMA: u32 = 1;
+pub const SCHEMA: u32 = 1;
 
 /// What `list` and every check print.
 #[derive(Default, Serialize)]

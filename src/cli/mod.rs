@@ -16,6 +16,7 @@ mod list;
 mod lock;
 mod markdown;
 mod output;
+mod repos;
 mod run;
 mod run_refusals;
 mod run_worktree;
@@ -214,6 +215,7 @@ impl Invocation {
             Command::Status => self.status(),
             Command::Approve { rest: true, .. } => self.accept_the_rest(),
             Command::List(arguments) => self.list(arguments),
+            Command::Repos(arguments) => self.repos(arguments),
             Command::Show { item } => self.show(item),
             Command::Diff { base: Some(base), head, item } => {
                 self.diff_base(&base, head.as_deref(), item)

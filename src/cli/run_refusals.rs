@@ -1,6 +1,7 @@
 //! `run`: changes the agent's command line so that it skips what the user refused.
 
 use super::Output;
+use crate::actions;
 use crate::files::{path_text, paths, platform, write};
 use crate::hosts::{self, Host, Refused, Scan, Start, launch};
 use crate::model::{Kind, Status};
@@ -35,6 +36,8 @@ pub fn without_refused_parts(
     command: &[OsString],
     can_be_changed: bool,
 ) -> Result<CommandLine> {
+    let again = actions::switch_off_again(discovery)?;
+    again.notes.iter().chain(&again.failures).try_for_each(|text| warn(text))?;
     let mut line = CommandLine { words: command.to_vec(), variables: Vec::new() };
     let named = launch::agent_within(command);
     let asked_for = discovery.options.host.as_deref().and_then(hosts::by_id);

@@ -16,6 +16,7 @@ mod page;
 mod plugin;
 mod preview;
 mod reading;
+pub mod repos;
 pub mod row;
 pub mod search;
 mod source;

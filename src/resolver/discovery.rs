@@ -4,7 +4,7 @@ use super::guards;
 use super::index::Index;
 use super::refusals;
 use super::twins::Twins;
-use super::{Found, Ignored, ItemId, Options, gather};
+use super::{Found, Ignored, ItemId, Options, gather, plugins};
 use crate::files::{Asked, Env, Storage, Tree};
 use crate::git::aside::with_lost_copies;
 use crate::hosts::origin::InstallerLocks;
@@ -54,6 +54,7 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let mut scan = Scan::new(env, tree, options.provider.as_deref());
     scan.skips_ignored = options.ignored == Ignored::Skip;
     scan.is_for_one_host = options.host.is_some();
+    scan.passed_over = options.read_once.as_ref().map_or(&[], |once| &once.users_folders);
     let only = options.host.as_deref().and_then(hosts::by_id);
     let may_be_asked_about = hosts::ALL.iter().filter(|_| only.is_none() || !options.is_a_check);
     let installed = may_be_asked_about
@@ -64,7 +65,8 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     let (decisions, answers) = rayon::join(
         || {
             scan.git();
-            Decisions::read(&scan.tree, env)
+            let known = options.read_once.as_ref().map(|once| Ok(once.decisions.clone()));
+            known.unwrap_or_else(|| Decisions::read(&scan.tree, env).map(Arc::new))
         },
         || answers(&scan, only, options),
     );
@@ -100,10 +102,11 @@ fn ask_the_hosts(tree: Tree, env: &Env, options: &Options) -> Discovery {
     discovery.found = gather::by_item(&scan, verdicts, &locks, &|host| discovery.is_in_use(host));
     if let Ok(decisions) = &decisions {
         refusals::apply(&scan, decisions, &mut discovery.found, options.is_a_check);
+        plugins::say_what_is_back_on(decisions, &mut discovery.found);
     }
     (discovery.problems, discovery.notes) = (scan.problems(), scan.notes());
     match decisions {
-        Ok(decisions) => discovery.decisions = Arc::new(decisions),
+        Ok(decisions) => discovery.decisions = decisions,
         Err(error) => discovery.problems.push(unreadable_store(env, &error)),
     }
     discovery.asked = Arc::new(scan.finish());

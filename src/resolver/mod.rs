@@ -20,6 +20,7 @@ pub mod lock;
 mod look_alike;
 mod plugins;
 mod refusals;
+pub mod repos;
 mod select;
 mod select_parts;
 pub mod snapshot;
@@ -43,6 +44,8 @@ pub use select_parts::discover_and_select_parts;
 pub use snapshot::Snapshot;
 
 use crate::files::Env;
+use crate::store::Decisions;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 /// Which host and provider to resolve for. The default is every host.
@@ -59,6 +62,20 @@ pub struct Options {
     pub(crate) is_a_check: bool,
     /// Only what was added or changed since this commit.
     pub(crate) base: Option<Arc<base::Base>>,
+    pub(crate) read_once: Option<Arc<ReadOnce>>,
+}
+
+/// What is the same for every repository, and so is not read for each of many.
+#[derive(Debug)]
+pub(crate) struct ReadOnce {
+    decisions: Arc<Decisions>,
+    users_folders: Vec<PathBuf>,
+}
+
+impl PartialEq for ReadOnce {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// What becomes of a folder that git ignores and that holds nothing tracked.

@@ -36,6 +36,14 @@ pub fn attach_skills(all: &mut [Arc<Found>], unlisted: Vec<Arc<Found>>) {
     }
 }
 
+pub fn say_what_is_back_on(decisions: &Decisions, all: &mut [Arc<Found>]) {
+    for found in all.iter_mut().filter(|found| found.is_back_on(decisions)) {
+        for verdict in &mut Arc::make_mut(found).verdicts {
+            verdict.caveat("You disabled it, and an update brought it back. `skillvet run` disables it again before the agent starts.");
+        }
+    }
+}
+
 fn digest_without(entries: &[Entry], folders: &[&str]) -> String {
     let is_kept = |entry: &&Entry| !entry.path.split('/').any(|part| folders.contains(&part));
     digest_of(&entries.iter().filter(is_kept).cloned().collect::<Vec<_>>())
@@ -61,6 +69,17 @@ impl Found {
         } else {
             Vec::new()
         }
+    }
+
+    /// For a skill of an installed plugin, the places that are the same in every version.
+    pub(crate) fn places_across_updates(&self) -> impl Iterator<Item = &String> {
+        self.keys.places.iter().filter(|key| self.is_a_skill() && key.starts_with("installed "))
+    }
+
+    /// Whether the user disabled it in another version of its plugin, and it is within reach again.
+    pub(crate) fn is_back_on<Log>(&self, decisions: &Decisions<Log>) -> bool {
+        let mut places = self.places_across_updates().filter_map(|key| decisions.places.get(key));
+        places.any(|place| place.stays_off) && !self.is_switched_off()
     }
 
     fn published_places(&self) -> Vec<String> {

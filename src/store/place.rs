@@ -17,6 +17,9 @@ pub struct Place {
     pub rejected_digests: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "Refusals::is_empty")]
     pub refusals: Refusals,
+    /// For a skill of an installed plugin: it was disabled by a rename, which each update undoes.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stays_off: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

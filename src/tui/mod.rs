@@ -15,6 +15,7 @@ mod mouse;
 mod pointer;
 
 mod queue;
+mod repos;
 mod results;
 mod review;
 mod runtime;

@@ -25,7 +25,7 @@ fn hints_within(width: usize, hints: &[Hint]) -> Line {
     })
 }
 
-fn hints(hints: &[Hint]) -> Line {
+pub fn hints(hints: &[Hint]) -> Line {
     hints_within(usize::MAX, hints)
 }
 

@@ -5,6 +5,7 @@ mod footer;
 mod header;
 mod list;
 mod reader;
+pub mod repos;
 
 pub use dialogs::help_overflow;
 
