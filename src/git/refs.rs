@@ -19,15 +19,25 @@ fn record(tree: &Tree, folders: &GitFolders, name: &str) -> Option<Record> {
     reftable::find(tree, &folder.join("reftable"), name)
 }
 
+/// The full name that a ref such as `HEAD` points at; `None` if it names a commit.
+pub fn points_at(tree: &Tree, folders: &GitFolders, name: &str) -> Option<String> {
+    if uses_reftable(tree, folders) {
+        let Record::Symbolic(target) = record(tree, folders, name)? else { return None };
+        return Some(target);
+    }
+    let folder = if name == "HEAD" { &folders.own } else { &folders.common };
+    Some(tree.read_text(&folder.join(name), 4096).ok()??.strip_prefix("ref:")?.trim().to_owned())
+}
+
 /// Such as `main`; `None` if `HEAD` is detached.
 pub fn current_branch(tree: &Tree, folders: &GitFolders) -> Option<String> {
-    let target = if uses_reftable(tree, folders) {
-        let Record::Symbolic(target) = record(tree, folders, "HEAD")? else { return None };
-        target
-    } else {
-        tree.read_text(&folders.own.join("HEAD"), 4096).ok()??.strip_prefix("ref:")?.to_owned()
-    };
-    Some(target.trim().strip_prefix("refs/heads/")?.to_owned())
+    Some(points_at(tree, folders, "HEAD")?.strip_prefix("refs/heads/")?.to_owned())
+}
+
+/// What exactly this name stands for in a reftable.
+pub fn in_the_reftable(tree: &Tree, folders: &GitFolders, name: &str) -> Option<ObjectId> {
+    let Record::Object(id) = record(tree, folders, name)? else { return None };
+    Some(id)
 }
 
 /// What a short or full name stands for; `None` leaves the name to gix.
