@@ -41,7 +41,7 @@ const STYLES: FileRule = FileRule::instructions(".claude/output-styles/**/*.md",
     .manual("It joins the system prompt once `outputStyle` chooses it.");
 const AGENTS: FileRule = FileRule::agents(".claude/agents/**/*.md", Reach::Upwards);
 const LOCAL_SETTINGS: FileRule = FileRule {
-    users_keys: "permissions.allow permissions.ask permissions.deny enabledMcpjsonServers disabledMcpjsonServers",
+    users_keys: "permissions.allow permissions.ask permissions.deny enabledMcpjsonServers disabledMcpjsonServers outputStyle",
     ..FileRule::json(LOCAL, KEYS, Reach::UpToRoot)
 };
 

@@ -117,6 +117,7 @@ impl Scan<'_> {
                 Doc::of(&bytes).field("description").unwrap_or_default().to_owned();
         }
         if !row.users_keys.is_empty() && !self.is_tracked(&file) {
+            definition.users_keys = row.users_keys;
             definition.is_users_own =
                 config::json(&text).is_ok_and(|keys| has_only(&keys, "", row.users_keys));
         }

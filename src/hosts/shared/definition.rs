@@ -19,6 +19,8 @@ pub struct Definition {
     pub runs_outside: Vec<PathBuf>,
     /// It did not come with the clone, and changes too often to ask about.
     pub is_users_own: bool,
+    /// If it did not come with the clone: the keys that the agent writes into it for the user.
+    pub users_keys: &'static str,
     /// It is gone, and is listed because it held a guard.
     pub is_deleted: bool,
     /// It is renamed because of a refused part, and `run` hands the agent the rest.
@@ -38,6 +40,7 @@ impl Definition {
             has_effects: false,
             runs_something: false,
             is_users_own: false,
+            users_keys: "",
             is_deleted: false,
             is_handed_over: false,
         }

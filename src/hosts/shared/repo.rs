@@ -95,7 +95,13 @@ impl Scan<'_> {
         let is_ignored =
             |path| self.git().is_some_and(|git| git.is_ignored(&self.tree, path, true));
         let cwd = &self.env.cwd;
-        is_ignored(folder)
+        // Claude Code makes its worktrees here, and each is checked when an agent starts in it.
+        let is_a_worktree = || {
+            paths::parent(folder).ends_with(".claude/worktrees")
+                && *self.checkouts.repository_of(folder)
+                    == *self.checkouts.repository_of(&self.env.root)
+        };
+        (is_ignored(folder) || is_a_worktree())
             && !cwd.starts_with(folder)
             && !(folder.starts_with(cwd) && is_ignored(cwd))
     }

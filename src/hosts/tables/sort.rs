@@ -9,7 +9,8 @@ use foldhash::HashSet;
 use std::path::{Path, PathBuf};
 
 /// Agents write these by themselves.
-const AGENT_MEMORY: &str = ".claude/agent-memory";
+const WRITTEN_BY_AGENTS: [&str; 3] =
+    [".claude/agent-memory", ".claude/plans/", ".claude/scheduled_tasks.lock"];
 const OPENCODES_OWN: &str = ".opencode/.gitignore";
 
 #[derive(Default)]
@@ -83,10 +84,18 @@ impl Sorter<'_> {
 
     fn is_in_the_rest(&self, entry: &Reached) -> bool {
         let Reached { path, name, .. } = entry;
-        let is_agents_own =
-            name == OPENCODES_OWN || name.starts_with(AGENT_MEMORY) && !self.scan.is_tracked(path);
+        let is_written_by_one = WRITTEN_BY_AGENTS.iter().any(|start| name.starts_with(start));
+        // A sandbox leaves these where it has kept an agent from writing.
+        let is_empty = || {
+            entry.file_type == FileType::File
+                && self.scan.tree.stat(path).is_ok_and(|it| it.size == 0)
+        };
+        let is_agents_own = || {
+            name == OPENCODES_OWN
+                || !self.scan.is_tracked(path) && (is_written_by_one || is_empty())
+        };
         is_in_an_agent_folder(name)
-            && !is_agents_own
+            && !is_agents_own()
             && !self.scan.checkouts.ignores(&self.project, path, self.is_folder(entry))
     }
 
