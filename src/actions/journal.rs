@@ -84,7 +84,7 @@ fn forget_old_changes(log: &mut [Record]) {
 }
 
 pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>) -> Result<()> {
-    let Decisions { approved, places, .. } = &mut store.decisions;
+    let Decisions { approved, places, followed, .. } = &mut store.decisions;
     match change {
         Change::Approval { name, digest, granted } => {
             let digests = approved.entry(name.clone()).or_default();
@@ -95,6 +95,10 @@ pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<Stri
         }
         Change::Place { path, after, .. } if *after == Place::default() => _ = places.remove(path),
         Change::Place { path, after, .. } => _ = places.insert(path.clone(), after.clone()),
+        Change::Follow { repository, after: None, .. } => _ = followed.remove(repository),
+        Change::Follow { repository, after: Some(branch), .. } => {
+            _ = followed.insert(repository.clone(), branch.clone())
+        }
         Change::Rename { from, to, .. } => {
             let source = text_path(from);
             let folder = paths::parent(&source);

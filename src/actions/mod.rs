@@ -4,6 +4,7 @@ mod came_back;
 mod carry;
 mod consequences;
 mod decide;
+mod follow;
 mod journal;
 mod maintenance;
 mod obstacle;
@@ -16,6 +17,7 @@ mod tracked;
 mod undo;
 
 pub use came_back::set_aside_again;
+pub use follow::{follow, stop_following};
 pub use maintenance::{prune, write_lock};
 pub use obstacle::Obstacle;
 pub use undo::{NoLongerApplies, Undo, undo};

@@ -121,6 +121,10 @@ fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Resul
                 "the decision on {path} has changed since"
             );
         }
+        Change::Follow { repository, before, .. } => {
+            let is_as_left = store.decisions.followed.get(repository) == before.as_ref();
+            ensure!(is_as_left, "what you follow in {repository} has changed since");
+        }
         Change::Rename { from, to, sha256 } => {
             ensure!(disk.is_taken(&text_path(from)), "{from} is no longer there");
             let is_free = freed_names.contains(to) || !disk.is_taken(&text_path(to));

@@ -35,7 +35,7 @@ pub struct Args {
     /// Chroxy's provider [default: its configured one, else claude-tui]
     #[arg(long, global = true, value_name = "ID")]
     pub provider: Option<String>,
-    /// Count every kind of item, as is the default
+    /// Ignore following, so that all that is not approved needs review
     #[arg(long, global = true)]
     pub everything: bool,
     #[command(subcommand)]
@@ -126,6 +126,15 @@ pub enum Command {
     Enable(Items),
     /// Withdraw your approval or rejection
     Forget(Items),
+    /// Let text that is merged in this project, and your own edits, pass without a stop
+    Follow {
+        /// The remote branch [default: upstream/HEAD, else origin/HEAD]
+        #[arg(value_name = "REF")]
+        branch: Option<String>,
+        /// Stop following
+        #[arg(long, conflicts_with = "branch")]
+        off: bool,
+    },
     /// Reverse the last action, in whichever project it was
     Undo {
         /// Let that action stand, so that the next undo reaches the one before it
@@ -187,7 +196,13 @@ impl Command {
         use Command::*;
         matches!(
             self,
-            Approve { .. } | Reject(_) | Disable(_) | Enable(_) | Forget(_) | Undo { .. }
+            Approve { .. }
+                | Reject(_)
+                | Disable(_)
+                | Enable(_)
+                | Forget(_)
+                | Follow { .. }
+                | Undo { .. }
         )
     }
 }

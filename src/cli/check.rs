@@ -82,7 +82,8 @@ pub fn against_decisions(
         message.extend(obstacle.map(|obstacle| format!(" ({obstacle})")));
         Some(Notice::of(item, state, message, hints.mend_the_store().unwrap_or(next)))
     };
-    let notices = discovery.items_to_review(&tree, counting).iter().filter_map(describe).collect();
+    let [due, passed] = discovery.items_to_review(&tree, counting);
+    let notices = due.iter().filter_map(describe).collect();
     rayon::spawn(|| drop(tree));
-    CheckResult { notices, discovery, against: Against::Decisions }
+    CheckResult { notices, discovery, against: Against::Decisions(passed) }
 }

@@ -28,8 +28,12 @@ pub fn write_text(out: &mut Output, result: &CheckResult) -> io::Result<()> {
     match &result.against {
         _ if result.notices.is_empty() => Ok(()),
         Against::Base(base, _) => out.say(format!("Since {}: {}.", base.name(), result.totals())),
-        Against::Decisions if result.items().all(Item::needs_review) => {
-            out.say(result.headline() + ". `skillvet` opens them, and `r` walks through them.")
+        Against::Decisions(_) if result.items().all(Item::needs_review) => {
+            out.say(result.headline() + ". `skillvet` opens them, and `r` walks through them.")?;
+            let due =
+                Vec::from_iter(result.notices.iter().filter_map(|notice| notice.item.clone()));
+            let advice = result.discovery.advice_on_following(&due);
+            advice.map_or(Ok(()), |advice| out.say(advice.sentence("`skillvet follow`")))
         }
         _ => out.say(result.headline() + "."),
     }

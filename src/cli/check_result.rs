@@ -17,7 +17,8 @@ pub struct CheckResult {
 }
 
 pub enum Against {
-    Decisions,
+    /// With the items that passed by following.
+    Decisions(Vec<Arc<Item>>),
     Lock,
     Base(Arc<Base>, FailOn),
 }

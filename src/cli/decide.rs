@@ -6,6 +6,7 @@ use crate::actions::{Action, NoLongerApplies, Outcome, Target, Undo};
 use crate::files::Tree;
 use crate::model::Problem;
 use crate::pages::Page;
+use crate::resolver::Covered;
 use crate::resolver::discover_and_select_parts;
 use crate::resolver::{Counting, Ignored, Options, Selected, discover};
 use crate::resolver::{Discovery, ItemId, discover_and_select};
@@ -46,9 +47,17 @@ impl Invocation {
             parts: chosen.parts.clone(),
             ..Target::of(&discovery.read_item(&tree, &chosen.found))
         };
-        let targets: Vec<Target> = selected.par_iter().map(read).collect();
+        let mut targets: Vec<Target> = selected.par_iter().map(read).collect();
         if let Some(expected) = digest {
             targets.iter().try_for_each(|target| ensure_digest(target, &expected))?;
+        }
+        if *action == Action::Approve {
+            let named: HashSet<_> =
+                targets.iter().map(|target| target.item.found.id.clone()).collect();
+            let covered = Covered::by(targets.iter().map(|target| &target.item));
+            let mut settled = discovery.changed_items(&tree);
+            settled.retain(|item| covered.includes(item) && !named.contains(&item.found.id));
+            targets.extend(settled.iter().map(Target::of));
         }
         let mut outcome = actions::perform_with(store, &self.env, &self.options, action, &targets)?;
         if *action == Action::Approve {
@@ -68,7 +77,7 @@ impl Invocation {
 
     pub(super) fn accept_the_rest(&mut self) -> Result<u8> {
         let discovery = discover(&self.env, &self.options.with(Ignored::Skip));
-        let due = discovery.items_to_review(&discovery.tree(), Counting::Usual);
+        let [due, _] = discovery.items_to_review(&discovery.tree(), Counting::Usual);
         let rest: Vec<Target> =
             due.iter().filter(|item| item.can_be_accepted_unread()).map(Target::of).collect();
         self.say_if_waiting()?;

@@ -93,6 +93,7 @@ struct SkillJson<'a> {
     effects: Vec<Value>,
     not_followed: &'a [String],
     unread: bool,
+    passed: bool,
     #[serde(skip)]
     is_private: bool,
 }
@@ -121,6 +122,7 @@ fn skill<'a>(item: &'a Item, verdict: &'a Verdict) -> SkillJson<'a> {
         effects: effects(item, item.report.effects.iter()),
         not_followed: &item.found.definition().not_followed,
         unread: item.is_unread,
+        passed: item.excuse.is_some(),
         is_private: verdict.is_private,
     }
 }
@@ -140,6 +142,7 @@ fn with_every_host(item: &Item) -> Value {
         "hosts": Vec::from_iter(item.verdicts().iter().map(view)),
         "trust": item.trust,
         "unread": item.is_unread,
+        "passed": item.excuse.is_some(),
         "needs_review": item.needs_review(),
         "review_reason": item.ruling(Counting::Usual).reason(),
         "digest": item.digest(),

@@ -158,7 +158,12 @@ fn in_a_project(args: Args, out: Output) -> Result<u8> {
         })?,
     };
     let flags = if args.directory.is_some() { flag_to_work_in(&env) } else { String::new() };
-    let options = Options { host: args.host, provider: args.provider, ..Options::default() };
+    let options = Options {
+        host: args.host,
+        provider: args.provider,
+        ignores_following: args.everything,
+        ..Options::default()
+    };
     let mut call = Invocation { env, options, flags, out };
     let has_nothing_to_show = match &args.base {
         Some(base) => !call.narrow_to_changes(base, args.head.as_deref())?,
@@ -226,6 +231,10 @@ impl Invocation {
             Command::Disable(given) => self.decide(&Action::Disable, &given.items, None),
             Command::Enable(given) => self.decide(&Action::Enable, &given.items, None),
             Command::Forget(given) => self.decide(&Action::Forget, &given.items, None),
+            Command::Follow { off: true, .. } => self.report(actions::stop_following(&self.env)?),
+            Command::Follow { branch, .. } => {
+                self.report(actions::follow(&self.env, branch.as_deref())?)
+            }
             Command::Undo { skip } => self.undo(skip),
             Command::Prune => {
                 self.say_if_waiting()?;

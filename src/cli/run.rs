@@ -2,6 +2,7 @@
 
 use super::check::against_decisions;
 use super::check_output::write_text;
+use super::check_result::{Against, CheckResult};
 use super::decide::set_aside_again;
 use super::run_refusals::{CommandLine, without_refused_parts};
 use super::{FINE, Invocation, NEEDS_REVIEW, Output, flag_to_work_in, killed_by, run_worktree};
@@ -9,6 +10,7 @@ use crate::files::{Env, Tree, path_text, platform};
 use crate::hosts::{self, Scan, launch};
 use crate::resolver::Discovery;
 use crate::resolver::{Counting, Ignored, Options};
+use crate::text::{excerpt, some_of};
 use crate::tui::{Ending, Purpose, Session};
 use anyhow::{Context, Result, bail};
 use std::collections::HashSet;
@@ -82,7 +84,7 @@ impl Invocation {
                 false => Some(result),
                 true => {
                     if at == 0 && result.discovery.env.cwd == here.cwd {
-                        where_it_starts = Some(result.discovery);
+                        where_it_starts = Some(result);
                     }
                     None
                 }
@@ -125,11 +127,22 @@ impl Invocation {
             let question = format!(
                 "`{flag}` starts the agent in a new folder, whose files may differ and were not checked: {doubt}. Start it?"
             );
-            if !session.map_or_else(Session::open, Ok)?.confirm(&question)? {
+            if !session.take().map_or_else(Session::open, Ok)?.confirm(&question)? {
                 Output::stderr().say("The command was not started.")?;
                 return Ok(Gate::Shut(NEEDS_REVIEW));
             }
         }
-        Ok(Gate::Open(where_it_starts.unwrap_or_else(|| check(&here).discovery).into()))
+        drop(session);
+        let CheckResult { discovery, against, .. } =
+            where_it_starts.unwrap_or_else(|| check(&here));
+        if let Against::Decisions(passed) = against
+            && !passed.is_empty()
+        {
+            let names = some_of(&Vec::from_iter(passed.iter().map(|item| excerpt(item.name()))), 5);
+            Output::stderr().say_all(&[format!(
+                "skillvet: passed, as merged text or your own edit: {names}"
+            )])?;
+        }
+        Ok(Gate::Open(discovery.into()))
     }
 }

@@ -55,7 +55,7 @@ impl Invocation {
             return Ok(FINE);
         }
         self.out.page(&render(&discovery, &reading, width))?;
-        if reading.item.ruling(Counting::All).stops() {
+        if reading.item.ruling(Counting::Unapproved).stops() {
             self.out.say("")?;
             let hints = Hints::new(&discovery, &self.flags).decisions_on(&reading.item);
             for (label, hint) in ["  next: ", "    or: "].into_iter().zip(hints) {

@@ -3,6 +3,7 @@
 use super::page::push_source;
 use super::{Page, Reading, effects, findings, source, summary};
 use crate::content::{DiffLine, FileDiff, Format, Origin, Report, Side, Subject, digest_of};
+use crate::files::file_names;
 use crate::model::Kind;
 use crate::model::Trust;
 use crate::resolver::base::comes_to_life;
@@ -121,6 +122,21 @@ fn write_against(
         page.title(count(changes.findings.len(), "new finding"));
         changes.findings.iter().for_each(|finding| findings::finding(page, finding));
     }
+    // What acts comes first, so that a plugin's hooks are not lost among its pages of text.
+    files.sort_by_cached_key(|file| {
+        let path = &file.path;
+        let declares = [&before, &**now].iter().any(|it| {
+            it.effects.iter().any(|effect| effect.file == *path && effect.origin != Origin::Program)
+        });
+        let is_prose = file_names::split_markdown(path).is_some();
+        let is_a_script =
+            now.scripts.contains(path) || now.effects.iter().any(|effect| effect.reaches(path));
+        (item.kind() == Kind::Plugin).then_some((
+            is_prose || !declares,
+            is_prose || !is_a_script,
+            !declares,
+        ))
+    });
     page.body_starts_at = page.rows.len() + 2;
     files.iter().for_each(|file| write_file(page, file));
     Ok(())

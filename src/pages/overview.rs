@@ -10,6 +10,7 @@ use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
 use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 const LABEL_WIDTH: usize = 16;
@@ -73,8 +74,8 @@ pub struct Backlog {
 
 impl Backlog {
     pub fn of(catalog: &Catalog) -> Self {
-        let rest = catalog.items().filter(|item| item.can_be_accepted_unread()).count();
-        Self { first: catalog.items().filter(|item| item.needs_review()).count() - rest, rest }
+        let rest = catalog.steps().iter().filter(|item| item.can_be_accepted_unread()).count();
+        Self { first: catalog.steps().len() - rest, rest }
     }
 
     /// What the keys `r` and `B` would do, if anything.
@@ -97,9 +98,13 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
     let items_that = |are_wanted: fn(&Item) -> bool| -> Vec<Listed> {
         catalog.items().enumerate().filter(|(_, item)| are_wanted(item)).collect()
     };
-    let due = items_that(Item::needs_review);
-    let approved = items_that(|Item { trust, found, .. }| {
-        *trust == Trust::Approved && found.scope() == Scope::Project && !found.is_switched_off()
+    let steps: HashSet<_> = catalog.steps().iter().map(|item| &item.found.id).collect();
+    let mut due = items_that(Item::needs_review);
+    due.retain(|(_, item)| steps.contains(&item.found.id));
+    let approved = items_that(|Item { trust, found, excuse, .. }| {
+        (*trust == Trust::Approved || excuse.is_some())
+            && found.scope() == Scope::Project
+            && !found.is_switched_off()
     });
     let acting = due.iter().filter(|(_, item)| !item.report.effects.is_empty()).count();
     let is_all_understood =
@@ -143,7 +148,15 @@ fn footnotes(catalog: &Catalog, approved: &[Listed]) -> Vec<Line> {
     }
     let mut add = |text: String| lines.push(Line::new(text, look::FAINT));
     let unread = approved.iter().filter(|(_, item)| item.is_unread).count();
-    match (approved.len() - unread, unread) {
+    let passed = approved.iter().filter(|(_, item)| item.excuse.is_some()).count();
+    match (catalog.discovery.decisions.followed_in(env), passed) {
+        (None, 0) => {}
+        (None, _) => add(format!("{passed} passed without review.")),
+        (Some(branch), _) => {
+            add(format!("You follow {}. {passed} passed without review.", branch.name))
+        }
+    }
+    match (approved.len() - unread - passed, unread) {
         (0, 0) => {}
         (read, 0) => add(format!("{read} approved.")),
         (0, unread) => add(format!("{unread} accepted unread.")),

@@ -38,7 +38,7 @@ impl Reading {
             let same = earlier.filter(|it| it.content == subject.read(&tree, &mut keep_main));
             same.cloned().unwrap_or_else(|| Arc::new(inspect(&tree, subject, &mut keep_main)))
         });
-        let item = Arc::new(Item::new(found, inspection, &discovery.decisions));
+        let item = Arc::new(discovery.item(&tree, found, inspection));
         Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
 

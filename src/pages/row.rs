@@ -16,7 +16,7 @@ pub fn symbol(item: &Item) -> Line {
         (_, true) => "!",
         (Trust::Rejected, _) => "✗",
         _ if item.found.status() == Status::Disabled => "-",
-        _ if item.is_unread => "~",
+        _ if item.is_unread || item.excuse.is_some() => "~",
         (Trust::Approved, _) => "✓",
         _ => " ",
     };
@@ -50,6 +50,7 @@ pub fn name_in_group(item: &Found) -> Line {
 pub fn trust(item: &Item) -> Line {
     let word = match item.found.subject {
         None => "",
+        Some(_) if item.excuse.is_some() => "passed",
         Some(_) if item.is_unread => "unread",
         Some(_) => item.trust.as_str(),
     };
@@ -135,7 +136,7 @@ impl Totals {
         let discovery = &catalog.discovery;
         let listed = || catalog.items().filter(|item| discovery.is_listed(&item.found));
         let how_many = |is_one: &dyn Fn(&Item) -> bool| listed().filter(|it| is_one(it)).count();
-        let to_review = how_many(&Item::needs_review);
+        let to_review = catalog.steps().len();
         let mut parts = vec![match to_review {
             0 => Line::plain("nothing to review"),
             1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
@@ -154,7 +155,8 @@ impl Totals {
                 parts.push(Line::new(format!("{number} {status}"), look::FAINT));
             }
         }
-        let optional = how_many(&|item| item.ruling(Counting::All).stops()) - to_review;
+        let optional =
+            how_many(&|item| item.ruling(Counting::Unapproved).stops() && !item.needs_review());
         Self { to_review, optional, backlog: Backlog::of(catalog), parts }
     }
 

@@ -75,7 +75,10 @@ pub fn heading(page: &mut Page, item: &Item) {
         page.say(format!("{} It cannot be approved.", unreadable.reason()), look::DANGER);
     }
     let ruling = item.ruling(Counting::Usual);
-    if matches!(ruling, Ruling::Passes(Pass::IgnoredDependency | Pass::UsersLocalFile)) {
+    if matches!(
+        ruling,
+        Ruling::Passes(Pass::IgnoredDependency | Pass::UsersLocalFile | Pass::Excused(_))
+    ) {
         page.say(ruling.reason(), look::FAINT);
     }
     let is_own = item.found.owner == Owner::UsersLocalFile;

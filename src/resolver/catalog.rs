@@ -1,15 +1,18 @@
 //! The second half of resolving: read what was discovered, and apply the user's decisions.
 
-use super::changes::Version;
 use super::decided::Decided;
+use super::following::Advice;
+use super::gate::Excuse;
 use super::inspect::inspect;
+use super::steps::{Covered, one_for_each_change};
 use super::{Counting, Discovery, Found, Inspection, Item, ItemId, gate};
-use crate::content::{self, FileDiff, Subject};
+use crate::content::{self, Subject};
 use crate::files::Tree;
 use crate::model::{Kind, Problem, Severity, Status, Trust};
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 /// Every item within reach of a folder, as it was at one moment.
 #[derive(Clone, Debug)]
@@ -17,6 +20,9 @@ pub struct Catalog {
     pub(crate) discovery: Arc<Discovery>,
     /// In the order of the discovery.
     pub(crate) items: Vec<Arc<Item>>,
+    steps: OnceLock<Vec<Arc<Item>>>,
+    /// Only the TUI asks for it.
+    pub(crate) advice: Option<Advice>,
 }
 
 impl Catalog {
@@ -43,15 +49,12 @@ impl Catalog {
         let tree = discovery.tree();
         let finish = |found: &Arc<Found>| {
             let inspection = found.subject.as_ref().map(|subject| read(&tree, subject));
-            let mut item = Item::new(found, inspection, &discovery.decisions);
-            item.lines_to_read =
-                changed_lines(&discovery, &tree, &item).unwrap_or(item.lines_to_read);
-            Arc::new(item)
+            Arc::new(discovery.item(&tree, found, inspection))
         };
         let items: Vec<Arc<Item>> = discovery.found.par_iter().map(finish).collect();
         // Reading an item can turn its status to unknown.
         discovery.found = items.iter().map(|item| item.found.clone()).collect();
-        Self { discovery: Arc::new(discovery), items }
+        Self { discovery: Arc::new(discovery), items, steps: OnceLock::new(), advice: None }
     }
 
     pub(crate) fn item(&self, id: &ItemId) -> Option<&Arc<Item>> {
@@ -63,24 +66,56 @@ impl Catalog {
         self.item(id).is_some_and(|item| item.digest() == digest)
     }
 
+    /// One item for each decision that is due, worst first.
     pub(crate) fn review_queue(&self, counting: Counting) -> Vec<Arc<Item>> {
         let due = self.items.iter().filter(|item| item.ruling(counting).stops());
-        worst_first(&self.discovery, due.cloned().collect())
+        one_for_each_change(worst_first(&self.discovery, due.cloned().collect()))
+    }
+
+    /// The same for what the gate stops at. Every count of what is left is its length.
+    pub(crate) fn steps(&self) -> &[Arc<Item>] {
+        self.steps.get_or_init(|| self.review_queue(Counting::Usual))
+    }
+
+    /// The other items that an approval of this one settles.
+    pub(crate) fn settled_with(&self, item: &Arc<Item>) -> Vec<&Arc<Item>> {
+        let covered = Covered::by([item]);
+        let is_settled = |other: &&Arc<Item>| {
+            covered.includes(other)
+                && other.found.id != item.found.id
+                && other.ruling(Counting::Unapproved).stops()
+        };
+        self.items.iter().filter(is_settled).collect()
     }
 }
 
 impl Discovery {
     pub(crate) fn read_item(&self, tree: &Tree, found: &Arc<Found>) -> Arc<Item> {
         let inspection = found.subject.as_ref().map(|subject| inspect(tree, subject, |_, _| {}));
-        Arc::new(Item::new(found, inspection.map(Arc::new), &self.decisions))
+        Arc::new(self.item(tree, found, inspection.map(Arc::new)))
     }
 
-    /// The items that need review, worst first.
-    pub(crate) fn items_to_review(&self, tree: &Tree, counting: Counting) -> Vec<Arc<Item>> {
+    /// The items that need review, worst first, and those that passed by following.
+    pub(crate) fn items_to_review(&self, tree: &Tree, counting: Counting) -> [Vec<Arc<Item>>; 2] {
         let doubtful =
             self.found.par_iter().filter(|found| !self.plainly_passes(tree, found, counting));
         let read = doubtful.map(|found| self.read_item(tree, found));
-        worst_first(self, read.filter(|item| item.ruling(counting).stops()).collect())
+        let (due, mut passed): (Vec<_>, Vec<_>) =
+            read.partition(|item| item.ruling(counting).stops());
+        passed.retain(|item| item.excuse == Some(Excuse::Followed));
+        [worst_first(self, due), passed]
+    }
+
+    /// The items that differ from an approved copy.
+    pub(crate) fn changed_items(&self, tree: &Tree) -> Vec<Arc<Item>> {
+        let was_approved =
+            |found: &&Arc<Found>| Decided::on(found, &self.decisions).approval.is_some();
+        let doubtful = self.found.par_iter().filter(was_approved);
+        let doubtful = doubtful.filter(|found| !self.plainly_passes(tree, found, Counting::All));
+        doubtful
+            .map(|found| self.read_item(tree, found))
+            .filter(|item| item.delta.is_some())
+            .collect()
     }
 
     /// Asks the rule about the worst that an item could hold, and reads only enough to rule that out.
@@ -105,14 +140,6 @@ impl Discovery {
             }),
         }
     }
-}
-
-/// `None` unless there is an approved copy that it differs from.
-fn changed_lines(discovery: &Discovery, tree: &Tree, item: &Item) -> Option<usize> {
-    let digest = &item.decided.approval.as_ref().filter(|_| item.has_changed())?.digest;
-    let approved = Version::Copy { discovery, digest, of: item };
-    let compared = approved.compare(Version::of(tree, Some(&item.found)), item.entries()).ok()?;
-    Some(compared.files.iter().flat_map(FileDiff::lines).filter(|line| line.sign != ' ').count())
 }
 
 /// What must be read comes before what can be accepted unread. Among equals, the shortest is first.

@@ -5,6 +5,7 @@ use super::index::Index;
 use super::refusals;
 use super::{Found, Ignored, ItemId, Options, gather};
 use crate::files::{Asked, Env, Storage, Tree};
+use crate::git::Provenance;
 use crate::git::aside::with_lost_copies;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, published, tables, unloaded};
@@ -31,6 +32,7 @@ pub struct Discovery {
     pub(crate) asked: Arc<Asked>,
     pub(crate) started: SystemTime,
     index: OnceLock<Index>,
+    pub(super) provenance: Arc<OnceLock<Option<Result<Provenance, String>>>>,
     storage: Arc<dyn Storage>,
 }
 
@@ -149,6 +151,7 @@ impl Discovery {
             asked: Arc::default(),
             started: SystemTime::now(),
             index: OnceLock::new(),
+            provenance: Arc::default(),
             storage: Tree::disk().storage(),
         }
     }

@@ -119,7 +119,7 @@ impl Found {
             (false, _) => gate::Place::InAnAgentsFolder,
         };
         let has_a_refused_part = self.is_back_with_a_refused_part();
-        Facts { trust, place, owner: self.owner, content, has_a_refused_part }
+        Facts { trust, place, owner: self.owner, content, has_a_refused_part, excuse: None }
     }
 
     pub(crate) fn is_a_skill(&self) -> bool {

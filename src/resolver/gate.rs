@@ -14,6 +14,7 @@ pub struct Facts {
     pub content: Content,
     /// It holds a part that the user refused, and nothing keeps an agent from that part.
     pub has_a_refused_part: bool,
+    pub excuse: Option<Excuse>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,12 +49,26 @@ pub enum Content {
     Unreadable,
 }
 
-/// Whether what passes without an approval is counted too, as in `check --all`.
+/// Why what is new in it needs no look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Excuse {
+    /// The user follows the project, and it is merged there or their own edit. Nothing in it acts.
+    Followed,
+    /// Approved settings that are laid out differently, or do less.
+    NothingNew,
+    /// An empty file that did not come with the clone.
+    Empty,
+}
+
+/// How much of what passes without an approval is counted too.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Counting {
     #[default]
     Usual,
+    /// As in `check --all`: the user's own items, and those that no agent reads.
     All,
+    /// Also what has an excuse, for a user who wants to catch up.
+    Unapproved,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,6 +85,7 @@ pub enum Pass {
     UsersLocalFile,
     NoAgentReadsIt,
     UsersOwn,
+    Excused(Excuse),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,6 +108,11 @@ pub fn rule(facts: Facts, counting: Counting) -> Ruling {
     }
     if trust == Trust::Approved {
         return Ruling::Passes(Pass::Approved);
+    }
+    if let Some(excuse) =
+        facts.excuse.filter(|_| counting != Counting::Unapproved && trust != Trust::Rejected)
+    {
+        return Ruling::Passes(Pass::Excused(excuse));
     }
     if let Some(pass) = passes_without_approval(facts).filter(|_| counting == Counting::Usual) {
         return Ruling::Passes(pass);
@@ -141,6 +162,15 @@ impl Ruling {
                 "It needs no review: it lies where no agent reads it."
             }
             Self::Passes(Pass::UsersOwn) => "It needs no review: you installed it yourself.",
+            Self::Passes(Pass::Excused(Excuse::Followed)) => {
+                "It passed: you follow this project, and only merged text or your own edit is new."
+            }
+            Self::Passes(Pass::Excused(Excuse::NothingNew)) => {
+                "It passed: it gives an agent nothing that you did not approve or allow."
+            }
+            Self::Passes(Pass::Excused(Excuse::Empty)) => {
+                "It passed: it is empty, and did not come with the clone."
+            }
             Self::Stops(Stop::Rejected) => {
                 "It needs review: you rejected it, but an agent can still reach it."
             }
@@ -188,9 +218,25 @@ mod tests {
             (Rejected, HERE, UsersLocalFile, Ordinary, Stops(Stop::Rejected), None),
             (Rejected, HERE, IgnoredDependency, Risky, Passes(Pass::IgnoredDependency), Some(Stop::Rejected)),
         ] {
-            let facts = Facts { trust, place, owner, content, has_a_refused_part: false };
+            let facts = Facts { trust, place, owner, content, has_a_refused_part: false, excuse: None };
             assert_eq!(rule(facts, Counting::Usual), usual, "{facts:?}");
             assert_eq!(rule(facts, Counting::All), with_all.map_or(usual, Stops), "{facts:?}");
         }
+    }
+
+    #[test]
+    fn an_excuse_never_outweighs_a_no() {
+        let excuse = Some(Excuse::Followed);
+        let (place, owner, content) = (InAnAgentsFolder, Stranger, Ordinary);
+        let facts =
+            Facts { trust: Changed, place, owner, content, has_a_refused_part: false, excuse };
+        assert_eq!(rule(facts, Counting::All), Passes(Pass::Excused(Excuse::Followed)));
+        assert_eq!(rule(facts, Counting::Unapproved), Stops(Stop::Changed));
+        assert_eq!(
+            rule(Facts { trust: Rejected, ..facts }, Counting::Usual),
+            Stops(Stop::Rejected)
+        );
+        let refused = Facts { trust: Approved, has_a_refused_part: true, ..facts };
+        assert_eq!(rule(refused, Counting::Usual), Stops(Stop::RefusedPart));
     }
 }

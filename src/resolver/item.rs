@@ -1,7 +1,9 @@
 //! One thing to review, with its content read and the user's decisions applied.
 
 use super::decided::{Accepted, Decided};
+use super::delta::{Delta, Role, is_grave};
 use super::gate::Ruling;
+use super::gate::{Excuse, Facts};
 use super::guards;
 use super::{Counting, Found, Inspection, gate};
 use crate::content::Guard;
@@ -25,8 +27,11 @@ pub struct Item {
     pub(crate) decided: Decided,
     /// It was accepted without being read.
     pub(crate) is_unread: bool,
-    /// In a catalog, only the changed lines of a changed item.
+    /// Of a changed item, only the changed lines.
     pub(crate) lines_to_read: usize,
+    /// Set if it is changed, and the approved copy is there to compare with.
+    pub(super) delta: Option<Arc<Delta>>,
+    pub(crate) excuse: Option<Excuse>,
 }
 
 impl Item {
@@ -100,7 +105,7 @@ impl Item {
             None if is_risky() => gate::Content::Risky,
             None => gate::Content::Ordinary,
         };
-        gate::rule(self.found.facts(self.trust, content), counting)
+        gate::rule(Facts { excuse: self.excuse, ..self.found.facts(self.trust, content) }, counting)
     }
 
     /// A plugin's skills as they are now, but for any that cannot be read.
@@ -112,20 +117,23 @@ impl Item {
         self.found.skills.iter().filter_map(read).filter(|skill| skill.digest().is_some()).collect()
     }
 
-    /// Whether it is new, and is only text that does nothing by itself.
+    /// Whether all that is new in it is text that does nothing by itself.
     pub(crate) fn can_be_accepted_unread(&self) -> bool {
-        let needs_a_look = |found: &Finding| {
-            found.severity == Severity::High
-                || matches!(found.rule, Rule::RiskyCommand | Rule::DisplacesUserSkill)
+        let is_only_text = || match &self.delta {
+            Some(delta) => delta.is_at_most(Role::Text),
+            None => {
+                self.trust == Trust::New
+                    && self.report.effects.is_empty()
+                    && !self.report.holds_a_program
+                    && !self.findings().iter().any(is_grave)
+                    && self.kind() != Kind::Files
+            }
         };
-        self.trust == Trust::New
-            && self.needs_review()
+        self.needs_review()
+            && !self.has_come_back()
             && self.digest().is_some_and(|digest| !self.decided.rejected_digests.contains(digest))
-            && self.report.effects.is_empty()
-            && !self.report.holds_a_program
-            && !self.findings().iter().any(needs_a_look)
-            && self.kind() != Kind::Files
             && self.found.author().is_none()
+            && is_only_text()
     }
 
     /// Empty if it could not be read.
@@ -164,6 +172,8 @@ impl Item {
             trust: accepted.map_or_else(|| decided.trust_otherwise(&found), |_| Trust::Approved),
             is_unread: accepted == Some(Accepted::Unread),
             lines_to_read: report.lines,
+            delta: None,
+            excuse: None,
             found,
             inspection,
             report,

@@ -4,7 +4,10 @@ pub mod base;
 mod catalog;
 pub mod changes;
 mod decided;
+mod delta;
 mod discovery;
+mod excuse;
+mod following;
 mod found;
 pub mod gate;
 mod gather;
@@ -16,11 +19,13 @@ mod item;
 mod keys;
 pub mod lock;
 mod look_alike;
+mod nothing_new;
 mod plugins;
 mod refusals;
 mod select;
 mod select_parts;
 pub mod snapshot;
+mod steps;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -28,6 +33,7 @@ pub use base::Change;
 pub use catalog::Catalog;
 pub use changes::{Changes, Compared, NewEffect};
 pub use discovery::{Discovery, discover, discover_in};
+pub use following::Advice;
 pub use found::{Found, ItemId};
 pub use gate::{Counting, Ruling};
 pub use inspect::{Inspection, inspect};
@@ -38,6 +44,7 @@ pub use refusals::REFUSED;
 pub use select::{SelectError, Selected, discover_and_select, select};
 pub use select_parts::discover_and_select_parts;
 pub use snapshot::Snapshot;
+pub use steps::Covered;
 
 use crate::files::Env;
 use std::sync::Arc;
@@ -52,6 +59,8 @@ pub struct Options {
     /// Chroxy's provider, instead of the one in its settings.
     pub provider: Option<String>,
     pub(crate) ignored: Ignored,
+    /// `--everything`.
+    pub(crate) ignores_following: bool,
     /// For `check` and `run`, which count more than a list shows for one host.
     pub(crate) is_a_check: bool,
     /// Only what was added or changed since this commit.

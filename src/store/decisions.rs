@@ -1,8 +1,10 @@
 //! `decisions.json`. A store that cannot be read is an error, never an empty store.
 
 use super::copies;
+use super::keys;
 use super::{Approval, Place, Record};
 use crate::files::{Env, STORE_BYTES, Tree, path_text, platform, write};
+use crate::git::RemoteBranch;
 use anyhow::{Context, Result, ensure};
 use derive_more::{Display, Error};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -23,6 +25,9 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
     pub approved: BTreeMap<String, BTreeSet<String>>,
     /// By the path of the item's file. A rejection covers that path, whatever its content.
     pub places: BTreeMap<String, Place>,
+    /// By the path of the repository's main checkout.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub followed: BTreeMap<String, RemoteBranch>,
     pub log: Log,
     /// Where the approved copies are.
     #[serde(skip)]
@@ -63,6 +68,11 @@ impl<Log: Default + DeserializeOwned> Decisions<Log> {
 }
 
 impl<Log> Decisions<Log> {
+    /// The branch that the user follows in the open project.
+    pub fn followed_in(&self, env: &Env) -> Option<&RemoteBranch> {
+        if self.followed.is_empty() { None } else { self.followed.get(&keys::repository_key(env)) }
+    }
+
     pub fn approves(&self, name: &str, digest: &str) -> bool {
         self.approved.get(name).is_some_and(|digests| digests.contains(digest))
     }

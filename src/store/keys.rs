@@ -1,7 +1,9 @@
 //! The keys under which decisions are stored. Users have them on disk, so they must never change,
 //! and they depend on no host.
 
+use crate::files::{Env, Tree};
 use crate::files::{file_names, path_text, text_path};
+use crate::git;
 use crate::model::Kind;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +42,11 @@ pub fn published_place_key(id: &str) -> String {
 /// The key under which digests are approved. A skill's is its bare name, which holds no `/`.
 pub fn approval_key(kind: Kind, name: &str) -> String {
     if kind == Kind::Skill { name.to_owned() } else { format!("{kind}//{name}") }
+}
+
+/// The same for the open project and all its worktrees.
+pub fn repository_key(env: &Env) -> String {
+    path_text(git::main_checkout(&Tree::disk(), env.project()))
 }
 
 /// The key under which digests are accepted unread.

@@ -2,6 +2,7 @@
 
 use super::Carried;
 use super::Place;
+use crate::git::RemoteBranch;
 use crate::syntax::Edit;
 use serde::{Deserialize, Serialize};
 
@@ -96,6 +97,11 @@ pub enum Change {
         file: String,
         edits: Vec<Edit>,
     },
+    Follow {
+        repository: String,
+        before: Option<RemoteBranch>,
+        after: Option<RemoteBranch>,
+    },
     Carry {
         carried: Carried,
         /// False for taking the entries out again.
@@ -119,6 +125,7 @@ impl Change {
             Self::Carry { adds, .. } => *adds = !*adds,
             Self::DropCopy { .. } => {}
             Self::Place { before, after, .. } => std::mem::swap(before, after),
+            Self::Follow { before, after, .. } => std::mem::swap(before, after),
             Self::Rename { from, to, .. } => std::mem::swap(from, to),
             Self::Settings { edits, .. } => {
                 *edits = edits.iter().rev().map(Edit::reversed).collect()
@@ -135,6 +142,6 @@ impl Change {
 
     /// Whether it changes only our own store.
     pub fn is_ours(&self) -> bool {
-        matches!(self, Self::Approval { .. } | Self::Place { .. })
+        matches!(self, Self::Approval { .. } | Self::Place { .. } | Self::Follow { .. })
     }
 }

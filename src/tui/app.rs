@@ -2,6 +2,8 @@
 
 use super::Purpose;
 
+use crate::text::{excerpt, some_of};
+
 use super::layout::{Layout, ListVisibility};
 use super::list::{List, ListRow};
 use super::message::{Input, PageRequest, PageTopic, RenderedPage, Request};
@@ -224,6 +226,19 @@ impl App {
         if self.queue.is_some() && self.totals.backlog.rest > 3 && is_harmless() {
             let text = "From here on nothing acts by itself. B accepts the rest unread.";
             lines.push(Line::new(text, look::ACCENT));
+        }
+        let settled =
+            self.list.item().filter(|it| it.has_changed()).map(|it| self.settled_with(it));
+        let names = Vec::from_iter(settled.iter().flatten().map(|item| excerpt(item.name())));
+        if !names.is_empty() {
+            lines.push(Line::new(
+                format!("Approving it settles {} too: the change is the same.", some_of(&names, 3)),
+                look::ACCENT,
+            ));
+        }
+        let advice = self.list.catalog.as_ref().and_then(|catalog| catalog.advice.as_ref());
+        if let Some(advice) = advice.filter(|_| self.queue.is_some() || self.is_on_the_overview()) {
+            lines.push(Line::new(advice.sentence("F"), look::ACCENT));
         }
         lines.extend(self.watch_warning.iter().map(|warning| Line::new(warning, look::CAUTION)));
         lines

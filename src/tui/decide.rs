@@ -11,6 +11,7 @@ use crate::pages::{Tab, marker};
 use crate::resolver::Item;
 use crate::text::{Line, count, excerpt, look, some_of};
 use crossterm::event::{KeyCode, KeyEvent};
+use std::sync::Arc;
 
 /// Whether Space would enable it.
 pub fn is_off(item: &Item) -> bool {
@@ -120,7 +121,13 @@ impl App {
         false
     }
 
-    fn approve(&mut self, targets: Vec<Target>) {
+    /// The other items that approving this one settles.
+    pub fn settled_with(&self, item: &Arc<Item>) -> Vec<&Arc<Item>> {
+        self.list.catalog.as_ref().map(|catalog| catalog.settled_with(item)).unwrap_or_default()
+    }
+
+    fn approve(&mut self, mut targets: Vec<Target>) {
+        targets.extend(self.settled_with(&targets[0].item).into_iter().map(Target::of));
         let (item, on_yes) = (targets[0].item.clone(), Request::Act(Action::Approve, targets));
         let (name, high) = (excerpt(item.name()), item.report.count_of(Severity::High));
         self.afterword = self.unopened_scripts();
@@ -241,13 +248,17 @@ impl App {
                 );
                 let whole = targets.iter().filter(|target| target.parts.is_empty());
                 self.just_decided.extend(whole.map(|target| target.item.found.id.clone()));
+                let skills = targets
+                    .iter()
+                    .filter(|_| *action == Action::Approve)
+                    .flat_map(|it| &it.item.found.skills);
+                self.just_decided.extend(skills.map(|skill| skill.id.clone()));
                 self.list.marked.clear();
             }
             (Request::Undo(_), Some(queue)) => queue.rewind_when_settled(),
             _ => {}
         }
-        self.actions_under_way +=
-            usize::from(matches!(request, Request::Act(..) | Request::Undo(_)));
+        self.actions_under_way += usize::from(request.is_an_action());
         self.requests.push(request);
         self.follow_queue();
     }

@@ -71,6 +71,7 @@ impl Terms {
                     fits(item.trust.as_str())
                         || fits(item.found.status().on_screen())
                         || item.is_unread && fits("unread")
+                        || item.excuse.is_some() && fits("passed")
                 }
                 _ => {
                     item.findings().iter().any(|found| fits(found.severity.as_str()))

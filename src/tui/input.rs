@@ -112,13 +112,15 @@ impl App {
 
     /// Whether the key counts only if it stands alone.
     fn decides(&self, key: KeyEvent) -> bool {
-        use KeyCommand::{AcceptRest, Edit, StartOnce, Undo};
+        use KeyCommand::{AcceptRest, Edit, Follow, StartOnce, Undo};
         match self.mode {
             _ if self.is_locked => key.code == KeyCode::Tab,
             Mode::Ask(_) => keymap::is_yes(key),
             Mode::Browse => {
-                matches!(keymap::command_for(key), Some(AcceptRest | Edit | StartOnce | Undo))
-                    || self.decides_on_the_selection(key)
+                matches!(
+                    keymap::command_for(key),
+                    Some(AcceptRest | Edit | Follow | StartOnce | Undo)
+                ) || self.decides_on_the_selection(key)
             }
             _ => false,
         }
@@ -158,9 +160,12 @@ impl App {
         }
         let list_is_behind = self.queue.is_none() && !self.is_settled();
         match keymap::command_for(key) {
-            Some(KeyCommand::AcceptRest | KeyCommand::Mark | KeyCommand::MarkAll) => {
-                !self.is_settled()
-            }
+            Some(
+                KeyCommand::AcceptRest
+                | KeyCommand::Follow
+                | KeyCommand::Mark
+                | KeyCommand::MarkAll,
+            ) => !self.is_settled(),
             Some(KeyCommand::Review | KeyCommand::Toggle) => list_is_behind,
             Some(KeyCommand::Approve | KeyCommand::ApproveAuthor | KeyCommand::Reject) => {
                 list_is_behind && !self.page_is_enough_to_decide()

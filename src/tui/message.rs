@@ -21,12 +21,19 @@ pub enum Request {
     ScanAfresh,
     Act(Action, Vec<Target>),
     Undo(Undo),
+    Follow,
+    StopFollowing,
     Suspend,
     Edit(PathBuf),
     Exit(Ending),
 }
 
 impl Request {
+    /// Whether it changes the store, and so ends in an outcome.
+    pub fn is_an_action(&self) -> bool {
+        matches!(self, Self::Act(..) | Self::Undo(_) | Self::Follow | Self::StopFollowing)
+    }
+
     pub fn targets(&self) -> &[Target] {
         if let Self::Act(_, targets) = self { targets } else { &[] }
     }

@@ -66,7 +66,8 @@ impl App {
     pub(super) fn start_queue(&mut self) {
         self.list.marked.clear();
         let offers_all = self.totals.to_review == 0 && self.purpose == Purpose::Browse;
-        self.queue = Some(Queue::new(if offers_all { Counting::All } else { Counting::Usual }));
+        self.queue =
+            Some(Queue::new(if offers_all { Counting::Unapproved } else { Counting::Usual }));
         self.follow_queue();
     }
 

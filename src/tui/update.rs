@@ -12,6 +12,7 @@ use crate::content::EntryKind;
 use crate::files::text_path;
 use crate::hosts;
 use crate::pages::Tab;
+use crate::resolver::Discovery;
 use crate::text::excerpt;
 use crossterm::event::{Event, KeyCode, KeyEvent};
 use ratatui::layout::Rect;
@@ -110,6 +111,14 @@ impl App {
                 self.carry_out(Request::Undo(Undo { in_this_project: true, skip: false }))
             }
             KeyCommand::AcceptRest => self.ask_to_accept_the_rest(),
+            KeyCommand::Follow => {
+                let Discovery { decisions, env, .. } = &**self.discovery();
+                self.carry_out(if decisions.followed_in(env).is_some() {
+                    Request::StopFollowing
+                } else {
+                    Request::Follow
+                })
+            }
             KeyCommand::StartOnce => self.ask_to_start_once(),
             KeyCommand::NextFile(by) => self.step_to_file(by),
             KeyCommand::Review if self.queue.is_none() => self.start_queue(),

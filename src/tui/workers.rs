@@ -56,7 +56,7 @@ impl Scanner {
     }
 
     fn work(&mut self, request: Request) {
-        if matches!(request, Request::Act(..) | Request::Undo(_)) && Store::is_busy(&self.env) {
+        if request.is_an_action() && Store::is_busy(&self.env) {
             self.send(Message::WaitingForStore);
         }
         match request {
@@ -70,6 +70,10 @@ impl Scanner {
                 self.send(Message::Outcome(actions::undo(&self.env, how)));
                 self.known.clear();
             }
+            Request::Follow => self.send(Message::Outcome(actions::follow(&self.env, None))),
+            Request::StopFollowing => {
+                self.send(Message::Outcome(actions::stop_following(&self.env)))
+            }
             _ => self.known.clear(),
         }
     }
@@ -80,7 +84,7 @@ impl Scanner {
 
     fn complete(&mut self, discovery: Discovery) {
         let (done, total) = (AtomicUsize::new(0), discovery.found.len());
-        let catalog = Catalog::new(discovery, |tree, subject| {
+        let mut catalog = Catalog::new(discovery, |tree, subject| {
             let done = done.fetch_add(1, Ordering::Relaxed);
             if self.is_first_scan && done % PROGRESS_STEP == 0 {
                 self.send(Message::Progress(done, total));
@@ -88,6 +92,8 @@ impl Scanner {
             let known = self.known.get(subject).cloned();
             known.unwrap_or_else(|| Arc::new(inspect(tree, subject, |_, _| {})))
         });
+        let due = Vec::from_iter(catalog.items.iter().filter(|item| item.needs_review()).cloned());
+        catalog.advice = catalog.discovery.advice_on_following(&due);
         self.is_first_scan = false;
         // A skill that is not in this catalog is not watched, so what was known of it expires.
         self.known = catalog

@@ -14,7 +14,7 @@ const WIDEST: u16 = 74;
 #[rustfmt::skip]
 const LEGEND: &[(&str, &str)] = &[
     ("? !", "Needs review: new; changed, or rejected and within reach"),
-    ("✓ ~ ✗ -", "Approved; accepted unread; rejected; disabled"),
+    ("✓ ~ ✗ -", "Approved; accepted unread or passed; rejected; disabled"),
     ("▲ △", "High and medium findings. They inform, and are no verdict"),
     ("* +", "Your agents disagree; another agent would load it. See 5"),
     ("active", "The agent loads it. manual: only when it is called for"),

@@ -3,6 +3,7 @@
 use super::{put, put_right};
 use crate::model::Trust;
 use crate::pages::Tab;
+use crate::resolver::Advice;
 use crate::resolver::Item;
 use crate::text::{Line, look};
 use crate::tui::Purpose;
@@ -64,6 +65,7 @@ fn overview_keys(app: &App, width: usize) -> Line {
     let choices = [("r", review.as_deref()), ("B", accept.as_deref())];
     let mut keys = Vec::from_iter(choices.into_iter().filter_map(|(key, word)| Some((key, word?))));
     keys.extend(app.pointed_part().map(|_| ("x", "refuse")));
+    keys.extend(offers_following(app).then_some(("F", "follow")));
     keys.push(match (app.purpose, app.pane) {
         (Purpose::Gate, _) => ("o", "start once"),
         (_, Pane::List) => ("j", "list"),
@@ -106,6 +108,7 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
         KeyCommand::Reject => is_bulk || item_is(can_be_rejected),
         KeyCommand::ApproveAuthor => item_is(|item| item.found.is_pending()),
         KeyCommand::AcceptRest => totals.backlog.rest > 0,
+        KeyCommand::Follow => offers_following(app),
         KeyCommand::StartOnce => app.purpose == Purpose::Gate,
         KeyCommand::Toggle if is_reading => return Some("page down"),
         KeyCommand::Toggle if !is_bulk && item_is(is_off) => return Some("enable"),
@@ -127,4 +130,11 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
         _ => true,
     };
     works.then_some(usual)
+}
+
+fn offers_following(app: &App) -> bool {
+    app.list
+        .catalog
+        .as_ref()
+        .is_some_and(|catalog| matches!(catalog.advice, Some(Advice::Offer(_))))
 }

@@ -117,6 +117,12 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
     let end = columns.join(status, trust, findings);
     let start = Line::new(pointer, look::ACCENT).then(&symbol).with(" ", look::PLAIN);
     let room = width.saturating_sub(start.width() + end.width());
-    let name = row::name_in_group(item).cut_middle(room).padded(room);
+    let has_passed =
+        !columns.trust && app.list.all().get(index).is_some_and(|it| it.excuse.is_some());
+    let note = Line::new(if has_passed { " passed" } else { "" }, look::FAINT);
+    let name = row::name_in_group(item)
+        .cut_middle(room.saturating_sub(note.width()))
+        .then(&note)
+        .padded(room);
     start.then(&name).then(&end)
 }
