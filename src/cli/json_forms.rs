@@ -95,6 +95,7 @@ struct SkillJson<'a> {
     not_followed: &'a [String],
     unread: bool,
     tokens: Tokens,
+    passed: bool,
     #[serde(skip)]
     is_private: bool,
 }
@@ -124,6 +125,7 @@ fn skill<'a>(item: &'a Item, verdict: &'a Verdict) -> SkillJson<'a> {
         not_followed: &item.found.definition().not_followed,
         unread: item.is_unread,
         tokens: item.tokens(verdict),
+        passed: item.excuse.is_some(),
         is_private: verdict.is_private,
     }
 }
@@ -143,6 +145,7 @@ fn with_every_host(item: &Item) -> Value {
         "hosts": Vec::from_iter(item.verdicts().iter().map(view)),
         "trust": item.trust,
         "unread": item.is_unread,
+        "passed": item.excuse.is_some(),
         "needs_review": item.needs_review(),
         "review_reason": item.ruling(Counting::Usual).reason(),
         "digest": item.digest(),

@@ -6,6 +6,7 @@ use super::refusals;
 use super::twins::Twins;
 use super::{Found, Ignored, ItemId, Options, gather, plugins};
 use crate::files::{Asked, Env, Storage, Tree};
+use crate::git::Provenance;
 use crate::git::aside::with_lost_copies;
 use crate::hosts::origin::InstallerLocks;
 use crate::hosts::{self, Host, HostAnswer, Scan, chroxy, half_there, published, tables, unloaded};
@@ -33,6 +34,7 @@ pub struct Discovery {
     pub(crate) started: SystemTime,
     index: OnceLock<Index>,
     twins: OnceLock<Twins>,
+    pub(super) provenance: Arc<OnceLock<Option<Result<Provenance, String>>>>,
     storage: Arc<dyn Storage>,
 }
 
@@ -158,6 +160,7 @@ impl Discovery {
             started: SystemTime::now(),
             index: OnceLock::new(),
             twins: OnceLock::new(),
+            provenance: Arc::default(),
             storage: Tree::disk().storage(),
         }
     }

@@ -75,6 +75,7 @@ impl Terms {
                         || fits(discovery.leading_status(&item.found).on_screen())
                         || fits("duplicate") && discovery.is_a_duplicate(&item.found)
                         || fits("cut") && discovery.is_cut(&item.found)
+                        || item.excuse.is_some() && fits("passed")
                 }
                 _ => {
                     item.findings().iter().any(|found| fits(found.severity.as_str()))

@@ -23,6 +23,8 @@ pub struct Definition {
     pub loaded_part: Option<Box<Subject>>,
     /// It did not come with the clone, and changes too often to ask about.
     pub is_users_own: bool,
+    /// If it did not come with the clone: the keys that the agent writes into it for the user.
+    pub users_keys: &'static str,
     /// It is gone, and is listed because it held a guard.
     pub is_deleted: bool,
     /// It is renamed because of a refused part, and `run` hands the agent the rest.
@@ -44,6 +46,7 @@ impl Definition {
             loaded_part: None,
             runs_something: false,
             is_users_own: false,
+            users_keys: "",
             is_deleted: false,
             is_handed_over: false,
         }

@@ -134,6 +134,9 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
         true => row::name(item),
         false => row::name_in_group(item),
     };
-    let name = name.cut_middle(room.saturating_sub(mark.width())).then(&mark).fitted(room);
+
+    let has_passed = !columns.trust && read.is_some_and(|it| it.excuse.is_some());
+    let note = mark.with(if has_passed { " passed" } else { "" }, look::FAINT);
+    let name = name.cut_middle(room.saturating_sub(note.width())).then(&note).fitted(room);
     start.then(&name).then(&end)
 }
