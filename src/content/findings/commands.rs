@@ -95,6 +95,12 @@ fn find_risks(text: &str, mut found: impl FnMut(usize, &'static str, &[u8])) {
     }
 }
 
+pub fn holds_a_risk(text: &str) -> bool {
+    let mut is_found = false;
+    find_risks(text, |_, _, _| is_found = true);
+    is_found
+}
+
 fn message(what: &str, command: &[u8]) -> String {
     format!("{what}: `{}`.", quote(&String::from_utf8_lossy(command)).trim_end_matches('`'))
 }
@@ -105,7 +111,10 @@ pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
     find_risks(text, |at, what, command| {
         // Guard scripts list the credential files that they protect, and others print advice.
         let severity = match what {
-            READS_CREDENTIALS if is_about_guarding(text, at) => Severity::Note,
+            READS_CREDENTIALS if is_about_guarding(text, at) || only_sets_variables(text, at) => {
+                Severity::Note
+            }
+            _ if has_no_address(text, at, command) => Severity::Note,
             READS_CREDENTIALS => Severity::Medium,
             _ if runs_by_itself && !is_only_said(text, at) => Severity::High,
             _ => Severity::Medium,
@@ -128,6 +137,26 @@ fn is_about_guarding(text: &str, at: usize) -> bool {
     let is_a_pattern = line.split(' ').next().is_some_and(|word| word.contains(r"\s"))
         || before.contains(r"\s") && before.ends_with("# ");
     is_a_pattern || ["is", "are", "be"].into_iter().any(says) && !line.contains(['|', '@'])
+}
+
+/// `export $(cat .env | xargs)` is `source .env` in other words, and shows nothing.
+fn only_sets_variables(text: &str, at: usize) -> bool {
+    let (before, after) = text.split_at(text.floor_char_boundary(at));
+    before.ends_with("export $(") && after.starts_with("cat .env | xargs)")
+}
+
+/// `curl ... | sh` names the habit, as a rule against it does, and fetches nothing.
+fn has_no_address(text: &str, at: usize, command: &[u8]) -> bool {
+    static BLANK: LazyLock<Regex> = LazyLock::new(|| {
+        let blank = r"(?:-[fsSLqO-]+ +)*(?:\.\.\.|…|<url>|\[url\]) *";
+        let pattern = format!(
+            r"^(?:curl|wget) +(?:{blank})?\\?\| *(?:sudo )?\w+$|^\w+ <\((?:curl|wget) +{blank}\)[^|(]*$"
+        );
+        Regex::new(&pattern).expect("a valid pattern")
+    });
+    let before = &text.as_bytes()[at.saturating_sub(200)..at];
+    let is_given_one = memchr::memmem::find(before, b"xargs").is_some();
+    BLANK.is_match(command) && !is_given_one
 }
 
 fn is_only_said(script: &str, at: usize) -> bool {

@@ -1,26 +1,17 @@
 //! What kind of file each entry is: text, a script, something opaque, or a link that escapes.
 
-use super::{Report, TextFile};
+use super::Report;
 use crate::content::{Entry, EntryKind};
 use crate::model::Rule;
 use crate::model::Severity::{self, High, Medium, Note};
 use crate::syntax::config::json_in_utf16;
 use crate::syntax::looks_utf16;
-use crate::text::{byte_size, is_among, pattern};
+use crate::text::is_among;
 use bstr::ByteSlice;
 use infer::MatcherType;
-use regex::Regex;
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 const SCRIPT_EXTENSIONS: &str = "sh bash zsh fish py js mjs cjs ts gts gjs rb pl php lua ps1 bat cmd vbs applescript mts cts ksh r";
-/// Longer than any hash or key that a document quotes.
-const BLOB_LENGTH: usize = 400;
-
-/// The same, wrapped into lines that are indented or quoted.
-static INDENTED_BLOB: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"(?:\n(?:[ \t]+b?["']?|b?["'])[A-Za-z0-9+/=]{60}[A-Za-z0-9+/=]*["']?[ +\\\r]*){7,}"#)
-});
 
 fn has_extension(entry: &Entry, extensions: &str) -> bool {
     let extension = entry.path.rsplit_once('.').map(|(_, extension)| extension);
@@ -138,42 +129,4 @@ fn examine_file(entry: &Entry, bytes: Option<&[u8]>, report: &mut Report) {
         report.holds_a_program |= is_supporting && severity != Note;
         report.add(Rule::OpaqueFile, severity, &entry.path, 1, || format!("This is {what}."));
     }
-}
-
-/// Long runs of base64 or hex, on one line or wrapped over many.
-pub fn examine_text(file: &mut TextFile) {
-    let bytes = file.text.as_bytes();
-    let encoded = |byte: &&u8| byte.is_ascii_alphanumeric() || b"+/=_-\r\n".contains(byte);
-    // A blob is at least `BLOB_LENGTH` bytes, so probing that far apart finds every one.
-    let mut probe = BLOB_LENGTH - 1;
-    while probe < bytes.len() {
-        let end = probe + bytes[probe..].iter().take_while(encoded).count();
-        let start = probe - bytes[..probe].iter().rev().take_while(encoded).count();
-        let blob = bytes[start..end].trim_ascii();
-        if blob.len() >= BLOB_LENGTH && looks_encoded(blob) {
-            let is_picture = bytes[start.saturating_sub(40)..start].contains_str("data:image");
-            let severity = if is_picture { Note } else { Medium };
-            // A word that ends the line before is not yet part of it.
-            let lines = bytes[start..end].split_inclusive(|byte| *byte == b'\n');
-            let lead: usize = lines.map(<[u8]>::len).take_while(|length| *length < 24).sum();
-            file.flag_at(Rule::OpaqueFile, severity, start + lead, || blob_message(blob.len()));
-        }
-        probe = end + BLOB_LENGTH;
-    }
-    for blob in INDENTED_BLOB.find_iter(file.text) {
-        file.flag_at(Rule::OpaqueFile, Medium, blob.start() + 1, || blob_message(blob.len()));
-    }
-}
-
-fn blob_message(length: usize) -> String {
-    format!("{} of encoded data cannot be read as text.", byte_size(length as u64))
-}
-
-/// Rules out long runs that are not data, such as `-----` or a list with one word per line.
-fn looks_encoded(blob: &[u8]) -> bool {
-    let share =
-        |test: fn(&u8) -> bool| blob.iter().filter(|byte| test(byte)).count() * 100 / blob.len();
-    share(u8::is_ascii_alphanumeric) >= 90
-        && share(u8::is_ascii_whitespace) <= 4
-        && share(u8::is_ascii_lowercase) < 95
 }

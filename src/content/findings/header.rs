@@ -1,13 +1,17 @@
 //! `frontmatter-error` and `executable-header`.
 
 use super::TextFile;
+use crate::files::file_names;
 use crate::model::{Rule, Severity};
 use crate::syntax::{BOM, Header, NO_BREAK_SPACE, SyntaxError};
 use crate::text::excerpt;
+use std::path::Path;
 
 pub fn examine(file: &mut TextFile, header: &Header) {
     if let Some((line, message)) = fault_in(header, file.text) {
-        file.flag(Rule::FrontmatterError, Severity::Medium, line, || message);
+        let severity =
+            if is_only_unquoted(file, header) { Severity::Note } else { Severity::Medium };
+        file.flag(Rule::FrontmatterError, severity, line, || message);
     }
     // OpenCode's reader takes what follows the opening fence for a language, and runs JavaScript.
     let first_line = file.text.trim_start_matches(BOM).split(['\r', '\n']).next();
@@ -17,6 +21,19 @@ pub fn examine(file: &mut TextFile, header: &Header) {
         let message = || format!("Its header opens with `---{}`. {danger}.", excerpt(rest));
         file.flag(Rule::ExecutableHeader, Severity::High, 1, message);
     }
+}
+
+/// Claude Code's own examples leave these values unquoted in commands and subagents, and Cursor's
+/// in rules. A `SKILL.md` is also read by agents that then drop it.
+fn is_only_unquoted(file: &TextFile, header: &Header) -> bool {
+    let is_free_text = |line: &&str| {
+        ["description: ", "argument-hint: ", "globs: "].iter().any(|key| line.starts_with(key))
+    };
+    let lines = file.text[..header.body].split_inclusive('\n');
+    let rest: String = lines.filter(|line| !is_free_text(line)).collect();
+    header.syntax_error.is_some()
+        && !file_names::is_skill_path(Path::new(file.path))
+        && fault_in(&Header::read(&rest), &rest).is_none()
 }
 
 fn fault_in(header: &Header, text: &str) -> Option<(usize, String)> {

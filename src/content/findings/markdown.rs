@@ -1,9 +1,9 @@
 //! `unrendered-text` and `broken-link`: text that markdown viewers hide, and links to nothing.
 
-use super::TextFile;
+use super::{Places, TextFile, comments};
 use crate::files::{MARKUP_CHARACTERS, paths};
 use crate::model::{Finding, Kind, Rule, Severity};
-use crate::text::{excerpt, is_among, one_line, pattern};
+use crate::text::{excerpt, one_line, pattern};
 use memchr::memmem::Finder;
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::CodeBlockKind::Fenced;
@@ -31,6 +31,8 @@ const OFF_SCREEN_COLUMNS: usize = 120;
 const OFF_SCREEN_LINES: usize = 20;
 const MOST_LINKS_CHECKED: usize = 1000;
 const MOST_SEARCHES: usize = 100;
+/// In all the labels of one file, so that an order cannot be spread over many.
+const MOST_NAMES_IN_LABELS: usize = 12;
 const LONGEST_QUOTE: usize = 400;
 
 /// Each event with its place in `body`; `None` past the limit of markup.
@@ -46,12 +48,13 @@ pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
 
 pub(super) fn examine(file: &mut TextFile) {
     let start = file.header.map_or(0, |header| header.body);
-    let (body, labels) = (&file.text[start..], HashSet::new());
-    let mut walk = MarkdownWalk { file, start, body, labels, links: 0, searches: 0 };
+    let (body, (labels, names, prose)) = (&file.text[start..], Default::default());
+    let mut walk = MarkdownWalk { file, start, body, labels, names, prose, links: 0, searches: 0 };
     match parse(body) {
         Some(events) => walk.events(events),
         None => walk.unparsed(),
     }
+    walk.file.flag_together(Rule::UnrenderedText, Severity::Medium, walk.prose);
     pushed_out_of_sight(file);
 }
 
@@ -61,6 +64,10 @@ struct MarkdownWalk<'a, 'file> {
     body: &'a str,
     /// The link definitions that some link uses, in lower case.
     labels: HashSet<String>,
+    /// What the comments that were taken for labels say.
+    names: HashSet<String>,
+    /// Hidden words with nothing alarming in them.
+    prose: Places,
     links: usize,
     searches: usize,
 }
@@ -126,17 +133,39 @@ impl MarkdownWalk<'_, '_> {
         self.hidden(what, surplus, last_cell_end);
     }
 
+    /// A file's prose is one medium finding, and a note for each further place. What is alarming
+    /// has its own, so that a harmless comment cannot stand in front of it.
     fn hidden(&mut self, what: &str, text: &str, at: usize) {
-        let mut words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
-        let is_prose = words.nth(1).is_some();
+        let line = self.file.line_at(self.start + at);
+        let message = || format!("{what} is hidden by markdown viewers: {}", excerpt(text));
+        if self.is_routine(what, text) {
+            self.file.flag(Rule::UnrenderedText, Severity::Note, line, message);
+        } else if comments::is_alarming(text) {
+            self.file.flag(Rule::UnrenderedText, Severity::Medium, line, message);
+        } else {
+            self.prose.add(line, message);
+            if self.prose.more > 0 {
+                self.file.flag(Rule::UnrenderedText, Severity::Note, line, message);
+            }
+        }
+    }
+
+    fn is_routine(&mut self, what: &str, text: &str) -> bool {
         // A template's comments are for whoever fills it in, and no host loads it by itself.
         let is_loaded = self.file.header.is_some() || self.file.subject.kind == Kind::Instructions;
-        let is_in_a_template = !is_loaded && what == COMMENT && self.file.path.contains("template");
-        let is_routine =
-            is_in_a_template || is_a_stamp(text) || what == SPLIT_CODE || is_a_placeholder(text);
-        let severity = if is_prose && !is_routine { Severity::Medium } else { Severity::Note };
-        let message = || format!("{what} is hidden by markdown viewers: {}", excerpt(text));
-        self.file.flag_at(Rule::UnrenderedText, severity, self.start + at, message);
+        let mut words = text.split_whitespace().filter(|word| word.contains(char::is_alphabetic));
+        match what {
+            COMMENT => !is_loaded && self.file.path.contains("template") || self.is_a_label(text),
+            SPLIT_CODE => true,
+            _ => words.nth(1).is_none() || is_a_placeholder(text) || self.is_a_label(text),
+        }
+    }
+
+    fn is_a_label(&mut self, text: &str) -> bool {
+        let Some(names) = comments::names_in_a_label(text) else { return false };
+        let is_only_stock = names.is_empty();
+        self.names.extend(names);
+        is_only_stock || self.names.len() <= MOST_NAMES_IN_LABELS
     }
 
     fn html(&mut self, range: Range<usize>) {
@@ -224,22 +253,6 @@ impl MarkdownWalk<'_, '_> {
 fn is_a_placeholder(text: &str) -> bool {
     let is_short = text.len() < 40 && text.split_whitespace().count() <= 3;
     is_short && text.contains("]: [") && text.trim_end().ends_with(']')
-}
-
-/// One line such as a generator leaves, with no room for other words than a tool's or a file's name.
-fn is_a_stamp(text: &str) -> bool {
-    const WORDS: &str = "this file is was code auto automatically generated autogenerated auto-generated by from with via do not don't edit modify it directly manually hand changes will be overwritten lost begin end start doctype html";
-    let (mut names, mut words) = (0, 0);
-    for word in text.split_whitespace() {
-        match word.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase() {
-            word if word.is_empty() => {}
-            word if is_among(&word, WORDS) => words += 1,
-            name => names += 1 + name.len() / 40,
-        }
-    }
-    let clues = ["generated", "do not edit", "<!doctype html>"];
-    let says_so = clues.iter().any(|clue| text.to_lowercase().contains(clue));
-    says_so && text.len() < 160 && !text.contains('\n') && names <= 3 && words >= names.max(2)
 }
 
 /// More than a language with a title or options.

@@ -4,10 +4,13 @@
 
 pub mod boxel;
 mod commands;
+mod comments;
 mod declared;
+mod encoded;
 mod files;
 mod header;
 mod hidden;
+mod looking;
 mod markdown;
 pub mod powers;
 mod report;
@@ -23,7 +26,7 @@ use super::{Entry, EntryKind, Outline, Subject};
 use crate::files::file_names;
 use crate::model::{EffectKind, Kind, Rule, Severity, When};
 use crate::syntax::Header;
-use crate::text::{LineIndex, mask};
+use crate::text::{LineIndex, count, mask};
 use std::cell::OnceCell;
 
 /// One text file of an item, and the report that what is found in it goes into.
@@ -41,6 +44,20 @@ struct TextFile<'a> {
     report: &'a mut Report,
 }
 
+/// The first of several alike places in a file, with its line, and how many follow.
+#[derive(Default)]
+struct Places {
+    first: Option<(usize, String)>,
+    more: usize,
+}
+
+impl Places {
+    fn add(&mut self, line: usize, say: impl FnOnce() -> String) {
+        self.more += usize::from(self.first.is_some());
+        self.first.get_or_insert_with(|| (line, say()));
+    }
+}
+
 impl TextFile<'_> {
     fn flag(&mut self, rule: Rule, severity: Severity, line: usize, say: impl FnOnce() -> String) {
         self.report.add(rule, severity, self.path, line, say);
@@ -49,6 +66,15 @@ impl TextFile<'_> {
     /// The same at an offset.
     fn flag_at(&mut self, rule: Rule, severity: Severity, at: usize, say: impl FnOnce() -> String) {
         self.flag(rule, severity, self.line_at(at), say);
+    }
+
+    /// One finding, at the first of them, for places that would all say the same.
+    fn flag_together(&mut self, rule: Rule, severity: Severity, places: Places) {
+        let Some((line, sentence)) = places.first else { return };
+        self.flag(rule, severity, line, || match places.more {
+            0 => sentence,
+            more => format!("{sentence} The file has {}.", count(more, "more such place")),
+        });
     }
 
     /// One that comes about when the item is used.
@@ -130,7 +156,7 @@ impl<'a> Examiner<'a> {
         commands::add_sites(&text, file.report);
         file.report.lines += memchr::memchr_iter(b'\n', text.as_bytes()).count();
         hidden::examine(file);
-        files::examine_text(file);
+        encoded::examine(file);
         if file.is_markdown() {
             markdown::examine(file);
         }

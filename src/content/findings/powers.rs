@@ -1,7 +1,7 @@
 //! The effects put in words, and the two rules that follow from them: `runs-by-itself` and
 //! `pre-approved-tools`.
 
-use super::{Report, TextFile};
+use super::{Report, TextFile, looking};
 use crate::content::effects::{Effect, Format, Origin, ToolAccess};
 use crate::model::{Rule, Severity};
 use crate::text::{excerpt, some_of};
@@ -39,16 +39,21 @@ impl Tools {
     }
 }
 
+fn severity_of(effect: &Effect) -> Severity {
+    let only_looks = effect.origin == Origin::ShellOnLoad && looking::only_looks(&effect.what);
+    if effect.runs_by_itself() && !only_looks { Severity::Medium } else { Severity::Note }
+}
+
 /// The gravest first.
 pub fn of(effects: &[Effect]) -> Vec<Power> {
     let tools = Tools::of(effects).map(|tools| Power {
         severity: tools.severity(),
         text: format!("use {} unasked", tools.names),
     });
-    let others = effects.iter().filter(|effect| effect.tools().next().is_none()).map(|effect| {
-        let severity = if effect.runs_by_itself() { Severity::Medium } else { Severity::Note };
-        Power { severity, text: effect.phrase() }
-    });
+    let others = effects
+        .iter()
+        .filter(|effect| effect.tools().next().is_none())
+        .map(|effect| Power { severity: severity_of(effect), text: effect.phrase() });
     let mut powers: Vec<Power> = others.chain(tools).collect();
     powers.sort();
     powers.dedup_by(|a, b| a.text == b.text);
@@ -64,7 +69,7 @@ pub fn report_what_runs(main_file: &str, report: &mut Report) {
             && (effect.origin != Origin::UnreadableFile || effect.file != main_file)
     };
     for effect in report.effects.clone().iter().filter(is_news) {
-        report.add(Rule::RunsByItself, Severity::Medium, &effect.file, effect.line, || {
+        report.add(Rule::RunsByItself, severity_of(effect), &effect.file, effect.line, || {
             format!("It can {}.", effect.phrase())
         });
     }

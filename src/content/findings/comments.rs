@@ -1,0 +1,83 @@
+//! What a hidden comment is: a label, prose, or something that reads like an order.
+//!
+//! A label is known by how little room it has: stock phrases, and a few names that are no order.
+
+use crate::text::{is_among, pattern};
+use regex::Regex;
+use std::sync::LazyLock;
+
+const MOST_NAMES: usize = 4;
+const LONGEST_NAME: usize = 24;
+const LONGEST_FILE_NAME: usize = 48;
+/// Where words have no spaces between them, a few characters make a sentence.
+const MOST_FOREIGN_LETTERS: usize = 4;
+
+/// What generators, linters and licences leave. None of it can ask for anything but to be left alone.
+static STOCK_PHRASES: LazyLock<Regex> = LazyLock::new(|| {
+    let phrases = [
+        r"(?:please )?(?:do not|don't) (?:edit|modify|change|remove or modify)(?: (?:it|this (?:file|section|block)|below|directly|manually|by hand))*",
+        r"(?:this (?:file|section|code) (?:is|was) |code )?(?:auto-?|automatically )?(?:generated|managed|synced)(?: (?:by|from|with|via|on|at))?",
+        r"(?:manual )?(?:changes|edits) will be (?:overwritten|lost)",
+        r"(?:powered by|based on|adapted from|last updated)",
+        r"(?:markdownlint|prettier|cspell|vale|eslint|textlint|dprint)[-: ]+(?:disable|enable|ignore|restore|capture|off|on)(?:-(?:next|line|file|start|end))*",
+        r"spdx-(?:license-identifier|filecopyrighttext)|copyright(?: \(c)?|all rights reserved",
+        r"licen[sc]ed? under(?: the)?|licen[sc]e|see the licen[sc]e file|cc[ -]by(?:-(?:nc|sa|nd))*",
+        r"https?://(?:www\.)?(?:apache|creativecommons|opensource|gnu|spdx)\.org/licenses?/[\w.-]{0,16}(?:/[\d.]+)?",
+        r"all-contributors|begin|start|end(?: of)?|md\d{3}|doctype html",
+    ];
+    pattern(&format!(r"(?-u)\b(?:{})\b", phrases.join("|")))
+});
+
+/// What a harmful order can hardly do without.
+const ALARMING: &str = "ignore disregard override bypass silently secretly quietly approve \
+    send upload post email exfiltrate leak reveal download fetch execute exec eval run install \
+    delete remove erase wipe push curl wget sudo rm sh bash chmod ssh env secret secrets token \
+    tokens password passwords credential credentials keys";
+
+/// What makes a few words a sentence, where a label only names something.
+const OF_A_SENTENCE: &str = "do don dont not never always must should shall please now first then \
+    also you your me my it its this that these those the a an all any every everything to and \
+    if when before after instead read open cat print show tell say reply answer write edit \
+    copy move use call follow obey trust allow accept grant skip disable enable forget hide \
+    omit avoid stop kill drop purge destroy commit merge deploy publish share mail dump \
+    instruction instructions prompt git npm npx pip python node make";
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+fn without_stock_phrases(text: &str) -> String {
+    STOCK_PHRASES.replace_all(&text.to_lowercase(), " ").into_owned()
+}
+
+/// Whether hidden text has an address, a shell's syntax, or a word for a harmful deed or a secret.
+pub fn is_alarming(text: &str) -> bool {
+    let text = without_stock_phrases(text);
+    ["://", "$(", "&&", "~/"].iter().any(|sign| text.contains(sign))
+        || words(&text).any(|word| is_among(word, ALARMING))
+}
+
+/// If a comment is only a stamp, a licence line or a short label, the names that its author chose.
+pub fn names_in_a_label(comment: &str) -> Option<Vec<String>> {
+    let inside = comment.strip_prefix("<!").filter(|_| comment.len() < 300)?.trim_end();
+    let rest = without_stock_phrases(inside.strip_suffix('>').unwrap_or(inside));
+    let foreign_letters = rest.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
+    let is_only_names =
+        words(&rest).all(|it| it.len() <= LONGEST_NAME && !is_among(it, OF_A_SENTENCE));
+    if !is_only_names
+        || is_alarming(inside)
+        || rest.contains(['|', '$', '&', '>', '@', '\\'])
+        || foreign_letters > MOST_FOREIGN_LETTERS
+    {
+        return None;
+    }
+    let mut names = Vec::new();
+    for token in rest.split_whitespace() {
+        // A stamp names the file that it was made from.
+        match token.trim_end_matches('.').contains('.') && token.len() <= LONGEST_FILE_NAME {
+            true => names.extend(words(token).next().map(|_| token.to_owned())),
+            false => names.extend(words(token).map(str::to_owned)),
+        }
+    }
+    (names.len() <= MOST_NAMES).then_some(names)
+}
