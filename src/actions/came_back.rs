@@ -3,7 +3,7 @@
 use super::plan::Plan;
 use super::{Outcome, Target, journal, logged, name_all, recovery, tracked};
 use crate::files::{Env, file_names, path_text, text_path};
-use crate::git::aside::{Work, work_in};
+use crate::git::aside::{Targets, Work, work_in};
 use crate::model::Trust;
 use crate::resolver::{Ignored, ItemId, Options, discover};
 use crate::store::{Change, Record, Store};
@@ -50,7 +50,7 @@ fn takes_work_away(env: &Env, target: &Target, change: &Change) -> bool {
     let is_the_item = file.starts_with(env.project())
         && file_names::with_name(&file, file_names::enabled) == file
         && target.found().installed_in().is_none();
-    match is_the_item.then(|| work_in(env, &file)) {
+    match is_the_item.then(|| work_in(&Targets::new(env), &file)) {
         Some(Ok(Work::Conflict)) => true,
         Some(Ok(Work::Uncommitted)) => {
             target.digest.as_ref().is_none_or(|it| !rejected.contains(it))

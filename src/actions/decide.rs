@@ -60,10 +60,9 @@ impl Target {
 
 impl Plan<'_> {
     fn keep_copies(&self, targets: &[Target]) -> Result<Vec<(String, Vec<u8>)>> {
+        let scan = &self.scan;
         let copy = |target: &Target| {
-            target
-                .keep_copy(&self.scan)
-                .with_context(|| format!("cannot approve {}", target.name()))
+            target.keep_copy(scan).with_context(|| format!("cannot approve {}", target.name()))
         };
         let copied: Vec<_> = targets.par_iter().map(copy).collect::<Result<_>>()?;
         if !copied.is_empty() {

@@ -1,8 +1,7 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
-use super::{Outcome, tracked};
+use super::{Outcome, batches, tracked};
 use crate::files::{Env, MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
-use crate::git::aside::Worktrees;
 use crate::hosts;
 use crate::store::{Change, Decisions, Place, Record, Store};
 use crate::syntax::settings::left_alone;
@@ -47,15 +46,19 @@ pub fn commit(
     if theirs.is_empty() {
         return Ok(applied);
     }
-    for change in theirs {
-        let Err(error) = apply(env, store, &change, &mut outcome.notes) else {
-            applied.push(change);
-            continue;
-        };
-        if earlier_store.take().is_some_and(|earlier| store.put_in_place(earlier).is_ok()) {
-            return Err(error.context(undone.unwrap_or_default()));
+    for batch in batches::of(&theirs) {
+        for (change, result) in
+            batch.iter().zip(apply_batch(env, store, &batch, &mut outcome.notes))
+        {
+            let Err(error) = result else {
+                applied.push(Change::clone(change));
+                continue;
+            };
+            if earlier_store.take().is_some_and(|earlier| store.put_in_place(earlier).is_ok()) {
+                return Err(error.context(undone.unwrap_or_default()));
+            }
+            outcome.failures.push(format!("{error:#}"));
         }
-        outcome.failures.push(format!("{error:#}"));
     }
     drop(earlier_store);
     if let Some(record) = store.decisions.log.pop()
@@ -81,7 +84,20 @@ fn forget_old_changes(log: &mut [Record]) {
     }
 }
 
-pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>) -> Result<()> {
+/// Gives a result for each change of one of [`batches::of`].
+pub fn apply_batch(
+    env: &Env,
+    store: &mut Store,
+    batch: &[&Change],
+    notes: &mut Vec<String>,
+) -> Vec<Result<()>> {
+    match batch {
+        [change] => vec![apply(env, store, change, notes)],
+        _ => tracked::move_together(env, batch, notes),
+    }
+}
+
+fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>) -> Result<()> {
     let Decisions { approved, places, .. } = &mut store.decisions;
     match change {
         Change::Approval { name, digest, granted } => {
@@ -102,15 +118,7 @@ pub fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<Stri
             platform::rename_without_replacing(&source, &text_path(to))
                 .with_context(|| format!("cannot rename {from}"))?;
         }
-        Change::Aside { file, copy, away, everywhere } => {
-            let (file, copy) = (text_path(file), text_path(copy));
-            let reach = if *everywhere { Worktrees::All } else { Worktrees::This };
-            let note = match away {
-                true => Some(tracked::set_aside(env, &file, &copy)?),
-                false => tracked::bring_back(env, &file, &copy, reach)?,
-            };
-            notes.extend(note.filter(|note| !notes.contains(note)));
-        }
+        Change::Aside { .. } => tracked::move_together(env, &[change], notes).remove(0)?,
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
             write::update(&path, SETTINGS_BYTES, |text| hosts::rewrite_settings(host, text, edits))

@@ -1,11 +1,13 @@
 //! The only writer. An action is planned as reversible changes, logged, and then applied.
 
+mod batches;
 mod came_back;
 mod consequences;
 mod decide;
 mod journal;
 mod maintenance;
 mod obstacle;
+mod past;
 mod plan;
 mod plugins;
 mod recovery;

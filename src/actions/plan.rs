@@ -1,13 +1,18 @@
 //! The changes that an action will make. Nothing is written while they are gathered.
 
 use super::Target;
+use super::past::Past;
 use crate::files::{Env, Tree, path_text};
-use crate::git::aside::with_lost_copies;
+use crate::git::aside::{Targets, with_lost_copies};
 use crate::hosts::Scan;
 use crate::store::{Change, Decisions, Place, Record};
-use crate::syntax::FileEdits;
+use crate::syntax::{Edit, FileEdits};
 use anyhow::Result;
+use serde_json::Value;
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Plan<'a> {
     pub scan: Scan<'a>,
@@ -19,6 +24,14 @@ pub struct Plan<'a> {
     /// Each with its position in `changes`.
     changed_places: HashMap<String, usize>,
     changed_approvals: HashSet<(String, String)>,
+    /// The positions in `changes` of those that move or edit a file, by its path.
+    changed_files: HashMap<String, Vec<usize>>,
+    planned_edits: HashSet<(String, Edit)>,
+    /// What is set aside in git.
+    pub git: Targets<'a>,
+    /// Each file with switches that was read.
+    pub settings: HashMap<PathBuf, Arc<Value>>,
+    past: OnceCell<Past<'a>>,
 }
 
 impl<'a> Plan<'a> {
@@ -26,7 +39,30 @@ impl<'a> Plan<'a> {
         let (scan, now) =
             (Scan::new(env, with_lost_copies(Tree::disk(), env), None), jiff::Timestamp::now());
         let (changes, notes, failures, changed_places, changed_approvals) = Default::default();
-        Self { scan, decisions, now, changes, notes, failures, changed_places, changed_approvals }
+        let (changed_files, planned_edits, settings, past) = Default::default();
+        Self {
+            scan,
+            decisions,
+            now,
+            changes,
+            notes,
+            failures,
+            changed_places,
+            changed_approvals,
+            changed_files,
+            planned_edits,
+            git: Targets::new(env),
+            settings,
+            past,
+        }
+    }
+
+    pub fn past(&self) -> &Past<'a> {
+        self.past.get_or_init(|| Past::of(&self.decisions.log))
+    }
+
+    pub fn changes_to(&self, file: &str) -> impl Iterator<Item = &Change> + use<'_, 'a> {
+        self.changed_files.get(file).into_iter().flatten().map(|&index| &self.changes[index])
     }
 
     pub fn record_failure(&mut self, verb: &str, target: &Target, result: Result<()>) {
@@ -36,25 +72,25 @@ impl<'a> Plan<'a> {
     }
 
     /// Two items can share a file, which then moves once.
-    pub fn add(&mut self, change: Change) {
-        if !self.changes.contains(&change) {
+    pub fn add(&mut self, file: &Path, change: Change) {
+        let file = path_text(file);
+        if !self.changes_to(&file).any(|planned| *planned == change) {
+            self.changed_files.entry(file).or_default().push(self.changes.len());
             self.changes.push(change);
         }
     }
 
     /// Edits to one file are gathered, so that it is written once.
     pub fn edit(&mut self, host: &str, FileEdits { file, mut edits }: FileEdits) {
-        let path = path_text(file);
-        for change in &mut self.changes {
-            if let Change::Settings { file, edits: planned, .. } = change
-                && *file == path
-            {
-                edits.retain(|edit| !planned.contains(edit));
+        let path = path_text(&file);
+        edits.retain(|edit| self.planned_edits.insert((path.clone(), edit.clone())));
+        for &index in self.changed_files.get(&path).into_iter().flatten() {
+            if let Change::Settings { edits: planned, .. } = &mut self.changes[index] {
                 return planned.extend(edits);
             }
         }
         if !edits.is_empty() {
-            self.changes.push(Change::Settings { host: host.into(), file: path, edits });
+            self.add(&file, Change::Settings { host: host.into(), file: path, edits });
         }
     }
 

@@ -5,6 +5,7 @@ use crate::files::{Env, Tree, paths, text_path, write};
 use crate::git::{Checkouts, aside};
 use crate::store::{Change, Record, Store, copies};
 use crate::text::some_of;
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 fn cut_short(store: &Store) -> Option<&Record> {
@@ -23,11 +24,14 @@ pub fn after_a_kill(env: &Env, store: &Store) -> Vec<String> {
 /// Looks wherever the last action, or `lock`, may have been writing.
 pub fn clear_up(env: &Env, store: &Store) -> Option<String> {
     let mut folders = vec![env.project().to_owned(), env.data.clone(), copies::folder(env)];
+    let mut cleared = HashSet::new();
     for change in cut_short(store).iter().flat_map(|record| &record.changes) {
         if let Change::Settings { file, .. } = change {
             folders.push(paths::parent(&Tree::disk().destination(&text_path(file))).to_owned());
         } else if let Change::Aside { file, .. } = change {
-            aside::clear_leftovers(env, &text_path(file));
+            if cleared.insert(aside::root_above(&text_path(file)).map(PathBuf::from)) {
+                aside::clear_leftovers(env, &text_path(file));
+            }
             folders.push(paths::parent(&text_path(file)).to_owned());
         }
     }

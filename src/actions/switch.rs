@@ -8,11 +8,12 @@ use crate::files::{Tree, file_names, path_text, paths, text_path};
 use crate::git::aside::{self, Work};
 use crate::hosts::{self, Off, Switch, Switches, Turn, Verdict, chroxy};
 use crate::model::{Kind, Scope};
-use crate::store::{Change, Record};
-use crate::syntax::{Edit, FileEdits, settings};
+use crate::store::Change;
+use crate::syntax::{Edit, FileEdits, Syntax, settings};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 fn switches_of(verdict: &Verdict) -> Option<Switches> {
     hosts::by_id(verdict.host?)?.switches
@@ -110,21 +111,16 @@ impl Plan<'_> {
     }
 
     fn will_rename(&self, file: &Path) -> bool {
-        self.changes.iter().any(|change| match change {
-            Change::Rename { from, .. } | Change::Aside { file: from, away: true, .. } => {
-                text_path(from) == file
-            }
-            _ => false,
-        })
+        let mut planned = self.changes_to(&path_text(file));
+        planned.any(|it| matches!(it, Change::Rename { .. } | Change::Aside { away: true, .. }))
     }
 
     pub(super) fn rename_off(&mut self, file: &Path, off: &Path) -> Result<()> {
         let is_tracked = self.is_tracked(file) && !self.is_tracked(off);
         let is_listed =
-            is_tracked && aside::listed_names(file).is_some_and(|(_, copy)| copy == off);
+            is_tracked && self.git.listed_names(file).is_some_and(|(_, copy)| copy == off);
         // The earlier copy need not move for a file that git has merely brought back.
-        let holds_work =
-            || aside::work_in(self.scan.env, file).is_ok_and(|work| work != Work::None);
+        let holds_work = || aside::work_in(&self.git, file).is_ok_and(|work| work != Work::None);
         if is_listed
             && !(self.is_our_leftover(off) && self.scan.tree.is_taken(file) && holds_work())
         {
@@ -179,8 +175,7 @@ impl Plan<'_> {
         for verdict in &verdicts {
             let Some(switches) = switches_of(verdict) else { return Ok(false) };
             let file = (switches.file)(&self.scan);
-            let settings = settings::read(&self.scan.tree, &file, switches.syntax)
-                .with_context(|| settings::left_alone(&file))?;
+            let settings = self.read_settings(&file, switches.syntax)?;
             let switch = (switches.turn)(&self.scan, &settings, verdict, turn)?;
             let Some(Switch { mut edits, warning }) = switch else { return Ok(false) };
             for edit in edits.iter_mut().filter(|edit| turn.is_on() && !edit.in_list) {
@@ -192,11 +187,18 @@ impl Plan<'_> {
         Ok(!verdicts.is_empty())
     }
 
+    fn read_settings(&mut self, file: &Path, syntax: Syntax) -> Result<Arc<Value>> {
+        if !self.settings.contains_key(file) {
+            let read = settings::read(&self.scan.tree, file, syntax);
+            self.settings
+                .insert(file.into(), read.with_context(|| settings::left_alone(file))?.into());
+        }
+        Ok(self.settings[file].clone())
+    }
+
     /// Git brings back a file that we renamed, and leaves our renamed one beside it.
     fn is_our_leftover(&self, path: &Path) -> bool {
-        let name = path_text(path);
-        self.scan.tree.is_taken(path)
-            && self.decisions.log.iter().flat_map(Record::new_names).any(|given| *given == name)
+        self.scan.tree.is_taken(path) && self.past().new_names.contains(&path_text(path))
     }
 
     /// False if another skillvet has made this very rename since the item was read.
@@ -213,39 +215,22 @@ impl Plan<'_> {
     fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         if self.needs_renaming(from, to)? {
             let sha256 = journal::hash_of(from);
-            self.add(Change::Rename { from: path_text(from), to: path_text(to), sha256 });
+            self.add(from, Change::Rename { from: path_text(from), to: path_text(to), sha256 });
         }
         Ok(())
-    }
-
-    fn newest_changes(&self) -> impl Iterator<Item = &Change> {
-        self.decisions.log.iter().rev().flat_map(|record| &record.changes)
     }
 
     /// A switch can hold more than on and off; the log remembers what it held.
     fn value_before_disabling(&self, settings: &Path, enabling: &Edit) -> Option<Value> {
         let settings = path_text(settings);
-        let last = self.newest_changes().find_map(|change| match change {
-            Change::Settings { file, edits, .. } if *file == settings => {
-                edits.iter().find(|edit| edit.key == enabling.key)
-            }
-            _ => None,
-        })?;
+        let last = *self.past().last_edits.get(&(&*settings, &*enabling.key))?;
         last.before.clone().filter(|_| last.after == enabling.before)
     }
 
     /// Disabling lower-cases the extension of `a.MD`; the log remembers it.
     fn name_before_disabling(&self, off: &Path) -> PathBuf {
-        let renamed_to = path_text(off);
-        let logged = self.newest_changes().find_map(|change| match change {
-            Change::Rename { from, to, .. } | Change::Aside { file: from, copy: to, .. }
-                if *to == renamed_to =>
-            {
-                Some(text_path(from))
-            }
-            _ => None,
-        });
-        logged.unwrap_or_else(|| enabled(off))
+        let logged = self.past().earlier_names.get(&*path_text(off)).copied();
+        logged.map_or_else(|| enabled(off), text_path)
     }
 }
 

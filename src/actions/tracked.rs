@@ -1,11 +1,11 @@
 //! Disabling and enabling what git tracks, and what the user is told of it.
 
 use super::plan::Plan;
-use crate::files::{Env, Tree, file_names, path_text};
+use crate::files::{Env, Tree, file_names, path_text, text_path};
 use crate::git::aside::{self, Hidden, Returned, Worktrees};
 use crate::hosts::Verdict;
 use crate::model::Kind;
-use crate::resolver::Found;
+use crate::resolver::{Found, distinct};
 use crate::store::Change;
 use anyhow::Result;
 use std::collections::BTreeSet;
@@ -31,20 +31,21 @@ impl Plan<'_> {
     }
 
     pub(super) fn set_aside(&mut self, file: &Path, copy: &Path) {
-        let everywhere = aside::listed_names(file).is_none();
-        self.add(Change::Aside {
-            file: path_text(file),
-            copy: path_text(copy),
-            away: true,
-            everywhere,
-        });
+        let everywhere = self.git.listed_names(file).is_none();
+        self.add(
+            file,
+            Change::Aside { file: path_text(file), copy: path_text(copy), away: true, everywhere },
+        );
     }
 
     /// False if `path` is no name of something that is set aside.
     pub(super) fn bring_back(&mut self, path: &Path) -> bool {
-        let Some((file, copy)) = aside::listed_names(path) else { return false };
-        let (file, copy) = (path_text(file), path_text(copy));
-        self.add(Change::Aside { file, copy, away: false, everywhere: true });
+        let Some((file, copy)) = self.git.listed_names(path) else { return false };
+        let copy = path_text(copy);
+        self.add(
+            &file,
+            Change::Aside { file: path_text(&file), copy, away: false, everywhere: true },
+        );
         true
     }
 
@@ -54,7 +55,7 @@ impl Plan<'_> {
             let file = file_names::with_name(copy, file_names::enabled);
             if self.is_tracked(&file)
                 && !Tree::disk().is_taken(&file)
-                && aside::is_half_done(self.scan.env, &file, copy)
+                && aside::is_half_done(&self.git, &file, copy)
             {
                 self.set_aside(&file, copy);
             }
@@ -67,8 +68,31 @@ impl Plan<'_> {
     }
 }
 
-pub fn set_aside(env: &Env, file: &Path, copy: &Path) -> Result<String> {
-    Ok(match aside::set_aside(env, file, copy)? {
+/// Applies a batch of [`Change::Aside`], and gives a result for each.
+pub fn move_together(env: &Env, batch: &[&Change], notes: &mut Vec<String>) -> Vec<Result<()>> {
+    let names = |change: &&Change| match change {
+        Change::Aside { file, copy, .. } => Some((text_path(file), text_path(copy))),
+        _ => None,
+    };
+    let moves = Vec::from_iter(batch.iter().filter_map(names));
+    let said: Vec<Result<Option<String>>> = match batch.first() {
+        Some(Change::Aside { away: false, everywhere, .. }) => {
+            let reach = if *everywhere { Worktrees::All } else { Worktrees::This };
+            let results = aside::bring_back(env, &moves, reach).into_iter().zip(&moves);
+            results.map(|(how, (file, copy))| Ok(how_it_returned(env, file, copy, how?))).collect()
+        }
+        _ => {
+            let results = aside::set_aside(env, &moves).into_iter().zip(&moves);
+            results.map(|(how, (file, _))| Ok(Some(how_it_is_hidden(env, file, how?)))).collect()
+        }
+    };
+    let results = said.into_iter().map(|note| note.map(|note| notes.extend(note))).collect();
+    *notes = distinct(notes.drain(..));
+    results
+}
+
+fn how_it_is_hidden(env: &Env, file: &Path, hidden: Hidden) -> String {
+    match hidden {
         Hidden::BySparseCheckout => format!(
             "To keep git status clean, this clone is now a sparse checkout without it; {HOW_TO_UNDO}"
         ),
@@ -78,17 +102,17 @@ pub fn set_aside(env: &Env, file: &Path, copy: &Path) -> Result<String> {
         Hidden::OnlyRenamed(cause) => {
             format!("{} is only renamed, so git sees it as deleted: {cause:#}.", env.short(file))
         }
-    })
+    }
 }
 
-/// Whether a sentence from [`set_aside`] only says that all went well.
+/// Whether a sentence from [`move_together`] only says that all went well.
 pub fn is_routine(note: &str) -> bool {
     note.ends_with(HOW_TO_UNDO)
 }
 
-pub fn bring_back(env: &Env, file: &Path, copy: &Path, reach: Worktrees) -> Result<Option<String>> {
+fn how_it_returned(env: &Env, file: &Path, copy: &Path, returned: Returned) -> Option<String> {
     let (name, copy_name) = (env.short(file), env.short(copy));
-    Ok(match aside::bring_back(env, file, copy, reach)? {
+    match returned {
         Returned::AsGitHasIt => None,
         Returned::Edited => Some(format!(
             "{name} is back with your edits; `git diff` shows how it differs from what git has now."
@@ -97,5 +121,5 @@ pub fn bring_back(env: &Env, file: &Path, copy: &Path, reach: Worktrees) -> Resu
             Some(format!("{name} was there already, so your earlier copy stays as {copy_name}."))
         }
         Returned::Nothing => Some(format!("Git no longer has {name}, so nothing came back.")),
-    })
+    }
 }

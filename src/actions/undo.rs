@@ -1,9 +1,9 @@
 //! Takes back the last action, or passes over one that no longer applies.
 
-use super::journal::{apply, hash_of};
-use super::{Outcome, name_action, recovery};
+use super::journal::{apply_batch, hash_of};
+use super::{Outcome, batches, name_action, recovery};
 use crate::files::{Env, SETTINGS_BYTES, Tree, path_text, text_path};
-use crate::git::aside;
+use crate::git::aside::Targets;
 use crate::store::{Change, Record, Store, keys};
 use crate::syntax::settings::left_alone;
 use anyhow::{Context, Result, ensure};
@@ -46,7 +46,8 @@ pub fn undo(env: &Env, how: Undo) -> Result<Outcome> {
 
 fn take_back(env: &Env, store: &mut Store, index: usize, what: &str) -> Result<Outcome> {
     let record = store.decisions.log[index].clone();
-    let mut steps = steps_back(store, &record).context(NoLongerApplies(what.into()))?;
+    let mut steps =
+        steps_back(store, &Targets::new(env), &record).context(NoLongerApplies(what.into()))?;
     let mut outcome = Outcome::of(format!("Undid {what}."));
     if hand_on_approvals(&mut store.decisions.log[index + 1..], &mut steps) {
         let note = "The content stays approved, as you approved it elsewhere since.";
@@ -56,8 +57,8 @@ fn take_back(env: &Env, store: &mut Store, index: usize, what: &str) -> Result<O
         store.decisions.log[index].unfinished = true;
         store.save()?;
     }
-    for step in &steps {
-        apply(env, store, step, &mut outcome.notes)
+    for batch in batches::of(&steps) {
+        Result::<()>::from_iter(apply_batch(env, store, &batch, &mut outcome.notes))
             .with_context(|| format!("{what} is not undone yet; undo again"))?;
     }
     let log = &mut store.decisions.log;
@@ -85,17 +86,17 @@ fn describe(env: &Env, record: &Record) -> String {
 }
 
 /// Fails unless everything that the action changed is still as it left it, or is back already.
-fn steps_back(store: &Store, record: &Record) -> Result<Vec<Change>> {
+fn steps_back(store: &Store, git: &Targets, record: &Record) -> Result<Vec<Change>> {
     let (mut steps, mut freed_names) = (Vec::new(), HashSet::new());
     for step in record.changes.iter().rev().map(Change::reversed) {
-        if let Err(error) = check(store, &step, &freed_names) {
+        if let Err(error) = check(store, git, &step, &freed_names) {
             let is_back_already = match &step {
                 // Git restores a file that we renamed, and our copy then stays where it is.
                 Change::Rename { to, sha256: Some(hash), .. } => {
                     hash_of(&text_path(to)).as_ref() == Some(hash)
                 }
                 // An action or an undo that was cut short has left some steps as they began.
-                _ => record.unfinished && check(store, &step.reversed(), &freed_names).is_ok(),
+                _ => record.unfinished && check(store, git, &step.reversed(), &freed_names).is_ok(),
             };
             if is_back_already {
                 continue;
@@ -111,7 +112,12 @@ fn steps_back(store: &Store, record: &Record) -> Result<Vec<Change>> {
 }
 
 /// `freed_names` are those that earlier steps will have renamed away.
-fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Result<()> {
+fn check(
+    store: &Store,
+    git: &Targets,
+    change: &Change,
+    freed_names: &HashSet<String>,
+) -> Result<()> {
     let disk = Tree::disk();
     match change {
         Change::Approval { .. } => {}
@@ -130,7 +136,7 @@ fn check(store: &Store, change: &Change, freed_names: &HashSet<String>) -> Resul
         Change::Aside { file, copy, away, .. } => {
             let [is_there, has_a_copy] = [file, copy].map(|it| disk.is_taken(&text_path(it)));
             // What git was told of can come from git, and makes room for itself.
-            if aside::listed_names(&text_path(file)).is_none() {
+            if git.listed_names(&text_path(file)).is_none() {
                 ensure!(is_there || has_a_copy, "{file} is no longer there");
                 ensure!(
                     !(*away && is_there && has_a_copy),

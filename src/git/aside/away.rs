@@ -1,17 +1,17 @@
 //! Renames a tracked file or folder, and tells git not to miss it.
 
 use super::back::{forget, update_the_copy};
-use super::checkout::clear_leftovers;
+use super::batch::{one_by_one, shared, together};
 use super::content::{self, Content};
 use super::edits::Edits;
 use super::in_git::InGit;
-use super::target::Target;
-use super::{locked, skip_bits, sparse};
+use super::target::{Target, Targets};
+use super::{exclude, locked, skip_bits, sparse};
 use crate::files::walk::{Reached, Step, entries_below};
 use crate::files::{Env, FOLDER_ENTRIES, FileType, Tree, file_names, path_text, text_path, write};
 use crate::git::Git;
 use anyhow::Result;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// How well git was told.
 pub enum Hidden {
@@ -31,8 +31,8 @@ pub enum Work {
 }
 
 /// What a file or folder holds that no commit has. `Err` if git cannot tell.
-pub fn work_in(env: &Env, file: &Path) -> Result<Work> {
-    let target = Target::at(env, file, &file_names::with_name(file, file_names::with_suffix))?;
+pub fn work_in(targets: &Targets, file: &Path) -> Result<Work> {
+    let target = targets.at(file, &file_names::with_name(file, file_names::with_suffix))?;
     let git = InGit::read(&target)?;
     if git.is_in_conflict {
         return Ok(Work::Conflict);
@@ -46,37 +46,45 @@ pub fn work_in(env: &Env, file: &Path) -> Result<Work> {
 }
 
 /// Whether a file is renamed while git was not told, or not all of it, and now could be.
-pub fn is_half_done(env: &Env, file: &Path, copy: &Path) -> bool {
-    let Ok(target) = Target::at(env, file, copy) else { return false };
+pub fn is_half_done(targets: &Targets, file: &Path, copy: &Path) -> bool {
+    let Ok(target) = targets.at(file, copy) else { return false };
     let Ok(git) = InGit::read(&target) else { return false };
     let lacks_its_pattern = || {
         !sparse::leaves_out(&target.checkout, &target.names)
-            && sparse::is_possible(env, &target.checkout)
+            && sparse::is_possible(target.env, &target.checkout)
     };
     git.ensure_it_can_come_back().is_ok()
         && (!target.is_listed() || !git.is_all_skipped() || lacks_its_pattern())
 }
 
-/// `Err` only if the file could not even be renamed.
-pub fn set_aside(env: &Env, file: &Path, copy: &Path) -> Result<Hidden> {
-    clear_leftovers(env, file);
-    let rename = || if Tree::disk().is_taken(file) { content::rename(file, copy) } else { Ok(()) };
-    let target = match Target::at(env, file, copy) {
-        Ok(target) => target,
-        Err(cause) => return rename().map(|()| Hidden::OnlyRenamed(cause)),
+/// Takes files of one checkout, none inside another, each with its copy's name. A result is `Err`
+/// only if the file could not even be renamed.
+pub fn set_aside(env: &Env, moves: &[(PathBuf, PathBuf)]) -> Vec<Result<Hidden>> {
+    let targets = Targets::about_to_move(env, moves);
+    let mut told = Vec::from_iter(targets.iter().map(|target| InGit::read(shared(target)?)));
+    let mut moved = Vec::from_iter(told.iter().map(|git| match git {
+        Ok(git) if git.target.is_listed() => make_room(git.target, git),
+        _ => Ok(()),
+    }));
+    one_by_one(&mut told, |at, git| shared(&moved[at]).and_then(|()| save_edits(git.target, git)));
+    together(&mut told, list);
+    one_by_one(&mut moved, |at, ()| {
+        let (file, copy) = &moves[at];
+        if Tree::disk().is_taken(file) { content::rename(file, copy) } else { Ok(()) }
+    });
+    one_by_one(&mut told, |at, _| shared(&moved[at]).copied());
+    let mut is_left_out = false;
+    together(&mut told, |all| hide(all).map(|by_patterns| is_left_out = by_patterns));
+    let untold = targets.iter().zip(&told).filter(|(_, told)| told.is_err());
+    let untold = untold.flat_map(|(target, _)| target).filter(|target| !target.is_listed());
+    // The cause is told either way, and `undo` clears whatever stays.
+    _ = forget(&Vec::from_iter(untold));
+    let how = |told| match told {
+        Ok(_) if is_left_out => Hidden::BySparseCheckout,
+        Ok(_) => Hidden::BySkipBit,
+        Err(cause) => Hidden::OnlyRenamed(cause),
     };
-    let (was_listed, git) = (target.is_listed(), InGit::read(&target));
-    if let (true, Ok(git)) = (was_listed, &git) {
-        make_room(&target, git)?;
-    }
-    let prepared = git.and_then(|git| prepare(&target, &git).map(|()| git));
-    let hidden = rename()
-        .map(|()| prepared.and_then(|git| hide(&target, &git)).unwrap_or_else(Hidden::OnlyRenamed));
-    if !was_listed && matches!(hidden, Err(_) | Ok(Hidden::OnlyRenamed(_))) {
-        // The cause is told either way, and `undo` clears whatever stays.
-        _ = forget(&target);
-    }
-    hidden
+    moved.into_iter().zip(told).map(|(moved, told)| moved.map(|()| how(told))).collect()
 }
 
 /// For a file that has come back beside its copy. It simply goes if git has all of it.
@@ -123,7 +131,7 @@ fn count_files(path: &Path) -> Option<usize> {
 }
 
 /// The user's edits are safe before the copy becomes a file that `git clean -X` deletes.
-fn prepare(target: &Target, git: &InGit) -> Result<()> {
+fn save_edits(target: &Target, git: &InGit) -> Result<()> {
     git.ensure_it_can_come_back()?;
     let is_renamed = !Tree::disk().is_taken(&target.file(""));
     if !is_renamed || !Edits::are_saved(target) {
@@ -134,26 +142,36 @@ fn prepare(target: &Target, git: &InGit) -> Result<()> {
         }
         edits.save(target)?;
     }
-    locked::add_lines(&target.checkout.exclude_file(), &target.names.lines())
+    Ok(())
 }
 
-fn hide(target: &Target, git: &InGit) -> Result<Hidden> {
-    let Target { env, checkout, names } = target;
-    skip_bits::set(checkout, |path| names.rest_of(path).map(|_| true))?;
-    // From here on git does not miss it, so a failure is no reason to take the rest back.
-    _ = drop_a_copy_that_git_would_show(target, git);
-    let is_left_out =
-        sparse::is_possible(env, checkout) && sparse::leave_out(checkout, names).is_ok();
-    Ok(if is_left_out { Hidden::BySparseCheckout } else { Hidden::BySkipBit })
+fn list(all: &[&InGit]) -> Result<()> {
+    let new = all.iter().map(|git| git.target).filter(|target| !target.is_listed());
+    let lines: String = new.map(|target| target.names.lines()).collect();
+    locked::add_lines(&all[0].target.checkout.exclude_file(), &lines)
+}
+
+/// True if a sparse checkout leaves them out too.
+fn hide(all: &[&InGit]) -> Result<bool> {
+    let (Target { env, checkout, .. }, disk) = (all[0].target, Tree::disk());
+    let names = all.iter().map(|git| &git.target.names);
+    let paths = names.clone().map(|names| (names.path.as_bytes(), true)).collect();
+    skip_bits::set(checkout, |path| Some(exclude::holder(&paths, path)?.0))?;
+    // From here on git does not miss them, so a failure is no reason to take the rest back.
+    if let Some(Git { ignore_rules, .. }) = Git::open(&disk, env, &checkout.root) {
+        for git in all {
+            let copy = git.target.copy("");
+            if ignore_rules.ruling(&disk, &copy, disk.is_folder(&copy)) == Some(false) {
+                _ = drop_a_copy_that_git_would_show(git.target, git);
+            }
+        }
+    }
+    Ok(sparse::is_possible(env, checkout) && sparse::leave_out(checkout, names).is_ok())
 }
 
 /// A rule such as `!.claude/**` outranks our line, and `git add -A` would commit the copy.
 fn drop_a_copy_that_git_would_show(target: &Target, git: &InGit) -> Result<()> {
-    let (disk, copy) = (Tree::disk(), target.copy(""));
-    let rules = Git::open(&disk, target.env, &target.checkout.root).map(|git| git.ignore_rules);
-    if rules.is_none_or(|rules| rules.ruling(&disk, &copy, disk.is_folder(&copy)) != Some(false)) {
-        return Ok(());
-    }
+    let copy = target.copy("");
     let edits = Edits::load(target)?;
     for name in git.entries.keys() {
         if let Some(content) = Content::read(&target.copy(name))?

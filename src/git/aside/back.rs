@@ -1,16 +1,17 @@
 //! Brings back what was set aside, and takes our traces out of git.
 
-use super::checkout::clear_leftovers;
+use super::batch::{one_by_one, together};
 use super::content::{self, Content};
 use super::edits::Edits;
 use super::in_git::InGit;
-use super::target::Target;
-use super::{locked, skip_bits, sparse};
+use super::target::{Target, Targets};
+use super::{exclude, locked, skip_bits, sparse};
 use crate::files::paths::parent;
 use crate::files::{Env, Tree, path_text};
 use anyhow::{Context, Result};
 use bstr::ByteSlice;
-use std::path::{Path, PathBuf};
+use std::collections::HashSet;
+use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Worktrees {
@@ -29,29 +30,48 @@ pub enum Returned {
     Nothing,
 }
 
-pub fn bring_back(env: &Env, file: &Path, copy: &Path, reach: Worktrees) -> Result<Returned> {
-    clear_leftovers(env, file);
-    let target = Target::at(env, file, copy).ok();
-    let Some(target) = target.filter(|it| it.is_listed() || is_aside_in(it)) else {
-        // It was only renamed.
+/// Takes files of one checkout, none inside another, each with its copy's name.
+pub fn bring_back(
+    env: &Env,
+    moves: &[(PathBuf, PathBuf)],
+    reach: Worktrees,
+) -> Vec<Result<Returned>> {
+    let targets = Targets::about_to_move(env, moves).into_iter();
+    let known = targets.map(|target| target.ok().filter(|it| it.is_listed() || is_aside_in(it)));
+    let known = Vec::from_iter(known);
+    let mut returned =
+        end_setting_aside(&Vec::from_iter(known.iter().flatten()), reach).into_iter();
+    let rename_back = |(file, copy): &(PathBuf, PathBuf)| {
         if !Tree::disk().is_taken(file) {
             content::rename(copy, file)?;
         }
-        return Ok(Returned::AsGitHasIt);
+        Ok(Returned::AsGitHasIt)
     };
-    let returned = restore(&target)?;
-    for other in target.in_each_worktree() {
-        if reach == Worktrees::All
-            && other.checkout.root != target.checkout.root
-            && is_aside_in(&other)
-        {
-            let root = path_text(&other.checkout.root);
-            restore(&other).with_context(|| format!("it is still set aside in {root}"))?;
-            Edits::discard(&other)?;
+    // What git does not know of was only renamed.
+    let results = known.iter().map(|target| target.as_ref().and_then(|_| returned.next()));
+    results.zip(moves).map(|(result, names)| result.unwrap_or_else(|| rename_back(names))).collect()
+}
+
+fn end_setting_aside(targets: &[&Target], reach: Worktrees) -> Vec<Result<Returned>> {
+    let Some(first) = targets.first() else { return Vec::new() };
+    let mut returned = restore(targets);
+    let others = if reach == Worktrees::All { first.worktrees() } else { Vec::new() };
+    for other in others.iter().filter(|other| other.root != first.checkout.root) {
+        let there = targets.iter().map(|target| target.in_worktree(other)).enumerate();
+        let there =
+            Vec::from_iter(there.filter(|(at, it)| returned[*at].is_ok() && is_aside_in(it)));
+        let restored = restore(&Vec::from_iter(there.iter().map(|(_, target)| target)));
+        for ((at, target), restored) in there.iter().zip(restored) {
+            let still = || format!("it is still set aside in {}", path_text(&other.root));
+            if let Err(error) = restored.with_context(still).and_then(|_| Edits::discard(target)) {
+                returned[*at] = Err(error);
+            }
         }
     }
-    forget(&target)?;
-    Ok(returned)
+    let mut all =
+        Vec::from_iter(returned.into_iter().zip(targets).map(|(how, it)| Ok((how?, *it))));
+    together(&mut all, |all| forget(&Vec::from_iter(all.iter().map(|(_, target)| *target))));
+    all.into_iter().map(|one| Ok(one?.0)).collect()
 }
 
 fn is_aside_in(target: &Target) -> bool {
@@ -59,32 +79,45 @@ fn is_aside_in(target: &Target) -> bool {
 }
 
 /// The last step. The shared lines stay while another worktree needs them.
-pub fn forget(target: &Target) -> Result<()> {
-    Edits::discard(target)?;
-    if target.in_each_worktree().iter().any(is_aside_in) {
-        return Ok(());
-    }
-    locked::remove_lines(&target.checkout.exclude_file(), &target.names.lines())
+pub fn forget(targets: &[&Target]) -> Result<()> {
+    let Some(first) = targets.first() else { return Ok(()) };
+    targets.iter().try_for_each(|target| Edits::discard(target))?;
+    let worktrees = first.worktrees();
+    let is_needed =
+        |target: &Target| worktrees.iter().any(|it| is_aside_in(&target.in_worktree(it)));
+    let gone: HashSet<_> = targets.iter().filter(|it| !is_needed(it)).map(|it| &it.names).collect();
+    let edit = |text: &[u8]| Ok(exclude::without(text, |names| gone.contains(names)));
+    locked::rewrite(&first.checkout.exclude_file(), None, edit)
 }
 
-fn restore(target: &Target) -> Result<Returned> {
-    let (git, edits, disk) = (InGit::read(target)?, Edits::load(target)?, Tree::disk());
-    let (file, copy) = (target.file(""), target.copy(""));
-    if git.tracks_the_copy {
+fn restore(targets: &[&Target]) -> Vec<Result<Returned>> {
+    let mut all = Vec::from_iter(targets.iter().map(|it| Ok((InGit::read(it)?, Edits::load(it)?))));
+    one_by_one(&mut all, |_, (git, edits)| match git.tracks_the_copy {
         // The repo has since put a file of its own in the place of our copy.
-        write_what_is_missing(&git, &edits, |name| target.file(name))?;
-    } else {
-        update_the_copy(target, &git, &edits)?;
-    }
-    skip_bits::set(&target.checkout, |path| {
-        let name = path_text(target.names.rest_of(path)?.to_path_lossy());
-        Some(edits.skipped.contains(&name))
-    })?;
-    sparse::take_in(target.env, &target.checkout, &target.names)?;
+        true => write_what_is_missing(git, edits, |name| git.target.file(name)),
+        false => update_the_copy(git.target, git, edits),
+    });
+    together(&mut all, |all| {
+        let Target { env, checkout, .. } = all[0].0.target;
+        let skipped =
+            all.iter().map(|(git, edits)| (git.target.names.path.as_bytes(), &edits.skipped));
+        let skipped = skipped.collect();
+        skip_bits::set(checkout, |path| {
+            let (skipped, name) = exclude::holder(&skipped, path)?;
+            Some(skipped.contains(&path_text(name.to_path_lossy())))
+        })?;
+        sparse::take_in(env, checkout, all.iter().map(|(git, _)| &git.target.names))
+    });
+    all.into_iter().map(|one| one.and_then(|(git, edits)| put_back(&git, &edits))).collect()
+}
+
+fn put_back(git: &InGit, edits: &Edits) -> Result<Returned> {
+    let (target, disk) = (git.target, Tree::disk());
+    let (file, copy) = (target.file(""), target.copy(""));
     let has_a_copy = || !git.tracks_the_copy && disk.is_taken(&copy);
     match (disk.is_taken(&file), has_a_copy()) {
         (false, true) => content::rename(&copy, &file)?,
-        (true, true) => join(target, &git, &edits)?,
+        (true, true) => join(target, git, edits)?,
         (_, false) => {}
     }
     let is_edited = |name: &String| {

@@ -1,18 +1,27 @@
 //! A checkout whose git files we may write, and the other worktrees of its repository.
 
+use super::batch::shared;
 use super::exclude::{self, Names};
 use super::locked;
+use super::opened::Opened;
 use crate::files::paths::parent;
 use crate::files::{Env, Tree, write};
 use crate::git::config::Config;
-use crate::git::{GitFolders, index, main_checkout, path_in};
+use crate::git::{GitFolders, History, index, main_checkout, path_in};
 use anyhow::{Context, Result, ensure};
+use bstr::ByteSlice;
+use std::cell::OnceCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+/// What it reads of git's files it reads once, so it does not see what is written afterwards.
 pub struct Checkout {
     pub root: PathBuf,
     pub(super) folders: GitFolders,
     pub config: Config,
+    listed: OnceCell<HashMap<String, Names>>,
+    pattern_lines: OnceCell<HashSet<Vec<u8>>>,
+    opened: OnceCell<Result<Opened>>,
 }
 
 /// What is set aside in the repository of the checkout at `root`.
@@ -50,7 +59,29 @@ impl Checkout {
             || main_checkout(&disk, root) != root
             || named.as_deref() == Some(root);
         ensure!(is_its_own, "its .git names a repository that does not point back at it");
-        Ok(Self { root: root.to_owned(), folders, config })
+        let (listed, pattern_lines, opened) = Default::default();
+        Ok(Self { root: root.to_owned(), folders, config, listed, pattern_lines, opened })
+    }
+
+    /// What is set aside, by either of its names.
+    pub fn listed(&self) -> &HashMap<String, Names> {
+        let by_both =
+            |names: Names| [(names.path.clone(), names.clone()), (names.copy.clone(), names)];
+        self.listed
+            .get_or_init(|| listed_at(&self.root).into_iter().rev().flat_map(by_both).collect())
+    }
+
+    /// Of its sparse checkout, each with its line end.
+    pub fn pattern_lines(&self) -> &HashSet<Vec<u8>> {
+        self.pattern_lines.get_or_init(|| {
+            let text = locked::read(&self.patterns_file()).unwrap_or_default();
+            text.lines_with_terminator().map(Vec::from).collect()
+        })
+    }
+
+    pub fn opened(&self) -> Result<&Opened> {
+        let open = || Ok(Opened::new(self.index()?, History::open(&self.root)?));
+        shared(self.opened.get_or_init(open))
     }
 
     pub fn index_file(&self) -> PathBuf {

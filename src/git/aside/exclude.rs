@@ -2,11 +2,13 @@
 
 use crate::files::file_names;
 use bstr::ByteSlice;
+use std::collections::HashMap;
+use std::ops::Range;
 
 const HEADING: &str = "# skillvet set aside: ";
 
 /// A path from the checkout's root, and that of its renamed copy.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Names {
     pub path: String,
     pub copy: String,
@@ -34,27 +36,42 @@ impl Names {
         let copy = pattern(&self.copy);
         format!("{HEADING}{}\n{copy}\n{copy}.[0-9]*\n", self.path)
     }
+}
 
-    /// What follows the path in that of an index entry: nothing, or `/` and a name in the folder.
-    pub fn rest_of<'a>(&self, entry: &'a [u8]) -> Option<&'a [u8]> {
-        let rest = entry.strip_prefix(self.path.as_bytes())?;
-        (rest.is_empty() || rest.starts_with(b"/")).then_some(rest)
-    }
+/// Finds what holds an index entry, by its path or a folder above it. With it comes the rest of the
+/// entry's path: nothing, or `/` and a name in the folder.
+pub fn holder<'a, T: Copy>(by_path: &HashMap<&[u8], T>, entry: &'a [u8]) -> Option<(T, &'a [u8])> {
+    let mut ends = [entry.len()].into_iter().chain(memchr::memrchr_iter(b'/', entry));
+    ends.find_map(|end| Some((*by_path.get(&entry[..end])?, &entry[end..])))
+}
+
+/// Each of our groups of lines, with its place.
+fn groups(text: &[u8]) -> impl Iterator<Item = (Names, Range<usize>)> {
+    let starts_a_line = |at: &usize| matches!(text[..*at], [] | [.., b'\n'] | [0xEF, 0xBB, 0xBF]);
+    text.find_iter(HEADING).filter(starts_a_line).filter_map(|at| {
+        let path = text[at + HEADING.len()..].lines().next()?.to_str().ok()?;
+        let copies = [file_names::with_suffix(path), file_names::with_infix(path)];
+        let mut both = copies.into_iter().map(|copy| Names { path: path.to_owned(), copy });
+        let names = both.find(|it| is_plain(path) && text[at..].starts_with_str(it.lines()))?;
+        let end = at + names.lines().len();
+        Some((names, at..end))
+    })
 }
 
 pub fn listed_in(text: &[u8]) -> Vec<Names> {
-    let paths = text.lines().filter_map(|line| line.to_str().ok()?.strip_prefix(HEADING));
-    let with_each_copy = |path: &str| {
-        let copies = [file_names::with_suffix(path), file_names::with_infix(path)];
-        copies.map(|copy| Names { path: path.to_owned(), copy })
-    };
-    let all = paths.filter(|path| is_plain(path)).flat_map(with_each_copy);
-    let mut listed = Vec::from_iter(all.filter(|names| text.contains_str(names.lines())));
-    listed.dedup();
-    listed
+    groups(text).map(|(names, _)| names).collect()
+}
+
+pub fn without(text: &[u8], goes: impl Fn(&Names) -> bool) -> Vec<u8> {
+    let (mut kept, mut done) = (Vec::new(), 0);
+    for (_, place) in groups(text).filter(|(names, _)| goes(names)) {
+        kept.extend(&text[done..place.start]);
+        done = place.end;
+    }
+    [&kept, &text[done..]].concat()
 }
 
 /// To us a renamed copy is the item itself, and no ignored file.
 pub fn without_our_lines(text: Vec<u8>) -> Vec<u8> {
-    listed_in(&text).iter().fold(text, |text, names| text.replace(names.lines(), ""))
+    without(&text, |_| true)
 }

@@ -1,35 +1,22 @@
 //! What git's index has for a file or folder, as a checkout would write it.
 
 use super::attributes::{Attributes, LineEnds};
-use super::checkout::Checkout;
 use super::content::{Content, Form};
-use super::exclude::{self, Names};
+use super::exclude;
 use super::locked;
+use super::opened::Opened;
 use super::target::Target;
 use crate::files::{FOLDER_BYTES, path_text, text_path};
-use crate::git::{History, config, objects};
+use crate::git::{config, objects};
 use anyhow::{Result, ensure};
 use bstr::ByteSlice;
 use gix::index::Entry;
 use gix::index::entry::{Flags, Mode};
 use std::collections::BTreeMap;
-use std::rc::Rc;
-
-/// A checkout's index and objects, which several of its items can share.
-pub struct Opened {
-    index: gix::index::State,
-    history: Rc<History>,
-}
-
-impl Opened {
-    pub fn of(checkout: &Checkout) -> Result<Self> {
-        Ok(Self { index: checkout.index()?, history: Rc::new(History::open(&checkout.root)?) })
-    }
-}
 
 pub struct InGit<'a> {
-    target: &'a Target<'a>,
-    history: Rc<History>,
+    pub target: &'a Target<'a>,
+    opened: &'a Opened,
     /// Without those in conflict.
     pub entries: BTreeMap<String, Entry>,
     pub is_in_conflict: bool,
@@ -39,16 +26,10 @@ pub struct InGit<'a> {
 
 impl<'a> InGit<'a> {
     pub fn read(target: &'a Target) -> Result<Self> {
-        Self::among(target, &Opened::of(&target.checkout)?)
-    }
-
-    pub fn among(target: &'a Target, Opened { index, history }: &Opened) -> Result<Self> {
-        let (mut entries, mut is_in_conflict, mut tracks_the_copy) =
-            (BTreeMap::new(), false, false);
-        let copy = Names { path: target.names.copy.clone(), copy: String::new() };
-        for entry in index.entries() {
-            tracks_the_copy |= copy.rest_of(entry.path(index)).is_some();
-            let Some(rest) = target.names.rest_of(entry.path(index)) else { continue };
+        let (opened, mut entries, mut is_in_conflict) =
+            (target.checkout.opened()?, BTreeMap::new(), false);
+        let tracks_the_copy = opened.entries_at(&target.names.copy).next().is_some();
+        for (rest, entry) in opened.entries_at(&target.names.path) {
             let name = path_text(rest.to_path_lossy());
             let is_plain = name.strip_prefix('/').is_none_or(exclude::is_plain);
             ensure!(is_plain, "git's index holds a path that git refuses");
@@ -57,7 +38,7 @@ impl<'a> InGit<'a> {
                 _ => is_in_conflict = true,
             }
         }
-        Ok(Self { target, history: history.clone(), entries, is_in_conflict, tracks_the_copy })
+        Ok(Self { target, opened, entries, is_in_conflict, tracks_the_copy })
     }
 
     /// Fails unless we could give all of it back from git's objects.
@@ -81,7 +62,7 @@ impl<'a> InGit<'a> {
         let Some(entry) = self.entries.get(name).filter(|entry| entry.mode != Mode::COMMIT) else {
             return Ok(None);
         };
-        let (repository, file) = (&self.history.repository, self.target.file(name));
+        let (repository, file) = (&self.opened.history.repository, self.target.file(name));
         let size = repository.find_header(entry.id).map_err(|_| objects::lacks(&file))?.size();
         ensure!(size <= FOLDER_BYTES, "{} is past the limit of 512 MiB", path_text(&file));
         Ok(Some(repository.find_blob(entry.id).map_err(|_| objects::lacks(&file))?.take_data()))
@@ -139,12 +120,8 @@ impl<'a> InGit<'a> {
 
     /// What is only staged is the user's work too, since `git reset` drops it from the index.
     pub fn has_committed(&self, name: &str, content: &Content) -> Result<bool> {
-        let in_head = || {
-            let head = self.history.repository.find_commit(self.history.find("HEAD")?).ok()?;
-            let path = text_path(&format!("{}{name}", self.target.names.path));
-            let entry = head.tree().ok()?.lookup_entry_by_path(path).ok()??;
-            Some((entry.object_id(), Mode::from(entry.mode())))
-        };
+        let path = text_path(&format!("{}{name}", self.target.names.path));
+        let in_head = || self.opened.in_head(path.as_os_str().as_encoded_bytes());
         Ok(self.has(name, content)?
             && in_head() == self.entries.get(name).map(|it| (it.id, it.mode)))
     }

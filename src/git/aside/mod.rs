@@ -7,12 +7,14 @@
 mod attributes;
 mod away;
 mod back;
+mod batch;
 mod checkout;
 mod content;
 mod edits;
 mod exclude;
 mod in_git;
 mod locked;
+mod opened;
 mod overlay;
 mod skip_bits;
 mod sparse;
@@ -20,8 +22,8 @@ mod target;
 
 pub use away::{Hidden, Work, is_half_done, set_aside, work_in};
 pub use back::{Returned, Worktrees, bring_back};
-pub use checkout::clear_leftovers;
+pub use checkout::{clear_leftovers, root_above};
 pub(super) use exclude::without_our_lines;
 pub use overlay::with_lost_copies;
 pub(super) use overlay::{as_git_has_it, copies_in};
-pub use target::listed_names;
+pub use target::Targets;

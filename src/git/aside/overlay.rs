@@ -3,8 +3,8 @@
 use super::checkout::listed_at;
 use super::content::{Content, Form};
 use super::edits::Edits;
-use super::in_git::{InGit, Opened};
-use super::target::Target;
+use super::in_git::InGit;
+use super::target::{Target, Targets};
 use crate::files::paths::parent;
 use crate::files::tree::links::{ByRealPath, FollowingLinks, Stored};
 use crate::files::{Env, FileType, Stat, Storage, Tree, is_absent};
@@ -70,12 +70,10 @@ fn with_added(
     listed: &[(PathBuf, PathBuf)],
     files_of: impl Fn(&Target, &InGit) -> Result<Files>,
 ) -> Tree {
-    let mut by_root = HashMap::new();
+    let targets = Targets::new(env);
     let read = |(file, copy): &(PathBuf, PathBuf)| {
-        let target = Target::at(env, file, copy).ok()?;
-        let open = || Opened::of(&target.checkout).ok();
-        let opened = by_root.entry(target.checkout.root.clone()).or_insert_with(open).as_ref()?;
-        files_of(&target, &InGit::among(&target, opened).ok()?).ok()
+        let target = targets.at(file, copy).ok()?;
+        files_of(&target, &InGit::read(&target).ok()?).ok()
     };
     let files: Files = listed.iter().filter_map(read).flatten().collect();
     if files.is_empty() {
@@ -91,7 +89,8 @@ fn with_added(
             file_type = FileType::Folder;
         }
     }
-    let added = Added { disk: tree.storage(), files, folders };
+    let folder_names = folders.keys().map(|it| it.file_name().map(OsString::from)).collect();
+    let added = Added { disk: tree.storage(), files, folders, folder_names };
     tree.with_storage(Arc::new(Overlay(FollowingLinks(added))))
 }
 
@@ -100,6 +99,7 @@ struct Added {
     disk: Arc<dyn Storage>,
     files: Files,
     folders: HashMap<PathBuf, BTreeMap<OsString, FileType>>,
+    folder_names: HashSet<Option<OsString>>,
 }
 
 impl ByRealPath for Added {
@@ -158,8 +158,8 @@ impl Storage for Overlay {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-        let Added { disk, folders, .. } = &self.0.0;
-        let may_have_more = folders.keys().any(|known| known.file_name() == folder.file_name())
+        let Added { disk, folder_names, .. } = &self.0.0;
+        let may_have_more = folder_names.contains(&folder.file_name().map(OsString::from))
             || disk.link_target(folder).is_ok();
         if may_have_more { self.0.list(folder) } else { self.ask(|storage| storage.list(folder)) }
     }

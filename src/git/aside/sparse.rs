@@ -7,6 +7,7 @@ use crate::files::Env;
 use anyhow::Result;
 use bstr::ByteSlice;
 use gix::index::entry::Flags;
+use std::collections::HashSet;
 
 const EVERYTHING: &str =
     "# Written by skillvet, for the items that you disabled or rejected.\n/*\n";
@@ -33,7 +34,8 @@ fn has_the_users_patterns(checkout: &Checkout) -> bool {
 fn has_the_users_skip_bits(checkout: &Checkout) -> bool {
     let (listed, Ok(index)) = (listed_at(&checkout.root), checkout.index()) else { return true };
     let mut skipped = index.entries().iter().filter(|it| it.flags.contains(Flags::SKIP_WORKTREE));
-    skipped.any(|entry| listed.iter().all(|names| names.rest_of(entry.path(&index)).is_none()))
+    let listed = listed.iter().map(|names| (names.path.as_bytes(), ())).collect();
+    skipped.any(|entry| exclude::holder(&listed, entry.path(&index)).is_none())
 }
 
 /// False where it would change a sparse checkout or a skip-worktree bit of the user's.
@@ -52,8 +54,8 @@ pub fn is_possible(env: &Env, checkout: &Checkout) -> bool {
 }
 
 pub fn has_a_pattern_for(checkout: &Checkout, names: &Names) -> bool {
-    let patterns = patterns(checkout);
-    is_ours(&patterns) && patterns.contains_str(format!("\n{}", line_for(names)))
+    let (lines, line) = (checkout.pattern_lines(), line_for(names));
+    EVERYTHING.split_inclusive('\n').chain([&*line]).all(|line| lines.contains(line.as_bytes()))
 }
 
 pub fn leaves_out(checkout: &Checkout, names: &Names) -> bool {
@@ -61,13 +63,12 @@ pub fn leaves_out(checkout: &Checkout, names: &Names) -> bool {
         && has_a_pattern_for(checkout, names)
 }
 
-pub fn leave_out(checkout: &Checkout, names: &Names) -> Result<()> {
-    if !has_a_pattern_for(checkout, names) {
-        locked::rewrite(&checkout.patterns_file(), None, |text| {
-            let start = if text.is_empty() { EVERYTHING.as_bytes() } else { text };
-            Ok([start, line_for(names).as_bytes()].concat())
-        })?;
-    }
+pub fn leave_out<'a>(checkout: &Checkout, all: impl Iterator<Item = &'a Names>) -> Result<()> {
+    let lines: String = all.filter(|it| !has_a_pattern_for(checkout, it)).map(line_for).collect();
+    locked::rewrite(&checkout.patterns_file(), None, |text| {
+        let start = if text.is_empty() { EVERYTHING.as_bytes() } else { text };
+        Ok([start, lines.as_bytes()].concat())
+    })?;
     match checkout.config.core_boolean("sparseCheckout") {
         Some(_) => Ok(()),
         None => locked::add_lines(&checkout.config_file(), SETTING),
@@ -75,10 +76,15 @@ pub fn leave_out(checkout: &Checkout, names: &Names) -> Result<()> {
 }
 
 /// With the last pattern the file goes, and with the last such file the setting.
-pub fn take_in(env: &Env, checkout: &Checkout, names: &Names) -> Result<()> {
+pub fn take_in<'a>(
+    env: &Env,
+    checkout: &Checkout,
+    all: impl Iterator<Item = &'a Names>,
+) -> Result<()> {
+    let lines: HashSet<Vec<u8>> = all.map(|names| line_for(names).into()).collect();
     locked::rewrite(&checkout.patterns_file(), None, |text| {
-        let line = if is_ours(text) { line_for(names) } else { return Ok(text.to_vec()) };
-        let rest = text.replace(format!("\n{line}"), "\n");
+        let stays = |line: &&[u8]| !is_ours(text) || !lines.contains(*line);
+        let rest = bstr::concat(text.lines_with_terminator().filter(stays));
         Ok(if rest == EVERYTHING.as_bytes() { Vec::new() } else { rest })
     })?;
     if checkout.all_worktrees(env).iter().any(|one| is_ours(&patterns(one))) {

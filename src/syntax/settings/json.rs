@@ -3,10 +3,11 @@
 use super::Edit;
 use anyhow::{Context, Result};
 use jsonc_parser::common::Ranged;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::tokens::{Token, TokenAndRange};
 use jsonc_parser::{CollectOptions, CommentCollectionStrategy, ParseOptions, ParseResult};
 use serde_json::Value;
+use std::collections::HashMap;
 
 /// Hosts strip comments and then want plain JSON.
 const COMMENTS_ONLY: ParseOptions = ParseOptions {
@@ -30,14 +31,20 @@ pub fn parse(text: &str, allow_trailing_commas: bool) -> Result<Value> {
 }
 
 pub fn apply(text: &str, edits: &[Edit]) -> Result<String> {
-    edits.iter().try_fold(text.to_owned(), |text, edit| {
-        let root = CstRootNode::parse(&text, &LOOSEST)?;
-        apply_below(&root.object_value_or_set(), &edit.key, edit)?;
-        let tidy = root.to_string();
-        // The library takes the comments beside a removed value along.
-        let lost_a_comment = count_comments(&tidy)? < count_comments(&text)?;
-        if lost_a_comment { cut_out(&text, edit) } else { Ok(tidy) }
-    })
+    let root = CstRootNode::parse(text, &LOOSEST)?;
+    if !edits.is_empty() {
+        apply_below(&root.object_value_or_set(), 0, &Vec::from_iter(edits))?;
+    }
+    let tidy = root.to_string();
+    // The library takes the comments beside a removed value along. Halving finds the edit that does.
+    match edits {
+        _ if count_comments(&tidy)? >= count_comments(text)? => Ok(tidy),
+        [edit] => cut_out(text, edit),
+        _ => {
+            let (first, second) = edits.split_at(edits.len() / 2);
+            apply(&apply(text, first)?, second)
+        }
+    }
 }
 
 fn scan(text: &str) -> Result<ParseResult<'_>> {
@@ -81,36 +88,60 @@ fn cut_out(text: &str, edit: &Edit) -> Result<String> {
     Ok(kept)
 }
 
-fn apply_below(object: &CstObject, key: &[String], edit: &Edit) -> Result<()> {
-    let (name, rest) = key.split_first().context("an edit has no key")?;
-    let misshapen = || format!("`{name}` has an unexpected type");
-    if !rest.is_empty() {
-        apply_below(&object.object_value_or_create(name).with_context(misshapen)?, rest, edit)?;
-    } else if edit.in_list {
-        let list = object.array_value_or_create(name).with_context(misshapen)?;
-        let mut old = list.elements().into_iter().filter(|_| edit.before.is_some());
-        if let Some(item) = old.rfind(|item| item.to_serde_value() == edit.before) {
-            item.remove();
+/// The keys of `edits` all lead to `object` in `depth` steps. It is searched once for all of them.
+fn apply_below(object: &CstObject, depth: usize, edits: &[&Edit]) -> Result<()> {
+    let named = |property: CstObjectProp| Some((property.name()?.decoded_value().ok()?, property));
+    let mut properties: HashMap<_, _> =
+        object.properties().into_iter().rev().filter_map(named).collect();
+    let goes_deeper = |edit: &Edit| edit.key.len() > depth + 1;
+    let go_the_same_way =
+        |a: &&Edit, b: &&Edit| goes_deeper(a) && goes_deeper(b) && a.key[depth] == b.key[depth];
+    for same in edits.chunk_by(go_the_same_way) {
+        let (edit, name) = (same[0], same[0].key.get(depth).context("an edit has no key")?);
+        let misshapen = || format!("`{name}` has an unexpected type");
+        let property = if goes_deeper(edit) {
+            let property = properties.remove(name);
+            let property =
+                property.unwrap_or_else(|| object.append(name, CstInputValue::Object(Vec::new())));
+            apply_below(&property.object_value().with_context(misshapen)?, depth + 1, same)?;
+            property
+        } else if edit.in_list {
+            let property = properties.remove(name);
+            let property =
+                property.unwrap_or_else(|| object.append(name, CstInputValue::Array(Vec::new())));
+            edit_list(&property.array_value().with_context(misshapen)?, edit);
+            property
+        } else {
+            match (properties.remove(name), &edit.after) {
+                (Some(property), Some(value)) => {
+                    property.set_value(input(value));
+                    property
+                }
+                (None, Some(value)) => object.append(name, input(value)),
+                (property, None) => {
+                    property.into_iter().for_each(CstObjectProp::remove);
+                    continue;
+                }
+            }
+        };
+        // What only held the removed value goes too, unless it holds a comment.
+        let is_bare = |text: String| text.chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
+        match property.value().is_some_and(|value| is_bare(value.to_string())) {
+            true => property.remove(),
+            false => _ = properties.insert(name.clone(), property),
         }
-        if let Some(item) = &edit.after {
-            list.append(input(item));
-        }
-    } else {
-        match (object.get(name), &edit.after) {
-            (Some(property), Some(value)) => property.set_value(input(value)),
-            (Some(property), None) => property.remove(),
-            (None, Some(value)) => _ = object.append(name, input(value)),
-            (None, None) => {}
-        }
-    }
-    // What only held the removed value goes too, unless it holds a comment.
-    let is_bare = |text: String| text.chars().all(|c| c.is_whitespace() || "[]{}".contains(c));
-    if let Some(property) = object.get(name)
-        && property.value().is_some_and(|value| is_bare(value.to_string()))
-    {
-        property.remove();
     }
     Ok(())
+}
+
+fn edit_list(list: &CstArray, edit: &Edit) {
+    let mut old = list.elements().into_iter().filter(|_| edit.before.is_some());
+    if let Some(item) = old.rfind(|item| item.to_serde_value() == edit.before) {
+        item.remove();
+    }
+    if let Some(item) = &edit.after {
+        list.append(input(item));
+    }
 }
 
 fn input(value: &Value) -> CstInputValue {
