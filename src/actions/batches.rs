@@ -6,6 +6,9 @@ use crate::store::Change;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
+/// For a change that keeps its place among all the others.
+const EVERYWHERE: &str = "";
+
 /// A batch is one change, or tracked files of one checkout that all move the same way. A change
 /// stays after every earlier one at its path, inside it or around it.
 pub fn of(changes: &[Change]) -> Vec<Vec<&Change>> {
@@ -13,13 +16,13 @@ pub fn of(changes: &[Change]) -> Vec<Vec<&Change>> {
     let (mut after, mut after_below) = <(HashMap<&Path, usize>, HashMap<&Path, usize>)>::default();
     let (mut batches, mut firsts) = (BTreeMap::<_, Vec<_>>::new(), HashMap::new());
     for (position, change) in changes.iter().enumerate() {
-        let paths = paths_of(change);
-        let around = paths.iter().flat_map(|path| path.ancestors()).filter_map(|it| after.get(it));
+        let paths = Vec::from_iter(paths_of(change).into_iter().map(Path::new));
+        let around = paths.iter().flat_map(|path| and_above(path)).filter_map(|it| after.get(it));
         let inside = paths.iter().filter_map(|path| after_below.get(path));
         let round = around.chain(inside).max().copied().unwrap_or(0);
         for path in paths {
             after.insert(path, round + 1);
-            for folder in path.ancestors() {
+            for folder in and_above(path) {
                 let known = after_below.entry(folder).or_default();
                 *known = (round + 1).max(*known);
             }
@@ -36,13 +39,19 @@ pub fn of(changes: &[Change]) -> Vec<Vec<&Change>> {
     batches.into_values().collect()
 }
 
-fn paths_of(change: &Change) -> Vec<&Path> {
+/// The file that it changes comes first.
+pub fn paths_of(change: &Change) -> Vec<&str> {
     match change {
-        Change::Rename { from, to, .. } => vec![from.as_ref(), to.as_ref()],
-        Change::Aside { file, copy, .. } => vec![file.as_ref(), copy.as_ref()],
-        Change::Settings { file, .. } => vec![file.as_ref()],
-        _ => Vec::new(),
+        Change::Rename { from, to, .. } => vec![from, to],
+        Change::Aside { file, copy, .. } => vec![file, copy],
+        Change::Settings { file, .. } => vec![file],
+        _ if change.is_ours() => Vec::new(),
+        _ => vec![EVERYWHERE],
     }
+}
+
+fn and_above(path: &Path) -> impl Iterator<Item = &Path> {
+    path.ancestors().chain([Path::new(EVERYWHERE)])
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! Applies changes so that a kill at any step leaves whole files, and a record that undo can use.
 
-use super::{Outcome, batches, tracked};
+use super::{Outcome, batches, carry, tracked};
 use crate::files::{Env, MARKDOWN_BYTES, SETTINGS_BYTES, Tree, paths, platform, text_path, write};
+use crate::git::aside;
 use crate::hosts;
 use crate::store::{Change, Decisions, Place, Record, Store};
 use crate::syntax::settings::left_alone;
@@ -119,6 +120,11 @@ fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>)
                 .with_context(|| format!("cannot rename {from}"))?;
         }
         Change::Aside { .. } => tracked::move_together(env, &[change], notes).remove(0)?,
+        Change::Carry { carried, adds: true, .. } => carry::add(env, carried)?,
+        Change::Carry { carried, is_alone, .. } => carry::remove(env, carried, *is_alone)?,
+        Change::DropCopy { file, copy } => {
+            aside::drop_an_unedited_copy(env, &text_path(file), &text_path(copy))?
+        }
         Change::Settings { host, file, edits } => {
             let path = text_path(file);
             write::update(&path, SETTINGS_BYTES, |text| hosts::rewrite_settings(host, text, edits))

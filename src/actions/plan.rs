@@ -1,7 +1,7 @@
 //! The changes that an action will make. Nothing is written while they are gathered.
 
-use super::Target;
 use super::past::Past;
+use super::{Target, batches};
 use crate::files::{Env, Tree, path_text};
 use crate::git::aside::{Targets, with_lost_copies};
 use crate::hosts::Scan;
@@ -11,7 +11,7 @@ use anyhow::Result;
 use serde_json::Value;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub struct Plan<'a> {
@@ -72,8 +72,8 @@ impl<'a> Plan<'a> {
     }
 
     /// Two items can share a file, which then moves once.
-    pub fn add(&mut self, file: &Path, change: Change) {
-        let file = path_text(file);
+    pub fn add(&mut self, change: Change) {
+        let file = batches::paths_of(&change).first().copied().unwrap_or_default().to_owned();
         if !self.changes_to(&file).any(|planned| *planned == change) {
             self.changed_files.entry(file).or_default().push(self.changes.len());
             self.changes.push(change);
@@ -90,7 +90,7 @@ impl<'a> Plan<'a> {
             }
         }
         if !edits.is_empty() {
-            self.add(&file, Change::Settings { host: host.into(), file: path, edits });
+            self.add(Change::Settings { host: host.into(), file: path, edits });
         }
     }
 

@@ -3,6 +3,7 @@
 use super::name_action;
 use crate::files::{Env, Tree, paths, text_path, write};
 use crate::git::{Checkouts, aside};
+use crate::store::Carried;
 use crate::store::{Change, Record, Store, copies};
 use crate::text::some_of;
 use std::collections::HashSet;
@@ -26,7 +27,9 @@ pub fn clear_up(env: &Env, store: &Store) -> Option<String> {
     let mut folders = vec![env.project().to_owned(), env.data.clone(), copies::folder(env)];
     let mut cleared = HashSet::new();
     for change in cut_short(store).iter().flat_map(|record| &record.changes) {
-        if let Change::Settings { file, .. } = change {
+        if let Change::Settings { file, .. } | Change::Carry { carried: Carried { file, .. }, .. } =
+            change
+        {
             folders.push(paths::parent(&Tree::disk().destination(&text_path(file))).to_owned());
         } else if let Change::Aside { file, .. } = change {
             if cleared.insert(aside::root_above(&text_path(file)).map(PathBuf::from)) {

@@ -215,7 +215,7 @@ impl Plan<'_> {
     fn rename(&mut self, from: &Path, to: &Path) -> Result<()> {
         if self.needs_renaming(from, to)? {
             let sha256 = journal::hash_of(from);
-            self.add(from, Change::Rename { from: path_text(from), to: path_text(to), sha256 });
+            self.add(Change::Rename { from: path_text(from), to: path_text(to), sha256 });
         }
         Ok(())
     }

@@ -32,20 +32,19 @@ impl Plan<'_> {
 
     pub(super) fn set_aside(&mut self, file: &Path, copy: &Path) {
         let everywhere = self.git.listed_names(file).is_none();
-        self.add(
-            file,
-            Change::Aside { file: path_text(file), copy: path_text(copy), away: true, everywhere },
-        );
+        self.add(Change::Aside {
+            file: path_text(file),
+            copy: path_text(copy),
+            away: true,
+            everywhere,
+        });
     }
 
     /// False if `path` is no name of something that is set aside.
     pub(super) fn bring_back(&mut self, path: &Path) -> bool {
         let Some((file, copy)) = self.git.listed_names(path) else { return false };
         let copy = path_text(copy);
-        self.add(
-            &file,
-            Change::Aside { file: path_text(&file), copy, away: false, everywhere: true },
-        );
+        self.add(Change::Aside { file: path_text(&file), copy, away: false, everywhere: true });
         true
     }
 

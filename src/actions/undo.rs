@@ -120,7 +120,7 @@ fn check(
 ) -> Result<()> {
     let disk = Tree::disk();
     match change {
-        Change::Approval { .. } => {}
+        Change::Approval { .. } | Change::Carry { .. } | Change::DropCopy { .. } => {}
         Change::Place { path, before, .. } => {
             ensure!(
                 store.decisions.place(path) == *before,
