@@ -1,6 +1,6 @@
 //! `cargo bench` measures the figures in docs/performance.md, on Linux.
 //!
-//! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `hostile`.
+//! `SKLS=PATH` also times that peer. Arguments pick parts: `scale`, `keys`, `repo`, `actions`, `limit`, `hostile`.
 
 #![allow(clippy::disallowed_methods, reason = "this is not the product's reading")]
 
@@ -25,8 +25,14 @@ const TYPED: Duration = Duration::from_millis(150);
 
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let all: [(&str, fn()); 4] =
-        [("scale", scale), ("keys", keys), ("repo", large_repo), ("hostile", hostile)];
+    let all: [(&str, fn()); 6] = [
+        ("scale", scale),
+        ("keys", keys),
+        ("repo", large_repo),
+        ("actions", actions),
+        ("limit", limit),
+        ("hostile", hostile),
+    ];
     for (name, part) in all {
         if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
             part();
@@ -66,7 +72,8 @@ fn at_size(skills: usize) -> [f64; 3] {
     );
     println!("  list --json  {list:.1} ms, {:.2}x the pipeline", list / pipeline);
     let peak = tree.open(BINARY).wait_for("nothing to review").settle().status("VmHWM")[0];
-    let [in_check, in_list] = ["check", "list --json"].map(|line| tree.peak_megabytes(line));
+    let [in_check, in_list] =
+        ["check", "list --json"].map(|line| tree.usage(0, line).peak_megabytes);
     println!(
         "  peak memory  TUI {:.0} MB, check {in_check:.0} MB, list {in_list:.0} MB",
         peak * 1024.0 / 1e6
@@ -148,6 +155,36 @@ fn large_repo() {
         .wait_for("Rejected");
     let [elapsed, _] = terminal.key_to_frame(HELD, ["j", "k"].into_iter().cycle().take(40));
     println!("  key to frame after an action: 95th percentile {:.1} ms", quantile(elapsed, 0.95));
+}
+
+fn actions() {
+    println!("processor time for 250, 1,000 and 4,000 items; linear is 4x from each to the next");
+    let kinds: [(&str, fn(usize) -> Tree, &str); 2] = [
+        ("installed plugins", Tree::of_installed_plugins, "~/.claude/plugins/cache/shop/*/1"),
+        ("tracked skills", |skills| Tree::of_short_skills(skills).committed(), ".claude/skills/*"),
+    ];
+    for (kind, tree_of, all) in kinds {
+        let times = [250, 1000, 4000].map(|items| {
+            let tree = tree_of(items);
+            [&format!("reject {all}"), "undo"].map(|line| tree.usage(0, line).processor_seconds)
+        });
+        for (job, name) in ["reject", "undo"].iter().enumerate() {
+            let [few, some, many] = times.map(|both| both[job]);
+            println!(
+                "  {name} {kind}: {few:.2} s, {some:.2} s, {many:.2} s; {:.1}x, {:.1}x",
+                some / few,
+                many / some
+            );
+        }
+    }
+}
+
+fn limit() {
+    let usage = Tree::of_short_skills(100_100).usage(1, "check");
+    println!(
+        "100,100 skills: refused in {:.1} s, {:.1} s on the processor, {:.0} MB",
+        usage.seconds, usage.processor_seconds, usage.peak_megabytes
+    );
 }
 
 fn hostile() {

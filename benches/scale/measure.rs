@@ -7,6 +7,12 @@ use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_skillvet");
 
+pub struct Usage {
+    pub seconds: f64,
+    pub processor_seconds: f64,
+    pub peak_megabytes: f64,
+}
+
 pub fn milliseconds(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
@@ -41,10 +47,15 @@ impl Tree {
         })
     }
 
-    pub fn peak_megabytes(&self, arguments: &str) -> f64 {
-        let output = self.command(&format!("/usr/bin/time -f %M $SKILLVET {arguments}")).output();
-        let said = String::from_utf8(output.unwrap().stderr).unwrap();
-        said.trim().parse::<f64>().expect("GNU time is installed") * 1024.0 / 1e6
+    pub fn usage(&self, status: i32, arguments: &str) -> Usage {
+        let line = format!("/usr/bin/time -f '%e %U %S %M' $SKILLVET {arguments}");
+        let output = self.command(&line).output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        assert_eq!(output.status.code(), Some(status), "{line}: {said}");
+        let figures =
+            Vec::from_iter(said.lines().last().unwrap().split(' ').flat_map(str::parse::<f64>));
+        let [seconds, user, system, peak] = figures[..] else { panic!("no GNU time: {said}") };
+        Usage { seconds, processor_seconds: user + system, peak_megabytes: peak * 1024.0 / 1e6 }
     }
 
     pub fn open(&self, program: &str) -> Pty {

@@ -1,5 +1,6 @@
 //! Seeded trees of skills, shaped like public ones.
 
+use serde_json::json;
 use std::path::{Path, PathBuf};
 
 const WORDS: [&str; 24] = [
@@ -28,6 +29,8 @@ const WORDS: [&str; 24] = [
     "check",
     "output",
 ];
+
+const SHORT_SKILL: &str = "---\ndescription: Does a thing.\n---\nBody.\n";
 
 /// A home folder with a repo in it.
 pub struct Tree {
@@ -127,8 +130,46 @@ impl Tree {
         tree.write("AGENTS.md", Writer(3).markdown(6000));
         tree.write("CLAUDE.md", "@AGENTS.md\n");
         tree.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(yarn:*)"]}}"#);
+        tree.committed()
+    }
+
+    pub fn committed(self) -> Self {
         // Git reads a file again if it is as young as the index.
-        tree.time(0, "rm -r .git; git init -q; sleep 1; git add -A; git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a");
+        self.time(0, "rm -r .git; git init -q; sleep 1; git add -A; git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a");
+        self
+    }
+
+    pub fn of_short_skills(skills: usize) -> Self {
+        let tree = Self::empty();
+        for number in 0..skills {
+            tree.write(format!(".claude/skills/s{number}/SKILL.md"), SHORT_SKILL);
+        }
+        tree
+    }
+
+    /// Each with one skill, and switched on in the user's settings.
+    pub fn of_installed_plugins(plugins: usize) -> Self {
+        let tree = Self::empty();
+        let claude = tree.repo.with_file_name(".claude");
+        let (mut installed, mut enabled) = (json!({}), json!({}));
+        for name in (0..plugins).map(|number| format!("p{number}")) {
+            let (folder, id) =
+                (claude.join(format!("plugins/cache/shop/{name}/1")), format!("{name}@shop"));
+            tree.write(
+                folder.join(".claude-plugin/plugin.json"),
+                json!({"name": name}).to_string(),
+            );
+            tree.write(folder.join("skills/s/SKILL.md"), SHORT_SKILL);
+            (installed[&id], enabled[&id]) = (json!([{"installPath": folder}]), json!(true));
+        }
+        tree.write(
+            claude.join("plugins/installed_plugins.json"),
+            json!({"plugins": installed}).to_string(),
+        );
+        tree.write(
+            claude.join("settings.json"),
+            format!("{:#}", json!({"enabledPlugins": enabled})),
+        );
         tree
     }
 

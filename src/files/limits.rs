@@ -14,6 +14,8 @@ pub const FOLDER_BYTES: u64 = 512 << 20;
 pub const COMMIT_ENTRIES: usize = 5_000_000;
 /// That one item imports or names.
 pub const NAMED_FILES: usize = 2_000;
+/// In one folder of an agent, or in one repo.
+pub const SKILLS: usize = 100_000;
 pub const SETTINGS_BYTES: u64 = 32 << 20;
 pub const SETTINGS_NODES: usize = 200_000;
 pub const STORE_BYTES: u64 = 256 << 20;

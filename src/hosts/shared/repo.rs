@@ -4,6 +4,8 @@
 use super::Scan;
 use super::found::Repo;
 use super::scan::is_markdown_name;
+use crate::files::file_names::is_skill_path;
+use crate::files::limits::SKILLS;
 use crate::files::walk::{Gathered, Limit, walk};
 use crate::files::{FileType, paths};
 use std::path::{Path, PathBuf};
@@ -56,7 +58,17 @@ impl Scan<'_> {
                 Sighting::Ignored => _ = repo.ignored.insert(path),
             }
         }
+        self.refuse_too_many_skills(root, &mut repo);
         repo
+    }
+
+    /// The problem shuts the gate, so reading them all would change nothing.
+    fn refuse_too_many_skills(&self, root: &Path, repo: &mut Repo) {
+        let skills = repo.markdown.iter().map(|(path, _)| path).filter(|path| is_skill_path(path));
+        let Some(one) = skills.clone().nth(SKILLS) else { return };
+        let holder = one.ancestors().find(|folder| skills.clone().all(|it| it.starts_with(folder)));
+        self.report_past_limit(holder.unwrap_or(root), "100,000 skills");
+        repo.markdown.retain(|(path, _)| !is_skill_path(path));
     }
 
     fn visit(&self, folder: &Folder, next: &mut Gathered<Folder, (PathBuf, Sighting)>) {

@@ -33,6 +33,7 @@ pub struct Scan<'a> {
     docs: Memo<Doc>,
     listings: Memo<io::Result<Listing>>,
     pub(super) skill_files: Memo<Vec<FoundFile>>,
+    pub(super) refused: Memo<()>,
     problems: Mutex<BTreeSet<Problem>>,
     notes: Mutex<BTreeSet<Problem>>,
 }
@@ -64,6 +65,7 @@ impl<'a> Scan<'a> {
             docs: Memo::default(),
             listings: Memo::default(),
             skill_files: Memo::default(),
+            refused: Memo::default(),
             skips_ignored: false,
             definitions: Memo::default(),
             skills: Memo::default(),

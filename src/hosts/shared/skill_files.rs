@@ -3,6 +3,7 @@
 
 use super::scan::is_markdown_name;
 use super::{FoundFile, Scan};
+use crate::files::limits::SKILLS;
 use crate::files::walk::{Gathered, Limit, Walked, walk};
 use crate::files::{FOLDER_ENTRIES, FileType, file_names, paths};
 use foldhash::{HashMap, HashSet};
@@ -12,7 +13,6 @@ use std::sync::Arc;
 
 /// Some hosts look at any depth, so going past this is reported as a `Problem`.
 const DEEPEST: usize = 40;
-const MOST_FOUND: usize = 100_000;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Wanted {
@@ -34,6 +34,11 @@ impl Scan<'_> {
     /// Every `SKILL.md` below a folder, and loose markdown in it that looks like a skill.
     pub fn skill_files(&self, folder: &Path) -> Arc<Vec<FoundFile>> {
         self.skill_files.get(folder, || search(self, folder, Wanted::SkillFiles))
+    }
+
+    /// Whether a search of this folder found more skills than the limit, and so gave none.
+    pub fn has_refused(&self, folder: &Path) -> bool {
+        self.refused.known(folder).is_some()
     }
 
     /// Every markdown file below a folder.
@@ -81,10 +86,12 @@ fn search(scan: &Scan, folder: &Path, wanted: Wanted) -> Vec<FoundFile> {
     let path = folder.to_owned();
     let top = Folder { path, real, depth: 0, hidden: false, is_link: false, descend: true };
     let Walked::<FoundFile> { mut found, is_past_the_limit } =
-        walk(top, Limit::Found(MOST_FOUND), |step, next| visit(scan, &step, wanted, next), choose);
+        walk(top, Limit::Found(SKILLS), |step, next| visit(scan, &step, wanted, next), choose);
     if is_past_the_limit {
         scan.report_past_limit(folder, "100,000 skills");
-        found.truncate(MOST_FOUND);
+        // The problem shuts the gate, so reading them all would change nothing.
+        scan.refused.keep(folder, ());
+        return Vec::new();
     }
     found.sort_by(|a, b| (a.depth, a.path.as_os_str()).cmp(&(b.depth, b.path.as_os_str())));
     found

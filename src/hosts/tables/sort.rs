@@ -70,6 +70,7 @@ fn skills_and_plugins(scan: &Scan, owner: &Path, top: &str) -> HashSet<PathBuf> 
                 let item = if file_names::owns_folder(path) { paths::parent(path) } else { path };
                 all.insert(item.to_owned());
             }
+            all.extend(scan.has_refused(&folder).then_some(folder));
         }
     }
     all
