@@ -1,5 +1,6 @@
 //! The only writer. An action is planned as reversible changes, logged, and then applied.
 
+mod batches;
 mod came_back;
 mod carry;
 mod consequences;
@@ -9,6 +10,7 @@ mod journal;
 mod maintenance;
 mod obstacle;
 mod parts;
+mod past;
 mod plan;
 mod plugins;
 mod recovery;

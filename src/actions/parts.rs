@@ -4,7 +4,6 @@ use super::Target;
 use super::plan::Plan;
 use crate::content::PartKind;
 use crate::files::{file_names, path_text, text_path};
-use crate::git::aside;
 use crate::hosts::{self, Refused, Way};
 use crate::model::Kind;
 use crate::resolver::Found;
@@ -105,7 +104,7 @@ impl Plan<'_> {
 
     pub(super) fn drop_the_copy(&mut self, found: &Found) {
         let file = file_names::with_name(found.file(), file_names::enabled);
-        if self.is_tracked(&file) || aside::listed_names(&file).is_some() {
+        if self.is_tracked(&file) || self.git.listed_names(&file).is_some() {
             let copy = file_names::with_name(&file, file_names::with_suffix);
             self.add(Change::DropCopy { file: path_text(file), copy: path_text(copy) });
         }
