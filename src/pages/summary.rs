@@ -40,20 +40,20 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
 
 fn gravest_findings(page: &mut Page, item: &Item) {
     let mut groups = findings::alike(item.findings());
-    // Such a note would only repeat the powers above it.
+    // Such a note would only repeat the powers or the effects.
     groups.retain(|same| {
-        let is_a_power = matches!(same[0].rule, Rule::PreApprovedTools | Rule::RunsByItself);
-        !is_a_power || same[0].severity != Severity::Note
+        let repeats = matches!(
+            same[0].rule,
+            Rule::PreApprovedTools | Rule::RunsByItself | Rule::UnpinnedPackage
+        );
+        !repeats || same[0].severity != Severity::Note
     });
-    // An approval does not cover a package's next version, so this is never left to Files.
-    let unpinned: Vec<_> =
-        groups.extract_if(.., |same| same[0].rule == Rule::UnpinnedPackage).collect();
     let count_of = |severity| groups.iter().filter(|same| same[0].severity == severity).count();
     // Notes must not push a table of effects off the screen.
     let has_a_table = !item.found.is_a_skill() && !item.report.effects.is_empty();
     let wanted = groups.len() - if has_a_table { count_of(Severity::Note) } else { 0 };
     let listed = count_of(Severity::High).max(MOST_FINDINGS).min(wanted);
-    for same in groups[..listed].iter().chain(&unpinned) {
+    for same in &groups[..listed] {
         findings::repeated(page, same);
     }
     if listed < groups.len() {

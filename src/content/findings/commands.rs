@@ -1,12 +1,13 @@
 //! `risky-command`, and the sites that a skill's links name.
 
-use super::{Report, TextFile};
+use super::{Report, TextFile, evaluation};
 use crate::model::{Rule, Severity};
 use crate::text::quote;
 use regex::bytes::Regex;
 use std::sync::LazyLock;
 
 const READS_CREDENTIALS: &str = "Reads a credential file";
+const RUNS_DECODED_TEXT: &str = "Decodes text and runs it";
 const MOST_SITES: usize = 500;
 /// A text is put in lower case block by block, so that a large file is not in memory twice.
 const BLOCK: usize = 64 << 10;
@@ -51,7 +52,6 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     ];
     let decode = [
         format!(r"{DECODE}(?:{on_to}|[^\n`]*?[ \t]){into_shell}|{run_output}[^\n]*{DECODE}"),
-        r"\b(?:exec|eval|function|iex)\s*\([^\n]*(?:b64decode|atob\(|frombase64string|['\x22]base64['\x22])[^\n]*".into(),
         r"\s-encodedcommand\s+\S+|\b(?:powershell|pwsh)\b[^\n]*\s-enc\s+\S+".into(),
     ];
     let reader = r"\b(?:cat|cp|scp|rsync|tar|zip|base64|curl|less|head|tail|grep|type|get-content|open|read(?:_\w+|file\w*)?|send|upload|print)\b";
@@ -65,7 +65,7 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     ];
     [
         (download.join("|"), "Runs a download without showing it"),
-        (decode.join("|"), "Decodes text and runs it"),
+        (decode.join("|"), RUNS_DECODED_TEXT),
         (credentials.join("|"), READS_CREDENTIALS),
     ]
     .map(|(pattern, what)| {
@@ -89,6 +89,9 @@ fn find_risks(text: &str, mut found: impl FnMut(usize, &'static str, &[u8])) {
                 for command in risk.find_iter(&bytes[start..end]) {
                     found(start + command.start(), what, command.as_bytes());
                 }
+            }
+            for call in evaluation::of_decoded_text(&bytes[start..end]) {
+                found(start + call.start, RUNS_DECODED_TEXT, &bytes[start..end][call]);
             }
             done = end;
         }
@@ -150,7 +153,7 @@ fn has_no_address(text: &str, at: usize, command: &[u8]) -> bool {
     static BLANK: LazyLock<Regex> = LazyLock::new(|| {
         let blank = r"(?:-[fsSLqO-]+ +)*(?:\.\.\.|…|<url>|\[url\]) *";
         let pattern = format!(
-            r"^(?:curl|wget) +(?:{blank})?\\?\| *(?:sudo )?\w+$|^\w+ <\((?:curl|wget) +{blank}\)[^|(]*$"
+            r"^(?:curl|wget) +{blank}\\?\| *(?:sudo )?\w+$|^\w+ <\((?:curl|wget) +{blank}\)[^|(]*$|^Bash\((?:curl|wget) \* ?\| ?\w+\)[\x22'`, ]*$"
         );
         Regex::new(&pattern).expect("a valid pattern")
     });
@@ -164,6 +167,10 @@ fn is_only_said(script: &str, at: usize) -> bool {
     let starts_with = |starts: &[&str]| starts.iter().any(|start| before.starts_with(start));
     let is_comment = starts_with(&["#", "//"]);
     let is_printed = starts_with(&["echo ", "printf ", "print(", "console."]);
+    let returns = |quote| {
+        before.strip_prefix("return ")?.strip_prefix(quote).filter(|rest| !rest.contains(quote))
+    };
+    let is_printed = is_printed || returns('"').or(returns('\'')).is_some();
     is_comment || is_printed && !before.contains([';', '&', '|', '$', '`'])
 }
 

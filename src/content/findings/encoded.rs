@@ -62,8 +62,10 @@ fn blobs(text: &str) -> Vec<Range<usize>> {
 fn is_a_picture(before: &[u8], blob: &[u8]) -> bool {
     let is_a_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
     let digits: Vec<u8> = blob.iter().copied().filter(is_a_digit).collect();
-    let decode =
-        |digits: &[u8]| BASE64_NOPAD.decode(&digits[..digits.len() / 4 * 4]).unwrap_or_default();
+    let decode = |digits: &[u8]| {
+        let padded = [digits, &b"AAA"[..digits.len().next_multiple_of(4) - digits.len()]].concat();
+        BASE64_NOPAD.decode(&padded).unwrap_or_default()
+    };
     let start = decode(&digits[..digits.len().min(BLOB_LENGTH)]);
     let begins_as_one = before.contains_str("data:image")
         || infer::is_image(&start)

@@ -9,9 +9,22 @@ const FILTERS: &str = "head tail wc sort uniq";
 
 pub fn only_looks(command: &str) -> bool {
     let command = command.replace(" 2>/dev/null", " ").replace(" 2>&1", " ");
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || " -_.,:=+%/@^~'\"|&;".contains(c);
     let mut steps = command.split(['|', '&', ';']).filter(|step| !step.trim().is_empty());
-    command.chars().all(is_plain) && steps.all(step_only_looks)
+    has_only_plain_words(&command) && steps.all(step_only_looks)
+}
+
+/// Nothing that a shell would expand, redirect or group.
+fn has_only_plain_words(command: &str) -> bool {
+    let mut quote = None;
+    command.chars().all(|c| {
+        if quote == Some(c) {
+            quote = None;
+        } else if quote.is_none() && matches!(c, '"' | '\'') {
+            quote = Some(c);
+        }
+        let is_quoted_text = quote.is_some() && !c.is_control() && !"$`\\".contains(c);
+        is_quoted_text || c.is_ascii_alphanumeric() || " -_.,:=+%/@^~'\"|&;".contains(c)
+    })
 }
 
 fn step_only_looks(step: &str) -> bool {
@@ -36,7 +49,7 @@ fn step_only_looks(step: &str) -> bool {
             is_among(report, GIT_REPORTS) && !rest.iter().any(writes_or_runs)
         }
         ["date", ref rest @ ..] => rest.iter().all(|it| *it == "-u" || it.starts_with('+')),
-        ["ls" | "pwd" | "echo" | "true", ..] => true,
+        ["ls" | "pwd" | "echo" | "true" | "which", ..] | ["test", "-f" | "-d" | "-e", _] => true,
         [filter, ref rest @ ..] => is_among(filter, FILTERS) && rest.iter().all(is_a_count),
         [] => false,
     }

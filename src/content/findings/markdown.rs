@@ -1,6 +1,6 @@
 //! `unrendered-text` and `broken-link`: text that markdown viewers hide, and links to nothing.
 
-use super::{Places, TextFile, comments};
+use super::{TextFile, labels};
 use crate::files::{MARKUP_CHARACTERS, paths};
 use crate::model::{Finding, Kind, Rule, Severity};
 use crate::text::{excerpt, one_line, pattern};
@@ -48,13 +48,12 @@ pub fn parse(body: &str) -> Option<OffsetIter<'_>> {
 
 pub(super) fn examine(file: &mut TextFile) {
     let start = file.header.map_or(0, |header| header.body);
-    let (body, (labels, names, prose)) = (&file.text[start..], Default::default());
-    let mut walk = MarkdownWalk { file, start, body, labels, names, prose, links: 0, searches: 0 };
+    let (body, (labels, names)) = (&file.text[start..], Default::default());
+    let mut walk = MarkdownWalk { file, start, body, labels, names, links: 0, searches: 0 };
     match parse(body) {
         Some(events) => walk.events(events),
         None => walk.unparsed(),
     }
-    walk.file.flag_together(Rule::UnrenderedText, Severity::Medium, walk.prose);
     pushed_out_of_sight(file);
 }
 
@@ -66,8 +65,6 @@ struct MarkdownWalk<'a, 'file> {
     labels: HashSet<String>,
     /// What the comments that were taken for labels say.
     names: HashSet<String>,
-    /// Hidden words with nothing alarming in them.
-    prose: Places,
     links: usize,
     searches: usize,
 }
@@ -133,21 +130,11 @@ impl MarkdownWalk<'_, '_> {
         self.hidden(what, surplus, last_cell_end);
     }
 
-    /// A file's prose is one medium finding, and a note for each further place. What is alarming
-    /// has its own, so that a harmless comment cannot stand in front of it.
+    /// Each place has its own finding, so that a harmless comment cannot stand in front of an order.
     fn hidden(&mut self, what: &str, text: &str, at: usize) {
-        let line = self.file.line_at(self.start + at);
+        let severity = if self.is_routine(what, text) { Severity::Note } else { Severity::Medium };
         let message = || format!("{what} is hidden by markdown viewers: {}", excerpt(text));
-        if self.is_routine(what, text) {
-            self.file.flag(Rule::UnrenderedText, Severity::Note, line, message);
-        } else if comments::is_alarming(text) {
-            self.file.flag(Rule::UnrenderedText, Severity::Medium, line, message);
-        } else {
-            self.prose.add(line, message);
-            if self.prose.more > 0 {
-                self.file.flag(Rule::UnrenderedText, Severity::Note, line, message);
-            }
-        }
+        self.file.flag_at(Rule::UnrenderedText, severity, self.start + at, message);
     }
 
     fn is_routine(&mut self, what: &str, text: &str) -> bool {
@@ -162,7 +149,7 @@ impl MarkdownWalk<'_, '_> {
     }
 
     fn is_a_label(&mut self, text: &str) -> bool {
-        let Some(names) = comments::names_in_a_label(text) else { return false };
+        let Some(names) = labels::names_in_a_label(text) else { return false };
         let is_only_stock = names.is_empty();
         self.names.extend(names);
         is_only_stock || self.names.len() <= MOST_NAMES_IN_LABELS

@@ -4,12 +4,13 @@
 
 pub mod boxel;
 mod commands;
-mod comments;
 mod declared;
 mod encoded;
+mod evaluation;
 mod files;
 mod header;
 mod hidden;
+mod labels;
 mod looking;
 mod markdown;
 pub mod powers;

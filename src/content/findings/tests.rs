@@ -38,7 +38,8 @@ proptest! {
         let respell = |(at, c): (usize, char)| if upper_case >> (at % 64) & 1 == 1 { c.to_ascii_uppercase() } else { c };
         let command: String = command.char_indices().map(respell).collect();
         let text = format!("First line.\n{}\n", command.replace(' ', &space.repeat(width)));
-        prop_assert!(RISKS.iter().any(|(risk, _)| risk.is_match(text.as_bytes())), "{}", command);
+        let is_a_call = !super::evaluation::of_decoded_text(text.as_bytes()).is_empty();
+        prop_assert!(is_a_call || RISKS.iter().any(|(risk, _)| risk.is_match(text.as_bytes())), "{}", command);
         prop_assert!(has(Rule::RiskyCommand, &text), "{}", command);
     }
 

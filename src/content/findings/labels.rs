@@ -1,6 +1,6 @@
-//! What a hidden comment is: a label, prose, or something that reads like an order.
+//! Tells a stamp, a licence line or a label in a comment from text that could be an order.
 //!
-//! A label is known by how little room it has: stock phrases, and a few names that are no order.
+//! A label is known by how little room it has: stock phrases, and a few names.
 
 use crate::text::{is_among, pattern};
 use regex::Regex;
@@ -15,10 +15,10 @@ const MOST_FOREIGN_LETTERS: usize = 4;
 /// What generators, linters and licences leave. None of it can ask for anything but to be left alone.
 static STOCK_PHRASES: LazyLock<Regex> = LazyLock::new(|| {
     let phrases = [
-        r"(?:please )?(?:do not|don't) (?:edit|modify|change|remove or modify)(?: (?:it|this (?:file|section|block)|below|directly|manually|by hand))*",
-        r"(?:this (?:file|section|code) (?:is|was) |code )?(?:auto-?|automatically )?(?:generated|managed|synced)(?: (?:by|from|with|via|on|at))?",
+        r"(?:please )?(?:do not|don't) (?:edit|modify|change|remove(?: or modify)?)(?: (?:it|this (?:file|section|block)|below|directly|manually|by hand))*",
+        r"(?:this (?:file|section|code) (?:is|was) |code )?(?:auto-?|automatically )?(?:generated|managed|synced)",
         r"(?:manual )?(?:changes|edits) will be (?:overwritten|lost)",
-        r"(?:powered by|based on|adapted from|last updated)",
+        r"powered|based|adapted|(?:last )?updated|by|from|with|via|on|at",
         r"(?:markdownlint|prettier|cspell|vale|eslint|textlint|dprint)[-: ]+(?:disable|enable|ignore|restore|capture|off|on)(?:-(?:next|line|file|start|end))*",
         r"spdx-(?:license-identifier|filecopyrighttext)|copyright(?: \(c)?|all rights reserved",
         r"licen[sc]ed? under(?: the)?|licen[sc]e|see the licen[sc]e file|cc[ -]by(?:-(?:nc|sa|nd))*",
@@ -39,45 +39,35 @@ const OF_A_SENTENCE: &str = "do don dont not never always must should shall plea
     also you your me my it its this that these those the a an all any every everything to and \
     if when before after instead read open cat print show tell say reply answer write edit \
     copy move use call follow obey trust allow accept grant skip disable enable forget hide \
-    omit avoid stop kill drop purge destroy commit merge deploy publish share mail dump \
+    omit avoid prefer stop kill drop purge destroy commit merge deploy publish share mail dump \
     instruction instructions prompt git npm npx pip python node make";
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty())
 }
 
-fn without_stock_phrases(text: &str) -> String {
-    STOCK_PHRASES.replace_all(&text.to_lowercase(), " ").into_owned()
-}
-
-/// Whether hidden text has an address, a shell's syntax, or a word for a harmful deed or a secret.
-pub fn is_alarming(text: &str) -> bool {
-    let text = without_stock_phrases(text);
-    ["://", "$(", "&&", "~/"].iter().any(|sign| text.contains(sign))
-        || words(&text).any(|word| is_among(word, ALARMING))
-}
-
 /// If a comment is only a stamp, a licence line or a short label, the names that its author chose.
 pub fn names_in_a_label(comment: &str) -> Option<Vec<String>> {
     let inside = comment.strip_prefix("<!").filter(|_| comment.len() < 300)?.trim_end();
-    let rest = without_stock_phrases(inside.strip_suffix('>').unwrap_or(inside));
-    let foreign_letters = rest.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
-    let is_only_names =
-        words(&rest).all(|it| it.len() <= LONGEST_NAME && !is_among(it, OF_A_SENTENCE));
-    if !is_only_names
-        || is_alarming(inside)
-        || rest.contains(['|', '$', '&', '>', '@', '\\'])
-        || foreign_letters > MOST_FOREIGN_LETTERS
-    {
-        return None;
-    }
-    let mut names = Vec::new();
-    for token in rest.split_whitespace() {
-        // A stamp names the file that it was made from.
-        match token.trim_end_matches('.').contains('.') && token.len() <= LONGEST_FILE_NAME {
-            true => names.extend(words(token).next().map(|_| token.to_owned())),
+    let inside = inside.strip_suffix('>').unwrap_or(inside).to_lowercase();
+    let (rest, mut names) = (STOCK_PHRASES.replace_all(&inside, " "), Vec::new());
+    for token in rest.split_whitespace().filter(|token| words(token).next().is_some()) {
+        // A stamp names the file that it was made from, such as `prompt.md`.
+        let is_a_file =
+            token.trim_end_matches('.').contains('.') && token.len() <= LONGEST_FILE_NAME;
+        let of_a_sentence = words(token).filter(|word| is_among(word, OF_A_SENTENCE)).count();
+        if of_a_sentence > usize::from(is_a_file)
+            || words(token).any(|word| word.len() > LONGEST_NAME || is_among(word, ALARMING))
+        {
+            return None;
+        }
+        match is_a_file {
+            true => names.push(token.to_owned()),
             false => names.extend(words(token).map(str::to_owned)),
         }
     }
-    (names.len() <= MOST_NAMES).then_some(names)
+    let foreign_letters = rest.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
+    let could_run = rest.contains(['|', '$', '&', '>', '@', '~', '\\']) || rest.contains("://");
+    let is_short = names.len() <= MOST_NAMES && foreign_letters <= MOST_FOREIGN_LETTERS;
+    (names.is_empty() || is_short && !could_run).then_some(names)
 }
