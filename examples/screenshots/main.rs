@@ -20,13 +20,14 @@ use svg::Theme;
 /// A name, the keys that lead there, and text that shows it has been reached.
 type Scene = (&'static str, &'static str, &'static str);
 
-const PUBLISHED: [Scene; 7] = [
+const PUBLISHED: [Scene; 8] = [
     ("overview", "", "Runs at start"),
     ("settings", "/settings.json\r\x1b", "Allows unasked"),
     ("list", "/migrate\r\x1b", "sqlx"),
     ("shadowed", "/style\rc3\x1b", "loses"),
     ("mismatch", "/commits\r\x1b", "recorded"),
     ("first-activation", "/triage\ra", "First activation"),
+    ("cost", "S/whats-new\r\x1b3", "the same text"),
     ("hidden-text", "/tidy\r\x1b", "Can: "),
 ];
 

@@ -18,7 +18,9 @@ impl Invocation {
         const ROWS: usize = 20;
         let catalog = resolve(&self.env, &self.options);
         let width = if self.out.is_terminal { self.out.width() } else { 80 };
-        let mut page = overview::page(&catalog, width, ROWS);
+        // In a marketplace, each plugin that would run something gets a row.
+        let plugins = catalog.items().filter(|item| overview::would_run_code(item)).count();
+        let mut page = overview::page(&catalog, width, ROWS.max(ROWS - 4 + plugins));
         page.gap();
         let choices = overview::Backlog::of(&catalog).choices();
         for (choice, command) in choices.iter().zip(["", " approve --rest"]) {

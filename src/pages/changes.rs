@@ -91,6 +91,10 @@ fn write_against(
             subject.named_files.contains(&file.path) || subject.parts.contains_key(&file.path);
         is_named && old.entries.iter().all(|entry| entry.path != file.path)
     };
+    // An approval in a plugin's clone covered only what it loads, so those files come first.
+    if let Some(part) = &item.found.definition().loaded_part {
+        files.sort_by_key(|file| !part.holds(&part.locate(&file.path)));
+    }
     let is_only_covered_further = matches!(earlier, Version::Copy { .. })
         && item.kind() != Kind::Files
         && files.iter().all(is_newly_reached);

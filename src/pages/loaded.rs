@@ -12,7 +12,7 @@ use crate::text::look::{self, Style};
 use crate::text::{Line, count, excerpt, some_of, with_commas};
 
 pub const LABEL_WIDTH: usize = 16;
-const BAR_WIDTH: usize = 16;
+const BAR_WIDTH: usize = 14;
 const MOST_AGENTS: usize = 3;
 const MOST_NOT_LOADED: usize = 3;
 
@@ -93,12 +93,12 @@ fn bar(sent: &AlwaysSent) -> Line {
 }
 
 fn total(sent: &AlwaysSent) -> Line {
-    let text = format!(" {}: ~{} tokens", sent.host.id, with_commas(sent.total()));
+    let text = format!(" {} ~{} tokens", sent.host.id, with_commas(sent.total()));
     let mut line = Line::plain(text);
     if let Some(budget) = sent.budget {
         let percent = (budget.wanted * 100).div_ceil(budget.limit.max(1));
         let style = if percent > 100 { look::CAUTION } else { look::FAINT };
-        line.push(format!(", {percent}% of budget"), style);
+        line.push(format!(", skills {percent}% of budget"), style);
     }
     line
 }
@@ -129,13 +129,16 @@ fn what_is_cut(discovery: &Discovery, sent: &AlwaysSent) -> String {
 }
 
 fn write_duplicates(page: &mut Page, discovery: &Discovery) {
-    let all = 0..discovery.found.len();
+    // The user's own names are shorter than a plugin's, and come after them.
+    let all = (0..discovery.found.len()).rev();
     let duplicates =
         Vec::from_iter(all.filter(|&at| discovery.is_a_duplicate(&discovery.found[at])));
     if let Some(&first) = duplicates.first() {
         let hint = Line::new("  is:duplicate", look::FAINT);
         let room = page.width.saturating_sub(LABEL_WIDTH + hint.width());
-        let text = Line::plain(names(discovery, &duplicates)).cut_middle(room).then(&hint);
+        let text =
+            format!("{}: {}", count(duplicates.len(), "skill"), names(discovery, &duplicates));
+        let text = Line::plain(text).cut(room).then(&hint);
         write(page, &label("Duplicates", 0), text, Some(first));
     }
 }

@@ -6,7 +6,7 @@ use super::loaded::{self, LABEL_WIDTH};
 use super::{Page, marker};
 use crate::content::Part;
 use crate::content::{Effect, Origin};
-use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust, When};
+use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Trust};
 use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
@@ -106,8 +106,7 @@ pub fn page(catalog: &Catalog, width: usize, height: usize) -> Page {
             && found.scope() == Scope::Project
             && !found.is_switched_off()
     });
-    let offered =
-        items_that(|item| is_only_offered(item) && item.report.effects.iter().any(runs_unasked));
+    let offered = items_that(would_run_code);
     let acting = due.iter().filter(|(_, item)| !item.report.effects.is_empty()).count();
     let is_all_understood =
         due.iter().all(|(_, item)| item.found.unreadable.is_none() && item.kind() != Kind::Files);
@@ -161,13 +160,15 @@ fn what_loads(catalog: &Catalog) -> Vec<Listed<'_>> {
     catalog.items().enumerate().filter(|(_, item)| loads(item)).collect()
 }
 
-/// A hook or a server, on this machine or another.
-pub fn runs_unasked(effect: &Effect) -> bool {
-    matches!(effect.kind, EffectKind::Runs | EffectKind::Connects) && effect.when != When::Use
+/// On this machine or, as a server, on another.
+pub fn runs(effect: &Effect) -> bool {
+    matches!(effect.kind, EffectKind::Runs | EffectKind::Connects)
 }
 
-fn is_only_offered(item: &Item) -> bool {
-    item.kind() == Kind::Plugin && item.found.is_outside_agent_folders() && !item.needs_review()
+/// For a plugin that is only published here.
+pub fn would_run_code(item: &Item) -> bool {
+    let is_offered = item.kind() == Kind::Plugin && item.found.is_outside_agent_folders();
+    is_offered && !item.needs_review() && item.report.effects.iter().any(runs)
 }
 
 fn what_would_run(offered: &[Listed]) -> String {
@@ -177,7 +178,7 @@ fn what_would_run(offered: &[Listed]) -> String {
 /// What each plugin of a marketplace would run.
 fn once_installed(offered: &[Listed]) -> Option<Section> {
     let facts = offered.iter().flat_map(|&listed @ (_, plugin)| {
-        let running = plugin.report.effects.iter().filter(|effect| runs_unasked(effect));
+        let running = plugin.report.effects.iter().filter(|effect| runs(effect));
         running.map(move |effect| Fact::of_effect(listed, effect))
     });
     (!offered.is_empty()).then(|| Section {
@@ -235,7 +236,11 @@ impl Fact {
         };
         let mut what = one_line(&effect.what.chars().take(400).collect::<String>());
         // Nearly every command starts with it, and it would leave no room for the rest.
-        for root in ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"] {
+        let of_a_plugin = ["${CLAUDE_PLUGIN_ROOT}/", "${CLAUDE_PLUGIN_ROOT:-.}/"];
+        for root in ["\"$CLAUDE_PROJECT_DIR\"/", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"]
+            .into_iter()
+            .chain(of_a_plugin)
+        {
             what = what.replace(root, "./");
         }
         let unpinned = (Rule::UnpinnedPackage, &effect.file, effect.line);

@@ -1,10 +1,10 @@
 //! One repository as a row, the same in `repos` and on its screen.
 
-use super::overview::runs_unasked;
+use super::overview::runs;
 use crate::files::{Env, path_text, tree};
-use crate::model::{Kind, Scope, Trust};
+use crate::model::{Kind, Scope, Trust, When};
 use crate::resolver::gate::Owner;
-use crate::resolver::{Catalog, Item};
+use crate::resolver::{Catalog, Item, distinct};
 use crate::text::{Line, count, excerpt, look, some_of};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -41,7 +41,9 @@ fn is_the_repos(item: &Item) -> bool {
 
 fn runs_by_itself(Item { found, report, .. }: &Item) -> bool {
     let mut effects = report.effects.iter().filter(|effect| !found.is_refused(effect));
-    !found.is_switched_off() && !found.is_outside_agent_folders() && effects.any(runs_unasked)
+    !found.is_switched_off()
+        && !found.is_outside_agent_folders()
+        && effects.any(|it| runs(it) && it.when != When::Use)
 }
 
 impl Repo {
@@ -65,6 +67,7 @@ impl Repo {
         Self {
             needs_review: how_many(Item::needs_review),
             runs: how_many(runs_by_itself),
+            following: catalog.discovery.decisions.followed_in(env).is_some(),
             items: matching.into_iter().filter(|item| is_the_repos(item)).map(describe).collect(),
             problem: catalog
                 .problems()
@@ -113,7 +116,7 @@ pub fn rows(env: &Env, repos: &[Repo], is_filtered: bool, width: usize) -> Vec<V
     let column = widest.min(width.saturating_sub(52).max(20));
     let lines = |repo: &Repo| {
         let row = place(repo).cut_start(column).padded(column + 2).then(&repo.state());
-        let names = Vec::from_iter(repo.items.iter().map(|item| excerpt(&item.name)));
+        let names = distinct(repo.items.iter().map(|item| excerpt(&item.name)));
         let names = Line::new(format!("  {}", some_of(&names, 20)), look::ACCENT);
         [row].into_iter().chain((is_filtered && !repo.items.is_empty()).then_some(names)).collect()
     };

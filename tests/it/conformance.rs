@@ -4,7 +4,7 @@ use crate::support::{Listing, Tree};
 use serde_json::Value;
 use std::path::Path;
 
-fn build(case: &Value) -> Tree {
+pub fn build(case: &Value) -> Tree {
     let mut tree = Tree::bare();
     let root = tree.root.display().to_string();
     let rooted = |text: &Value| text.as_str().unwrap().replace("{root}", &root);

@@ -3,8 +3,10 @@
 
 use super::header::Header;
 use super::settings::Layers;
+use crate::files::MARKDOWN_BYTES;
 use crate::hosts::budget::{Unit, listed, utf16_length};
 use crate::hosts::{Budget, Cut, Scan, Verdict};
+use crate::model::Status;
 use crate::text::with_commas;
 
 const CHARACTERS_PER_TOKEN: f64 = 3.0;
@@ -73,4 +75,20 @@ pub fn apply(scan: &Scan, layers: &Layers, skills: &mut [Verdict]) -> Budget {
         described.into_iter().for_each(|(skill, sent)| skill.cut_to(sent, Cut::AtRisk, &caveat));
     }
     budget
+}
+
+pub fn cut_memory(scan: &Scan, memory: &mut Verdict) {
+    if memory.status != Status::Active || !memory.definition.subject.has_main_file() {
+        return;
+    }
+    let text = scan.tree.read(&memory.file, MARKDOWN_BYTES).unwrap_or_default();
+    let lines = text.trim_ascii().split_inclusive(|byte| *byte == b'\n');
+    let kept = lines.take(200).map(<[u8]>::len).sum::<usize>().min(25_000);
+    if kept < text.trim_ascii().len() {
+        memory.cut_to(
+            kept,
+            Cut::Shortened,
+            "It is cut after 200 lines or 25,000 bytes, whichever comes first.",
+        );
+    }
 }

@@ -1,6 +1,7 @@
 //! Which of a project's instruction files Claude Code gives the model at the start.
 
 use super::ID;
+use super::budget;
 use super::header::{self, Header};
 use super::settings::Layers;
 use crate::files::{MARKDOWN_BYTES, file_names, paths, portable_text};
@@ -131,8 +132,10 @@ fn memory(scan: &Scan, layers: &Layers) -> Vec<Verdict> {
             ),
         };
         let is_the_projects = scan.env.is_in_the_checkout(&folder);
-        is_the_projects
-            .then(|| scan.named_instructions(Some(ID), &folder.join("MEMORY.md"), status, reason))?
+        let judge = || scan.named_instructions(Some(ID), &folder.join("MEMORY.md"), status, reason);
+        let mut verdict = is_the_projects.then(judge)??;
+        budget::cut_memory(scan, &mut verdict);
+        Some(verdict)
     };
     layers.0.iter().filter_map(|layer| judge(layer.settings[KEY].as_str()?)).collect()
 }

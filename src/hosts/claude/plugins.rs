@@ -113,22 +113,10 @@ fn skills_of(scan: &Scan, plugin: &FoundPlugin) -> Vec<Verdict> {
 }
 
 /// Where the recorded folder is not there, as in a container, Claude Code looks in its own cache.
-fn in_this_cache(
-    scan: &Scan,
-    home: &Path,
-    id: &str,
-    install: &Value,
-    recorded: &Path,
-) -> Option<PathBuf> {
-    let (name, market) = id.rsplit_once('@')?;
-    let versions = install["version"]
-        .as_str()
-        .map(str::to_owned)
-        .into_iter()
-        .chain([paths::name_of(recorded)]);
-    let mut folders =
-        versions.map(|version| home.join("cache").join(market).join(name).join(version));
-    folders.find(|folder| scan.tree.is_folder(folder))
+fn in_this_cache(scan: &Scan, home: &Path, recorded: &Path) -> Option<PathBuf> {
+    let homes = recorded.ancestors().filter(|folder| folder.ends_with("plugins"));
+    let mut folders = homes.filter_map(|other| Some(home.join(recorded.strip_prefix(other).ok()?)));
+    folders.find(|folder| folder.starts_with(home.join("cache")) && scan.tree.is_folder(folder))
 }
 
 fn installed(scan: &Scan, layers: &Layers) -> Vec<FoundPlugin> {
@@ -156,7 +144,7 @@ fn installed(scan: &Scan, layers: &Layers) -> Vec<FoundPlugin> {
         for install in installs.iter().filter(is_for_here) {
             let Some(path) = install["installPath"].as_str().map(Path::new) else { continue };
             let is_missing = on_or_off(scan, path.to_owned()).is_none();
-            let moved = is_missing.then(|| in_this_cache(scan, &home, id, install, path)).flatten();
+            let moved = is_missing.then(|| in_this_cache(scan, &home, path)).flatten();
             if let Some(moved) = &moved {
                 let [id, recorded, moved] = [excerpt(id), env.tilde(path), env.tilde(moved)];
                 scan.note(&file, format!("The plugin {id} is recorded at {recorded}, which is not there, so Claude Code loads {moved}."));

@@ -43,7 +43,8 @@ pub fn decided_in(env: &Env, decisions: &Decisions<Vec<Record>>) -> BTreeSet<Pat
     let disk = Tree::disk();
     let is_a_repo = |folder: &Path| disk.exists(&folder.join(".git"));
     let logged = BTreeSet::from_iter(decisions.log.iter().flat_map(|record| &record.project));
-    let logged = logged.into_iter().map(|project| text_path(project));
+    let logged =
+        logged.into_iter().chain(decisions.followed.keys()).map(|project| text_path(project));
     let mut repos =
         BTreeSet::from_iter(logged.filter(|it| is_a_repo(it) || disk.list(it, |_| false).is_err()));
     // Early records name no project.

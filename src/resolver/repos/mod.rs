@@ -62,10 +62,13 @@ impl Reader {
         Ok(if needs_the_users { resolve(whole) } else { catalog })
     }
 
-    /// It shares a name with one of the user's skills, or may switch one of them or a plugin.
+    /// It shares a name with one of the user's skills, may switch one of them or a plugin, or would
+    /// not have passed if it pushed one out of a budget.
     fn concerns_the_users(&self, item: &Item) -> bool {
         let loads = || item.report.effects.iter().any(|effect| effect.kind == EffectKind::Loads);
-        item.kind() == Kind::Settings && loads() && !self.users_names.is_empty()
+        let may_displace = item.kind() == Kind::Settings && loads()
+            || item.found.is_a_skill() && item.excuse.is_some();
+        may_displace && !self.users_names.is_empty()
             || item.verdicts().iter().any(|verdict| self.users_names.contains(&verdict.name))
     }
 }
