@@ -8,7 +8,6 @@ mod files;
 mod findings;
 mod header;
 mod literal;
-mod loaded;
 mod margin;
 pub mod markdown;
 pub mod overview;

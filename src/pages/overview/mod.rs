@@ -1,8 +1,8 @@
 //! What a repository does to an agent, on one screen. Each line leads to its item.
 
-use super::effects::group_of;
-use super::effects::{part_to_refuse, why_off};
-use super::loaded::{self, LABEL_WIDTH};
+mod loaded;
+
+use super::effects::{group_of, part_to_refuse, why_off};
 use super::{Page, marker};
 use crate::content::Part;
 use crate::content::{Effect, Origin};
@@ -10,6 +10,7 @@ use crate::model::{EffectKind, Finding, Kind, Rule, Scope, Severity, Status, Tru
 use crate::resolver::{Catalog, Discovery, Item};
 use crate::text::look::Style;
 use crate::text::{Line, count, look, one_line};
+use loaded::LABEL_WIDTH;
 use std::collections::BTreeMap;
 use std::collections::HashSet;
 use std::sync::Arc;

@@ -1,10 +1,10 @@
 //! The end of the overview: what loads here, the user's own included, what that costs, and what
 //! could go.
 
-use super::{Page, why};
 use crate::files::paths;
 use crate::hosts::{Cut, Verdict};
 use crate::model::{Kind, Scope, Status};
+use crate::pages::{Page, why};
 use crate::resolver::always_sent::AlwaysSent;
 use crate::resolver::cost::tokens_of_a_list;
 use crate::resolver::{Catalog, Discovery, Found};
