@@ -96,7 +96,7 @@ fn keys() {
         // A folder that changed just before the start is read again, during the timed keys.
         std::thread::sleep(Duration::from_secs(1));
         let mut terminal = tree.open(BINARY);
-        terminal.wait_for("need review").send("Gkk").wait_for("Body").settle();
+        terminal.wait_for("to review ·").send("Gkk").wait_for("Body").settle();
         println!("key to frame, {skills} skills");
         report("next skill, with its page", terminal.key_to_frame(HELD, repeat_n("k", 100)));
         let typing = repeat_n(["s", "5", "7", "\x7f", "\x7f", "\x7f"], 15).flatten();
@@ -119,7 +119,7 @@ fn keys() {
         if skills == 10_000 {
             drop(terminal);
             let mut terminal = tree.open(BINARY);
-            terminal.wait_for("need review").send("Gkk").wait_for("Body").settle().send("R");
+            terminal.wait_for("to review ·").send("Gkk").wait_for("Body").settle().send("R");
             report("next skill, all being read", terminal.key_to_frame(HELD, repeat_n("k", 50)));
         }
     }

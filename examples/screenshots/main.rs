@@ -86,7 +86,7 @@ fn shoot(
     command.arg("--demo");
     command.env("NO_COLOR", if theme == Theme::Colourless { "1" } else { "" });
     let mut terminal = pty::Pty::spawn(command, columns, rows);
-    terminal.wait_for("need review");
+    terminal.wait_for("to review ·");
     terminal.press(keys).wait_for(reached);
     while terminal.read(Duration::from_millis(150)).is_ok() {}
     let drawing = tempfile::NamedTempFile::new()?;

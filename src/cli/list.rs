@@ -22,12 +22,14 @@ impl Invocation {
         let plugins = catalog.items().filter(|item| overview::would_run_code(item)).count();
         let mut page = overview::page(&catalog, width, ROWS.max(ROWS - 4 + plugins));
         page.gap();
-        let choices = overview::Backlog::of(&catalog).choices();
-        for (choice, command) in choices.iter().zip(["", " approve --rest"]) {
-            if let Some(choice) = choice {
-                let line = Line::new(format!("skillvet{}{command}", self.flags), look::ACCENT);
-                page.hang(&Line::plain(format!("To {choice}: ")), line);
-            }
+        let row::Totals { to_review, only_text, .. } = row::Totals::of(&catalog);
+        let choices = [
+            (to_review, "To review: ", ""),
+            (only_text, "To accept what is only text, unread: ", " approve --rest"),
+        ];
+        for (_, choice, command) in choices.into_iter().filter(|(items, ..)| *items > 0) {
+            let line = Line::new(format!("skillvet{}{command}", self.flags), look::ACCENT);
+            page.hang(&Line::plain(choice), line);
         }
         self.out.page(&page)?;
         Ok(FINE)

@@ -68,7 +68,8 @@ fn write_with_its_state(page: &mut Page, lead: &Line, item: &Item, effect: &Effe
     let state =
         state.map(|state| Line::new(format!("{state} "), look::CAUTION)).unwrap_or_default();
     write_what(page, &lead.clone().then(&state), effect);
-    page.rows[first].part = part_to_refuse(item, effect);
+    let part = part_to_refuse(item, effect).map(|part| (item.found.id.clone(), part));
+    page.rows[first].parts.extend(part);
     if item.found.is_refused(effect) {
         for row in &mut page.rows[first..] {
             row.line = struck(std::mem::take(&mut row.line));

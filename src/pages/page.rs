@@ -3,6 +3,7 @@
 use crate::content::Part;
 use crate::files::ROWS;
 use crate::model::{Finding, Severity};
+use crate::resolver::ItemId;
 use crate::text::look::Style;
 use crate::text::{Line, Packing, look};
 use std::sync::Arc;
@@ -41,8 +42,8 @@ pub struct Row {
     pub flag: Option<Severity>,
     /// The file and the line that this row leads to.
     pub opens: Option<Box<(String, usize)>>,
-    /// The part that `x` refuses on this row.
-    pub part: Option<Arc<Part>>,
+    /// What `x` refuses on this row: one part, or the same command in several files.
+    pub parts: Vec<(ItemId, Arc<Part>)>,
 }
 
 impl Page {

@@ -1,6 +1,5 @@
 //! One repository as a row, the same in `repos` and on its screen.
 
-use super::overview::runs;
 use crate::files::{Env, path_text, tree};
 use crate::model::{Kind, Scope, Trust, When};
 use crate::resolver::gate::Owner;
@@ -43,7 +42,7 @@ fn runs_by_itself(Item { found, report, .. }: &Item) -> bool {
     let mut effects = report.effects.iter().filter(|effect| !found.is_refused(effect));
     !found.is_switched_off()
         && !found.is_outside_agent_folders()
-        && effects.any(|it| runs(it) && it.when != When::Use)
+        && effects.any(|it| it.runs_or_connects() && it.when != When::Use)
 }
 
 impl Repo {

@@ -1,7 +1,6 @@
 //! The pieces of a skill's line in a list, the same in the TUI and in `list`.
 
 use super::marker;
-use super::overview::Backlog;
 use crate::files::{file_names, paths};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Severity, Status, Trust};
@@ -146,7 +145,8 @@ pub struct Totals {
     pub to_review: usize,
     /// Those that count only with `--all`.
     pub optional: usize,
-    pub backlog: Backlog,
+    /// Those of `to_review` that can be accepted unread.
+    pub only_text: usize,
     parts: Vec<Line>,
 }
 
@@ -158,8 +158,7 @@ impl Totals {
         let to_review = catalog.steps().len();
         let mut parts = vec![match to_review {
             0 => Line::plain("nothing to review"),
-            1 => Line::new("1 needs review", look::CAUTION.patch(look::STRONG)),
-            due => Line::new(format!("{due} need review"), look::CAUTION.patch(look::STRONG)),
+            due => Line::new(format!("{due} to review"), look::CAUTION.patch(look::STRONG)),
         }];
         if !discovery.problems.is_empty() {
             parts.push(Line::new(count(discovery.problems.len(), "problem"), look::DANGER));
@@ -181,7 +180,8 @@ impl Totals {
 
         let optional =
             how_many(&|item| item.ruling(Counting::Unapproved).stops() && !item.needs_review());
-        Self { to_review, optional, backlog: Backlog::of(catalog), parts }
+        let only_text = catalog.steps().iter().filter(|item| item.can_be_accepted_unread()).count();
+        Self { to_review, optional, only_text, parts }
     }
 
     /// As many whole counts as fit, and always the first.

@@ -3,7 +3,7 @@
 use super::found::Found;
 use crate::content::findings::{describe, is_text};
 use crate::content::{Effect, Entry, EntryKind, Format, Guard, Report, Subject, diff};
-use crate::files::{MARKDOWN_BYTES, Tree, file_names};
+use crate::files::{Tree, file_names};
 use crate::model::{EffectKind, Finding, Kind, Rule, Severity};
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
@@ -134,9 +134,12 @@ fn role_of(
     let is_a_script =
         reports.iter().any(|it| it.scripts.contains(name)) || entry.executable && !is_prose;
     // A picture is no text, but does no more than text does.
-    let is_opaque = || match tree.read(&path, MARKDOWN_BYTES) {
-        Ok(bytes) => !is_text(entry, &bytes) && describe(entry, Some(&bytes)).1.is_some(),
-        Err(_) => tree.is_file(&path),
+    let is_opaque = || {
+        let hashed = tree.hash_shared(&tree.real_or_same(&path));
+        match hashed.as_ref().ok().and_then(|hashed| hashed.bytes.as_ref()) {
+            Some(bytes) => !is_text(entry, bytes) && describe(entry, Some(bytes)).1.is_some(),
+            None => tree.is_file(&path),
+        }
     };
     match (entry.kind, subject.format_of(entry)) {
         (EntryKind::Link | EntryKind::Dangling, _) if !is_named => Role::Text,

@@ -208,6 +208,10 @@ impl Discovery {
             || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
     }
 
+    pub(crate) fn agents_in_use(&self) -> usize {
+        self.answers.iter().filter(|(_, answer)| answer.in_use).count()
+    }
+
     /// Whether a host's verdict is said in full: it is one of the user's, or they seem to have none.
     pub(crate) fn leads_with(&self, host: Option<&str>) -> bool {
         host.is_none()

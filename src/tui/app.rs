@@ -223,7 +223,7 @@ impl App {
         let mut lines = Vec::from_iter(self.refusal.map(|text| Line::new(text, look::CAUTION)));
         lines.extend_from_slice(self.first_activation().map_or(&self.notice, |asked| &asked.text));
         let is_harmless = || self.list.item().is_some_and(|item| item.can_be_accepted_unread());
-        if self.queue.is_some() && self.totals.backlog.rest > 3 && is_harmless() {
+        if self.queue.is_some() && self.totals.only_text > 3 && is_harmless() {
             let text = "From here on nothing acts by itself. B accepts the rest unread.";
             lines.push(Line::new(text, look::ACCENT));
         }

@@ -50,11 +50,10 @@ impl App {
             return self.say("No skill is on screen; esc goes back to it.");
         }
         self.afterword = None;
-        if let Some((item, part)) = self.pointed_part().filter(|_| command == KeyCommand::Reject) {
-            let parts = [(part.name.clone(), part.kind)].into();
-            let target = Target { parts, ..Target::of(item) };
+        if command == KeyCommand::Reject && self.is_on_a_part() {
+            let targets = self.pointed_parts();
             self.reader.has_pointed = false;
-            return self.carry_out(Request::Act(Action::Reject, vec![target]));
+            return self.carry_out(Request::Act(Action::Reject, targets));
         }
         if self.is_on_the_overview() && self.list.marked.is_empty() {
             return self.say("Here x refuses one hook, server, rule or variable. r shows the items, to decide on each.");

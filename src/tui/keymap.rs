@@ -91,7 +91,7 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[(Char('s'), C::Skip)], "s", "Skip, in the review queue", Some("skip")),
     bind(&[(Char(' '), C::Toggle)], "space", "In the list, disable or enable; while reading, page down", Some("disable")),
     bind(&[(Char('r'), C::Review)], "r", "Review queue, worst first; a and x decide and advance", Some("review")),
-    bind(&[(Char('B'), C::AcceptRest)], "B", "Accept unread all that is only text", Some("accept rest")),
+    bind(&[(Char('B'), C::AcceptRest)], "B", "Accept unread all that is only text", Some("accept text")),
     bind(&[(Char('F'), C::Follow)], "F", "Follow: let merged text and your own edits pass. Again to stop", Some("follow")),
     bind(&[(Char('o'), C::StartOnce)], "o", "In run: start the agent once, deciding nothing", Some("start once")),
     bind(&[(Char(']'), C::NextFile(1)), (Char('['), C::NextFile(-1))], "] [", "Next and previous file of the item", Some("next file")),

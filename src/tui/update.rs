@@ -235,7 +235,7 @@ impl App {
             && !(self.is_on_the_overview() && self.list.marked.is_empty());
         if self.shows_prompt {
             self.run(KeyCommand::Prompt);
-        } else if self.pointed_part().is_some() && !self.is_on_the_overview() {
+        } else if self.is_on_a_part() && !self.is_on_the_overview() {
             self.reader.has_pointed = false;
         } else if self.reader.supporting.is_some() {
             let (tab, scroll, cursor) = self.reader.came_from.take().unwrap_or((Tab::Files, 0, 0));

@@ -154,7 +154,7 @@ fn a_row_of_the_settings_page_leads_to_its_line_and_its_script() {
         .write(CLAUDE, format!("{}{}", "\n".repeat(3), hook("Stop", "sh a.sh")));
     let mut terminal = tree.pty("");
     terminal
-        .wait_for("1 needs review")
+        .wait_for("1 to review")
         .send("r")
         .wait_for("Stop hook: sh a.sh")
         .send("j\r")

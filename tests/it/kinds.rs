@@ -84,7 +84,7 @@ fn whatever_else_lies_in_an_agents_folder_is_one_item() {
         "worktrees/w/x",
         "agents/a.md.disabled",
     ] {
-        tree.write(&format!(".claude/{file}"), "");
+        tree.write(&format!(".claude/{file}"), "x");
     }
     assert_eq!(tree.files_of(".claude"), [".claude/hooks/helper.py", ".claude/next.toml"]);
     assert_has(

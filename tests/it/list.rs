@@ -137,7 +137,7 @@ fn a_linked_skill_is_one_row_and_one_decision() {
     ] {
         let tree = Tree::new();
         tree.skill(FOLDER).link(link, target).link(".codex/skills", "../.agents/skills");
-        assert_has(tree.ok("list"), "1 needs review · 1 active\n");
+        assert_has(tree.ok("list"), "1 to review · 1 active\n");
         tree.ok("approve .claude/skills/a");
         assert!(
             tree.list()

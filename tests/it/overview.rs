@@ -25,10 +25,10 @@ fn the_overview_fits_a_small_screen_and_keeps_the_gravest() {
         "{said}"
     );
     for wanted in [
-        "44 to review. 41 of them act by themselves.",
+        "44 to review.\n",
         "bash tools/session.sh",
         "\"say hi\"",
-        " more in ",
+        "skill: s0, skill: s1, skill: s10 and 37 more",
     ] {
         assert_has(&said, wanted);
     }
@@ -67,7 +67,7 @@ fn the_gate_opens_after_reading_what_acts_and_accepting_the_rest() {
     let mut terminal = tree.pty("run -- ../bin/claude");
     terminal
         .unlock()
-        .wait_for("r review the 1 first")
+        .wait_for("r review  B accept text unread")
         .press("r")
         .wait_for("SessionStart hook")
         .press("a");
@@ -143,4 +143,43 @@ fn rejecting_an_agents_other_files_names_their_folder_once() {
     let tree = shop();
     let said = tree.write(".claude/helper.py", "x = 1\n").run("reject .claude/helper.py");
     assert_has(said.out + &said.err, "claude can still load .claude.");
+}
+
+#[test]
+fn a_long_command_is_wrapped_and_stands_once_with_its_files() {
+    let command = "uv run $CLAUDE_PROJECT_DIR/.claude/hooks/user_prompt_submit.py --log-only \
+        --store-last-prompt --name-agent --and-then-one-more-flag";
+    let tree = Tree::new();
+    for file in [SETTINGS, ".claude/settings.local.json"] {
+        tree.write(file, hook("SessionStart", command));
+    }
+    let said = tree.ok("status");
+    let words = Vec::from_iter(said.split_whitespace()).join(" ");
+    let short = command.replace("$CLAUDE_PROJECT_DIR", ".");
+    assert_has(&words, &format!("{short} .claude/settings.json, .claude/settings.local.json"));
+    assert_eq!(words.matches("uv run").count(), 1);
+    assert!(said.lines().all(|line| line.chars().count() <= 80), "{said}");
+}
+
+#[test]
+fn x_on_a_shared_command_refuses_it_in_each_file() {
+    let server = r#"{"mcpServers": {"jira": {"command": "jira-server"}}}"#;
+    let tree = Tree::with_git();
+    tree.write(".mcp.json", server).write(".github/mcp.json", server).commit();
+    let mut terminal = tree.pty("");
+    terminal.wait_for("jira-server").press("\t").wait_for("x refuse").press("x");
+    terminal.wait_for("refused: jira-server").press("q").finish();
+    let listed = tree.list();
+    for file in [".mcp.json", ".github/mcp.json"] {
+        assert_eq!(listed.named(file)["effects"][0]["refused"], true, "{file}");
+    }
+}
+
+#[test]
+fn the_same_words_in_two_skills_can_be_two_commands() {
+    let tree = Tree::new();
+    for name in ["a", "b"] {
+        tree.skill_with(&format!(".claude/skills/{name}"), "", "!`sh ${CLAUDE_SKILL_DIR}/go.sh`");
+    }
+    assert_eq!(tree.ok("status").matches("/go.sh").count(), 2);
 }

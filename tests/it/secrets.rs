@@ -69,7 +69,7 @@ fn a_credential_is_masked_and_a_change_to_it_still_shows() {
     );
     let mut terminal = tree.pty("");
     terminal
-        .wait_for("1 needs review")
+        .wait_for("1 to review")
         .send("r")
         .wait_for("‹masked ")
         .send("1")
@@ -140,7 +140,7 @@ fn only_the_source_tab_shows_a_main_file_that_links_out() {
         tree.write("~/notes/a.md", format!("{SECRET} !`echo {SECRET}`\n"));
         let mut terminal = tree.pty("");
         terminal
-            .wait_for("1 needs review")
+            .wait_for("1 to review")
             .send("r")
             .wait_for("Review 1 of 1")
             .wait_for("link-escape");

@@ -82,7 +82,7 @@ fn the_queue_goes_worst_first_and_asks_only_about_a_high_finding() {
         "",
         &tags("Hi"),
     );
-    let mut terminal = open(&tree, "4 need review");
+    let mut terminal = open(&tree, "4 to review");
     terminal
         .send("r")
         .wait_for("Review 1 of 4 · 19 lines left")
@@ -120,7 +120,7 @@ fn an_edit_while_reading_keeps_the_cursor_and_requires_another_look() {
     let tree = Tree::new();
     let mut terminal = open(tree.skill_with(".claude/skills/m", "", "First text."), "First text.");
     tree.skill(".claude/skills/a").skill(".agents/skills/b");
-    terminal.wait_for("3 need review");
+    terminal.wait_for("3 to review");
     tree.skill_with(".claude/skills/m", "", "Second text.");
     terminal
         .wait_for("Second text.")
@@ -247,7 +247,7 @@ fn no_color_means_no_colour() {
     tree.set("NO_COLOR", "1");
     let mut terminal = tree.pty("--demo");
     let screen =
-        terminal.wait_for("need review").send("/deploy\r").wait_for("New powers").parser.screen();
+        terminal.wait_for("to review ·").send("/deploy\r").wait_for("New powers").parser.screen();
     let cells: Vec<_> = (0..45)
         .flat_map(|row| (0..160).filter_map(move |column| screen.cell(row, column)))
         .collect();
@@ -266,7 +266,7 @@ fn the_demo_has_every_state_and_leaves_nothing_behind() {
     states.split(' ').for_each(|state| assert_has(&listed, &format!(" {state} ")));
     assert_eq!(
         tree.pty("--demo")
-            .wait_for("need review")
+            .wait_for("to review ·")
             .send("/deploy\r")
             .wait_for("New powers")
             .press("aq")
@@ -332,7 +332,7 @@ fn the_list_follows_a_swapped_project_or_link() {
     // In one step, or a scan between two renames would find no project and move the selection.
     renameat_with(CWD, tree.path("~/new"), CWD, tree.path("~/repo"), RenameFlags::EXCHANGE)
         .unwrap();
-    terminal.wait_for("1 needs review").wait_for("Swapped.");
+    terminal.wait_for("1 to review").wait_for("Swapped.");
     tree.skill("~/two/skills/other").shell("ln -sfn two ~/.claude");
     terminal.wait_for(" other ");
     tree.write(".claude/skills/a/x.txt", "Later.");
@@ -415,7 +415,7 @@ fn a_skill_added_deep_in_a_large_repo_is_seen_or_said_to_be_unwatched() {
     let mut terminal = open(&tree, "nothing to review");
     tree.skill("src/49/4999/.claude/skills/late");
     terminal.wait_until("either", |screen| {
-        screen.contains("1 needs review") || screen.contains("Not watching all")
+        screen.contains("1 to review") || screen.contains("Not watching all")
     });
 }
 

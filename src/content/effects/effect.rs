@@ -176,6 +176,11 @@ impl Effect {
         split_tools(if matches!(self.origin, Origin::Permissions(_)) { &self.what } else { "" })
     }
 
+    /// On this machine or, as a server, on another.
+    pub fn runs_or_connects(&self) -> bool {
+        matches!(self.kind, EffectKind::Runs | EffectKind::Connects)
+    }
+
     pub fn allows_a_command(&self) -> bool {
         self.tools().any(|tool| ToolAccess::of(tool) <= ToolAccess::SomeCommands)
     }

@@ -28,7 +28,7 @@ pub fn page(catalog: &Catalog, width: usize) -> Page {
         write_yours(&mut page, discovery);
     }
     let agents = AlwaysSent::of(catalog);
-    let has_several = !is_brief && discovery.answers.iter().any(|(_, answer)| answer.in_use);
+    let has_several = !is_brief && discovery.agents_in_use() > 0;
     let shown = agents.iter().take(if has_several { MOST_AGENTS } else { 1 });
     for (index, sent) in shown.enumerate() {
         page.row(label("Always sent", index).then(&bar(sent)).then(&total(sent)).cut(width));

@@ -61,10 +61,9 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
 }
 
 fn overview_keys(app: &App, width: usize) -> Line {
-    let [review, accept] = app.totals.backlog.choices();
-    let choices = [("r", review.as_deref()), ("B", accept.as_deref())];
-    let mut keys = Vec::from_iter(choices.into_iter().filter_map(|(key, word)| Some((key, word?))));
-    keys.extend(app.pointed_part().map(|_| ("x", "refuse")));
+    let mut keys = vec![("r", "review")];
+    keys.extend((app.totals.only_text > 0).then_some(("B", "accept text unread")));
+    keys.extend(app.is_on_a_part().then_some(("x", "refuse")));
     keys.extend(offers_following(app).then_some(("F", "follow")));
     keys.push(match (app.purpose, app.pane) {
         (Purpose::Gate, _) => ("o", "start once"),
@@ -104,10 +103,10 @@ fn word_for(app: &App, command: KeyCommand, usual: &'static str) -> Option<&'sta
     let can_be_rejected = |item: &Item| item.trust != Trust::Rejected || item.needs_review();
     let works = match command {
         KeyCommand::Approve => is_bulk || item_is(can_be_approved),
-        KeyCommand::Reject if app.pointed_part().is_some() => return Some("refuse this line"),
+        KeyCommand::Reject if app.is_on_a_part() => return Some("refuse this line"),
         KeyCommand::Reject => is_bulk || item_is(can_be_rejected),
         KeyCommand::ApproveAuthor => item_is(|item| item.found.is_pending()),
-        KeyCommand::AcceptRest => totals.backlog.rest > 0,
+        KeyCommand::AcceptRest => totals.only_text > 0,
         KeyCommand::Follow => offers_following(app),
         KeyCommand::StartOnce => app.purpose == Purpose::Gate,
         KeyCommand::Toggle if is_reading => return Some("page down"),
