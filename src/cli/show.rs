@@ -51,7 +51,7 @@ impl Invocation {
         let (parts, width) = (&selected[0].parts, self.out.width());
         let is_a_file = discovery.tree().is_file(&self.env.cwd.join(&word));
         if !parts.is_empty() && !is_a_file {
-            self.out.page(&pages::parts(&discovery, &reading.item, parts, width))?;
+            self.out.page(&pages::parts(&discovery, &reading, parts, width))?;
             return Ok(FINE);
         }
         self.out.page(&render(&discovery, &reading, width))?;

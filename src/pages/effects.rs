@@ -2,20 +2,15 @@
 
 use super::Page;
 use super::page::source_lines;
-use crate::content::{Effect, EntryKind, Origin};
-use crate::content::{Entry, ReachedFile};
-use crate::content::{Part, PartKind};
+use super::scripts::Scripts;
+use crate::content::{Effect, EntryKind, Origin, Part, PartKind};
 use crate::model::{EffectKind, When};
 use crate::resolver::Item;
-use crate::text::count;
-use crate::text::excerpt;
-use crate::text::{Line, byte_size, look};
+use crate::text::{Line, excerpt, look};
 use std::sync::Arc;
 
 /// Looking for scripts costs effects times files.
 const MOST_SEARCHED_FOR_SCRIPTS: usize = 2000;
-const MOST_IN_A_TREE: usize = 40;
-const DEEPEST_INDENT: usize = 8;
 
 /// The groups that effects are shown in, in their order, each with its heading.
 pub fn group_of(effect: &Effect) -> (usize, &'static str) {
@@ -104,12 +99,13 @@ pub fn write_ids(page: &mut Page, item: &Item) {
     }
 }
 
-pub fn write(page: &mut Page, item: &Item) {
-    write_some(page, item, |_| true);
-    write_not_followed(page, item);
+pub fn write(page: &mut Page, mut scripts: Scripts) {
+    write_some(page, &mut scripts, |_| true);
+    write_not_followed(page, &scripts.reading.item);
 }
 
-pub fn write_some(page: &mut Page, item: &Item, is_wanted: impl Fn(&Effect) -> bool) {
+pub fn write_some(page: &mut Page, scripts: &mut Scripts, is_wanted: impl Fn(&Effect) -> bool) {
+    let item = &*scripts.reading.item;
     let mut effects = Vec::from_iter(item.report.effects.iter().filter(|it| is_wanted(it)));
     effects.sort_by_key(|effect| (group_of(effect), &effect.file, effect.line));
     let main = item.found.subject.as_ref().map(|subject| subject.main_name()).unwrap_or_default();
@@ -127,52 +123,19 @@ pub fn write_some(page: &mut Page, item: &Item, is_wanted: impl Fn(&Effect) -> b
                 write_with_its_state(page, &lead, item, effect);
                 let names_files = matches!(effect.kind, EffectKind::Runs | EffectKind::Loads);
                 if names_files && searches.next().is_some() {
-                    write_scripts(page, item, effect, lead.width());
+                    scripts.write(page, effect, lead.width());
                 }
             }
         }
     }
 }
 
-/// What it runs as a tree, and the other files that it names.
-fn write_scripts(page: &mut Page, item: &Item, effect: &Effect, indent: usize) {
-    let mut write = |path: &str, depth: usize| {
-        let detail = match item.entries().iter().find(|entry| entry.path == path) {
-            Some(entry) if entry.kind == EntryKind::File => byte_size(entry.size),
-            Some(entry) if entry.kind == EntryKind::Main => return,
-            Some(_) => "not read".into(),
-            None => "reviewed by itself".into(),
-        };
-        let line = Line::new(path, look::CODE).with(format!("  {detail}"), look::FAINT);
-        let lead = Line::default().padded(indent + 2 * depth.min(DEEPEST_INDENT));
-        page.link(&lead.with("↳ ", look::FAINT), line, path, 1);
-    };
-    let own_depth = usize::from(effect.origin == Origin::Program);
-    for ReachedFile { path, depth } in effect.reach.iter().take(MOST_IN_A_TREE) {
-        write(path, depth.saturating_sub(own_depth));
-    }
-    let is_in_the_tree = |path: &str| effect.reach.iter().any(|reached| reached.path == path);
-    for Entry { path, .. } in item.entries().iter().filter(|entry| effect.names(&entry.path)) {
-        if *path != effect.file && !is_in_the_tree(path) && !shares_a_name(effect, path) {
-            write(path, 0);
-        }
-    }
-    if let Some(more @ 1..) = effect.reach.len().checked_sub(MOST_IN_A_TREE) {
-        let text = format!("and {} under Files", count(more, "more file"));
-        page.hang(&Line::default().padded(indent + 2), Line::new(text, look::FAINT));
-    }
-}
-
-/// Then the command names that other file.
-fn shares_a_name(effect: &Effect, path: &str) -> bool {
-    effect.reach.iter().any(|reached| reached.path.rsplit('/').next() == path.rsplit('/').next())
-}
-
 /// A skill's effects are said in words, so only those that run the project's files get a row.
-pub fn write_reach_of_a_skill(page: &mut Page, item: &Item) {
+pub fn write_reach_of_a_skill(page: &mut Page, mut scripts: Scripts) {
+    let item = &*scripts.reading.item;
     for effect in item.report.effects.iter().filter(|effect| !effect.reach.is_empty()) {
         write_what(page, &Line::default(), effect);
-        write_scripts(page, item, effect, 0);
+        scripts.write(page, effect, 0);
     }
     write_not_followed(page, item);
 }

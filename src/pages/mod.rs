@@ -17,6 +17,7 @@ mod preview;
 mod reading;
 pub mod repos;
 pub mod row;
+mod scripts;
 pub mod search;
 mod source;
 mod summary;
@@ -31,7 +32,7 @@ pub use reading::Reading;
 use crate::content::Entry;
 use crate::content::PartKind;
 use crate::resolver::Discovery;
-use crate::resolver::Item;
+use scripts::Scripts;
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,13 +88,14 @@ pub fn everything(
     width: usize,
 ) -> Page {
     let (mut page, item) = (Page::new(width), &*reading.item);
+    let scripts = Scripts::new(discovery, reading);
     summary::heading(&mut page, item);
     plugin::write_those_of(&mut page, discovery, &item.found);
     if item.found.is_a_skill() {
         summary::powers(&mut page, &item.report);
-        effects::write_reach_of_a_skill(&mut page, item);
+        effects::write_reach_of_a_skill(&mut page, scripts);
     } else {
-        effects::write(&mut page, item);
+        effects::write(&mut page, scripts);
         effects::write_ids(&mut page, item);
     }
     page.rule("Why");
@@ -118,13 +120,13 @@ pub fn everything(
 /// What these parts of an item do, and what each agent makes of its file.
 pub fn parts(
     discovery: &Discovery,
-    item: &Item,
+    reading: &Reading,
     parts: &BTreeMap<String, PartKind>,
     width: usize,
 ) -> Page {
-    let mut page = Page::new(width);
+    let (mut page, item) = (Page::new(width), &*reading.item);
     summary::heading(&mut page, item);
-    effects::write_some(&mut page, item, |effect| {
+    effects::write_some(&mut page, &mut Scripts::new(discovery, reading), |effect| {
         parts.contains_key(
             &effect.part.as_ref().map_or_else(|| effect.name(), |part| part.name.clone()),
         )

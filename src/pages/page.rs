@@ -23,6 +23,8 @@ pub struct Page {
     pub hunks: Vec<usize>,
     /// On the overview: for each link, the position of its item in the catalog.
     pub leads_to_items: Vec<usize>,
+    /// The last row of each script that stands in place, with its hash.
+    pub script_ends: Vec<(usize, String)>,
     pub width: usize,
     /// The first row of an item's own text, after its summary and its header.
     pub body_starts_at: usize,

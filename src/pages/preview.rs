@@ -1,5 +1,6 @@
 //! The first page of an item: what a reviewer needs to know, and then its text.
 
+use super::scripts::Scripts;
 use super::{Page, Reading, Row, effects, files, markdown, plugin, source, summary};
 use crate::content::{EntryKind, Format};
 use crate::model::{Kind, Severity};
@@ -12,11 +13,11 @@ const TOO_LONG: &str = "Too long to show here; open it under Files.";
 
 pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let item = &reading.item;
-    summary::write(page, discovery, item);
+    summary::write(page, discovery, reading);
     let Some(subject) = &item.found.subject else { return };
     if !item.found.is_a_skill() {
         page.body_starts_at = page.rows.len() + 2;
-        effects::write(page, item);
+        effects::write(page, Scripts::new(discovery, reading));
     }
     if item.kind() == Kind::Plugin {
         return plugin::write(page, item, subject);

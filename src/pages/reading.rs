@@ -12,6 +12,8 @@ use std::sync::Arc;
 pub struct Reading {
     pub item: Arc<Item>,
     pub has_copies: bool,
+    /// Its scripts that are approved as part of another item, each with that item's name.
+    pub approved_with: BTreeMap<String, String>,
     pub(super) main: Option<Vec<u8>>,
 }
 
@@ -39,7 +41,8 @@ impl Reading {
             same.cloned().unwrap_or_else(|| Arc::new(inspect(&tree, subject, &mut keep_main)))
         });
         let item = Arc::new(discovery.item(&tree, found, inspection));
-        Self { item, has_copies: !discovery.copies_of(found).is_empty(), main }
+        let approved_with = discovery.scripts_approved_elsewhere(&tree, &item);
+        Self { item, approved_with, has_copies: !discovery.copies_of(found).is_empty(), main }
     }
 
     pub fn subject(&self) -> Option<&Subject> {

@@ -1,8 +1,7 @@
 //! What a reviewer needs before reading: trust, powers, verdicts and findings.
 
-use super::effects;
-use super::why;
-use super::{Page, findings, row};
+use super::scripts::Scripts;
+use super::{Page, Reading, effects, findings, row, why};
 use crate::content::{Entry, EntryKind, Report};
 use crate::hosts::Verdict;
 use crate::model::{Kind, Rule, Severity, Status, Trust};
@@ -16,7 +15,8 @@ const MOST_POWERS: usize = 6;
 const WHY_OWN_FILE_COUNTS: &str = "It is your own file, but it has a high finding, allows any \
     command, or takes in a tracked file that is no item.";
 
-pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
+pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
+    let item = &*reading.item;
     let (found, description) = (&item.found, &item.found.first_verdict().description);
     heading(page, item);
     if item.kind() == Kind::Plugin && !description.is_empty() {
@@ -24,7 +24,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
     }
     if found.is_a_skill() {
         powers(page, &item.report);
-        effects::write_reach_of_a_skill(page, item);
+        effects::write_reach_of_a_skill(page, Scripts::new(discovery, reading));
     }
     if found.subject.as_ref().is_some_and(|subject| subject.has_main_file()) {
         other_files(page, item);

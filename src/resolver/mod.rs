@@ -27,6 +27,7 @@ mod refusals;
 pub mod repos;
 mod select;
 mod select_parts;
+mod shared_scripts;
 pub mod snapshot;
 mod steps;
 #[cfg(all(test, unix))]

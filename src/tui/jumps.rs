@@ -124,8 +124,11 @@ impl App {
 
     /// A diff shows what changed in every script, so it leaves none unseen.
     pub(super) fn unopened_scripts(&self) -> Option<String> {
-        let item = &self.reading().filter(|reading| !reading.item.has_changed())?.item;
-        let unopened = item.report.scripts.iter().filter(|script| !self.was_opened(script)).count();
+        let reading = self.reading().filter(|reading| !reading.item.has_changed())?;
+        let is_unseen = |script: &&String| {
+            !self.was_opened(script) && !reading.approved_with.contains_key(*script)
+        };
+        let unopened = reading.item.report.scripts.iter().filter(is_unseen).count();
         let were = if unopened == 1 { "was" } else { "were" };
         (unopened > 0).then(|| format!("{} {were} not opened.", count(unopened, "script")))
     }

@@ -50,7 +50,11 @@ impl App {
         if let Some(page) = self.page() {
             let (rows, height) = (page.rows.len(), usize::from(layout.text.height));
             let body = page.body_starts_at.min(rows.saturating_sub(1));
-            self.reader.scroll = self.reader.scroll.min(rows.saturating_sub(height));
+            let top = self.reader.scroll.min(rows.saturating_sub(height));
+            let ends = page.script_ends.iter().filter(|(row, _)| (top..top + height).contains(row));
+            let read = Vec::from_iter(ends.map(|(_, hash)| hash.clone()));
+            self.opened.extend(read);
+            self.reader.scroll = top;
             self.reader.seen.has_reached_body |= body < self.reader.scroll + height;
         }
     }

@@ -150,15 +150,12 @@ fn a_diff_leads_with_the_effects_or_says_that_only_the_formatting_changed() {
 #[test]
 fn a_row_of_the_settings_page_leads_to_its_line_and_its_script() {
     let tree = Tree::new();
-    tree.write("a.sh", "echo the script\n")
+    tree.write("a.sh", "echo a long script\n".repeat(31))
         .write(CLAUDE, format!("{}{}", "\n".repeat(3), hook("Stop", "sh a.sh")));
     let mut terminal = tree.pty("");
-    terminal
-        .wait_for("1 to review")
-        .send("r")
-        .wait_for("Stop hook: sh a.sh")
-        .send("j\r")
-        .wait_for("1 echo the script");
+    terminal.wait_for("1 to review").send("r").wait_for("Stop hook: sh a.sh");
+    assert!(!terminal.text().contains("a long script"));
+    terminal.send("jj\r").wait_for("1 echo a long script");
     terminal
         .send("\x1b")
         .wait_for("Runs on events")

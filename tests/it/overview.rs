@@ -69,13 +69,10 @@ fn the_gate_opens_after_reading_what_acts_and_accepting_the_rest() {
         .unlock()
         .wait_for("r review  B accept text unread")
         .press("r")
-        .wait_for("SessionStart hook")
+        .wait_for("1 echo hello")
         .press("a");
-    terminal
-        .wait_for("1 script was not opened.")
-        .press("B")
-        .wait_for("Accept 3 items unread")
-        .press("y");
+    assert!(!terminal.wait_for("Approved").text().contains("not opened"));
+    terminal.press("B").wait_for("Accept 3 items unread").press("y");
     assert_eq!(terminal.finish(), 0);
     tree.ok("check");
 }
@@ -182,4 +179,25 @@ fn the_same_words_in_two_skills_can_be_two_commands() {
         tree.skill_with(&format!(".claude/skills/{name}"), "", "!`sh ${CLAUDE_SKILL_DIR}/go.sh`");
     }
     assert_eq!(tree.ok("status").matches("/go.sh").count(), 2);
+}
+
+#[test]
+fn approving_says_that_a_long_script_was_not_opened() {
+    let tree = shop();
+    tree.write("tools/session.sh", "echo hello\n".repeat(31));
+    let mut terminal = tree.pty("");
+    terminal.wait_for("4 to review").press("r").wait_for("SessionStart hook").press("a");
+    terminal.wait_for("1 script was not opened.");
+}
+
+#[test]
+fn a_script_says_where_it_is_approved_already_while_it_is_the_same() {
+    let tree = shop();
+    tree.write(".gemini/settings.json", hook("SessionStart", "bash tools/session.sh"));
+    let page = || tree.ok("show .gemini/settings.json");
+    assert_has(page(), "1 echo hello");
+    tree.ok(&format!("approve {SETTINGS}"));
+    assert_has(page(), "approved with .claude/settings.json");
+    tree.write("tools/session.sh", "echo other\n");
+    assert!(!page().contains("approved with") && page().contains("1 echo other"));
 }
