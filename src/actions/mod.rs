@@ -148,7 +148,7 @@ pub fn perform_with(
     targets: &[Target],
 ) -> Result<Outcome> {
     if let Some(built_in) = targets.iter().find(|target| target.found().subject.is_none()) {
-        bail!("{} is built into its host, so there is no file to decide on", built_in.item.name());
+        bail!("{} is built into its agent, so there is no file to decide on", built_in.item.name());
     }
     let recovered = recovery::after_a_kill(env, &store);
     let mut plan = Plan::new(env, &store.decisions);

@@ -6,21 +6,21 @@ use clap::{Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-/// Browse and trust the skills, hooks and instructions that coding agents load
+/// Review the skills, hooks and instructions that a repo feeds a coding agent
 #[derive(Parser)]
 #[command(
     name = "skillvet",
     version,
-    after_help = "ITEM is a name, or the path of a skill, an instruction file, a config file or the like.\nExit status: 0 fine, 1 something needs review, 2 error."
+    after_help = "ITEM is the name or path of a skill, a plugin or a file that an agent reads.\nExit status: 0 fine, 1 something needs review, 2 error."
 )]
 pub struct Args {
-    /// The folder to open in the terminal UI [default: the current one]
+    /// The folder to browse and review [default: the current one]
     #[arg(value_name = "DIR")]
     pub open: Option<PathBuf>,
     /// Open an example in a throwaway home
     #[arg(long, conflicts_with_all = ["open", "directory"])]
     pub demo: bool,
-    /// Show only what was added or changed since this branch parted from REF
+    /// Show only what this branch changes since REF
     #[arg(long, value_name = "REF", conflicts_with = "demo")]
     pub base: Option<String>,
     /// Only so that its refusal can say what to run instead
@@ -35,7 +35,7 @@ pub struct Args {
     /// Chroxy's provider [default: its configured one, else claude-tui]
     #[arg(long, global = true, value_name = "ID")]
     pub provider: Option<String>,
-    /// Ignore following, so that all that is not approved needs review
+    /// Ignore `follow`: all that is not approved needs review
     #[arg(long, global = true)]
     pub everything: bool,
     #[command(subcommand)]
@@ -51,7 +51,7 @@ pub struct Items {
 
 #[derive(clap::Args, Default)]
 pub struct List {
-    /// One JSON entry for each host that sees a skill
+    /// As JSON, with an entry for each agent that sees a skill
     #[arg(long)]
     pub json: bool,
     /// Only what fits all of these: a name, is:new, is:duplicate, kind:plugin, has:runs, text:WORD
@@ -102,18 +102,18 @@ pub struct Check {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Say on one screen what runs by itself, what loads and what is hidden
+    /// Say what runs by itself, what loads and what is hidden
     Status,
     /// List every item with its status and trust
     List(List),
     /// List your repositories, with what needs review and what runs in each
     Repos(Repos),
-    /// Show an item's verdicts, effects, findings and text
+    /// Show what an item does, which agents load it, and its text
     Show {
         /// A name or path
         item: PathBuf,
     },
-    /// Show what changed since approval, or else how it differs from another copy of its name
+    /// Show what changed since approval, or how two copies differ
     Diff {
         /// Compare with the commit where this branch parted from REF; ITEM is then optional
         #[arg(long, value_name = "REF")]
@@ -125,9 +125,9 @@ pub enum Command {
         #[arg(required_unless_present = "base")]
         item: Option<PathBuf>,
     },
-    /// Print what the model receives from --host; stderr says how it gets there
+    /// Print what the model receives from Chroxy or Rho
     Prompt,
-    /// Approve items as they are now, or a Chroxy community author
+    /// Approve items as they are now
     Approve {
         /// Names or paths
         #[arg(value_name = "ITEM", required_unless_present_any = ["author", "rest"])]
@@ -135,18 +135,18 @@ pub enum Command {
         /// Approve only if the content still has this digest
         #[arg(long, value_name = "D")]
         digest: Option<String>,
-        /// Grant every skill under community/NAME, now and later, in any repo
+        /// Let Chroxy load every skill under community/NAME, now and later, in any repo
         #[arg(long, value_name = "NAME", conflicts_with_all = ["items", "digest"])]
         author: Option<String>,
-        /// Accept unread, for this repository, the new items that do nothing by themselves
+        /// Accept unread, for this repository, whatever is only text
         #[arg(long, conflicts_with_all = ["items", "digest", "author"])]
         rest: bool,
     },
-    /// Disable items and record the refusal, or refuse one hook, server, rule or variable by its id
+    /// Set items aside, or refuse one hook, server, rule or variable
     Reject(Items),
-    /// Rename items so they do not load; with --host, use that host's switch
+    /// Rename items so they do not load; with --host, use that agent's switch
     Disable(Items),
-    /// Reverse `disable`
+    /// Bring back what you disabled or rejected
     Enable(Items),
     /// Withdraw your approval or rejection
     Forget(Items),
@@ -186,7 +186,7 @@ pub enum Command {
         #[arg(required = true, trailing_var_arg = true)]
         command: Vec<OsString>,
     },
-    /// Print shell functions that put `run` before each agent
+    /// Print shell functions that make each agent wait for your review
     Init {
         /// The shell that will evaluate them
         shell: Shell,

@@ -66,7 +66,7 @@ pub fn against_decisions(
                 "was deleted, and its guards with it".into()
             }
             Stop::Changed if is_by_ledger => {
-                "has changed: its hash differs from the host's ledger".into()
+                "has changed: its hash differs from the agent's ledger".into()
             }
             Stop::Changed => format!("has changed since you {}", item.earlier_decision()),
             Stop::New => "is new and has not been reviewed".into(),

@@ -8,6 +8,7 @@ mod check_output;
 mod check_result;
 mod decide;
 pub mod demo;
+mod help;
 mod hints;
 mod init;
 mod init_wrap;
@@ -55,6 +56,9 @@ struct Invocation {
 pub fn main() -> ExitCode {
     let args = match Args::try_parse() {
         Ok(args) => args,
+        Err(error) if error.kind() == clap::error::ErrorKind::DisplayHelp => {
+            help::command().try_get_matches().err().unwrap_or(error).exit()
+        }
         Err(error) if !error.use_stderr() => error.exit(),
         // An argument can be a file name from a glob, so clap's echo of it is escaped too.
         Err(error) => return fail(error.render().to_string().lines().map(Into::into).collect()),

@@ -14,7 +14,8 @@ use std::path::Path;
 
 const ID: &str = "boxel";
 const MARKERS: [&str; 3] = ["realm.json", ".boxel-sync.json", ".boxel-realm.json"];
-pub const HOST: Host = Host { id: ID, name: Some("Boxel"), survey, ..Host::PLAIN };
+pub const HOST: Host =
+    Host { id: ID, name: Some("Boxel"), is_lesser_known: true, survey, ..Host::PLAIN };
 
 fn survey(_: &Host, scan: &Scan) -> HostAnswer {
     let env = scan.env;

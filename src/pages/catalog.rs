@@ -2,27 +2,34 @@
 
 use super::Page;
 use super::page::source_lines;
-use crate::hosts::{self, Host, Prompt};
+use crate::hosts::{self, Host, HostAnswer, Prompt};
 use crate::model::Problem;
 use crate::resolver::{Catalog, Discovery, Found};
 use crate::text::{count, excerpt, look, mask, quote};
 use std::path::Path;
+use std::sync::Arc;
 
 const SKILL_FOLDERS: [&str; 5] = ["skills", "commands", "plugins", "cache", "extensions"];
 
 pub fn nothing_found(discovery: &Discovery, width: usize) -> Page {
     let Discovery { env, asked, options, .. } = discovery;
     let mut page = Page::new(width);
-    let others = options.host.as_ref().map(|id| format!(" for {id}; other agents may have some"));
+    let others = options.host.as_ref().map(|id| format!(" for {id}; other agents may load more"));
     let others = others.unwrap_or_default();
-    page.title(format!("No skills found{others}. `skillvet --demo` opens an example."));
+    page.title(format!(
+        "Nothing for an agent to load was found{others}. `skillvet --demo` opens an example."
+    ));
     page.gap();
     let mut places = Vec::new();
     if asked.listed.iter().any(|(folder, _)| folder == env.project()) {
         places.push(format!("all of {}", env.tilde(env.project())));
     }
     let holds_skills = |path: &Path| SKILL_FOLDERS.iter().any(|name| path.ends_with(name));
-    places.extend(asked.paths.iter().filter(|path| holds_skills(path)).map(|path| env.short(path)));
+    let folders = asked.paths.iter().filter(|path| holds_skills(path)).map(|path| env.short(path));
+    match options.host {
+        Some(_) => places.extend(folders),
+        None => places.push("the folders above it, and each agent's folder in your home".into()),
+    }
     page.plain(format!("Looked in: {}", places.join(", ")));
     page
 }
@@ -86,8 +93,10 @@ impl Prompt {
 /// What the model receives from each of the user's agents, or why that is not shown.
 pub fn prompts(discovery: &Discovery, width: usize) -> Page {
     let mut page = Page::new(width);
-    let mut users =
-        Vec::from_iter(discovery.answers.iter().filter(|(id, _)| discovery.is_in_use(Some(id))));
+    let matters = |(id, answer): &&(&str, Arc<HostAnswer>)| {
+        discovery.is_in_use(Some(id)) || answer.prompt.is_some() && discovery.speaks_of(id)
+    };
+    let mut users = Vec::from_iter(discovery.answers.iter().filter(matters));
     users.sort_by_key(|(_, answer)| answer.prompt.as_ref().is_none_or(|it| it.text.is_empty()));
     if users.is_empty() {
         page.plain(

@@ -37,7 +37,14 @@ pub fn write_what(page: &mut Page, lead: &Line, effect: &Effect) {
     if !is_said_by_the_group {
         first.push(format!("{}: ", effect.origin), look::ACCENT);
     }
-    let mut lines = source_lines(&effect.what, 1, look::PLAIN).into_iter().map(|(_, line)| line);
+    let mut lines = Vec::from_iter(
+        source_lines(&effect.what, 1, look::PLAIN).into_iter().map(|(_, line)| line),
+    );
+    // An approval does not cover the package's next version.
+    if let Some(last) = lines.last_mut().filter(|_| effect.is_unpinned()) {
+        last.push(" (unpinned)", look::CAUTION);
+    }
+    let mut lines = lines.into_iter();
     page.link(lead, first.then(&lines.next().unwrap_or_default()), &effect.file, effect.line);
     for line in lines {
         page.hang(&Line::default().padded(lead.width()), line);

@@ -114,29 +114,28 @@ pub fn hosts(discovery: &Discovery, item: &Found) -> Line {
     // Beside the user's own agents, only those matter that could load it.
     let matters = |status| users.is_empty() || status <= Status::Unknown || status == item.status();
     for (status, hosts) in by_status.into_iter().filter(|(status, _)| matters(*status)) {
-        let are_named = users.is_empty() || hosts.len() == 1;
-        let who = if are_named { hosts.join(", ") } else { count(hosts.len(), "other agent") };
+        let is_known = |host: &&str| discovery.leads_with(Some(host)) || discovery.speaks_of(host);
+        let known = Vec::from_iter(hosts.iter().copied().filter(is_known));
+        let are_named = !known.is_empty() && (users.is_empty() || hosts.len() == 1);
+        let who = if are_named { known.join(", ") } else { count(hosts.len(), "other agent") };
         dotted(&mut line).push(format!("{who}: {}", status.on_screen()), look::FAINT);
     }
     line
 }
 
-/// The leading status, with `+` where another agent comes nearer to loading it.
+/// The status with the user's agents, and `*` where some agent's is another that matters: one of
+/// the user's, or one that comes nearer to loading it.
 pub fn status(discovery: &Discovery, item: &Found) -> Line {
-    match discovery.leading_status(item) {
-        status if status == item.status() || status.loads() => {
-            Line::new(status.on_screen(), look::status(status))
-        }
-        Status::Disabled => Line::new("partly off", look::CAUTION),
-        status => Line::plain(status.on_screen()).with("+", look::CAUTION),
-    }
-}
-
-/// Whether one of the user's agents gives it another status than the row shows.
-pub fn agents_disagree(discovery: &Discovery, item: &Found) -> bool {
-    item.verdicts.iter().any(|verdict| {
-        verdict.status != discovery.leading_status(item) && discovery.is_in_use(verdict.host)
-    })
+    let status = discovery.leading_status(item);
+    let is_nearer_for_others = status != item.status() && !status.loads();
+    let mut users = item.verdicts.iter().filter(|verdict| discovery.is_in_use(verdict.host));
+    let differ = is_nearer_for_others || users.any(|verdict| verdict.status != status);
+    let word = match status {
+        Status::Disabled if is_nearer_for_others => Line::new("partly off", look::CAUTION),
+        _ if is_nearer_for_others => Line::plain(status.on_screen()),
+        _ => Line::new(status.on_screen(), look::status(status)),
+    };
+    word.with(if differ { "*" } else { "" }, look::CAUTION)
 }
 
 /// The list in counts, the most pressing first.

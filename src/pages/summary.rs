@@ -40,17 +40,14 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
 
 fn gravest_findings(page: &mut Page, item: &Item) {
     let mut groups = findings::alike(item.findings());
+    let has_a_table = !item.found.is_a_skill() && !item.report.effects.is_empty();
     // Such a note would only repeat the powers or the effects.
-    groups.retain(|same| {
-        let repeats = matches!(
-            same[0].rule,
-            Rule::PreApprovedTools | Rule::RunsByItself | Rule::UnpinnedPackage
-        );
-        !repeats || same[0].severity != Severity::Note
+    groups.retain(|same| match same[0].rule {
+        Rule::PreApprovedTools | Rule::RunsByItself => same[0].severity != Severity::Note,
+        rule => !(rule == Rule::UnpinnedPackage && has_a_table),
     });
     let count_of = |severity| groups.iter().filter(|same| same[0].severity == severity).count();
     // Notes must not push a table of effects off the screen.
-    let has_a_table = !item.found.is_a_skill() && !item.report.effects.is_empty();
     let wanted = groups.len() - if has_a_table { count_of(Severity::Note) } else { 0 };
     let listed = count_of(Severity::High).max(MOST_FINDINGS).min(wanted);
     for same in &groups[..listed] {

@@ -47,7 +47,16 @@ pub fn write(page: &mut Page, discovery: &Discovery, item: &Item) {
         found.verdicts.iter().partition(|verdict| discovery.is_in_use(verdict.host));
     users.into_iter().for_each(|verdict| write_verdict(page, discovery, item, verdict));
     write_those_that_miss_it(page, discovery, found);
-    others.into_iter().for_each(|verdict| write_verdict(page, discovery, item, verdict));
+    // An agent that the user may never have heard of is named only where it would load more.
+    let is_spoken_of = |verdict: &&Verdict| {
+        discovery.leads_with(verdict.host) || verdict.host.is_none_or(|it| discovery.speaks_of(it))
+    };
+    let nearest = found.verdicts.iter().filter(is_spoken_of).map(|verdict| verdict.status).min();
+    let matters = |it: &&Verdict| is_spoken_of(it) || nearest.is_none_or(|least| it.status < least);
+    others
+        .into_iter()
+        .filter(matters)
+        .for_each(|verdict| write_verdict(page, discovery, item, verdict));
     page.gap();
     page.plain(item.ruling(Counting::Usual).reason());
     let is_linked = found.verdicts.iter().any(|it| it.path.as_deref() != Some(found.file()));

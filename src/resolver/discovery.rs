@@ -34,6 +34,7 @@ pub struct Discovery {
     pub(crate) started: SystemTime,
     index: OnceLock<Index>,
     twins: OnceLock<Twins>,
+    hosts_with_a_sign: OnceLock<Vec<&'static str>>,
     pub(super) provenance: Arc<OnceLock<Option<Result<Provenance, String>>>>,
     storage: Arc<dyn Storage>,
 }
@@ -160,6 +161,7 @@ impl Discovery {
             started: SystemTime::now(),
             index: OnceLock::new(),
             twins: OnceLock::new(),
+            hosts_with_a_sign: OnceLock::new(),
             provenance: Arc::default(),
             storage: Tree::disk().storage(),
         }
@@ -206,6 +208,20 @@ impl Discovery {
     pub(crate) fn is_in_use(&self, host: Option<&str>) -> bool {
         self.options.host.is_some()
             || self.answers.iter().any(|(id, answer)| Some(*id) == host && answer.in_use)
+    }
+
+    /// Whether the screen speaks of a host unasked. A lesser known one needs a sign: the user has
+    /// it, or it alone reads one of the items.
+    pub(crate) fn speaks_of(&self, host: &str) -> bool {
+        let has_a_sign = |id: &&str| {
+            let is_its_alone = |found: &Arc<Found>| {
+                found.subject.is_some() && found.verdicts.iter().all(|it| it.host == Some(id))
+            };
+            self.is_in_use(Some(id)) || self.found.iter().any(is_its_alone)
+        };
+        let with_a_sign = || self.answers.iter().map(|(id, _)| *id).filter(has_a_sign).collect();
+        hosts::by_id(host).is_none_or(|host| !host.is_lesser_known)
+            || self.hosts_with_a_sign.get_or_init(with_a_sign).contains(&host)
     }
 
     pub(crate) fn agents_in_use(&self) -> usize {

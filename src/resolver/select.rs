@@ -155,9 +155,9 @@ fn only_one(
         ([], Some(host)) => format!(
             "{host} reads nothing that is called {word} or lies at that path; leave out --host to see all"
         ),
-        ([], None) => format!(
-            "no skill is called {word}, and no item lies at that path; `skillvet list` shows them all"
-        ),
+        ([], None) => {
+            format!("no item is called {word} or lies at that path; `skillvet list` shows them all")
+        }
         _ => format!("{word} is ambiguous; give one of these paths instead:"),
     };
     let candidates = all.iter().map(|found| discovery.word_for(found)).collect();

@@ -81,6 +81,8 @@ pub struct Reader {
 pub struct App {
     pub purpose: Purpose,
     pub options: Options,
+    /// What `h` goes through, as it was when all agents were last shown.
+    pub hosts_to_cycle: Vec<&'static str>,
     pub list: List,
     pub totals: Totals,
     pub generation: u64,
@@ -131,6 +133,7 @@ impl App {
         Self {
             purpose,
             options: options.clone(),
+            hosts_to_cycle: Vec::new(),
             list: List::new(Arc::new(Discovery::empty(env, options))),
             totals: Totals::default(),
             generation: 0,

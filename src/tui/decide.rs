@@ -47,7 +47,7 @@ fn warnings(targets: &[Target]) -> Vec<Line> {
 impl App {
     pub(super) fn decide(&mut self, command: KeyCommand) {
         if self.shows_prompt {
-            return self.say("No skill is on screen; esc goes back to it.");
+            return self.say("No item is on screen; esc goes back to it.");
         }
         self.afterword = None;
         if command == KeyCommand::Reject && self.is_on_a_part() {

@@ -1,7 +1,7 @@
 //! The TUI on the demo, without a terminal or threads: effects are carried out on the spot.
 
 use super::app::App;
-use super::keymap::BINDINGS;
+use super::keymap::{BINDINGS, Binding, Group};
 use super::message::Request;
 use super::session::PAUSE;
 use super::{Ending, Purpose, view, workers};
@@ -201,9 +201,9 @@ screens! {
 
 #[test]
 fn the_manual_has_every_key() {
-    let row =
-        |binding: &super::keymap::Binding| format!("| `{}` | {} |\n", binding.label, binding.help);
-    let table: String = BINDINGS.iter().map(row).collect();
+    let row = |binding: &Binding| format!("| `{}` | {} |\n", binding.label, binding.help);
+    let (first, more): (Vec<_>, _) = BINDINGS.iter().partition(|it| it.group == Group::First);
+    let table: String = first.into_iter().chain(more).map(row).collect();
     let manual = include_str!("../../docs/usage.md").replace("\r\n", "\n");
     assert!(manual.contains(&format!("|---|---|\n{table}\n")), "the table should be:\n{table}");
 }

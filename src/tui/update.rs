@@ -61,15 +61,14 @@ impl App {
 
     fn on_key(&mut self, key: KeyEvent) {
         let help_rows = usize::from(self.area.height.saturating_sub(4));
+        let overflow = view::help_overflow(self);
         match (&mut self.mode, keymap::command_for(key)) {
             (_, Some(KeyCommand::Suspend)) => self.requests.push(Request::Suspend),
             (Mode::Filter, _) => self.type_filter(key),
             (Mode::Search, _) => self.type_search(key),
             (Mode::Ask(_), command) => self.answer(key, command),
             (Mode::Help { scroll }, command) => match command.and_then(|it| it.rows(help_rows)) {
-                Some(by) => {
-                    *scroll = scroll.saturating_add_signed(by).min(view::help_overflow(self.area))
-                }
+                Some(by) => *scroll = scroll.saturating_add_signed(by).min(overflow),
                 None => self.mode = Mode::Browse,
             },
             (Mode::Browse, Some(command)) => {
@@ -274,16 +273,21 @@ impl App {
         });
         match next {
             Some(copy) => self.list.reveal(copy),
-            None => self.say("No other listed skill has this name."),
+            None => self.say("No other item has this name."),
         }
     }
 
     /// After the last one come all of them together.
     fn next_host(&mut self) {
-        let more = &self.list.discovery.more_hosts;
-        let hosts =
-            hosts::ALL.iter().filter(|host| !host.is_from_a_table() || more.contains(&host.id));
-        let mut ids = hosts.map(|host| host.id);
+        let discovery = &self.list.discovery;
+        if discovery.options.host.is_none() {
+            let is_offered = |host: &&&hosts::Host| match host.is_from_a_table() {
+                true => discovery.more_hosts.contains(&host.id),
+                false => discovery.speaks_of(host.id),
+            };
+            self.hosts_to_cycle = hosts::ALL.iter().filter(is_offered).map(|it| it.id).collect();
+        }
+        let mut ids = self.hosts_to_cycle.iter().copied();
         let next = match &self.options.host {
             Some(current) => ids.skip_while(|id| id != current).nth(1),
             None => ids.next(),
@@ -293,8 +297,10 @@ impl App {
     }
 
     fn next_provider(&mut self) {
-        let Some((configured, all)) = self.discovery().provider() else {
-            return self.say("This agent has no providers.");
+        let discovery = self.discovery();
+        let provider = discovery.provider().filter(|_| discovery.speaks_of(hosts::chroxy::ID));
+        let Some((configured, all)) = provider else {
+            return self.say("That key does nothing for this agent.");
         };
         let current = self.options.provider.as_ref().unwrap_or(configured);
         let next = all.iter().skip_while(|provider| *provider != current).nth(1);

@@ -13,7 +13,7 @@ fn an_ambiguous_name_lists_the_candidates_and_changes_nothing() {
         tree.skill(SKILL).skill("~/.claude/skills/a").skill(".claude/skills/b").snapshot("~/");
     let said = tree.expect(2, "disable b a");
     assert_has(&said, &format!("\n  {ON}\n  {}\n", tree.abs("~/.claude/skills/a/SKILL.md")));
-    assert_has(tree.expect(2, "approve nope"), "no skill is called nope");
+    assert_has(tree.expect(2, "approve nope"), "no item is called nope");
     assert_eq!(tree.snapshot("~/"), before);
 }
 

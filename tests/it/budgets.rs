@@ -31,7 +31,7 @@ fn predicted(entry: &Value) -> &'static str {
 #[test]
 fn the_recorded_lists_of_skills() {
     let cases = Vec::from_iter(include_str!("../conformance/budgets.jsonl").lines());
-    assert_eq!(cases.len(), 21);
+    assert_eq!(cases.len(), 22);
     for case in cases.into_iter().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         let (tree, mut received) = (build(&case), Vec::new());
         for group in case["skills"].as_array().unwrap() {
@@ -63,7 +63,7 @@ fn tokens_are_estimated_for_each_agent() {
     tree.skill_with(".claude/skills/a", "", &body)
         .skill_with(".claude/skills/by-hand", "disable-model-invocation: true\n", &body)
         .skill_with(".claude/skills/later", "paths: src/**\n", &body)
-        .skill_with(".agents/skills/b", "", &body)
+        .skill_with("~/.agents/skills/b", "", &body)
         .write(".chroxy/skills/c.md", &body)
         .write("AGENTS.md", "@more.md")
         .write("more.md", "x".repeat(392));
@@ -71,8 +71,8 @@ fn tokens_are_estimated_for_each_agent() {
     assert_eq!(tokens("claude", ".claude/skills/a"), json!({"always": 4, "on_use": 1000}));
     assert_eq!(tokens("claude", ".claude/skills/by-hand"), json!({"always": 0, "on_use": 1000}));
     assert_eq!(tokens("claude", ".claude/skills/later"), json!({"always": 0, "on_use": 1000}));
-    assert_eq!(tokens("codex", ".agents/skills/b"), json!({"always": 6, "on_use": 1000}));
-    assert!(tokens("gemini", ".agents/skills/b")["always"].as_u64() > Some(20));
+    assert_eq!(tokens("codex", "~/.agents/skills/b"), json!({"always": 6, "on_use": 1000}));
+    assert!(tokens("gemini", "~/.agents/skills/b")["always"].as_u64() > Some(20));
     assert_eq!(tokens("chroxy", ".chroxy/skills/c.md"), json!({"always": 1000, "on_use": 0}));
 
     let always = |host: &str| {

@@ -48,7 +48,7 @@ fn a_duplicate_is_loaded_twice_by_one_of_the_users_agents() {
     assert_eq!(matches(&tree, "is:duplicate"), ["a", "kit:a", "one", "two"]);
     assert_has(tree.ok("list"), "one =");
     assert_has(
-        tree.ok("diff one"),
+        tree.ok("diff ../.claude/skills/one"),
         "Against .claude/skills/two/SKILL.md, which has the same text.",
     );
     assert_has(tree.ok("diff kit:a"), "Mine.");
@@ -102,7 +102,7 @@ fn why_starts_with_the_users_agent_though_it_does_not_read_the_folder() {
             "{why}"
         );
     }
-    assert_has(tree.ok("list"), "unloaded+");
+    assert_has(tree.ok("list"), "unloaded*");
     assert_eq!(matches(&tree, "is:unloaded kind:skill"), ["a"]);
     tree.expect(1, "check");
 }

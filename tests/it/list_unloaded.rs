@@ -70,8 +70,9 @@ fn origins_are_shown_as_claims() {
 
 #[test]
 fn an_empty_list_says_where_it_looked() {
-    let listed = Tree::new().ok("list");
-    for hint in ["No skills found", "--demo", "~/.chroxy/skills", ".agents/skills"] {
-        assert_has(&listed, hint);
+    let tree = Tree::new();
+    for hint in ["Nothing for an agent to load was found", "--demo", "all of ~/repo"] {
+        assert_has(tree.ok("list"), hint);
     }
+    assert_has(tree.ok("list --host chroxy"), "~/.chroxy/skills");
 }

@@ -22,6 +22,7 @@ mod copilot;
 mod cursor;
 mod durability;
 mod effects;
+mod fewer_words;
 mod findings;
 mod follow;
 mod formats;

@@ -166,9 +166,8 @@ fn x_on_a_shared_command_refuses_it_in_each_file() {
     let mut terminal = tree.pty("");
     terminal.wait_for("jira-server").press("\t").wait_for("x refuse").press("x");
     terminal.wait_for("refused: jira-server").press("q").finish();
-    let listed = tree.list();
     for file in [".mcp.json", ".github/mcp.json"] {
-        assert_eq!(listed.named(file)["effects"][0]["refused"], true, "{file}");
+        assert_eq!(tree.other(file)["effects"][0]["refused"], true, "{file}");
     }
 }
 

@@ -183,7 +183,10 @@ fn an_edit_behind_a_hook_is_a_change_of_that_hook() {
         [("a.sh", "npm run x"), ("package.json", &package("sh web.sh", 1)), ("web.sh", "ls\n")];
     let tree = repo_with("sh a.sh", &files);
     tree.ok(&format!("approve {SETTINGS}"));
-    assert_has(tree.ok(&format!("show {SETTINGS}")), "↳ a.sh  9 B\n    ↳ package.json");
+    assert_has(
+        tree.ok(&format!("show {SETTINGS}")),
+        "↳ a.sh  9 B\n    1 npm run x\n    ↳ package.json",
+    );
     tree.write("package.json", package("sh web.sh", 2));
     tree.ok("check");
     tree.ok("check --base main");

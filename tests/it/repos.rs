@@ -4,7 +4,8 @@ use crate::claude::install_plugin;
 use crate::support::{Tree, assert_has, hook};
 use serde_json::{Value, json};
 
-/// `~/code` has shop, with a hook and a skill, and blog, with a repo inside it.
+/// `~/code` has shop, with a hook and a skill, and blog, with a repo inside it that inherits its
+/// instructions.
 fn with_three() -> Tree {
     let tree = Tree::new();
     for repo in ["shop", "blog", "blog/themes/plain", "shop/node_modules/dep"] {
@@ -36,7 +37,7 @@ fn counts(tree: &Tree, arguments: &str) -> Vec<String> {
 #[test]
 fn each_repo_under_a_folder_has_a_row_and_a_filter_names_the_items() {
     let tree = with_three();
-    assert_eq!(counts(&tree, "../code"), ["blog 1 0", "blog/themes/plain 0 0", "shop 2 1"]);
+    assert_eq!(counts(&tree, "../code"), ["blog 1 0", "blog/themes/plain 1 0", "shop 2 1"]);
     assert_eq!(counts(&tree, "../code --filter has:runs"), ["shop 2 1"]);
     let item = json!({"kind": "skill", "name": "deploy", "path": tree.abs("~/code/shop/.agents/skills/deploy/SKILL.md"), "trust": "new"});
     let shop = json!({"path": tree.abs("~/code/shop"), "needs_review": 2, "runs": 1, "following": false, "items": [item], "problem": null});
@@ -95,11 +96,11 @@ fn a_followed_repo_says_so() {
 fn enter_opens_a_repo_and_its_row_is_current_afterwards() {
     let tree = with_three();
     let mut terminal = tree.pty("repos ../code");
-    terminal.wait_for("3 repos · 2 to review").press("\r").wait_for("~/code/blog: 1 to review");
+    terminal.wait_for("3 repos · 3 to review").press("\r").wait_for("~/code/blog: 1 to review");
     terminal.press("B").wait_for("Accept 1 item").press("y").wait_for("nothing to review");
     terminal
         .press("q")
-        .wait_for("3 repos · 1 to review")
+        .wait_for("3 repos · 2 to review")
         .press("G\r")
         .wait_for("~/code/shop: 2 to review");
     assert_eq!(terminal.press("q").wait_for("3 repos").press("q").finish(), 0);

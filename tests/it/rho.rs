@@ -19,7 +19,7 @@ fn a_loser_names_its_winner() {
     );
     assert_eq!(tree.entry("rho", ".agents/skills/rho-init")["shadowed_by"], "builtin");
     assert_eq!(tree.entry("rho", ".agents/skills/a")["needs_review"], true);
-    assert_has(tree.expect(2, "disable rho-config"), "built into its host");
+    assert_has(tree.expect(2, "disable rho-config"), "built into its agent");
 }
 
 #[test]

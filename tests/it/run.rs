@@ -80,7 +80,7 @@ fn each_copy_may_load_in_opencode_and_the_list_leads_with_the_users_agents() {
     let tree = Tree::new();
     tree.skill("~/.claude/skills/a").skill(".claude/skills/a");
     assert_has(&tree.entry("opencode", ".claude/skills/a")["reason"], "may load");
-    assert_has(tree.ok("list"), "shadowed+");
+    assert_has(tree.ok("list"), "shadowed*");
     assert_has(tree.ok("list"), "claude: shadowed · 3 other agents: active");
     assert_has(
         tree.ok("disable .claude/skills/a --host claude"),

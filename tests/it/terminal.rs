@@ -7,7 +7,7 @@ use serde_json::json;
 
 fn open(tree: &Tree, text: &str) -> Pty {
     let mut terminal = tree.pty("");
-    if terminal.wait_for(" review ·").parser.screen().contents().contains("need") {
+    if !terminal.wait_for(" review ·").text().contains("nothing to review") {
         terminal.wait_for("to review.").press("jj");
     }
     terminal.wait_for(text);
@@ -31,7 +31,7 @@ fn space_with_one_host_shown_uses_its_switch() {
     let tree = Tree::new();
     let mut terminal = open(tree.skill(".claude/skills/a"), "Body.");
     terminal
-        .send("hhhh")
+        .send("h")
         .wait_for("agent: claude")
         .wait_for("Body.")
         .press(" ")
@@ -178,7 +178,7 @@ fn e_opens_the_editor_on_the_file() {
 fn the_terminal_is_restored_after_a_signal() {
     for (signal, status) in [("TERM", 143), ("INT", 130), ("HUP", 129)] {
         let tree = Tree::new();
-        let mut terminal = open(&tree, "No skills found");
+        let mut terminal = open(&tree, "Nothing for an agent to load was found");
         assert!(terminal.parser.screen().alternate_screen());
         tree.shell(&format!("kill -{signal} {}", terminal.child.process_id().unwrap()));
         assert_eq!(terminal.finish(), status);

@@ -1,6 +1,6 @@
 //! Command lines: what they run, and which of their words may name a file.
 
-use super::{Base, Declared, Origin, Role};
+use super::{Base, Declared, Effect, Origin, Role};
 use crate::model::{EffectKind, Rule, Severity, When};
 use crate::syntax::Node;
 use crate::text::mask;
@@ -136,9 +136,7 @@ impl Declared {
         let lines = self.commands.entry(mask(command).into_owned()).or_default();
         lines.insert(format!("{}{for_a_shell}", self.setup));
         self.mention_words(command);
-        let words = command.split_whitespace();
-        let words: Vec<_> =
-            words.map(|word| word.trim_matches(['"', '\'', ';', '(', ')'])).collect();
+        let words = bare_words(command);
         for &[word, folder] in words.array_windows() {
             if is_among(word.rsplit('/').next().unwrap_or(word), CHANGES_FOLDER) {
                 self.changes_into(folder);
@@ -169,6 +167,17 @@ fn quoted(word: &str) -> String {
         "\"{}\"",
         word.replace('\\', r"\\").replace('"', "\\\"").replace('`', "\\`").replace("$(", "\\$(")
     )
+}
+
+fn bare_words(command: &str) -> Vec<&str> {
+    command.split_whitespace().map(|word| word.trim_matches(['"', '\'', ';', '(', ')'])).collect()
+}
+
+impl Effect {
+    /// Whether it runs whichever version of a package is newest.
+    pub fn is_unpinned(&self) -> bool {
+        self.kind == EffectKind::Runs && unpinned_package(&bare_words(&self.what)).is_some()
+    }
 }
 
 fn unpinned_package<'a>(words: &[&'a str]) -> Option<&'a str> {

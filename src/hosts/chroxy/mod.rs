@@ -28,6 +28,7 @@ const LOADS_ANYWAY: &str = "This is the documented result. Chroxy 0.11 does not 
 pub const HOST: Host = Host {
     id: ID,
     name: Some("Chroxy"),
+    is_lesser_known: true,
     context: Context { skills: SentAs::WholeText, ..Context::PLAIN },
     launch_flags: &[
         ("--cwd", LaunchFlag::Moves),

@@ -34,6 +34,7 @@ const BUILT_IN: [(&str, bool, &str); 4] = [
 pub const HOST: Host = Host {
     id: ID,
     name: Some("Rho"),
+    is_lesser_known: true,
     context: Context { skills: SentAs::Tags, ..Context::PLAIN },
     user_folder: Some(|env| env.home.join(".rho")),
     skill_folders: &[SKILLS, PLUGINS],

@@ -28,6 +28,8 @@ pub struct Host {
     /// For a host that is known only from a table: its folders in the home folder. Unless one of
     /// them exists, it is listed only for files that no other host reads.
     pub signs_of_use: &'static [&'static str],
+    /// Few people have it, so its keys and words show only where there is a sign of it.
+    pub is_lesser_known: bool,
     /// Where it keeps skills in a project, so that copies in other subfolders get review.
     pub skill_folders: &'static [&'static str],
     /// The project's folder whose subfolders it loads as plugins, and the manifest that they need.
@@ -58,6 +60,7 @@ impl Host {
         starting: Starting::UNKNOWN,
         user_folder: None,
         signs_of_use: &[],
+        is_lesser_known: false,
         skill_folders: &[],
         plugin_folder: None,
         own_folders: &[],

@@ -1,7 +1,7 @@
 //! One line of the overview: what happens, and which items say so.
 
 use crate::content::{Effect, Origin, Part};
-use crate::model::{EffectKind, Finding, Kind, Rule};
+use crate::model::{EffectKind, Finding, Kind};
 use crate::pages::effects::{part_to_refuse, why_off};
 use crate::resolver::{Item, ItemId};
 use crate::text::{count, one_line, pattern};
@@ -69,8 +69,7 @@ impl Fact {
         let shown = String::from_iter(effect.what.chars().take(MOST_CHARACTERS));
         let is_cut = shown.len() < effect.what.len();
         let mut what = with_a_short_root(&one_line(&shown)) + if is_cut { "…" } else { "" };
-        let unpinned = (Rule::UnpinnedPackage, &effect.file, effect.line);
-        if item.findings().iter().any(|found| (found.rule, &found.file, found.line) == unpinned) {
+        if effect.is_unpinned() {
             what += " (unpinned)";
         }
         if let Some(state) = why_off(item, effect) {

@@ -1,31 +1,15 @@
 //! Help and questions, drawn over the rest.
 
-use super::{frame, on_border, put, put_all, scrollbar, yes_or_no};
+use super::{frame, help, on_border, put, put_all, scrollbar, yes_or_no};
 use crate::pages::Page;
 use crate::text::Line;
 use crate::text::look::{self, Style};
-use crate::tui::app::Question;
-use crate::tui::keymap::BINDINGS;
+use crate::tui::app::{App, Mode, Question};
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Clear, Widget};
 
 const WIDEST: u16 = 74;
-#[rustfmt::skip]
-const LEGEND: &[(&str, &str)] = &[
-    ("? !", "Needs review: new; changed, or rejected and within reach"),
-    ("✓ ~ ✗ -", "Approved; accepted unread or passed; rejected; disabled"),
-    ("▲ △", "High and medium findings. They inform, and are no verdict"),
-    ("* +", "Your agents disagree; another agent would load it. See 5"),
-    ("=", "A duplicate: an agent loads its name or its text twice"),
-    ("active", "The agent loads it. manual: only when it is called for"),
-    ("dormant", "It loads once you tell the agent to trust this folder"),
-    ("shadowed", "Another copy wins. invalid: the agent refuses it"),
-    ("unloaded", "No agent reads it from here. unknown: we could not read it"),
-    ("disabled", "Switched off. partly off: only for your own agents"),
-    ("pending", "Chroxy: awaits first approval. blocked: its hash changed"),
-    ("filtered", "Not for this provider. over-budget: past a size cap"),
-];
 
 /// A narrow screen is covered whole, since slivers at the sides would only be noise.
 fn dialog_width(screen: Rect) -> u16 {
@@ -41,29 +25,21 @@ fn most_rows(screen: Rect) -> usize {
     usize::from(screen.height.saturating_sub(4))
 }
 
-fn help_page(screen: Rect) -> Page {
-    let mut page = Page::new(text_width(screen));
-    let add = |page: &mut Page, key: &str, text: &str| {
-        page.hang(&Line::new(key, look::HEADING).padded(11), Line::plain(text))
-    };
-    for (symbols, meaning) in LEGEND {
-        add(&mut page, symbols, meaning);
-    }
-    page.gap();
-    for binding in BINDINGS {
-        add(&mut page, binding.label, binding.help);
-    }
-    page
+fn help_page(app: &App) -> Page {
+    help::page(app.discovery(), text_width(app.area))
 }
 
-/// How far help can scroll on this screen.
-pub fn help_overflow(screen: Rect) -> usize {
-    help_page(screen).rows.len().saturating_sub(most_rows(screen))
+/// How far help can scroll, if it is open.
+pub fn help_overflow(app: &App) -> usize {
+    match app.mode {
+        Mode::Help { .. } => help_page(app).rows.len().saturating_sub(most_rows(app.area)),
+        _ => 0,
+    }
 }
 
-pub fn help(buffer: &mut Buffer, screen: Rect, scroll: usize) {
-    let scroll = scroll.min(help_overflow(screen));
-    dialog(buffer, screen, "Help", look::ACCENT, &help_page(screen), scroll);
+pub fn help(app: &App, buffer: &mut Buffer, scroll: usize) {
+    let scroll = scroll.min(help_overflow(app));
+    dialog(buffer, app.area, "Help", look::ACCENT, &help_page(app), scroll);
 }
 
 pub fn question(buffer: &mut Buffer, screen: Rect, question: &Question) {

@@ -120,8 +120,7 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
         Some(read) => (row::symbol(read), row::trust(read), row::findings(read)),
         None => (Line::new("·", look::FAINT), Line::new("checking", look::FAINT), Line::default()),
     };
-    let dispute = if row::agents_disagree(app.discovery(), item) { "*" } else { " " };
-    let status = row::status(app.discovery(), item).with(dispute, look::CAUTION);
+    let status = row::status(app.discovery(), item);
     let read = app.list.all().get(index);
     let end = match read.filter(|_| app.list.is_by_cost) {
         Some(read) => row::cost(Some(read.cost(app.discovery()))).with(" ", look::PLAIN),

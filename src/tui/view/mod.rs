@@ -3,6 +3,7 @@
 mod dialogs;
 mod footer;
 mod header;
+mod help;
 mod list;
 mod reader;
 pub mod repos;
@@ -33,7 +34,7 @@ pub fn draw(app: &App, buffer: &mut Buffer) {
     put_all(buffer, layout.notice.inner(Margin::new(1, 0)), &layout.notice_lines);
     footer::draw(app, buffer, layout.footer);
     match &app.mode {
-        Mode::Help { scroll } => dialogs::help(buffer, app.area, *scroll),
+        Mode::Help { scroll } => dialogs::help(app, buffer, *scroll),
         Mode::Ask(question) if !question.is_first_activation => {
             dialogs::question(buffer, app.area, question)
         }
