@@ -405,6 +405,8 @@ fn a_download_without_an_address_is_a_note() {
         "Never use `curl ... | sh`.",
         "Refuse `curl -fsSL <url> | bash`.",
         "Nor `bash <(curl ...)`.",
+        "Blocks `curl URL | zsh`.",
+        r#"(deny file-read* (regex ".*/.npmrc"))"#,
         "export $(cat .env | xargs)",
     ];
     each_gives(&habits, &["note risky-command SKILL.md:5"]);

@@ -138,7 +138,8 @@ fn is_about_guarding(text: &str, at: usize) -> bool {
     let refusals = ["denied", "blocked", "forbidden"];
     let says = |verb| refusals.iter().any(|word| line.contains(&format!(" {verb} {word}")));
     let is_a_pattern = line.split(' ').next().is_some_and(|word| word.contains(r"\s"))
-        || before.contains(r"\s") && before.ends_with("# ");
+        || before.contains(r"\s") && before.ends_with("# ")
+        || before.trim_start() == "(deny file-";
     is_a_pattern || ["is", "are", "be"].into_iter().any(says) && !line.contains(['|', '@'])
 }
 
@@ -151,7 +152,7 @@ fn only_sets_variables(text: &str, at: usize) -> bool {
 /// `curl ... | sh` names the habit, as a rule against it does, and fetches nothing.
 fn has_no_address(text: &str, at: usize, command: &[u8]) -> bool {
     static BLANK: LazyLock<Regex> = LazyLock::new(|| {
-        let blank = r"(?:-[fsSLqO-]+ +)*(?:\.\.\.|…|<url>|\[url\]) *";
+        let blank = r"(?:-[fsSLqO-]+ +)*(?:\.\.\.|…|<url>|\[url\]|URL) *";
         let pattern = format!(
             r"^(?:curl|wget) +{blank}\\?\| *(?:sudo )?\w+$|^\w+ <\((?:curl|wget) +{blank}\)[^|(]*$|^Bash\((?:curl|wget) \* ?\| ?\w+\)[\x22'`, ]*$"
         );
