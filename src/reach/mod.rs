@@ -14,6 +14,7 @@ mod word;
 mod workspaces;
 
 pub use repo::Repo;
+pub use shell::messages_in;
 pub use trail::Notes;
 
 use crate::files::{NAMED_FILES, paths};

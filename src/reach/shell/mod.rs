@@ -2,11 +2,13 @@
 
 mod builtins;
 mod expansion;
+mod messages;
 mod output;
 mod parse;
 mod state;
 mod statements;
 
+pub use messages::messages_in;
 pub use parse::Scripts;
 pub use state::{PLUGIN, PROJECT, SKILL};
 

@@ -23,12 +23,14 @@ impl Scripts {
     /// `None` past a limit. The limits count work and not time, so every machine agrees.
     pub fn parse(&mut self, repo: &Repo, text: &str) -> Option<Rc<Script>> {
         repo.take_steps(text.len() / 64);
-        self.0.entry(text.to_owned()).or_insert_with(|| parse(repo, text).map(Rc::new)).clone()
+        let parsed = || parse(text, &|steps| repo.take_steps(steps)).map(Rc::new);
+        self.0.entry(text.to_owned()).or_insert_with(parsed).clone()
     }
 }
 
-fn parse(repo: &Repo, text: &str) -> Option<Script> {
-    if text.len() > MOST_BYTES || !repo.take_steps(text.len() / 2) {
+/// `take_steps` is false once the work is past its limit.
+pub fn parse(text: &str, take_steps: &dyn Fn(usize) -> bool) -> Option<Script> {
+    if text.len() > MOST_BYTES || !take_steps(text.len() / 2) {
         return None;
     }
     // The grammar's scanner reads out of bounds on some characters. The offsets stay the same.
@@ -42,7 +44,7 @@ fn parse(repo: &Repo, text: &str) -> Option<Script> {
         if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     // On some faulty scripts the scanner reads to the end again and again, so reads count too.
-    let mut read = |at: usize, _| match repo.take_steps(4) {
+    let mut read = |at: usize, _| match take_steps(4) {
         true => &ascii[at.min(ascii.len())..ascii.len().min(at + 256)],
         false => &[],
     };
