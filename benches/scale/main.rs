@@ -13,7 +13,7 @@ mod trees;
 use measure::{BINARY, medians, quantile};
 use std::iter::repeat_n;
 use std::time::Duration;
-use trees::{Tree, Writer};
+use trees::{COMMIT, Tree, Writer};
 
 const CAT: &str = "cd .claude/skills && cat */SKILL.md";
 const PIPELINE: &str = "find .claude/skills -type f -print0 | xargs -0 cat | sha256sum";
@@ -25,10 +25,11 @@ const TYPED: Duration = Duration::from_millis(150);
 
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let all: [(&str, fn()); 7] = [
+    let all: [(&str, fn()); 8] = [
         ("scale", scale),
         ("keys", keys),
         ("repo", large_repo),
+        ("base", against_a_base),
         ("repos", many_repos),
         ("actions", actions),
         ("limit", limit),
@@ -142,6 +143,15 @@ fn large_repo() {
         );
     };
     measure("10,000 tracked files");
+    tree.time(0, "git remote add origin . && git fetch -q && git remote set-head origin -a && $SKILLVET follow");
+    measure("followed");
+    tree.write("AGENTS.md", Writer(3).markdown(6000) + "A merged line.\n");
+    tree.time(0, &format!("{COMMIT} && git fetch -q && sleep 1 && git status"));
+    let [git, gate] = medians([&|| tree.time(0, "git status"), &|| {
+        tree.time(0, "$SKILLVET run --host claude -- true 2>/dev/null")
+    }]);
+    println!("  with a merged change that passes  {gate:.1} ms, {:.2}x", gate / git);
+    tree.time(0, "$SKILLVET approve AGENTS.md");
     for file in 0..200_000 {
         let extension = if file % 50 == 0 { "md" } else { "js" };
         tree.write(format!("node_modules/{}/{}/{file}.{extension}", file / 1000, file / 10), "");
@@ -156,6 +166,21 @@ fn large_repo() {
         .wait_for("Rejected");
     let [elapsed, _] = terminal.key_to_frame(HELD, ["j", "k"].into_iter().cycle().take(40));
     println!("  key to frame after an action: 95th percentile {:.1} ms", quantile(elapsed, 0.95));
+}
+
+fn against_a_base() {
+    let tree = Tree::of(1000).committed();
+    tree.time(0, "git gc -q");
+    tree.time(
+        0,
+        "for file in .claude/skills/skill-00[012]*/SKILL.md; do echo More. >> $file; done",
+    );
+    tree.time(0, &format!("{COMMIT} && {APPROVE_ALL}"));
+    let [check, base] = medians([&|| tree.time(0, "$SKILLVET check"), &|| {
+        tree.time(0, "$SKILLVET check --base HEAD~")
+    }]);
+    println!("1,000 skills, 300 of them changed: check {check:.0} ms");
+    println!("  check --base  {base:.0} ms, {:.1}x", base / check);
 }
 
 fn many_repos() {

@@ -30,6 +30,8 @@ const WORDS: [&str; 24] = [
     "output",
 ];
 
+pub const COMMIT: &str =
+    "git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qam a";
 const SHORT_SKILL: &str = "---\ndescription: Does a thing.\n---\nBody.\n";
 
 /// A home folder with a repo in it.
@@ -135,7 +137,7 @@ impl Tree {
 
     pub fn committed(self) -> Self {
         // Git reads a file again if it is as young as the index.
-        self.time(0, "rm -r .git; git init -q; sleep 1; git add -A; git -c user.name=a -c user.email=a@example.com -c gc.auto=0 commit -qm a");
+        self.time(0, &format!("rm -r .git; git init -q; sleep 1; git add -A; {COMMIT}"));
         self
     }
 
