@@ -30,7 +30,7 @@ pub fn clean_clone(env: &Env, kept: impl Iterator<Item = PathBuf>) -> Tree {
     let kept =
         kept.flat_map(|path| path.ancestors().map(Path::to_owned).collect::<Vec<_>>()).collect();
     let copies = aside::copies_in(env.project()).into_iter().map(|(_, copy)| copy).collect();
-    Tree::new(Arc::new(FollowingLinks(CleanClone {
+    Tree::new(Arc::new(FollowingLinks::new(CleanClone {
         disk,
         git,
         kept,

@@ -54,7 +54,7 @@ impl Commit {
 
     fn of(id: ObjectId, mut files: Files) -> Self {
         let (submodules, missing) = (std::mem::take(&mut files.submodules), files.missing.clone());
-        Self { id, tree: Tree::new(Arc::new(FollowingLinks(files))), submodules, missing }
+        Self { id, tree: Tree::new(Arc::new(FollowingLinks::new(files))), submodules, missing }
     }
 
     /// The first file that was asked for and whose object this clone lacks.

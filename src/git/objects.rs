@@ -5,21 +5,23 @@
 use super::history::History;
 use crate::files::paths::parent;
 use crate::files::tree::links::{ByRealPath, Stored};
-use crate::files::{COMMIT_ENTRIES, FOLDER_BYTES, FileType, Stat, Tree, locked, path_text};
+use crate::files::{COMMIT_ENTRIES, FOLDER_BYTES, FileType, Memo, Stat, Tree, locked, path_text};
 use anyhow::{Result, anyhow, ensure};
-use gix::index::entry::Flags;
-
 use bstr::ByteSlice;
+use foldhash::HashMap;
+use gix::index::entry::Flags;
 use gix::object::tree::EntryKind;
 use gix::{ObjectId, Repository};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io::{self, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 const LFS_POINTER_START: &[u8] = b"version https://git-lfs.github.com/spec/v1\noid sha256:";
 const LFS_POINTER_BYTES: u64 = 200;
+const MOST_KEPT_BYTES: usize = 64 << 20;
 const FOLDER: Stat = Stat { file_type: FileType::Folder, size: 0, executable: false };
 
 /// The first path whose object this clone turned out to lack.
@@ -43,12 +45,35 @@ struct Object {
 
 type Folder = BTreeMap<OsString, Object>;
 
+/// A handle on a repository serves one thread at a time, so each reader takes its own.
+struct Handles(Mutex<Vec<Repository>>);
+
+impl Handles {
+    fn new(repository: Repository) -> Self {
+        Self(Mutex::new(vec![repository]))
+    }
+
+    fn with<T>(&self, read: impl FnOnce(&Repository) -> T) -> T {
+        let handle = match &mut *locked(&self.0) {
+            idle if idle.len() == 1 => idle[0].clone(),
+            idle => idle.swap_remove(1),
+        };
+        let result = read(&handle);
+        locked(&self.0).push(handle);
+        result
+    }
+}
+
 pub struct Files {
     root: PathBuf,
     disk: Tree,
     /// The project's, and then those of its submodules.
-    repositories: Vec<Mutex<Repository>>,
-    folders: HashMap<PathBuf, Folder>,
+    repositories: Vec<Handles>,
+    folders: HashMap<OsString, Folder>,
+    /// What was unpacked already. A comparison reads most files several times.
+    stats: Memo<Stat>,
+    texts: Memo<Arc<[u8]>>,
+    bytes_in_texts: AtomicUsize,
     pub submodules: BTreeMap<PathBuf, Submodule>,
     pub missing: Missing,
 }
@@ -75,12 +100,16 @@ fn file_type(kind: EntryKind) -> FileType {
 impl Files {
     fn empty(root: &Path, repository: Repository) -> Self {
         let (root, disk) = (root.to_owned(), Tree::disk());
-        let (folders, submodules, missing) = Default::default();
+        let (folders, submodules, missing, stats, texts, bytes_in_texts) = Default::default();
+        let repositories = vec![Handles::new(repository)];
         Self {
             root,
             disk,
-            repositories: vec![Mutex::new(repository)],
+            repositories,
             folders,
+            stats,
+            texts,
+            bytes_in_texts,
             submodules,
             missing,
         }
@@ -99,7 +128,7 @@ impl Files {
         index: &gix::index::State,
     ) -> Result<Self> {
         let (mut files, mut pending) = (Self::empty(root, repository), Vec::new());
-        files.folders.insert(root.to_owned(), Folder::new());
+        files.folders.insert(root.into(), Folder::new());
         for entry in
             index.entries().iter().filter(|entry| !entry.flags.contains(Flags::INTENT_TO_ADD))
         {
@@ -124,8 +153,8 @@ impl Files {
     /// With the folders above it, which an index has no entries for.
     fn add(&mut self, path: &Path, mut object: Object) {
         for step in path.ancestors() {
-            let is_known = self.folders.contains_key(parent(step));
-            let entries = self.folders.entry(parent(step).to_owned()).or_default();
+            let is_known = self.folders.contains_key(parent(step).as_os_str());
+            let entries = self.folders.entry(parent(step).into()).or_default();
             entries.extend(step.file_name().map(|name| (name.to_owned(), object)));
             if is_known {
                 break;
@@ -152,16 +181,17 @@ impl Files {
             let inner =
                 entries.iter().filter(|(_, entry)| file_type(entry.kind) == FileType::Folder);
             pending.extend(inner.map(|(name, entry)| (folder.join(name), *entry)));
-            self.folders.insert(folder, entries);
+            self.folders.insert(folder.into(), entries);
         }
         Ok(self)
     }
 
     fn entries(&self, repository: usize, folder: ObjectId) -> Option<Folder> {
-        let objects = locked(&self.repositories[repository]);
-        let folder = objects.find_tree(folder).ok()?;
+        let read = |objects: &Repository| Some(objects.find_tree(folder).ok()?.take_data());
+        let (objects, hash) = (&self.repositories[repository], folder.kind());
+        let folder = objects.with(read)?;
         let mut entries = BTreeMap::new();
-        for entry in folder.decode().ok()?.entries {
+        for entry in gix::objs::TreeRef::from_bytes(&folder, hash).ok()?.entries {
             let name = gix::path::from_bstr(entry.filename).ok()?;
             // Git refuses to check out a name such as `..` or `a/b`.
             if name.file_name() == Some(name.as_os_str()) {
@@ -178,15 +208,15 @@ impl Files {
         if let Some(own) = own.filter(|own| own.object_hash() == commit.kind())
             && let Some(top) = top_folder(&own, commit)
         {
-            self.repositories.push(Mutex::new(own));
+            self.repositories.push(Handles::new(own));
             return self.entries(self.repositories.len() - 1, top);
         }
-        let top = top_folder(&locked(&self.repositories[0]), commit)?;
+        let top = self.repositories[0].with(|project| top_folder(project, commit))?;
         self.entries(0, top)
     }
 
     fn object_at(&self, path: &Path) -> io::Result<Object> {
-        let entries = self.folders.get(parent(path)).zip(path.file_name());
+        let entries = self.folders.get(parent(path).as_os_str()).zip(path.file_name());
         let object = entries.and_then(|(entries, name)| entries.get(name));
         object.copied().ok_or_else(|| io::ErrorKind::NotFound.into())
     }
@@ -197,7 +227,8 @@ impl Files {
     }
 
     fn size(&self, path: &Path, object: Object) -> io::Result<u64> {
-        let header = locked(&self.repositories[object.repository]).find_header(object.id);
+        let header =
+            self.repositories[object.repository].with(|objects| objects.find_header(object.id));
         Ok(header.map_err(|_| self.note_missing(path))?.size())
     }
 
@@ -205,15 +236,16 @@ impl Files {
         if self.size(path, object)? > FOLDER_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let objects = locked(&self.repositories[object.repository]);
-        Ok(objects.find_blob(object.id).map_err(|_| self.note_missing(path))?.take_data())
+        let read = |objects: &Repository| Some(objects.find_blob(object.id).ok()?.take_data());
+        self.repositories[object.repository].with(read).ok_or_else(|| self.note_missing(path))
     }
 
     /// If `blob` is an LFS pointer to a file that is checked out or fetched, that file and its size.
     fn behind_pointer(&self, path: &Path, object: Object, blob: &[u8]) -> Option<(PathBuf, u64)> {
         let hash = blob.strip_prefix(LFS_POINTER_START)?.get(..64)?;
         let hash = hash.to_str().ok().filter(|_| hash.iter().all(u8::is_ascii_hexdigit))?;
-        let store = locked(&self.repositories[object.repository]).common_dir().join("lfs/objects");
+        let store =
+            self.repositories[object.repository].with(|it| it.common_dir().join("lfs/objects"));
         let fetched = store.join(&hash[..2]).join(&hash[2..4]).join(hash);
         [path.to_owned(), fetched].into_iter().find_map(|file| {
             let hashed = self.disk.hash_shared(&file).ok()?;
@@ -236,13 +268,16 @@ impl ByRealPath for Files {
     const IS_A_COMMIT: bool = true;
 
     fn get(&self, path: &Path) -> io::Result<Stored> {
+        if let Some(stat) = self.stats.known(path) {
+            return Ok(Stored::Plain(*stat));
+        }
         if !path.starts_with(&self.root) {
             let disk = self.disk.storage();
             let link = disk.link_target(path).map(Stored::Link);
             return link.or_else(|_| disk.stat(path).map(Stored::Plain));
         }
         // `.git` marks the root for the hosts.
-        if self.folders.contains_key(path) || path == self.root.join(".git") {
+        if self.folders.contains_key(path.as_os_str()) || path == self.root.join(".git") {
             return Ok(Stored::Plain(FOLDER));
         }
         let object = self.object_at(path)?;
@@ -255,26 +290,35 @@ impl ByRealPath for Files {
             size = behind.map_or(size, |(_, size)| size);
         }
         let executable = object.kind == EntryKind::BlobExecutable;
-        Ok(Stored::Plain(Stat { file_type: FileType::File, size, executable }))
+        Ok(Stored::Plain(
+            *self.stats.keep(path, Stat { file_type: FileType::File, size, executable }),
+        ))
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
         if !folder.starts_with(&self.root) {
             return self.disk.storage().list(folder);
         }
-        let entries = self.folders.get(folder).ok_or(io::ErrorKind::NotADirectory)?;
+        let entries = self.folders.get(folder.as_os_str()).ok_or(io::ErrorKind::NotADirectory)?;
         Ok(entries.iter().map(|(name, object)| (name.clone(), file_type(object.kind))).collect())
     }
 
     fn open(&self, file: &Path) -> io::Result<Box<dyn Read>> {
+        if let Some(text) = self.texts.known(file) {
+            return Ok(Box::new(Cursor::new(Arc::clone(&*text))));
+        }
         if !file.starts_with(&self.root) {
             return Ok(self.disk.open(file)?.0);
         }
         let object = self.object_at(file)?;
         let blob = self.bytes(file, object)?;
-        match self.behind_pointer(file, object, &blob) {
-            Some((behind, _)) => Ok(self.disk.open(&behind)?.0),
-            None => Ok(Box::new(Cursor::new(self.with_line_ends_of_the_checkout(file, blob)))),
+        if let Some((behind, _)) = self.behind_pointer(file, object, &blob) {
+            return Ok(self.disk.open(&behind)?.0);
         }
+        let text: Arc<[u8]> = self.with_line_ends_of_the_checkout(file, blob).into();
+        if self.bytes_in_texts.fetch_add(text.len(), Relaxed) + text.len() <= MOST_KEPT_BYTES {
+            self.texts.keep(file, text.clone());
+        }
+        Ok(Box::new(Cursor::new(text)))
     }
 }

@@ -3,6 +3,7 @@
 use crate::files::portable_text;
 use gix::glob::pattern::Case;
 use gix::index::entry::Mode;
+use std::borrow::Cow;
 use std::ops::Range;
 use std::path::Path;
 
@@ -14,9 +15,12 @@ pub struct Tracked {
     case: Case,
 }
 
-fn key_of(path: &Path, case: Case) -> String {
-    let text = portable_text(path);
-    if case == Case::Fold { text.to_lowercase() } else { text }
+fn key_of(path: &Path, case: Case) -> Cow<'_, str> {
+    match path.to_str().filter(|text| !text.contains('\\')) {
+        _ if case == Case::Fold => portable_text(path).to_lowercase().into(),
+        Some(plain) => plain.into(),
+        None => portable_text(path).into(),
+    }
 }
 
 /// Every path that it is given starts from the checkout's root.
@@ -26,9 +30,9 @@ impl Tracked {
         let mut entries = Vec::with_capacity(index.entries().len());
         for entry in index.entries() {
             let start = paths.len();
+            let path = gix::path::from_bstr(entry.path(index)).ok()?;
             // A folder in a sparse index ends with `/`.
-            paths +=
-                key_of(&gix::path::from_bstr(entry.path(index)).ok()?, case).trim_end_matches('/');
+            paths += key_of(&path, case).trim_end_matches('/');
             entries.push((start..paths.len(), entry.mode));
         }
         entries.sort_by_key(|(path, _)| &paths[path.clone()]);
@@ -52,7 +56,7 @@ impl Tracked {
 
     /// A folder is tracked if anything in it is, and all of a submodule is.
     pub fn contains(&self, path: &Path) -> bool {
-        let as_folder = key_of(path, self.case) + "/";
+        let as_folder = [&key_of(path, self.case), "/"].concat();
         // A tracked file where the disk has a folder is a submodule, or a link to that folder.
         let mut itself_and_above = as_folder.rmatch_indices('/').map(|(end, _)| &as_folder[..end]);
         as_folder == "/"

@@ -1,11 +1,13 @@
 //! A [`Storage`] for files that the system does not know, so that links must be followed here.
 
-use crate::files::paths::parent;
+use super::Memo;
+use crate::files::paths::{inside, parent};
 use crate::files::storage::{FileType, Stat, Storage};
 use std::ffi::OsString;
 use std::io::{self, Read};
 use std::panic::RefUnwindSafe;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -19,6 +21,8 @@ pub enum Stored {
 /// Every path that it is given is in a real folder.
 pub trait ByRealPath: Send + Sync + RefUnwindSafe {
     const IS_A_COMMIT: bool = false;
+    /// Whether an answer holds for as long as this lasts.
+    const IS_FIXED: bool = true;
     fn get(&self, path: &Path) -> io::Result<Stored>;
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>>;
     fn open(&self, file: &Path) -> io::Result<Box<dyn Read>>;
@@ -26,9 +30,42 @@ pub trait ByRealPath: Send + Sync + RefUnwindSafe {
 
 #[derive(derive_more::Debug)]
 #[debug("FollowingLinks")]
-pub struct FollowingLinks<T>(pub T);
+pub struct FollowingLinks<T> {
+    pub files: T,
+    /// Where each folder really is, if the files stay as they are.
+    real_folders: Memo<PathBuf>,
+}
 
 impl<T: ByRealPath> FollowingLinks<T> {
+    pub fn new(files: T) -> Self {
+        Self { files, real_folders: Memo::default() }
+    }
+
+    fn real_folder(&self, folder: &Path) -> io::Result<Arc<PathBuf>> {
+        match self.real_folders.known(folder) {
+            Some(real) => Ok(real),
+            None if T::IS_FIXED => Ok(self.real_folders.keep(folder, self.follow(folder, &mut 0)?)),
+            None => self.follow(folder, &mut 0).map(Arc::new),
+        }
+    }
+
+    /// The real path, and what is there.
+    fn find(&self, path: &Path) -> io::Result<(PathBuf, Stat)> {
+        let mut real = match path.file_name() {
+            Some(name) => inside(&self.real_folder(parent(path))?, name),
+            None => self.follow(path, &mut 0)?,
+        };
+        let mut stored = self.files.get(&real)?;
+        if let Stored::Link(_) = stored {
+            real = self.follow(path, &mut 0)?;
+            stored = self.files.get(&real)?;
+        }
+        match stored {
+            Stored::Plain(stat) => Ok((real, stat)),
+            Stored::Link(_) => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
     fn follow(&self, path: &Path, links: &mut usize) -> io::Result<PathBuf> {
         let mut real = PathBuf::new();
         for part in path.components() {
@@ -38,7 +75,7 @@ impl<T: ByRealPath> FollowingLinks<T> {
                 Component::Prefix(_) | Component::RootDir => real.push(part),
                 Component::Normal(name) => {
                     real.push(name);
-                    if let Stored::Link(target) = self.0.get(&real)? {
+                    if let Stored::Link(target) = self.files.get(&real)? {
                         *links += 1;
                         if *links > MOST_LINKS {
                             return Err(io::Error::other("too many levels of symbolic links"));
@@ -58,31 +95,28 @@ impl<T: ByRealPath> Storage for FollowingLinks<T> {
     }
 
     fn stat(&self, path: &Path) -> io::Result<Stat> {
-        match self.0.get(&self.real(path)?)? {
-            Stored::Plain(stat) => Ok(stat),
-            Stored::Link(_) => Err(io::ErrorKind::NotFound.into()),
-        }
+        Ok(self.find(path)?.1)
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-        self.0.list(&self.real(folder)?)
+        self.files.list(&self.real(folder)?)
     }
 
     fn open(&self, path: &Path) -> io::Result<(Box<dyn Read>, Stat)> {
-        let stat = self.stat(path)?;
+        let (real, stat) = self.find(path)?;
         if stat.file_type != FileType::File {
             return Err(super::not_a_file());
         }
-        Ok((self.0.open(&self.real(path)?)?, stat))
+        Ok((self.files.open(&real)?, stat))
     }
 
     fn real(&self, path: &Path) -> io::Result<PathBuf> {
-        self.follow(path, &mut 0)
+        Ok(self.find(path)?.0)
     }
 
     fn link_target(&self, path: &Path) -> io::Result<PathBuf> {
         let name = path.file_name().ok_or(io::ErrorKind::InvalidInput)?;
-        match self.0.get(&self.real(parent(path))?.join(name))? {
+        match self.files.get(&inside(&self.real_folder(parent(path))?, name))? {
             Stored::Link(target) => Ok(target),
             Stored::Plain(_) => Err(io::ErrorKind::InvalidInput.into()),
         }

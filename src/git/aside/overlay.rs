@@ -91,7 +91,7 @@ fn with_added(
     }
     let folder_names = folders.keys().map(|it| it.file_name().map(OsString::from)).collect();
     let added = Added { disk: tree.storage(), files, folders, folder_names };
-    tree.with_storage(Arc::new(Overlay(FollowingLinks(added))))
+    tree.with_storage(Arc::new(Overlay(FollowingLinks::new(added))))
 }
 
 /// Whatever the disk has comes first.
@@ -103,6 +103,8 @@ struct Added {
 }
 
 impl ByRealPath for Added {
+    const IS_FIXED: bool = false;
+
     fn get(&self, path: &Path) -> io::Result<Stored> {
         let on_disk = match self.disk.link_target(path) {
             Err(error) if !is_absent(&error) => self.disk.stat(path).map(Stored::Plain),
@@ -148,7 +150,7 @@ struct Overlay(FollowingLinks<Added>);
 
 impl Overlay {
     fn ask<T>(&self, question: impl Fn(&dyn Storage) -> io::Result<T>) -> io::Result<T> {
-        or_if_absent(question(&*self.0.0.disk), || question(&self.0))
+        or_if_absent(question(&*self.0.files.disk), || question(&self.0))
     }
 }
 
@@ -158,7 +160,7 @@ impl Storage for Overlay {
     }
 
     fn list(&self, folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
-        let Added { disk, folder_names, .. } = &self.0.0;
+        let Added { disk, folder_names, .. } = &self.0.files;
         let may_have_more = folder_names.contains(&folder.file_name().map(OsString::from))
             || disk.link_target(folder).is_ok();
         if may_have_more { self.0.list(folder) } else { self.ask(|storage| storage.list(folder)) }

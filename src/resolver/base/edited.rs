@@ -17,15 +17,17 @@ fn bare(line: &str) -> &str {
 impl Trees<'_> {
     pub(super) fn edited_files(&self, old: Option<&Item>, new: Option<&Item>) -> BTreeSet<PathBuf> {
         let mut edited = BTreeSet::new();
-        for (tree, item) in [(self.old, old), (self.new, new)] {
+        for (tree, item, other) in [(self.old, old, new), (self.new, new, old)] {
             let Some(item) = item else { continue };
             for path in item.found.paths() {
                 edited.extend(self.edited_link(path));
             }
+            let twin = other.filter(|other| other.found.file() == item.found.file());
+            let shared = HashSet::<_>::from_iter(twin.into_iter().flat_map(Item::entries));
             for entry in item.entries().iter().filter(|entry| entry.is_in_digest()) {
                 let path = item.found.locate(&entry.path);
                 edited.extend(self.edited_link(&path));
-                if entry.sha256.is_some() {
+                if entry.sha256.is_some() && !shared.contains(entry) {
                     edited.extend(self.edited_file(tree, &path));
                 }
             }
