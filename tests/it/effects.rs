@@ -171,6 +171,11 @@ fn a_rule_that_denies_a_risky_command_is_a_note() {
     };
     assert_has(worst("deny"), "note risky-command");
     assert_has(worst("allow"), "medium risky-command");
+    let tree = Tree::new();
+    tree.write("opencode.json", r#"{"permission": {"bash": {"cat .env": "deny"}}}"#)
+        .write(CLAUDE, r#"{"permissions": {"allow": ["Bash(curl *)"]}}"#);
+    assert_has(&findings_of(&tree.other("opencode.json"))[0], "note risky-command");
+    assert_eq!(findings_of(&tree.other(CLAUDE)), [""; 0]);
 }
 
 #[test]

@@ -1,17 +1,18 @@
 //! `risky-command`, and the sites that a skill's links name.
 
 use super::{Report, TextFile, evaluation};
+use crate::files::file_names::strip_suffix;
 use crate::model::{Rule, Severity};
 use crate::reach::messages_in;
 use crate::text::quote;
 use regex::bytes::Regex;
 use std::cell::OnceCell;
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
 const READS_CREDENTIALS: &str = "Reads a credential file";
 const RUNS_DECODED_TEXT: &str = "Decodes text and runs it";
+const LONGEST_LIST: usize = 8 << 10;
 const MOST_SITES: usize = 500;
 /// A text is put in lower case block by block, so that a large file is not in memory twice.
 const BLOCK: usize = 64 << 10;
@@ -43,8 +44,10 @@ pub(super) static RISKS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
     let into_shell = format!(
         r"\|\s*(?:\\\r?\n\s*)?{LAUNCHER}(?:{SHELL}|{INTERPRETER}(?:\s+-(?:\s|$)|\s*(?:$|[`'\x22;&)#\n])))"
     );
+    // `Bash(curl *)` is a rule for a tool, so a shell needs more than a bracket.
+    let options = r"\s*(?:-\w+\s+)*['\x22]?";
     let run_output = format!(
-        r"(?:\b(?:(?:ba|z)?sh|eval|source|iex|invoke-expression|{INTERPRETER})\b|(?:^|[\s`])\.)\s*(?:-\w+\s+)*['\x22]?(?:[<$]?\(|`)\s*"
+        r"(?:\b(?:ba|z)?sh\b{options}(?:[<$]\(|`)|(?:\b(?:eval|source|iex|invoke-expression|{INTERPRETER})\b|(?:^|[\s`])\.){options}(?:[<$]?\(|`))\s*"
     );
     let download = [
         format!(r"{DOWNLOAD}{on_to}(?:[^|\x22]|\x22[^\x22\n]*\x22){into_shell}"),
@@ -114,13 +117,12 @@ fn message(what: &str, command: &[u8]) -> String {
 
 /// `runs_by_itself` is for a script behind a hook or a server.
 pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
-    let (text, messages, mut guards) = (file.text, OnceCell::new(), None);
+    let (text, messages) = (file.text, OnceCell::new());
+    let is_json = [".json", ".jsonc"].iter().any(|end| strip_suffix(file.path).0.ends_with(end));
     find_risks(text, |at, what, command| {
-        let rules = || file.report.guards.iter().map(|guard| guard.rule.clone()).collect();
-        let guards: &HashSet<String> = guards.get_or_insert_with(rules);
         // Guard scripts list the credential files that they protect, and others print advice.
         let severity = match what {
-            _ if guards.contains(string_around(text, at)) => Severity::Note,
+            _ if is_json && is_a_deny_rule(text, at) => Severity::Note,
             READS_CREDENTIALS if is_about_guarding(text, at) || only_sets_variables(text, at) => {
                 Severity::Note
             }
@@ -133,13 +135,19 @@ pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
     });
 }
 
-/// What stands between the nearest double quotes, such as a rule that denies a command.
-fn string_around(text: &str, at: usize) -> &str {
-    let near = |to: usize| text.floor_char_boundary(to);
-    let (from, at) = (near(at.saturating_sub(200)), near(at));
-    let start = text[from..at].rfind('"').map(|quote| from + quote + 1);
-    let end = text[at..near(at + 600)].find('"').map(|quote| at + quote);
-    start.zip(end).map_or("\n", |(start, end)| &text[start..end])
+/// Whether it is in a list under `"deny"` or `"ask"`, or is a key with one of those as its value.
+fn is_a_deny_rule(json: &str, at: usize) -> bool {
+    const STRING: &str = r#""(?:[^"\\\n]|\\.)*""#;
+    static IN_THE_LIST: LazyLock<Regex> = LazyLock::new(|| {
+        let list = format!(r#"(?-u)"(?:deny|ask)"\s*:\s*\[\s*(?:{STRING}\s*,\s*)*"[^"\n]{{0,100}}\z"#);
+        Regex::new(&list).expect("a valid pattern")
+    });
+    static IS_A_KEY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)\A[^"\n]*"\s*:\s*"(?:deny|ask)""#).expect("a valid pattern")
+    });
+    let (before, after) = json.as_bytes().split_at(at);
+    IN_THE_LIST.is_match(&before[at.saturating_sub(LONGEST_LIST)..])
+        || IS_A_KEY.is_match(&after[..after.len().min(600)])
 }
 
 fn last_line(text: &str) -> &str {

@@ -144,10 +144,6 @@ impl<'a> Examiner<'a> {
             line_ends: &OnceCell::new(),
             report: &mut self.report,
         };
-        // First, since a rule that denies a risky command is no such command.
-        if !is_binary {
-            declared::examine(file, format);
-        }
         let known = file.report.findings.len();
         commands::examine(file, matches!(format, Format::Code(_)));
         if file.report.findings.len() > known && is_script(entry, bytes) {
@@ -168,6 +164,7 @@ impl<'a> Examiner<'a> {
         if let Some(header) = file.header {
             header::examine(file, header);
         }
+        declared::examine(file, format);
     }
 
     pub fn finish(mut self) -> Report {
