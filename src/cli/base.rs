@@ -108,7 +108,10 @@ fn what_happened(env: &Env, change: &Change, since: &str) -> String {
         _ if change.comes_to_life => {
             format!("now reaches an agent that it did not reach at {since}{files}")
         }
-        _ => format!("changed since {since}{files}"),
+        _ => match change.item.found.what_runs_it() {
+            Some(runner) => format!("changed since {since}{files}. {runner}"),
+            None => format!("changed since {since}{files}"),
+        },
     }
 }
 

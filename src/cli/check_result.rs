@@ -67,10 +67,9 @@ impl CheckResult {
         self.notices.iter().filter_map(|notice| Some((notice, notice.change.as_ref()?)))
     }
 
-    /// Such as `2 skills to review`.
+    /// Such as `2 items to review`.
     pub fn headline(&self) -> String {
-        let noun = if self.items().all(|item| item.found.is_a_skill()) { "skill" } else { "item" };
-        format!("{} to review", count(self.notices.len(), noun))
+        format!("{} to review", count(self.notices.len(), "item"))
     }
 
     /// Such as `2 items, 1 new effect, 0 new high findings`.

@@ -1,10 +1,12 @@
-//! `--help` leads with the few commands that a new user needs. The manual page has them all.
+//! `--help` leads with the few commands that a new user needs. `skillvet help` has them all.
 
 use super::args::Args;
 use crate::files::{Env, Tree};
 use crate::hosts::{self, WITH_A_PROMPT, chroxy};
 use clap::{Arg, Command, CommandFactory};
 
+const USAGE: &str =
+    "skillvet [DIR]      Browse a repo, and decide with one key\n       skillvet COMMAND";
 const FIRST: [&str; 6] = ["status", "approve", "reject", "undo", "check", "init"];
 
 /// Whether the user has the agent, or the project has its folder.
@@ -29,15 +31,17 @@ pub fn command() -> Command {
     let command = Args::command();
     let more =
         Vec::from_iter(command.get_subcommands().map(Command::get_name).filter(is_worth_naming));
-    let ending = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-    let ending = format!("More commands, each with its --help: {}.\n{ending}", more.join(", "));
-    let without_chroxy = |arg: Arg| match arg.get_id().as_str() {
+    let more = format!("More commands, each with its --help: {}.", more.join(", "));
+    let only_the_usual = |arg: Arg| match arg.get_id().as_str() {
         "provider" | "author" => arg.hide(!has_chroxy),
+        "everything" => arg.hide(true),
         _ => arg,
     };
     let shown = |command: Command| {
         let is_first = FIRST.contains(&command.get_name());
-        command.hide(!is_first).mut_args(without_chroxy)
+        command.hide(!is_first).mut_args(only_the_usual)
     };
-    command.after_help(ending).mut_args(without_chroxy).mut_subcommands(shown)
+    // `skillvet help` is then no command of this one, and gets the whole help.
+    let command = command.disable_help_subcommand(true).override_usage(USAGE).after_help(more);
+    command.mut_arg("open", |arg| arg.hide(true)).mut_args(only_the_usual).mut_subcommands(shown)
 }

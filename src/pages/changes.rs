@@ -19,6 +19,7 @@ pub fn write(page: &mut Page, discovery: &Discovery, reading: &Reading) {
     let (Some(subject), Some(digest)) = (&item.found.subject, item.digest()) else {
         return page.plain("There is no content to compare.");
     };
+    item.found.what_runs_it().into_iter().for_each(|runner| page.plain(runner));
     let approval = item.decided.approval.as_ref();
     let twin = discovery.copies_of(&item.found).into_iter().find(|copy| copy.subject.is_some());
     let earlier = if let Some(base) = &discovery.options.base {

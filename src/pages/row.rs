@@ -36,11 +36,14 @@ pub fn name(item: &Found) -> Line {
     }
 }
 
-/// The same under its group's heading, which has said the folder already.
+/// The same under its group's heading, which has said the folder or the plugin already.
 pub fn name_in_group(item: &Found) -> Line {
     let inside = paths::relative(&item.first_verdict().source.folder, item.file());
     match item.kind() {
-        Kind::Skill => name(item),
+        Kind::Skill => match (&item.first_verdict().source.plugin, item.name.split_once(':')) {
+            (Some(_), Some((_, own))) => Line::plain(excerpt(own)),
+            _ => name(item),
+        },
         Kind::Plugin => name(item).with(" plugin", look::FAINT),
         Kind::Files => Line::new("other files", look::ITALIC),
         _ => Line::plain(excerpt(file_names::strip_suffix(&inside).0)),

@@ -21,7 +21,8 @@ const USER: usize = 1;
 const PLUGINS: usize = 2;
 
 impl<'a> AlwaysSent<'a> {
-    /// For each of the user's agents that is sent anything, the costliest first.
+    /// For each of the user's agents that is sent anything, the costliest first. For a user with
+    /// none, the best known comes first.
     pub fn of(catalog: &'a Catalog) -> Vec<Self> {
         let users = catalog
             .discovery
@@ -31,7 +32,10 @@ impl<'a> AlwaysSent<'a> {
         let all =
             users.filter_map(|(id, answer)| Some(Self::to(hosts::by_id(id)?, answer, catalog)));
         let mut all = Vec::from_iter(all.filter(|sent| sent.total() > 0 || !sent.cut.is_empty()));
-        all.sort_by_key(|sent| std::cmp::Reverse(sent.total()));
+        match catalog.discovery.agents_in_use() {
+            0 => all.sort_by_key(|sent| sent.host.is_lesser_known),
+            _ => all.sort_by_key(|sent| std::cmp::Reverse(sent.total())),
+        }
         all
     }
 

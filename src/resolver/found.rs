@@ -75,6 +75,12 @@ impl Keys {
 }
 
 impl Found {
+    /// For a program that waits to be called: the sentence that says what calls it.
+    pub fn what_runs_it(&self) -> Option<&str> {
+        let waits = |it: &&Verdict| it.kind() == Kind::Code && it.status == Status::Manual;
+        self.verdicts.iter().find(waits).map(|verdict| &*verdict.reason)
+    }
+
     pub(crate) fn kind(&self) -> Kind {
         self.id.kind
     }

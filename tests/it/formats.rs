@@ -167,3 +167,25 @@ fn a_version_2_store_and_what_it_left_in_git_give_an_edited_copy_back() {
         assert_eq!((tree.read("AGENTS.md"), tree.traces()), ("Mine.\n".into(), traces));
     }
 }
+
+#[test]
+fn a_version_2_store_keeps_its_followed_branch_and_its_refused_server() {
+    const LOCAL: &str = ".claude/settings.local.json";
+    let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store-2-parts");
+    let read = |name: &str| std::fs::read_to_string(fixtures.join(name)).unwrap();
+    let tree = Tree::with_git();
+    let servers = r#"{"mcpServers": {"jira": {"command": "jira"}, "fmt": {"command": "fmt"}}}"#;
+    tree.write(".mcp.json", servers).commit().write(LOCAL, read("local-settings.json"));
+    tree.write(STORE, read("decisions.json").replace("{home}/", &tree.abs("~/")));
+    let refused = || {
+        let file = tree.other(".mcp.json");
+        assert_eq!(file["trust"], "approved");
+        [0, 1].map(|at| file["effects"][at]["refused"] == true)
+    };
+    assert_eq!(refused(), [true, false]);
+    assert_has(tree.ok("status"), "You follow origin/main.");
+    tree.ok("undo");
+    assert_eq!((refused(), tree.has(LOCAL)), ([false, false], false));
+    tree.ok("undo");
+    assert!(!tree.ok("status").contains("You follow"));
+}

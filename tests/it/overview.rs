@@ -1,6 +1,7 @@
 //! Deciding on a repository in a minute: the overview, accepting the rest, and starting once.
 
 use crate::support::*;
+use serde_json::json;
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -199,4 +200,13 @@ fn a_script_says_where_it_is_approved_already_while_it_is_the_same() {
     assert_has(page(), "approved with .claude/settings.json");
     tree.write("tools/session.sh", "echo other\n");
     assert!(!page().contains("approved with") && page().contains("1 echo other"));
+}
+
+#[test]
+fn a_refused_server_does_not_stand_for_those_that_still_start() {
+    let server = |number| (format!("s{number}"), json!({"command": format!("server-{number}")}));
+    let servers = serde_json::Map::from_iter((0..30).map(server));
+    let tree = Tree::with_git();
+    tree.write(".mcp.json", json!({"mcpServers": servers}).to_string()).commit().ok("reject s0");
+    assert_has(tree.ok("status"), "30 servers: server-1, …");
 }

@@ -274,3 +274,14 @@ fn loops_and_depth_end_and_too_many_files_are_refused() {
     chain(300..2100);
     assert_has(tree.expect(1, "check"), "past the limit of 2,000");
 }
+
+#[test]
+fn a_changed_script_behind_a_skills_hook_names_that_skill() {
+    let tree = Tree::with_git();
+    let hook = "hooks:\n  Stop:\n    - hooks:\n        - {type: command, command: sh tools/a.sh}\n";
+    tree.skill_with(".claude/skills/plan", hook, "Plan.").write("tools/a.sh", "true\n").commit();
+    tree.ok("approve plan tools/a.sh");
+    tree.write("tools/a.sh", "false\n").expect(1, "check");
+    assert_has(tree.ok("diff tools/a.sh"), "The skill plan runs it.");
+    assert_has(tree.expect(1, "check --base HEAD"), "The skill plan runs it.");
+}

@@ -139,7 +139,8 @@ pub fn examine(file: &mut TextFile, runs_by_itself: bool) {
 fn is_a_deny_rule(json: &str, at: usize) -> bool {
     const STRING: &str = r#""(?:[^"\\\n]|\\.)*""#;
     static IN_THE_LIST: LazyLock<Regex> = LazyLock::new(|| {
-        let list = format!(r#"(?-u)"(?:deny|ask)"\s*:\s*\[\s*(?:{STRING}\s*,\s*)*"[^"\n]{{0,100}}\z"#);
+        let list =
+            format!(r#"(?-u)"(?:deny|ask)"\s*:\s*\[\s*(?:{STRING}\s*,\s*)*"[^"\n]{{0,100}}\z"#);
         Regex::new(&list).expect("a valid pattern")
     });
     static IS_A_KEY: LazyLock<Regex> = LazyLock::new(|| {

@@ -29,6 +29,8 @@ pub struct Fact {
     /// What `x` refuses on its row.
     pub parts: Vec<(ItemId, Arc<Part>)>,
     pub is_refused: bool,
+    /// Refused, or switched off for some agent.
+    is_off: bool,
     /// Set for an effect. One command can mean another file in each plugin or skill.
     runs_in: Option<PathBuf>,
 }
@@ -72,7 +74,8 @@ impl Fact {
         if effect.is_unpinned() {
             what += " (unpinned)";
         }
-        if let Some(state) = why_off(item, effect) {
+        let state = why_off(item, effect);
+        if let Some(state) = &state {
             what = format!("{state}: {what}");
         }
         let has_its_own_folder = matches!(item.kind(), Kind::Plugin | Kind::Skill)
@@ -86,7 +89,14 @@ impl Fact {
         };
         let part = part_to_refuse(item, effect).map(|part| (item.found.id.clone(), part));
         let (parts, is_refused) = (Vec::from_iter(part), item.found.is_refused(effect));
-        Self { noun, parts, is_refused, runs_in, ..Self::new(listed, what) }
+        Self {
+            noun,
+            parts,
+            is_refused,
+            is_off: state.is_some(),
+            runs_in,
+            ..Self::new(listed, what)
+        }
     }
 
     pub fn of_finding(listed @ (_, item): Listed, Finding { file, message, .. }: &Finding) -> Self {
@@ -100,7 +110,9 @@ impl Fact {
 
     /// Several facts about one item, as the first of them and a count.
     pub fn folded(facts: &[Self]) -> Self {
-        let first @ Self { noun, what, .. } = &facts[0];
+        // One that is off must not stand for those that are not.
+        let first @ Self { noun, what, .. } =
+            facts.iter().find(|it| !it.is_off).unwrap_or(&facts[0]);
         let times = facts.iter().map(|fact| fact.times).sum();
         let what = match facts.len() {
             1 => return first.clone(),

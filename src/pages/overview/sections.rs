@@ -19,6 +19,12 @@ pub struct Heading {
     pub position: usize,
 }
 
+impl Heading {
+    pub fn is_urgent(self) -> bool {
+        self.gravity <= GRAVITY_OF_EFFECTS[0]
+    }
+}
+
 const fn heading(label: &'static str, style: Style, gravity: usize, position: usize) -> Heading {
     Heading { label, style, gravity, position }
 }

@@ -8,6 +8,8 @@ use crate::pages::{Page, marker};
 use crate::resolver::Catalog;
 use crate::text::{Line, count, look, some_of};
 
+/// Up to this many of what is hidden or runs at start are each shown before all else.
+const MOST_URGENT: usize = 6;
 const MOST_PLACES: usize = 3;
 const AGENTS_WIDTH: usize = 22;
 
@@ -18,7 +20,7 @@ pub fn page(catalog: &Catalog, sections: &[Section], width: usize, height: usize
         shares.sort_by_key(|(section, _)| section.heading.position);
         let mut page = Page::new(width);
         for (section, room) in shares {
-            write(&mut page, catalog, section.heading, entries_of(&section.facts, room));
+            write(&mut page, catalog, section.heading, &entries_of(&section.facts, room));
         }
         page
     };
@@ -34,9 +36,13 @@ fn by_item(facts: &[Fact]) -> impl Iterator<Item = &[Fact]> {
 fn share_out(sections: &[Section], entries: usize) -> Vec<usize> {
     let (mut rooms, mut spare) = (vec![1; sections.len()], entries.saturating_sub(sections.len()));
     for is_first_round in [true, false] {
-        for (Section { facts, .. }, room) in sections.iter().zip(&mut rooms) {
+        for (Section { heading, facts }, room) in sections.iter().zip(&mut rooms) {
             let items = by_item(facts).count();
-            let wanted = if is_first_round { items.min(3) } else { facts.len() };
+            let wanted = match is_first_round {
+                true if heading.is_urgent() && facts.len() <= MOST_URGENT => facts.len(),
+                true => items.min(3),
+                false => facts.len(),
+            };
             // Part of one item's list says less than its count does.
             if wanted <= *room + spare || items > *room {
                 let more = wanted.saturating_sub(*room).min(spare);
@@ -65,18 +71,24 @@ fn entries_of(facts: &[Fact], room: usize) -> Vec<Fact> {
     entries
 }
 
-fn write(page: &mut Page, catalog: &Catalog, heading: Heading, entries: Vec<Fact>) {
+fn write(page: &mut Page, catalog: &Catalog, heading: Heading, entries: &[Fact]) {
     let mark = if heading.gravity == 0 { marker(Severity::High) } else { Line::default() };
     let mut label = mark.with(heading.label, look::STRONG);
     let agents_width = if page.width >= 100 { AGENTS_WIDTH } else { 0 };
     let room = page.width.saturating_sub(LABEL_WIDTH + agents_width);
     let place_column = room.saturating_sub(room.saturating_sub(24).clamp(8, 70) * 3 / 5);
-    for fact in entries {
+    for (index, fact) in entries.iter().enumerate() {
         let what =
             Line::new(&fact.what, if fact.is_refused { look::STRUCK } else { heading.style });
-        let places = Line::new(some_of(&fact.places, MOST_PLACES), look::FAINT);
-        let mut rows = with_places(what.wrap(room), places, place_column, room);
-        let agents = Line::new(format!(" {}", agents_of(catalog, &fact)), look::FAINT);
+        // A program is its own item.
+        let places = Some(some_of(&fact.places, MOST_PLACES)).filter(|places| *places != fact.what);
+        let places = Line::new(places.unwrap_or_default(), look::FAINT);
+        let mut rows = with_places(what.clone().wrap(room), places, place_column, room);
+        // A row of its own would only say what the next entry says too.
+        if entries.get(index + 1).is_some_and(|next| next.places == fact.places) {
+            rows.truncate(what.wrap(room).len());
+        }
+        let agents = Line::new(format!(" {}", agents_of(catalog, fact)), look::FAINT);
         rows[0] = std::mem::take(&mut rows[0]).padded(room).then(&agents.cut(agents_width));
         let first = page.rows.len();
         for row in rows {
@@ -85,7 +97,7 @@ fn write(page: &mut Page, catalog: &Catalog, heading: Heading, entries: Vec<Fact
         }
         page.links.push(first);
         page.leads_to_items.push(fact.item);
-        page.rows[first].parts = fact.parts;
+        page.rows[first].parts.clone_from(&fact.parts);
     }
 }
 

@@ -136,6 +136,12 @@ fn item_row(app: &App, index: usize, is_selected: bool, columns: Columns, width:
 
     let has_passed = !columns.trust && read.is_some_and(|it| it.excuse.is_some());
     let note = mark.with(if has_passed { " passed" } else { "" }, look::FAINT);
-    let name = name.cut_middle(room.saturating_sub(note.width())).then(&note).fitted(room);
+    // Of `plugin:skill`, the end says more.
+    let cut = if item.is_a_skill() && item.name.contains(':') {
+        Line::cut_start
+    } else {
+        Line::cut_middle
+    };
+    let name = cut(name, room.saturating_sub(note.width())).then(&note).fitted(room);
     start.then(&name).then(&end)
 }
