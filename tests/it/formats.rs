@@ -180,9 +180,10 @@ fn a_version_2_store_keeps_its_followed_branch_and_its_refused_server() {
     let refused = || {
         let file = tree.other(".mcp.json");
         assert_eq!(file["trust"], "approved");
+        assert_eq!(file["effects"][1]["id"], ".mcp.json#jira");
         [0, 1].map(|at| file["effects"][at]["refused"] == true)
     };
-    assert_eq!(refused(), [true, false]);
+    assert_eq!(refused(), [false, true]);
     assert_has(tree.ok("status"), "You follow origin/main.");
     tree.ok("undo");
     assert_eq!((refused(), tree.has(LOCAL)), ([false, false], false));

@@ -14,10 +14,10 @@ fn repo_with_deploy() -> Tree {
 
 #[test]
 fn every_shell_example_runs() {
-    for page in ["docs/usage.md", "docs/gate.md"] {
+    for page in ["docs/usage.md", "docs/ci.md", "docs/own-skills.md"] {
         let (tree, text) = (repo_with_deploy(), document(page));
         let blocks: Vec<&str> = text.split("```sh\n").skip(1).collect();
-        assert!(blocks.len() > 1);
+        assert!(!blocks.is_empty());
         for block in blocks {
             let ran = tree.shell(&format!("set -e\n{}", block.split("```").next().unwrap()));
             assert_eq!(ran.status, 0, "{block}\n{}{}", ran.out, ran.err);
@@ -42,7 +42,7 @@ fn the_guide_runs_in_one_shell_and_prints_what_it_shows() {
 
 #[test]
 fn the_ci_recipe_keeps_the_exit_status_and_offers_no_empty_file() {
-    let page = document("docs/gate.md");
+    let page = document("docs/ci.md");
     let recipe = page.split("```yaml\nskills:\n").nth(1).unwrap().split("```").next().unwrap();
     let job: serde_yaml::Value = serde_yaml::from_str(recipe).unwrap();
     let check = job["steps"].as_sequence().unwrap().iter().find(|step| step["id"] == "check");
