@@ -200,9 +200,10 @@ fn many_repos() {
 
 fn actions() {
     println!("processor time for 250, 1,000 and 4,000 items; linear is 4x from each to the next");
-    let kinds: [(&str, fn(usize) -> Tree, &str); 2] = [
+    let tracked: fn(usize) -> Tree = |skills| Tree::of_short_skills(skills).committed();
+    let kinds = [
+        ("tracked skills", tracked, ".claude/skills/*"),
         ("installed plugins", Tree::of_installed_plugins, "~/.claude/plugins/cache/shop/*/1"),
-        ("tracked skills", |skills| Tree::of_short_skills(skills).committed(), ".claude/skills/*"),
     ];
     for (kind, tree_of, all) in kinds {
         let times = [250, 1000, 4000].map(|items| {

@@ -108,8 +108,8 @@ fn apply(env: &Env, store: &mut Store, change: &Change, notes: &mut Vec<String>)
                 approved.remove(name);
             }
         }
-        Change::Place { path, after, .. } if *after == Place::default() => _ = places.remove(path),
-        Change::Place { path, after, .. } => _ = places.insert(path.clone(), after.clone()),
+        Change::Place { path, after, .. } if **after == Place::default() => _ = places.remove(path),
+        Change::Place { path, after, .. } => _ = places.insert(path.clone(), *after.clone()),
         Change::Follow { repository, after: None, .. } => _ = followed.remove(repository),
         Change::Follow { repository, after: Some(branch), .. } => {
             _ = followed.insert(repository.clone(), branch.clone())

@@ -116,7 +116,11 @@ impl<'a> Plan<'a> {
             edit(&mut after);
             if after != before {
                 self.changed_places.insert(key.clone(), self.changes.len());
-                self.changes.push(Change::Place { path: key.clone(), before, after });
+                self.changes.push(Change::Place {
+                    path: key.clone(),
+                    before: before.into(),
+                    after: after.into(),
+                });
             }
         }
     }

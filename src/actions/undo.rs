@@ -123,7 +123,7 @@ fn check(
         Change::Approval { .. } | Change::Carry { .. } | Change::DropCopy { .. } => {}
         Change::Place { path, before, .. } => {
             ensure!(
-                store.decisions.place(path) == *before,
+                store.decisions.place(path) == **before,
                 "the decision on {path} has changed since"
             );
         }

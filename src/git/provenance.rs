@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use bstr::{BString, ByteSlice};
 use gix::ObjectId;
 use gix::objs::tree::EntryKind;
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, hash_map};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -118,12 +118,12 @@ impl Objects {
                 // What lies in a submodule is not known to be absent.
                 return (entry.1 != EntryKind::Commit).then_some(None);
             }
-            if !self.folders.contains_key(&entry.0) {
+            if let hash_map::Entry::Vacant(unread) = self.folders.entry(entry.0) {
                 let folder = repository.find_tree(entry.0).ok()?;
                 let entries = folder.decode().ok()?.entries.into_iter();
                 let entries =
                     entries.map(|it| (it.filename.into(), (it.oid.into(), it.mode.kind())));
-                self.folders.insert(entry.0, entries.collect());
+                unread.insert(entries.collect());
             }
             let Some(inner) = self.folders[&entry.0].get(name.as_bytes().as_bstr()) else {
                 return Some(None);

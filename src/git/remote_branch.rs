@@ -49,7 +49,7 @@ impl History {
             return refs::in_the_reftable(&disk, &self.folders, &full);
         }
         let found = self.repository.find_reference(&*full).ok()?;
-        Some(found.try_id().filter(|_| found.name().as_bstr() == &full)?.detach())
+        Some(found.try_id().filter(|_| found.name().as_bstr() == full)?.detach())
     }
 
     pub(super) fn url_of(&self, name: &str) -> Option<String> {

@@ -74,8 +74,8 @@ pub enum Change {
     },
     Place {
         path: String,
-        before: Place,
-        after: Place,
+        before: Box<Place>,
+        after: Box<Place>,
     },
     Rename {
         from: String,
