@@ -82,7 +82,7 @@ fn status_says_what_loads_when_nothing_needs_review() {
         "nothing to review",
         "make-tea",
         "1 skill, and 1 plugin with 1 skill",
-        "claude ~1,009 tokens",
+        "▓▓▓░░········· claude ~1,009 tokens, skills 22% of budget",
         "yours 1,004",
         "plugins 5",
     ] {

@@ -28,7 +28,7 @@ pub fn apply(scan: &Scan, layers: &Layers, skills: &mut [Verdict]) -> Budget {
     let longest = layers.value("skillListingMaxDescChars").as_u64().unwrap_or(1536) as usize;
     let built_in = BUILT_IN_SKILLS.saturating_mul(longest.saturating_add(16));
     let mut budget =
-        Budget::new(built_in.min(BUILT_IN_CHARACTERS), limit(scan, layers), Unit::Characters);
+        Budget::new(built_in.min(BUILT_IN_CHARACTERS), 0, limit(scan, layers), Unit::Characters);
     let (mut described, mut descriptions) = (Vec::new(), 0);
     for skill in listed(skills) {
         let doc = scan.doc(&skill.file);

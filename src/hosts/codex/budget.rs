@@ -51,7 +51,8 @@ pub fn apply(project: &Project, skills: &mut [Verdict], is_in_use: bool) -> Budg
         reserved + skills.iter().map(|skill| tokens(line(skill, characters))).sum::<usize>()
     };
     let (bare, full) = (total(&skills, 0), total(&skills, LONGEST_DESCRIPTION));
-    let budget = Budget::new(if sends_descriptions { full } else { bare }, limit, Unit::Tokens);
+    let wanted = if sends_descriptions { full } else { bare };
+    let budget = Budget::new(reserved, wanted - reserved, limit, Unit::Tokens);
     let source = if given.is_some() { "" } else { ", which is 2% of the model's window" };
     let size = format!("the budget of {}{source}", budget.size());
 

@@ -32,7 +32,7 @@ pub fn apply(env: &Env, skills: &mut [Verdict], is_in_use: bool) -> Budget {
     let limit = env.var("SKILL_CHAR_BUDGET").and_then(|it| it.parse().ok()).unwrap_or(15_000);
     let mut skills = listed(skills);
     let costs = Vec::from_iter(skills.iter().map(|skill| entry(skill, utf16_length)));
-    let budget = Budget::new(costs.iter().sum(), limit, Unit::Characters);
+    let budget = Budget::new(0, costs.iter().sum(), limit, Unit::Characters);
     let fits = fit(
         &mut skills,
         &costs,

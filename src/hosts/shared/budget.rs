@@ -50,6 +50,8 @@ impl SentAs {
 pub struct Budget {
     /// What the list would take uncut.
     pub wanted: usize,
+    /// The part of that which the host's own skills take, though they are no items.
+    pub built_in: usize,
     pub limit: usize,
     pub unit: Unit,
     /// The bytes that the verdicts count as sent and that are cut, where it is not known from which.
@@ -64,8 +66,8 @@ pub enum Unit {
 }
 
 impl Budget {
-    pub fn new(wanted: usize, limit: usize, unit: Unit) -> Self {
-        Self { wanted, limit, unit, cut_somewhere: 0 }
+    pub fn new(built_in: usize, listed: usize, limit: usize, unit: Unit) -> Self {
+        Self { wanted: built_in + listed, built_in, limit, unit, cut_somewhere: 0 }
     }
 
     /// Such as `15,000 characters`.
@@ -74,9 +76,9 @@ impl Budget {
         format!("{} {unit}", with_commas(self.limit))
     }
 
-    pub fn bytes_left(&self) -> usize {
-        let left = self.limit.saturating_sub(self.wanted);
-        if self.unit == Unit::Tokens { left * 4 } else { left }
+    pub fn bytes_built_in_and_left(&self) -> [usize; 2] {
+        [self.built_in, self.limit.saturating_sub(self.wanted)]
+            .map(|size| if self.unit == Unit::Tokens { size * 4 } else { size })
     }
 }
 

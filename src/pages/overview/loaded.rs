@@ -19,6 +19,7 @@ const MOST_NOT_LOADED: usize = 3;
 /// In the order of `AlwaysSent::by_source`. Each has its own shade, to read without colour.
 const SOURCES: [(&str, &str, Style); 3] =
     [("█", "project", look::ACCENT), ("▓", "yours", look::GOOD), ("▒", "plugins", look::KEYWORD)];
+const BUILT_IN: &str = "░";
 
 /// While something needs review, that gets the room, and this only says the cost.
 pub fn page(catalog: &Catalog, width: usize) -> Page {
@@ -78,16 +79,19 @@ fn write_yours(page: &mut Page, discovery: &Discovery) {
     }
 }
 
-/// Each source in its share, and dots for the room that is left in the budget.
+/// Each source in its share, then the agent's own skills, and dots for the room left in the budget.
 fn bar(sent: &AlwaysSent) -> Line {
-    let room = sent.budget.map_or(0, |budget| tokens_of_a_list(budget.bytes_left()));
-    let whole = (sent.total() + room).max(1);
+    let [built_in, room] =
+        sent.budget.map_or([0; 2], |it| it.bytes_built_in_and_left().map(tokens_of_a_list));
+    let whole = (sent.total() + built_in + room).max(1);
     let (mut bar, mut so_far) = (Line::default(), 0);
     for ((shade, _, style), tokens) in SOURCES.into_iter().zip(sent.by_source) {
         so_far += tokens;
         let cells = (so_far * BAR_WIDTH).div_ceil(whole) - bar.width();
         bar.push(shade.repeat(cells), style);
     }
+    let cells = ((so_far + built_in) * BAR_WIDTH).div_ceil(whole) - bar.width();
+    bar.push(BUILT_IN.repeat(cells), look::FAINT);
     let dots = "·".repeat(BAR_WIDTH - bar.width());
     bar.with(dots, look::FAINT)
 }
@@ -108,7 +112,10 @@ fn legend(sent: &AlwaysSent) -> Line {
     let legend = sources.fold(Line::default(), |line, ((shade, name, style), tokens)| {
         line.with(shade, style).with(format!(" {name} {}  ", with_commas(tokens)), look::FAINT)
     });
-    legend.trimmed()
+    match sent.budget.is_some_and(|budget| budget.built_in > 0) {
+        true => legend.with(format!("{BUILT_IN} built in"), look::FAINT),
+        false => legend.trimmed(),
+    }
 }
 
 fn names(discovery: &Discovery, positions: &[usize]) -> String {
