@@ -25,7 +25,8 @@ fn palette(theme: Theme) -> [&'static str; 8] {
     }
 }
 
-pub fn draw(screen: &Screen, theme: Theme) -> String {
+/// `key` is the one that led here, for a badge in a corner.
+pub fn draw(screen: &Screen, theme: Theme, key: &str) -> String {
     let (colours, rows, columns) = (palette(theme), screen.size().0.get(), screen.size().1.get());
     let (width, height) = (columns * WIDTH + 2 * MARGIN, rows * HEIGHT + 2 * MARGIN);
     let mut backgrounds =
@@ -67,6 +68,12 @@ pub fn draw(screen: &Screen, theme: Theme) -> String {
                 y + 17
             );
         }
+    }
+    if !key.is_empty() {
+        let (x, y, [paper, .., accent]) = (width - 100, height - 170, colours);
+        glyphs += &format!(
+            r#"<g transform="translate({x} {y})"><rect width="56" height="56" rx="10" fill="{accent}"/><text x="28" y="39" font-size="32" text-anchor="middle" fill="{paper}">{key}</text></g>"#
+        );
     }
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" font-family="JetBrains Mono, monospace" font-size="16.6">{backgrounds}{glyphs}</svg>"#
