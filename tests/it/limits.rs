@@ -286,3 +286,18 @@ fn settings_of_tiny_nodes_are_refused_past_the_limit_and_read_below_it() {
         "cannot read",
     );
 }
+
+#[test]
+fn tables_that_nest_deeply_in_a_server_or_a_hook() {
+    let deep = format!(r#"{}"\""{}"#, r#"{"a": "#.repeat(50), "}".repeat(50));
+    let own = format!(r#"{{"type": "command", "command": "make", "more": {deep}}}"#);
+    for (file, text) in [
+        (".mcp.json", format!(r#"{{"mcpServers": {{"a": {own}}}}}"#)),
+        (".claude/settings.json", format!(r#"{{"hooks": {{"Stop": [{{"hooks": [{own}]}}]}}}}"#)),
+    ] {
+        let tree = Tree::new();
+        tree.write(file, text);
+        assert_eq!(capped(&tree, "check").status, 1, "{file}");
+        assert_has(capped(&tree, "status").out, "make");
+    }
+}

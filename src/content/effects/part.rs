@@ -14,11 +14,13 @@ fn short_hash(text: &str) -> String {
 /// The same for a table whatever the order of its keys. Repeated keys keep theirs.
 fn in_order(node: &Node) -> String {
     if !node.is_map() {
-        return node.spelled();
+        return format!("{:?}", node.spelled());
     }
     let mut pairs = Vec::from_iter(node.pairs().map(|(key, it)| (key.spelled(), in_order(it))));
     pairs.sort_by(|a, b| a.0.cmp(&b.0));
-    format!("{pairs:?}")
+    // Quoting a table again would double its backslashes at each level.
+    let pairs = pairs.iter().map(|(key, value)| format!("{key:?}:{value},"));
+    format!("{{{}}}", String::from_iter(pairs))
 }
 
 impl Declared {
