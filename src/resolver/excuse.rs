@@ -153,13 +153,15 @@ fn delta_of(tree: &Tree, item: &Item, compared: &Compared, before: &Report) -> O
     let before = Side { entries: &compared.old.entries, report: before };
     let now = Side { entries: item.entries(), report: &item.report };
     let lines = compared.files.iter().flat_map(FileDiff::lines).filter(|line| line.sign != ' ');
-    let lines =
-        Vec::from_iter(lines.map(|line| {
-            (line.sign, String::from_iter(line.pieces.iter().map(|(_, text)| &**text)))
-        }));
+    let mut edit = String::new();
+    for line in lines {
+        edit.push(line.sign);
+        edit.extend(line.pieces.iter().map(|(_, text)| &**text));
+        edit.push('\n');
+    }
     let is_all_in_lines =
-        !lines.is_empty() && compared.files.iter().all(|file| file.notes.is_empty());
-    let edit = is_all_in_lines.then(|| sha256(format!("{lines:?}").as_bytes()));
+        !edit.is_empty() && compared.files.iter().all(|file| file.notes.is_empty());
+    let edit = is_all_in_lines.then(|| sha256(edit.as_bytes()));
     Some(Delta { edit, ..Delta::between(tree, &item.found, before, now, &findings)? })
 }
 
