@@ -3,13 +3,14 @@
 use super::Target;
 use super::plan::Plan;
 use crate::content::PartKind;
-use crate::files::{file_names, path_text, text_path};
+use crate::files::{CARRIED_RULES, file_names, path_text, text_path};
 use crate::hosts::{self, Refused, Way};
 use crate::model::Kind;
 use crate::resolver::Found;
 use crate::store::{Carried, Change, Refusals};
 use crate::syntax::Syntax;
 use crate::syntax::settings::strings;
+use crate::text::with_commas;
 use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -123,10 +124,15 @@ impl Plan<'_> {
         let local = local
             .ok()
             .filter(|_| !is_tracked && !is_behind_a_link && path != found.as_refused().own_path());
-        let Some(local) = local else {
-            let cause = "is tracked, a link or not plain JSON, so the rules that it would keep hold only under `skillvet run`.";
-            self.notes
-                .extend((!wanted.is_empty()).then(|| format!("{} {cause}", env.short(&path))));
+        let are_too_many = wanted.len() > CARRIED_RULES;
+        let Some(local) = local.filter(|_| !are_too_many) else {
+            let cause = match are_too_many {
+                true => format!("gets at most {} rules from one file", with_commas(CARRIED_RULES)),
+                false => "is tracked, a link or not plain JSON".to_owned(),
+            };
+            let result = "so the rules that it would keep hold only under `skillvet run`";
+            let note = || format!("{} {cause}, {result}.", env.short(&path));
+            self.notes.extend((!wanted.is_empty()).then(note));
             return found.refusals.carried.clone();
         };
         let is_there = |(key, text): &&(String, String)| {

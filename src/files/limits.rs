@@ -18,5 +18,7 @@ pub const NAMED_FILES: usize = 2_000;
 pub const SKILLS: usize = 100_000;
 pub const SETTINGS_BYTES: u64 = 32 << 20;
 pub const SETTINGS_NODES: usize = 200_000;
+/// Copied from a rejected file into the user's own. Adding one takes longer with each before it.
+pub const CARRIED_RULES: usize = 1_000;
 pub const STORE_BYTES: u64 = 256 << 20;
 pub const SOCKET_MESSAGE_BYTES: usize = 64 << 10;

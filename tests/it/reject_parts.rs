@@ -262,6 +262,15 @@ fn deny_rules_are_handed_over_where_the_local_file_is_gone_or_tracked() {
 }
 
 #[test]
+fn deny_rules_past_the_limit_are_handed_over_and_not_copied() {
+    let rules = Vec::from_iter((0..=1000).map(|number| format!("Bash(tool{number})")));
+    let tree = repo(&[(SETTINGS, &json!({"permissions": {"deny": rules}}).to_string())]);
+    assert_has(tree.ok(&format!("reject {SETTINGS}")), "at most 1,000 rules");
+    assert!(!tree.path(LOCAL).exists());
+    assert_eq!(handed_over(&tree, "")["permissions"]["deny"].as_array().unwrap().len(), 1001);
+}
+
+#[test]
 fn codex_is_told_a_refused_hook_by_where_it_stands_now() {
     let hooks = |first, second| json!({"hooks": {"SessionStart": [{"hooks": [command(first), command(second)]}]}});
     let tree = repo(&[(".codex/hooks.json", &hooks("keep", "track").to_string())]);
