@@ -285,3 +285,27 @@ fn a_changed_script_behind_a_skills_hook_names_that_skill() {
     assert_has(tree.ok("diff tools/a.sh"), "The skill plan runs it.");
     assert_has(tree.expect(1, "check --base HEAD"), "The skill plan runs it.");
 }
+
+#[test]
+fn python_reaches_a_module_however_the_import_is_written() {
+    for text in [
+        "import importlib\nimportlib.import_module('a')",
+        "import_module(\n    name='a',\n)",
+        "import os, \\\n  a",
+        "import os, \\\r\n  a\r",
+        "import os\rimport a",
+        "# A comment does not go on \\\nimport a",
+        "from a \\\n  import b",
+        "from .import a",
+        "from . import (  # see (1)\n    a,\n)",
+        "subprocess.run([sys.executable, '-m', 'tools.a'])",
+    ] {
+        assert_reaches("python3 tools/main.py", &[&format!("tools/main.py: {text}"), "tools/a.py"]);
+    }
+}
+
+#[test]
+fn a_python_import_that_is_worked_out_as_it_runs_is_named() {
+    let tree = repo_with("python3 main.py", &[("main.py", "importlib.import_module(chosen)\n")]);
+    assert_has(tree.ok(&format!("show {SETTINGS}")), "import_module(chosen)");
+}

@@ -11,10 +11,16 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-    let names = r"\([^)]*\)|(?:\\\n|[^\n;#])+";
-    pattern(&format!(
-        r#"(?m)(?:^|[;:])[ \t]*(?:from[ \t]+([^\s;]+)[ \t]+)?import[ \t]*({names})|(?:import_module|__import__|run_module)\(["']([^"'\n]+)"#
-    ))
+    let (gap, edge) = (r"(?:[ \t\f]|\\\r?\n)*", r"(?-u:\b)");
+    let from = format!(r"from{edge}{gap}([^\s;\\]+?){gap}");
+    let names = r"\((?:#[^\n]*|[^)])*\)|(?:\\\r?\n|[^\r\n;#])+";
+    pattern(&format!(r"(?mR)(?:^|[;:]){gap}(?:{from})?{edge}import{edge}{gap}({names})"))
+});
+
+/// A call that imports, with the module's name if that is a plain string.
+static CALL: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r#"\s*(?:\w+\s*=\s*)?["']([^"'\n]+)["']\s*[,)]"#;
+    pattern(&format!(r"(?:import_module|__import__|run_module)\((?:{name}|[^()\n]*)"))
 });
 
 pub fn imports(repo: &Repo, text: &str, folder: &Path, process: &Process) -> Vec<Task> {
@@ -26,11 +32,9 @@ pub fn imports(repo: &Repo, text: &str, folder: &Path, process: &Process) -> Vec
     }
     let (mut files, mut tasks) = (BTreeSet::new(), Vec::new());
     for found in IMPORT.captures_iter(text) {
-        let listed = found.get(2).or(found.get(3)).map_or("", |names| names.as_str());
-        let listed = String::from_iter(listed.lines().flat_map(|line| line.split('#').next()));
-        let names = listed
-            .split(',')
-            .filter_map(|it| it.trim_matches(['(', ')', '\\']).split_whitespace().next());
+        let lines = found[2].lines().flat_map(|line| line.split('#').next());
+        let listed = Vec::from_iter(lines).join(" ").replace(['(', ')', '\\'], " ");
+        let names = listed.split(',').filter_map(|it| it.split_whitespace().next());
         let from = found.get(1).map_or("", |from| from.as_str());
         let package = from.trim_start_matches('.');
         let relative =
@@ -45,6 +49,12 @@ pub fn imports(repo: &Repo, text: &str, folder: &Path, process: &Process) -> Vec
                 tasks.push(Task::NotFollowed(format!("from {from} import {name}")));
             }
             files.extend(found);
+        }
+    }
+    for call in CALL.captures_iter(text) {
+        match call.get(1) {
+            Some(name) => files.extend(files_of(repo, &roots, name.as_str())),
+            None => tasks.push(Task::NotFollowed(format!("{})", &call[0]))),
         }
     }
     tasks.extend(files.into_iter().map(Task::Import));

@@ -14,6 +14,8 @@ const STARTERS: &str = "subprocess.run( subprocess.call( subprocess.check_call( 
 /// From the project's root, only a script in such a folder is taken to run. Others are more
 /// often files that a hook guards or checks.
 const SCRIPT_FOLDERS: &str = "scripts script bin tools hooks";
+/// How a program names the interpreter that runs it.
+const OWN_INTERPRETER: [(&str, &str); 2] = [("sys.executable", "python3"), ("execPath", "node")];
 const LONGEST_CALL: usize = 400;
 
 static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"\n]*"|'[^'\n]*'|`[^`]*`"#));
@@ -63,7 +65,10 @@ pub fn scripts_and_commands(repo: &Repo, language: Language, text: &str, own: &P
             let call = &text[start..text.floor_char_boundary(start + LONGEST_CALL)];
             let arguments = call.split([')', ']']).next().unwrap_or(call);
             let most = if starter.ends_with('`') { 1 } else { usize::MAX };
-            let line = Vec::from_iter(strings_in(arguments).take(most)).join(" ");
+            let first = arguments.split([',', '"', '\'', '`']).next().unwrap_or_default();
+            let own = OWN_INTERPRETER.iter().filter(|(name, _)| first.contains(name));
+            let words = own.map(|(_, program)| *program).chain(strings_in(arguments).take(most));
+            let line = Vec::from_iter(words).join(" ");
             tasks.push(Task::Guess(line.replace("${", "{").replace('{', "${")));
         }
     }
