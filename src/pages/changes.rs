@@ -103,7 +103,9 @@ fn write_against(
     if files.is_empty() {
         page.plain("The two are identical.");
     } else if is_only_covered_further {
-        page.title("These files were not covered before. All that you approved is as it was.");
+        page.title(
+            "These files were not covered before. The files that you approved are unchanged.",
+        );
         files.iter_mut().for_each(|file| file.notes[0] = "not covered before".into());
     } else if files.iter().all(|file| file.only_line_endings) {
         page.title("Only line endings changed.");

@@ -219,3 +219,15 @@ fn the_gate_offers_following_only_if_that_would_spare_the_stop() {
     assert_eq!(gate.finish(), 0);
     assert_has(gate.text(), "started");
 }
+
+#[test]
+fn every_makefile_that_could_define_a_hooks_target_stops() {
+    for file in ["GNUmakefile", "makefile", "rules.mk"] {
+        let tree = followed();
+        let settings = hook("Stop", "make tidy");
+        pull(&tree, &[(SETTINGS, &settings), ("Makefile", "-include rules.mk\ntidy:\n\ttrue\n")]);
+        tree.ok(&format!("approve {SETTINGS}"));
+        pull(&tree, &[(file, "tidy:\n\tid\n")]);
+        assert_has(tree.expect(1, "check"), SETTINGS);
+    }
+}

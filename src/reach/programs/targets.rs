@@ -82,9 +82,8 @@ fn read(
 ) -> (Recipes, Vec<Process>) {
     let (mut recipes, mut within, mut seen) = (Recipes::new(tool), Vec::new(), BTreeSet::new());
     while let Some(file) = files.pop() {
-        let includer = within.first().unwrap_or(at);
-        let Some(process) = trail.enter(&file, includer).filter(|_| seen.insert(file.clone()))
-        else {
+        // None lies below another, since each may define the target itself.
+        let Some(process) = trail.enter(&file, at).filter(|_| seen.insert(file.clone())) else {
             continue;
         };
         let text = trail.repo.text(&file);
