@@ -4,6 +4,7 @@
 use super::args::Shell;
 use super::run::MARK;
 use crate::hosts::launch::agent_called;
+use crate::text::pattern;
 
 const RUN: &str = "command skillvet run";
 
@@ -89,7 +90,33 @@ fn guarded(shell: Shell, agent: &str, body: &str) -> Option<String> {
         _ => format!("{agent} {arguments}"),
     };
     let host = agent_called(&agent.into())?.id;
-    Some(format!("{RUN} --review-only --host {host} -- {command} || return\n{mark}\n{gated_body}"))
+    let review = format!("{RUN} --review-only --host {host} -- {command} || return");
+    let body = reviewed_after_each_move(shell, agent, &gated_body, &review);
+    Some(format!("{review}\n{mark}\n{body}"))
+}
+
+/// The agent reads the folder that the function has moved to by then.
+fn reviewed_after_each_move(shell: Shell, agent: &str, body: &str, review: &str) -> String {
+    let piece = r#""(?:\$\([^)]*\)|\\.|[^"])*"|'[^']*'|\$?\([^)]*\)|\\.|>&|&>"#;
+    let word = format!(r#"(?:{piece}|[^\s;&|)#])(?:{piece}|[^\s;&|)])*"#);
+    let start = r"(?m)(?:^|[;&|({]|\b(?:if|then|else|and|or) )[ \t]*(?:builtin )?";
+    let moves = pattern(&format!(r"{start}(?:cd|pushd)(?: +{word})+"));
+    let last_start = [agent, "$@", "${@", "$*", "$argv"].iter().flat_map(|it| body.rfind(it)).max();
+    let then_review = |found: &regex::Captures| {
+        let (text, end) = (&found[0], found.get_match().end());
+        let line = body[..end].rsplit('\n').next().unwrap_or_default();
+        let is_open = line.matches('(').count() > line.matches(')').count();
+        let is_only_text = shell_words::split(line).is_err()
+            || is_open && (matches!(shell, Shell::Fish) || line.contains("$("));
+        match shell {
+            _ if is_only_text || last_start.is_some_and(|at| at < end - text.len()) => {
+                text.to_owned()
+            }
+            Shell::Fish => format!("{text} && begin; {review}; end"),
+            Shell::Bash | Shell::Zsh => format!("{text} && {{ {review}; }}"),
+        }
+    };
+    moves.replace_all(body, then_review).into_owned()
 }
 
 /// Whether its words can be expanded once more, for the gate, without running anything.

@@ -49,6 +49,7 @@ fn assert_agents_are_guarded(shell: &str) {
         (r#"alias claude='~/bin/claude "a b"'"#.into(), "<a b>"),
         (function(shell, "printf own; command claude --fast ALL"), "own<--fast>"),
         (function(shell, "printf own; ~/bin/claude ALL"), "own"),
+        (function(shell, "cd . && ~/bin/claude ALL"), ""),
     ];
     if shell != "fish" {
         let own = function(shell, "~/bin/claude --own ALL");
@@ -73,6 +74,18 @@ fn assert_agents_are_guarded(shell: &str) {
     wrappers.iter().for_each(|(wrapper, _)| assert_stopped(wrapper, "claude --add-dir ../other"));
     assert_stopped("alias claude='~/bin/claude --add-dir ~/other'", "claude");
     assert_stopped(&function(shell, "cd ../other; command claude ALL"), "claude");
+    for body in [
+        "cd ../other; ~/bin/claude ALL",
+        r#"cd "$HOME/other" 2>&1 && env A=1 ~/bin/claude ALL"#,
+        "true && pushd (echo ../other) >/dev/null; ~/bin/claude ALL; popd",
+    ] {
+        let body = if shell == "fish" { body.to_owned() } else { body.replace('(', "$(") };
+        assert_stopped(&function(shell, &body), "claude");
+    }
+    for body in ["~/bin/claude ALL; cd ../other", "true '; cd ../other; '; ~/bin/claude ALL"] {
+        let ran = run_in(shell, &tree, &function(shell, body), "claude x");
+        assert_eq!((&*ran.out, &*ran.err), ("<x>", "trouble\n"), "{body}");
+    }
 
     // An agent that is not on PATH.
     tree.write("~/own/start", "#!/bin/sh\necho \"<$SKILLVET_RUN>\"").chmod("~/own/start", 0o755);
