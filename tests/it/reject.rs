@@ -373,3 +373,20 @@ fn a_file_that_the_repo_ships_under_the_copys_name_is_not_taken_for_it() {
     assert_eq!(tree.sh("cat AGENTS.md AGENTS.md.disabled"), "Mine.\nTheirs.\n");
     tree.assert_git_shows(" M AGENTS.md\n");
 }
+
+#[test]
+fn git_does_not_remove_a_worktree_whose_edits_are_set_aside() {
+    let tree = cloned();
+    let is_locked = || tree.sh("git worktree list --porcelain").contains("locked");
+    tree.git("worktree add -q ~/side").ok("reject -C ../side a");
+    assert!(!is_locked());
+    for way_back in ["undo", "enable -C ../side AGENTS.md"] {
+        tree.write("~/side/AGENTS.md", "My work.\n").ok("reject -C ../side AGENTS.md");
+        assert_has(tree.shell("git worktree remove ~/side").err, "`skillvet enable` gives it back");
+        tree.ok(way_back);
+        assert_eq!((&*tree.read("~/side/AGENTS.md"), is_locked()), ("My work.\n", false));
+    }
+    tree.git("worktree lock ~/side").ok("reject -C ../side AGENTS.md");
+    tree.ok("undo");
+    assert!(is_locked());
+}

@@ -5,7 +5,7 @@ use super::content::{self, Content};
 use super::edits::Edits;
 use super::in_git::InGit;
 use super::target::{Target, Targets};
-use super::{exclude, locked, skip_bits, sparse};
+use super::{exclude, locked, skip_bits, sparse, worktree_lock};
 use crate::files::paths::parent;
 use crate::files::{Env, Tree, path_text};
 use anyhow::{Context, Result};
@@ -83,6 +83,7 @@ pub fn forget(targets: &[&Target]) -> Result<()> {
     let Some(first) = targets.first() else { return Ok(()) };
     targets.iter().try_for_each(|target| Edits::discard(target))?;
     let worktrees = first.worktrees();
+    worktrees.iter().try_for_each(|it| worktree_lock::release_unless_needed(it))?;
     let is_needed =
         |target: &Target| worktrees.iter().any(|it| is_aside_in(&target.in_worktree(it)));
     let gone: HashSet<_> = targets.iter().filter(|it| !is_needed(it)).map(|it| &it.names).collect();

@@ -1,10 +1,11 @@
 //! What the user had changed in an item when it was set aside. It is kept in git's own folder,
 //! since `git clean` deletes the renamed copy.
 
+use super::checkout::Checkout;
 use super::content::Content;
 use super::in_git::InGit;
-use super::locked;
 use super::target::Target;
+use super::{locked, worktree_lock};
 use crate::files::{STORE_BYTES, Tree, path_text, sha256, write};
 use anyhow::{Context, Result, ensure};
 use gix::index::entry::Flags;
@@ -52,6 +53,16 @@ impl Edits {
         Tree::disk().is_taken(&file_for(target))
     }
 
+    /// Whether any item of this checkout has an edit here. A record that cannot be read may.
+    pub fn are_kept_in(checkout: &Checkout) -> bool {
+        let folder = checkout.edits_folder();
+        let read = |file: &Path| serde_json::from_slice::<Self>(&locked::read(file).ok()?).ok();
+        let records = Tree::disk().list(&folder, |_| true).unwrap_or_default();
+        records
+            .iter()
+            .any(|(name, _)| read(&folder.join(name)).is_none_or(|it| !it.edited.is_empty()))
+    }
+
     /// There are none in a worktree that never had the item.
     pub fn load(target: &Target) -> Result<Self> {
         let load = |file: &Path| {
@@ -79,6 +90,9 @@ impl Edits {
             let text = serde_json::to_vec(self)?;
             ensure!(text.len() as u64 <= STORE_BYTES, "it would pass the limit of 256 MiB");
             ensure!(!Tree::disk().is_link(&folder), "its folder is a link");
+            if !self.edited.is_empty() {
+                worktree_lock::take(&target.checkout)?;
+            }
             std::fs::create_dir_all(&folder)?;
             Ok(write::commit(write::stage_replacement(&file, &text)?, &file)?)
         };

@@ -20,6 +20,7 @@ mod own_file;
 mod skip_bits;
 mod sparse;
 mod target;
+mod worktree_lock;
 
 pub use away::{Hidden, Work, drop_an_unedited_copy, is_half_done, set_aside, work_in};
 pub use back::{Returned, Worktrees, bring_back};
