@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use crate::files::{Env, Tree, file_names, path_text, text_path};
-use crate::git::aside::{self, Hidden, Returned, Worktrees};
+use crate::git::aside::{self, Away, Hidden, Returned, Worktrees};
 use crate::hosts::Verdict;
 use crate::model::Kind;
 use crate::resolver::{Found, distinct};
@@ -74,15 +74,17 @@ pub fn move_together(env: &Env, batch: &[&Change], notes: &mut Vec<String>) -> V
         _ => None,
     };
     let moves = Vec::from_iter(batch.iter().filter_map(names));
-    let said: Vec<Result<Option<String>>> = match batch.first() {
+    let said: Vec<Result<Vec<String>>> = match batch.first() {
         Some(Change::Aside { away: false, everywhere, .. }) => {
             let reach = if *everywhere { Worktrees::All } else { Worktrees::This };
             let results = aside::bring_back(env, &moves, reach).into_iter().zip(&moves);
-            results.map(|(how, (file, copy))| Ok(how_it_returned(env, file, copy, how?))).collect()
+            let said =
+                results.map(|(how, (file, copy))| Ok(how_it_returned(env, file, copy, how?)));
+            said.map(|note| note.map(Vec::from_iter)).collect()
         }
         _ => {
             let results = aside::set_aside(env, &moves).into_iter().zip(&moves);
-            results.map(|(how, (file, _))| Ok(Some(how_it_is_hidden(env, file, how?)))).collect()
+            results.map(|(how, (file, _))| Ok(how_it_is_hidden(env, file, how?))).collect()
         }
     };
     let results = said.into_iter().map(|note| note.map(|note| notes.extend(note))).collect();
@@ -90,8 +92,8 @@ pub fn move_together(env: &Env, batch: &[&Change], notes: &mut Vec<String>) -> V
     results
 }
 
-fn how_it_is_hidden(env: &Env, file: &Path, hidden: Hidden) -> String {
-    match hidden {
+fn how_it_is_hidden(env: &Env, file: &Path, Away { hidden, is_staged }: Away) -> Vec<String> {
+    let how = match hidden {
         Hidden::BySparseCheckout => format!(
             "To keep git status clean, this clone is now a sparse checkout without it; {HOW_TO_UNDO}"
         ),
@@ -101,7 +103,11 @@ fn how_it_is_hidden(env: &Env, file: &Path, hidden: Hidden) -> String {
         Hidden::OnlyRenamed(cause) => {
             format!("{} is only renamed, so git sees it as deleted: {cause:#}.", env.short(file))
         }
-    }
+    };
+    let staged = || {
+        format!("Your change to {} stays staged, so a commit would include it.", env.short(file))
+    };
+    is_staged.then(staged).into_iter().chain([how]).collect()
 }
 
 /// Whether a sentence from [`move_together`] only says that all went well.

@@ -390,3 +390,12 @@ fn git_does_not_remove_a_worktree_whose_edits_are_set_aside() {
     tree.ok("undo");
     assert!(is_locked());
 }
+
+#[test]
+fn rejecting_says_when_a_change_stays_staged() {
+    let tree = cloned();
+    assert!(!tree.ok("reject a").contains("staged"));
+    tree.write("AGENTS.md", "Mine.\n").git("add AGENTS.md");
+    assert_has(tree.ok("reject AGENTS.md"), "AGENTS.md stays staged");
+    tree.assert_git_shows("M  AGENTS.md\n");
+}

@@ -23,6 +23,12 @@ pub enum Hidden {
     OnlyRenamed(anyhow::Error),
 }
 
+pub struct Away {
+    pub hidden: Hidden,
+    /// What is staged is the user's work and stays, so their next commit would include it.
+    pub is_staged: bool,
+}
+
 #[derive(PartialEq)]
 pub enum Work {
     None,
@@ -59,7 +65,7 @@ pub fn is_half_done(targets: &Targets, file: &Path, copy: &Path) -> bool {
 
 /// Takes files of one checkout, none inside another, each with its copy's name. A result is `Err`
 /// only if the file could not even be renamed.
-pub fn set_aside(env: &Env, moves: &[(PathBuf, PathBuf)]) -> Vec<Result<Hidden>> {
+pub fn set_aside(env: &Env, moves: &[(PathBuf, PathBuf)]) -> Vec<Result<Away>> {
     let targets = Targets::about_to_move(env, moves);
     let mut told = Vec::from_iter(targets.iter().map(|target| InGit::read(shared(target)?)));
     let mut moved = Vec::from_iter(told.iter().map(|git| match git {
@@ -79,10 +85,13 @@ pub fn set_aside(env: &Env, moves: &[(PathBuf, PathBuf)]) -> Vec<Result<Hidden>>
     let untold = untold.flat_map(|(target, _)| target).filter(|target| !target.is_listed());
     // The cause is told either way, and `undo` clears whatever stays.
     _ = forget(&Vec::from_iter(untold));
-    let how = |told| match told {
-        Ok(_) if is_left_out => Hidden::BySparseCheckout,
-        Ok(_) => Hidden::BySkipBit,
-        Err(cause) => Hidden::OnlyRenamed(cause),
+    let how = |told: Result<InGit>| Away {
+        is_staged: told.as_ref().is_ok_and(|git| git.entries.keys().any(|it| git.is_staged(it))),
+        hidden: match told {
+            Ok(_) if is_left_out => Hidden::BySparseCheckout,
+            Ok(_) => Hidden::BySkipBit,
+            Err(cause) => Hidden::OnlyRenamed(cause),
+        },
     };
     moved.into_iter().zip(told).map(|(moved, told)| moved.map(|()| how(told))).collect()
 }

@@ -120,10 +120,13 @@ impl<'a> InGit<'a> {
 
     /// What is only staged is the user's work too, since `git reset` drops it from the index.
     pub fn has_committed(&self, name: &str, content: &Content) -> Result<bool> {
+        Ok(self.has(name, content)? && !self.is_staged(name))
+    }
+
+    pub fn is_staged(&self, name: &str) -> bool {
         let path = text_path(&format!("{}{name}", self.target.names.path));
-        let in_head = || self.opened.in_head(path.as_os_str().as_encoded_bytes());
-        Ok(self.has(name, content)?
-            && in_head() == self.entries.get(name).map(|it| (it.id, it.mode)))
+        let in_head = self.opened.in_head(path.as_os_str().as_encoded_bytes());
+        in_head != self.entries.get(name).map(|it| (it.id, it.mode))
     }
 }
 

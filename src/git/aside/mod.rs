@@ -22,7 +22,7 @@ mod sparse;
 mod target;
 mod worktree_lock;
 
-pub use away::{Hidden, Work, drop_an_unedited_copy, is_half_done, set_aside, work_in};
+pub use away::{Away, Hidden, Work, drop_an_unedited_copy, is_half_done, set_aside, work_in};
 pub use back::{Returned, Worktrees, bring_back};
 pub use checkout::{clear_leftovers, root_above};
 pub(super) use exclude::without_our_lines;
