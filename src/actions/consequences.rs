@@ -6,6 +6,7 @@ use crate::hosts::Verdict;
 use crate::model::Status;
 use crate::resolver::REFUSED;
 use crate::resolver::{Discovery, Ignored, Options, discover, distinct};
+use crate::text::shell_word;
 use std::collections::{BTreeSet, HashMap};
 
 pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target]) -> Vec<String> {
@@ -46,8 +47,18 @@ pub fn describe(env: &Env, options: &Options, action: &Action, targets: &[Target
             continue;
         }
         if *action == Action::Enable {
-            for now in verdicts_now.iter().filter(|now| !now.status.loads() && is_asked_about(now))
-            {
+            notes.extend(found.refusals.parts.keys().map(|part| {
+                let id = found.id_of(part);
+                format!(
+                    "{id} stays refused. `skillvet forget {}` takes that back.",
+                    shell_word(&id)
+                )
+            }));
+            // An earlier copy may lie disabled beside the file.
+            let is_off = |now: &Verdict| {
+                verdicts_now.iter().all(|it| it.host != now.host || !it.status.loads())
+            };
+            for now in verdicts_now.iter().filter(|now| is_off(now) && is_asked_about(now)) {
                 let (host, status) = (now.host_name(), now.status);
                 notes.push(format!("For {host}, {name} is {status}. {}", now.reason));
             }

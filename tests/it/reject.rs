@@ -399,3 +399,10 @@ fn rejecting_says_when_a_change_stays_staged() {
     assert_has(tree.ok("reject AGENTS.md"), "AGENTS.md stays staged");
     tree.assert_git_shows("M  AGENTS.md\n");
 }
+
+#[test]
+fn enabling_beside_an_earlier_copy_does_not_call_the_file_disabled() {
+    let tree = with_rejected_instructions("Mine.\n");
+    let said = tree.write("AGENTS.md", "Second.\n").ok("enable AGENTS.md");
+    assert!(said.contains("your earlier copy stays") && !said.contains("is disabled"), "{said}");
+}

@@ -342,3 +342,11 @@ fn x_refuses_the_line_that_is_pointed_at_and_otherwise_the_file() {
     assert_eq!(tree.other(".mcp.json")["trust"], "new");
     browser.press("rx").wait_for("Rejected .mcp.json.");
 }
+
+#[test]
+fn enabling_a_file_says_which_of_its_parts_stay_refused() {
+    let tree = claude_repo();
+    let id = id(&tree, "echo format");
+    tree.ok(&format!("reject {id}"));
+    assert_has(tree.ok(&format!("enable {SETTINGS}")), &format!("{id} stays refused"));
+}
