@@ -83,7 +83,9 @@ pub fn forget(targets: &[&Target]) -> Result<()> {
     let Some(first) = targets.first() else { return Ok(()) };
     targets.iter().try_for_each(|target| Edits::discard(target))?;
     let worktrees = first.worktrees();
-    worktrees.iter().try_for_each(|it| worktree_lock::release_unless_needed(it))?;
+    worktrees
+        .iter()
+        .try_for_each(|it| worktree_lock::release_unless(it, || Edits::are_kept_in(it)))?;
     let is_needed =
         |target: &Target| worktrees.iter().any(|it| is_aside_in(&target.in_worktree(it)));
     let gone: HashSet<_> = targets.iter().filter(|it| !is_needed(it)).map(|it| &it.names).collect();

@@ -2,7 +2,6 @@
 //! It also spares a locked one.
 
 use super::checkout::Checkout;
-use super::edits::Edits;
 use super::locked;
 use crate::files::{Tree, write};
 use std::io;
@@ -24,8 +23,8 @@ pub fn take(checkout: &Checkout) -> io::Result<()> {
     write::commit(write::stage_replacement(&file, REASON)?, &file)
 }
 
-pub fn release_unless_needed(checkout: &Checkout) -> io::Result<()> {
+pub fn release_unless(checkout: &Checkout, is_needed: impl Fn() -> bool) -> io::Result<()> {
     let file = file_for(checkout);
     let is_ours = locked::read(&file).is_ok_and(|reason| reason == REASON);
-    if is_ours && !Edits::are_kept_in(checkout) { std::fs::remove_file(file) } else { Ok(()) }
+    if is_ours && !is_needed() { std::fs::remove_file(file) } else { Ok(()) }
 }
