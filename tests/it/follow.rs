@@ -231,3 +231,13 @@ fn every_makefile_that_could_define_a_hooks_target_stops() {
         assert_has(tree.expect(1, "check"), SETTINGS);
     }
 }
+
+#[test]
+fn a_subagent_that_loses_its_sandbox_stops() {
+    let (tree, file) = (followed(), ".codex/agents/a.toml");
+    let text = "name = 'a'\ndescription = 'A.'\ndeveloper_instructions = 'Read.'\n";
+    pull(&tree, &[(file, &format!("{text}sandbox_mode = 'read-only'\n"))]);
+    tree.ok(&format!("approve {file}"));
+    pull(&tree, &[(file, text)]);
+    assert_has(tree.expect(1, "check"), file);
+}

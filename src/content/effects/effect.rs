@@ -52,6 +52,8 @@ pub struct Part {
     pub name: String,
     /// Of all that it says, also what gives no effect, such as a server's headers.
     pub fingerprint: String,
+    /// What can keep a hook from blocking a tool, such as ` (async = true)`.
+    pub conditions: String,
 }
 
 fn is_in_a_name(character: char) -> bool {

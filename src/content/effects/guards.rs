@@ -1,13 +1,18 @@
-//! What holds an agent back: a deny or ask rule, a sandbox setting, or a hook that can block a tool.
+//! What holds an agent back: a deny or ask rule, a sandbox setting, a hook that can block a tool,
+//! a switch that keeps hooks or a server off, or a limit on a subagent's tools.
 
+use super::tools::split_tools;
 use super::{Declared, Effect, Origin};
 use crate::model::{EffectKind, When};
 use crate::syntax::Node;
 use crate::text::{mask, quote};
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 /// What the names of the events before a tool's use start with, once in lower case.
 const BEFORE_A_TOOL: &str = "pretool permissionrequest beforetool beforeshell beforemcp beforeread prerun prewrite preread premcp";
+
+/// The label of a list that names all the tools that a subagent may use.
+const ONLY_TOOLS: &str = "only these tools";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Guard {
@@ -31,6 +36,13 @@ impl Guard {
             ];
             stricter.iter().chain([&(label.clone(), rule.clone())]).any(|it| kept.contains(it))
         };
+        let is_narrowed = |old: &Self| {
+            let is_within = |new: &Self| {
+                let had = HashSet::<_>::from_iter(split_tools(&old.rule));
+                new.label == ONLY_TOOLS && split_tools(&new.rule).all(|tool| had.contains(tool))
+            };
+            old.label == ONLY_TOOLS && now.iter().any(is_within)
+        };
         let as_effect = |Self { label, rule, file }: &Self| {
             let origin = Origin::DroppedGuard(label.clone());
             Effect {
@@ -38,7 +50,11 @@ impl Guard {
                 ..Effect::new(EffectKind::Allows, When::Start, origin, rule.clone())
             }
         };
-        before.iter().filter(|guard| !is_kept(guard)).map(as_effect).collect()
+        before
+            .iter()
+            .filter(|guard| !is_kept(guard) && !is_narrowed(guard))
+            .map(as_effect)
+            .collect()
     }
 }
 
@@ -63,8 +79,44 @@ impl Declared {
     /// For a value that loosens nothing. Taking it away may, as the agent's default then applies.
     pub(super) fn guard_if_strict(&mut self, key: &str, value: &str) {
         let is_a_sandbox_setting = key.contains("sandbox") || key == "approval_policy";
-        if is_a_sandbox_setting && value != "[]" || matches!(value, "deny" | "ask") {
+        let takes_a_tool_away = key.contains("tools.") && value == "false";
+        if is_a_sandbox_setting && value != "[]"
+            || takes_a_tool_away
+            || matches!(value, "deny" | "ask" | "plan")
+        {
             self.guard(key, value);
+        }
+    }
+
+    pub(super) fn read_limits_of_a_subagent(&mut self, header: &Node) {
+        for (key, value) in header.pairs() {
+            let spelled = value.spelled();
+            match key.text().unwrap_or_default() {
+                "tools" if value.is_map() => value.pairs().for_each(|(tool, is_on)| {
+                    self.guard_if_strict(&format!("tools.{}", tool.spelled()), &is_on.spelled())
+                }),
+                "tools" => {
+                    let tools = Vec::from_iter(BTreeSet::from_iter(split_tools(&spelled)));
+                    self.guard(ONLY_TOOLS, &tools.join(", "))
+                }
+                key @ "disallowedTools" => split_tools(&spelled).for_each(|it| self.guard(key, it)),
+                key @ "readonly" if spelled == "true" => self.guard(key, &spelled),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn read_limits_of_a_server(&mut self, server: &Node, origin: &Origin) {
+        for (key, value) in server.pairs() {
+            match (key.text().unwrap_or_default(), value.text()) {
+                (key @ "enabled", Some(off @ "false")) | (key @ "disabled", Some(off @ "true")) => {
+                    self.guard(&origin.to_string(), &format!("{key} = {off}"))
+                }
+                (key @ ("disabled_tools" | "excludeTools"), _) => {
+                    self.read_guards(&format!("{key} of {origin}"), value)
+                }
+                _ => {}
+            }
         }
     }
 
@@ -76,9 +128,9 @@ impl Declared {
             }
             _ => false,
         };
-        let as_guard = |Effect { origin, what, .. }: &Effect| Guard {
+        let as_guard = |Effect { origin, what, part, .. }: &Effect| Guard {
             label: origin.to_string(),
-            rule: what.clone(),
+            rule: format!("{what}{}", part.as_ref().map_or("", |part| &part.conditions)),
             file: String::new(),
         };
         self.guards.extend(self.effects.iter().filter(can_block).map(as_guard));

@@ -246,6 +246,10 @@ impl Declared {
     pub(super) fn drops_guards(&mut self, when: When, line: usize, key: &str, value: &str) {
         let setting = format!("{key} = {value}");
         self.add(Allows, when, line, &Origin::Setting, &setting);
+        // Taking it away starts every hook.
+        if key.to_lowercase().contains("hooks") {
+            self.guard("hooks were off", &setting);
+        }
         let message = format!("`{}` switches off a guard that you rely on.", quote(&setting));
         self.flag(Rule::DropsGuards, Severity::High, line, message);
     }

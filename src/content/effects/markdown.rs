@@ -80,6 +80,9 @@ impl Declared {
             bail!(limit);
         }
         self.read_keys(&header.fields, HEADER, When::Use);
+        if format != Format::Command {
+            self.read_limits_of_a_subagent(&header.fields);
+        }
         // Hosts that merge YAML keys get these too.
         for (_, merged) in header.fields.pairs().filter(|(key, _)| key.text() == Some("<<")) {
             for table in merged.descendants().filter(|node| node.is_map()) {

@@ -4,7 +4,8 @@ use super::{Declared, Effect, Origin, Part, PartKind};
 use crate::files::sha256;
 use crate::model::EffectKind;
 use crate::syntax::Node;
-use crate::text::quote;
+use crate::text::{mask, quote};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 fn short_hash(text: &str) -> String {
@@ -21,6 +22,17 @@ fn in_order(node: &Node) -> String {
     // Quoting a table again would double its backslashes at each level.
     let pairs = pairs.iter().map(|(key, value)| format!("{key:?}:{value},"));
     format!("{{{}}}", String::from_iter(pairs))
+}
+
+fn conditions_of(hook: &Node) -> String {
+    let weakens = |key: &str, value: &str| match key {
+        "async" | "asyncRewake" => value == "true",
+        "timeout" => value.parse::<f64>().is_ok_and(|seconds| seconds < 1.0),
+        _ => key == "if",
+    };
+    let pairs = hook.pairs().filter_map(|(key, value)| key.text().zip(value.text()));
+    let pairs = BTreeSet::from_iter(pairs.filter(|(key, value)| weakens(key, value)));
+    pairs.iter().map(|(key, value)| format!(" ({key} = {})", quote(&mask(value)))).collect()
 }
 
 impl Declared {
@@ -48,7 +60,8 @@ impl Declared {
         main.stands_for_its_part = true;
         let text = in_order(node);
         self.bytes += text.len();
-        let part = Arc::new(Part { kind, name, fingerprint: sha256(text.as_bytes()) });
+        let (fingerprint, conditions) = (sha256(text.as_bytes()), conditions_of(node));
+        let part = Arc::new(Part { kind, name, fingerprint, conditions });
         own.iter_mut().for_each(|effect| effect.part = Some(part.clone()));
     }
 }

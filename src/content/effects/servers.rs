@@ -155,6 +155,7 @@ impl Declared {
                 key => self.add_pair(Allows, when, origin, key, value),
             }
         }
+        self.read_limits_of_a_server(server, origin);
         self.close_part(PartKind::Server, first, server);
     }
 

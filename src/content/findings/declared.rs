@@ -38,7 +38,9 @@ pub fn examine(file: &mut TextFile, format: Format) {
             effect.reach = file.subject.reach.get(&effect.what).cloned().unwrap_or_default();
         }
     }
-    if matches!(file.subject.kind, Kind::Settings | Kind::Plugin) && file.header.is_none() {
+    let is_config =
+        matches!(file.subject.kind, Kind::Settings | Kind::Plugin) && file.header.is_none();
+    if is_config || file.subject.kind == Kind::Agent {
         let in_this_file = |guard| Guard { file: file.path.to_owned(), ..guard };
         file.report.guards.extend(declared.guards.into_iter().map(in_this_file));
     }

@@ -125,8 +125,10 @@ impl Change {
             let scripts = self.changed_scripts(trees, &changed, &changes.effects);
             changes.effects.extend(scripts);
         }
-        // Its guards go with the file, also where the file only stops applying.
-        let applies = |item: &Item| item.found.has_guards_that_apply();
+        // Its guards go with the file, also where the file only stops applying. Those of a
+        // subagent hold back nobody else.
+        let applies =
+            |item: &Item| item.kind() != Kind::Agent && item.found.has_guards_that_apply();
         if let Some(before) = before.filter(|item| applies(item) && !now.is_some_and(applies)) {
             changes.effects.retain(|new| !matches!(new.effect.origin, Origin::DroppedGuard(_)));
             changes.effects.extend(
