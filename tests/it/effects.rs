@@ -204,7 +204,7 @@ fn a_row_of_the_settings_page_leads_to_its_line_and_its_script() {
     let mut terminal = tree.pty("");
     terminal.wait_for("1 to review").send("r").wait_for("Stop hook: sh a.sh");
     assert!(!terminal.text().contains("a long script"));
-    terminal.send("jj\r").wait_for("1 echo a long script");
+    terminal.send("jj\r").wait_for("31 echo a long script");
     terminal
         .send("\x1b")
         .wait_for("Runs on events")
