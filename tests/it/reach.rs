@@ -309,3 +309,75 @@ fn a_python_import_that_is_worked_out_as_it_runs_is_named() {
     let tree = repo_with("python3 main.py", &[("main.py", "importlib.import_module(chosen)\n")]);
     assert_has(tree.ok(&format!("show {SETTINGS}")), "import_module(chosen)");
 }
+
+#[test]
+fn a_program_reaches_a_command_that_it_holds_in_a_variable_or_starts_elsewhere() {
+    let (make, script) =
+        ("Makefile: gen:\n\tsh x/g.sh", r#"package.json: {"scripts": {"gen": "sh x/g.sh"}}"#);
+    for (command, text, resolves_to) in [
+        ("python3 s/a.py", "s/a.py: line = ['make', 'gen']\nsubprocess.run(line)", make),
+        ("python3 s/a.py", "s/a.py: from subprocess import run\nrun('make gen', shell=True)", make),
+        (
+            "python3 s/a.py",
+            "s/a.py: subprocess.run(['make'], cwd='x')",
+            "x/Makefile: gen:\n\tsh g.sh",
+        ),
+        (
+            "node s/a.js",
+            "s/a.js: const go = (it) => execSync(it, {stdio: 'inherit'});\ngo('npm run gen')",
+            script,
+        ),
+    ] {
+        assert_reaches(command, &[text, resolves_to, "x/g.sh"]);
+    }
+    assert_reaches(
+        "python3 s/a.py",
+        &["s/a.py: print('make gen')", &format!("!{make}"), "!x/g.sh"],
+    );
+}
+
+#[test]
+fn a_recipe_reaches_its_goal_and_what_it_needs() {
+    assert_reaches("make h", &["Makefile: h: s/a.sh\n\tsh $<", "s/a.sh"]);
+    let in_each = "Makefile: D = a b\nh: $(D)\n$(D):\n\t$(MAKE) -C $@";
+    assert_reaches(
+        "make h",
+        &[in_each, "a/Makefile: all:\n\tsh x.sh", "a/x.sh", "b/Makefile: all:"],
+    );
+}
+
+#[test]
+fn a_projects_own_programs_and_packages_are_reached_by_name() {
+    let own = r#"!package.json: {"name": "me", "bin": {"tool": "bin/c.js"}, "exports": {"./sub": "./lib/m.js"},
+        "dependencies": {"u": "file:libs/u"}}"#;
+    assert_reaches("npx tool", &[own, "bin/c.js"]);
+    assert_reaches("node s/a.mjs", &[own, "s/a.mjs: import 'me/sub'", "lib/m.js"]);
+    let linked = r#"!libs/u/package.json: {"name": "u"}"#;
+    assert_reaches("node s/a.js", &[own, linked, "s/a.js: require('u')", "libs/u/index.js"]);
+    assert_reaches(
+        "concurrently npm:a",
+        &[r#"package.json: {"scripts": {"a": "sh a.sh"}}"#, "a.sh"],
+    );
+
+    let project = "pyproject.toml: [project.scripts]\nserve = 'app.main:start'";
+    assert_reaches("uvx --from . serve", &[project, "app/main.py"]);
+    assert_reaches("uv run uvicorn app.main:app --port 1", &["app/main.py"]);
+    let workspace = "!pyproject.toml: [tool.uv.workspace]\nmembers = ['libs/*']";
+    assert_reaches("uv run s/a.py", &[workspace, "s/a.py: import core", "libs/c/src/core.py"]);
+
+    let (module, main) = ("!go.mod: module e.com/m", "cmd/h/main.go: import \"e.com/lib\"");
+    let sibling = ["!go.work: use (\n\t.\n\t./lib\n)", "!lib/go.mod: module e.com/lib", "lib/l.go"];
+    assert_reaches(
+        "go build -o /tmp/h ./cmd/h && /tmp/h",
+        &[&[module, main], &sibling[..]].concat(),
+    );
+    assert_reaches("go build ./cmd/h", &[module, "!cmd/h/main.go"]);
+}
+
+#[test]
+fn a_task_that_is_not_followed_is_named_whole() {
+    for command in ["go generate ./...", "go tool h", "deno task h"] {
+        let shown = repo_with(command, &[]).ok(&format!("show {SETTINGS}"));
+        assert_has(shown, &format!("Not followed: {command}"));
+    }
+}

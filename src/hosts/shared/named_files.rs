@@ -107,7 +107,8 @@ impl<'a> NamedFiles<'a> {
             }
         }
         let is_missing = !was_found && *role != Role::Place && looks_like_a_path(path);
-        if is_missing && self.not_followed.len() < NAMED_FILES {
+        // Go's `./...` stands for every package.
+        if is_missing && !path.ends_with("/...") && self.not_followed.len() < NAMED_FILES {
             self.not_followed.insert(excerpt(&mask(path.trim_start_matches("./"))));
         }
     }

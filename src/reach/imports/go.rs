@@ -31,10 +31,20 @@ fn files_of(repo: &Repo, modules: &[(String, PathBuf)], path: &str) -> Vec<PathB
     folders.flat_map(|folder| files_in(repo, &folder)).collect()
 }
 
-/// The nearest module, and those that it replaces with a folder.
+/// The nearest module and those of its workspace, with those that they replace with a folder.
 fn modules(repo: &Repo, folder: &Path) -> Vec<(String, PathBuf)> {
-    let Some(file) = repo.nearest(folder, "go.mod") else { return Vec::new() };
-    let (text, top) = (repo.text(&file), paths::parent(&file));
+    let mut files = Vec::from_iter(repo.nearest(folder, "go.mod"));
+    if let Some(workspace) = repo.nearest(folder, "go.work") {
+        let text = repo.text(&workspace);
+        let used = text.as_deref().unwrap_or_default().split_whitespace();
+        let in_each = |name| paths::tidy(&paths::parent(&workspace).join(name).join("go.mod"));
+        files.extend(used.filter(|word| word.starts_with('.')).take(100).map(in_each));
+    }
+    files.iter().filter(|file| repo.is_file(file)).flat_map(|file| modules_in(repo, file)).collect()
+}
+
+fn modules_in(repo: &Repo, file: &Path) -> Vec<(String, PathBuf)> {
+    let (text, top) = (repo.text(file), paths::parent(file));
     let module = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
         ["module", name, ..] => Some((name.trim_matches('"').to_owned(), top.to_owned())),
         ["replace", name, .., "=>", path] | [name, .., "=>", path] if path.starts_with('.') => {

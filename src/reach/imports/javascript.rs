@@ -19,12 +19,15 @@ const MOST_CONFIGS: usize = 8;
 
 static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r#"(?-u:\b)(import[ \t]+type[ \t][^;'"]*)?(?:from|import|require)[ \t\n(]*["'`]([^"'`\n]+)["'`]|(?-u:\b)((?:import|require)\([A-Za-z_$][^()\n]*)"#,
+        r#"(?-u:\b)(import[ \t]+type[ \t][^;'"]*)?(?:from|import|require)[ \t\n(]*["'`]([^"'`\n]+)["'`]|(?-u:\b)((?:import|require)\([A-Za-z_$](?:[^()\n]|\([^()\n]*\))*)"#,
     )
 });
 
 pub fn imports(repo: &Repo, text: &str, folder: &Path) -> Vec<Task> {
-    let packages = LazyCell::new(|| workspaces::packages(repo, folder));
+    let packages = LazyCell::new(|| {
+        let both = [workspaces::packages, workspaces::own_and_linked];
+        Vec::from_iter(both.iter().flat_map(|find| find(repo, folder)))
+    });
     let aliases = LazyCell::new(|| aliases(repo, folder));
     let (mut seen, mut tasks) = (BTreeSet::new(), Vec::new());
     for found in IMPORT.captures_iter(text).filter(|found| found.get(1).is_none()) {

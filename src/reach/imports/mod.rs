@@ -3,6 +3,7 @@
 //! Imports have one plain form in each language, so patterns find them. One in a comment or a
 //! string is found too, which covers a file too many and never one too few.
 
+mod commands;
 pub mod go;
 pub mod javascript;
 pub mod python;

@@ -4,6 +4,7 @@ use super::strings::named_folders;
 use crate::files::paths;
 use crate::reach::repo::Repo;
 use crate::reach::task::{Process, Task};
+use crate::reach::workspaces;
 use crate::text::pattern;
 use regex::Regex;
 use std::collections::BTreeSet;
@@ -75,6 +76,8 @@ fn roots(repo: &Repo, folder: &Path, process: &Process) -> BTreeSet<PathBuf> {
     let project = repo.nearest(folder, "pyproject.toml setup.py");
     let project = project.as_deref().map_or(repo.root, paths::parent);
     roots.extend([project.to_owned(), project.join("src")]);
+    let members = workspaces::of_uv(repo, folder).into_iter();
+    roots.extend(members.flat_map(|member| [member.join("src"), member]));
     roots.extend(process.search_path("PYTHONPATH").flat_map(|path| repo.folders(path, process)));
     roots.retain(|root| repo.is_folder(root));
     roots

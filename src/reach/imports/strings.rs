@@ -1,28 +1,17 @@
 //! The scripts that a program's strings name, and the commands that it starts.
 
+use super::commands::{self, strings_in};
 use crate::files::paths;
 use crate::reach::language::Language;
 use crate::reach::repo::Repo;
 use crate::reach::task::Task;
-use crate::text::{is_among, pattern};
-use regex::Regex;
+use crate::text::is_among;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-const STARTERS: &str = "subprocess.run( subprocess.call( subprocess.check_call( subprocess.check_output( Popen( os.system( os.popen( exec( execSync( execFile( execFileSync( spawn( spawnSync( execa( execaSync( exec.Command( exec.CommandContext( $`";
 /// From the project's root, only a script in such a folder is taken to run. Others are more
 /// often files that a hook guards or checks.
 const SCRIPT_FOLDERS: &str = "scripts script bin tools hooks";
-/// How a program names the interpreter that runs it.
-const OWN_INTERPRETER: [(&str, &str); 2] = [("sys.executable", "python3"), ("execPath", "node")];
-const LONGEST_CALL: usize = 400;
-
-static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""[^"\n]*"|'[^'\n]*'|`[^`]*`"#));
-
-fn strings_in(text: &str) -> impl Iterator<Item = &str> {
-    STRING.find_iter(text).map(|found| &text[found.start() + 1..found.end() - 1])
-}
 
 fn is_a_comment(line: &str) -> bool {
     ["#", "//", "* ", "/*", "REM "].iter().any(|start| line.trim_start().starts_with(start))
@@ -58,20 +47,7 @@ fn folders_among(repo: &Repo, words: &BTreeSet<&str>, folder: &Path) -> Vec<Path
 }
 
 pub fn scripts_and_commands(repo: &Repo, language: Language, text: &str, own: &Path) -> Vec<Task> {
-    let mut tasks = Vec::new();
-    for starter in STARTERS.split(' ') {
-        for (at, _) in text.match_indices(starter).take(200) {
-            let start = at + starter.trim_end_matches('`').len();
-            let call = &text[start..text.floor_char_boundary(start + LONGEST_CALL)];
-            let arguments = call.split([')', ']']).next().unwrap_or(call);
-            let most = if starter.ends_with('`') { 1 } else { usize::MAX };
-            let first = arguments.split([',', '"', '\'', '`']).next().unwrap_or_default();
-            let own = OWN_INTERPRETER.iter().filter(|(name, _)| first.contains(name));
-            let words = own.map(|(_, program)| *program).chain(strings_in(arguments).take(most));
-            let line = Vec::from_iter(words).join(" ");
-            tasks.push(Task::Guess(line.replace("${", "{").replace('{', "${")));
-        }
-    }
+    let mut tasks = commands::started_by(text);
     let starts_programs = !tasks.is_empty() || language == Language::Other;
     let words = paths_in(language, text);
     let scripts = Vec::from_iter(words.iter().filter(|word| Language::of_name(word).is_some()));

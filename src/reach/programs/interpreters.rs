@@ -133,10 +133,20 @@ pub fn follow_go(trail: &mut Trail, arguments: &[String], process: &Process) {
     let moved = word::take_values(&mut arguments, "-C").pop();
     let folder = moved.and_then(|folder| trail.repo.folders(&folder, process).into_iter().next());
     let process = &folder.map_or_else(|| process.clone(), |folder| process.within(folder));
-    let Some(("run", rest)) = arguments.split_first().map(|(it, rest)| (it.as_str(), rest)) else {
-        return;
+    let rest = match arguments.split_first().map(|(it, rest)| (it.as_str(), rest)) {
+        Some(("run", rest)) => rest,
+        // What is built under a name is there to be run.
+        Some(("build", rest))
+            if rest.array_windows().any(|[a, b]| a == "-o" && b != "/dev/null") =>
+        {
+            rest
+        }
+        Some(("generate" | "tool", _)) => {
+            return trail.give_up(&format!("go {}", arguments.join(" ")), process);
+        }
+        _ => return,
     };
-    let operands = after_flags(rest, "-tags -ldflags -gcflags -mod -modfile -exec");
+    let operands = after_flags(rest, "-tags -ldflags -gcflags -mod -modfile -exec -o");
     let Some(first) = operands.first() else { return };
     let named = operands.iter().take_while(|operand| operand.ends_with(".go"));
     let mut files = Vec::from_iter(named.flat_map(|file| trail.repo.files(file, process)));

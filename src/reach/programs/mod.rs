@@ -5,6 +5,7 @@ mod packages;
 mod recipes;
 mod targets;
 
+use super::imports::python;
 use super::language::Language;
 use super::task::{Process, Task};
 use super::trail::Trail;
@@ -49,7 +50,33 @@ fn follow_one(
         "just" => targets::follow_just(trail, arguments, process),
         "go" => interpreters::follow_go(trail, arguments, process),
         "concurrently" => {
-            arguments.iter().for_each(|it| trail.then(Task::shell(it.clone()), process))
+            for command in arguments {
+                match command.split_once(':').filter(|(by, _)| is_among(by, "npm pnpm yarn bun")) {
+                    Some((_, script)) => packages::follow_each(trail, &[script.into()], process),
+                    None => trail.then(Task::shell(command.clone()), process),
+                }
+            }
+        }
+        "uvicorn" | "gunicorn" | "hypercorn" | "daphne" => {
+            let modules = arguments.iter().filter_map(|word| Some(word.split_once(':')?.0));
+            for file in modules.flat_map(|name| python::module(trail.repo, name, process)) {
+                trail.then(Task::Import(file), process);
+            }
+        }
+        "uvx"
+            if arguments
+                .array_windows()
+                .any(|[flag, from]| flag == "--from" && from.starts_with('.')) =>
+        {
+            let as_a_project = arguments.iter().map(|word| word.replace("--from", "--project"));
+            follow_python_runner(
+                trail,
+                &Vec::from_iter(["run".into()].into_iter().chain(as_a_project)),
+                process,
+            )
+        }
+        "deno" if arguments.first().is_some_and(|first| first == "task") => {
+            trail.give_up(&words.join(" "), process)
         }
         "run-parts" => {
             let folders = after_flags(arguments, "").iter();
@@ -69,7 +96,7 @@ fn follow_one(
         _ if let Some(language) = Language::of_interpreter(name) => {
             interpreters::follow(trail, language, name, arguments, input, process)
         }
-        _ if is_ours => {}
+        _ if is_ours || packages::follow_own_program(trail, program, arguments, process) => {}
         // It may be an interpreter that a variable names.
         _ if !word::has_a_known_name(program) => {
             trail.give_up(program, process);

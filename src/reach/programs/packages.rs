@@ -91,6 +91,16 @@ pub fn follow_each(trail: &mut Trail, patterns: &[String], process: &Process) {
     }
 }
 
+/// Returns whether the nearest package has a program of this name, as `npx` would find it.
+pub fn follow_own_program(trail: &mut Trail, name: &str, words: &[String], at: &Process) -> bool {
+    let Some(file) = trail.repo.nearest(&at.folder, MANIFEST) else { return false };
+    let manifest = trail.repo.json(&file);
+    let only_one = manifest.text_of("bin").filter(|_| manifest.text_of("name") == Some(name));
+    let Some(path) = only_one.or_else(|| manifest.get("bin")?.text_of(name)) else { return false };
+    let path = trail.repo.word_for(&paths::tidy(&paths::parent(&file).join(path)));
+    trail.run(&[&[path], words].concat(), None, at)
+}
+
 /// Of the packages that the filters pick, or without any, of the nearest package.
 fn manifests(trail: &Trail, filters: &[String], process: &Process) -> Vec<PathBuf> {
     if filters.is_empty() {

@@ -135,6 +135,18 @@ impl Recipes {
         })
     }
 
+    /// The same for a line of a recipe, in which `$@` is its goal, and `$<` and `$^` what it needs.
+    pub fn expand_for(&self, goal: &str, needs: &str, line: &str) -> String {
+        let line = self.expand(line);
+        if self.tool == Tool::Just || line.len().saturating_mul(needs.len() + goal.len()) > 1 << 24
+        {
+            return line;
+        }
+        let first = needs.split_whitespace().next().unwrap_or_default();
+        let values = [("@", goal), ("<", first), ("^", needs)];
+        values.iter().fold(line, |line, (name, value)| line.replace(&word::unknown(name), value))
+    }
+
     /// `steps` bounds variables that each stand for many others.
     fn expand_make(&self, mut text: &str, depth: usize, out: &mut String, steps: &mut usize) {
         while let Some((before, rest)) = text.split_once('$') {

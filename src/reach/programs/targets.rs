@@ -114,14 +114,15 @@ fn run_goals(
             *name == goal || name.contains('%') && paths::fits(&name.replace('%', "*"), &goal)
         };
         for (at, recipe) in recipes.all.iter().enumerate() {
-            if !recipe.names.iter().any(is_for_it) || !seen.insert(at) {
+            if !recipe.names.iter().any(is_for_it) || !seen.insert((at, goal.clone())) {
                 continue;
             }
             has_a_rule = true;
             let (needs, process) = (recipes.expand(&recipe.needs), &within[recipe.file]);
+            trail.repo.take_steps(needs.len() / 16 + recipe.lines.len());
             goals.extend(needs.split([' ', '\t', '(', ')']).map(str::to_owned));
             let lines = recipe.lines.iter().filter(|line| !line.is_empty());
-            let lines = Vec::from_iter(lines.map(|line| recipes.expand(line)));
+            let lines = Vec::from_iter(lines.map(|line| recipes.expand_for(&goal, &needs, line)));
             // With a `#!` line, a recipe is one script. Else each line has a shell of its own.
             if lines.first().is_some_and(|line| line.starts_with("#!")) {
                 let text = lines.join("\n");
