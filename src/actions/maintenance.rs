@@ -7,7 +7,7 @@ use crate::resolver::incomplete::gap_in_project;
 use crate::resolver::lock::lock_file;
 use crate::resolver::snapshot::compare;
 use crate::resolver::{Lock, Snapshot};
-use crate::store::{Change, Store, copies};
+use crate::store::{Change, Store, copies, handed_over_folder};
 use crate::text::{byte_size, count, json, some_of};
 use anyhow::{Context, Result, bail};
 
@@ -56,6 +56,9 @@ pub fn prune(env: &Env) -> Result<Outcome> {
         }
     }
     let kept = places.iter().filter_map(|place| Some(&*place.approval.as_ref()?.digest));
-    let (removed, bytes) = copies::keep_only(env, &Vec::from_iter(kept))?;
+    let (removed, bytes) = copies::keep_only(&copies::folder(env), &Vec::from_iter(kept))?;
+    // These are not masked, and each start writes its own anew.
+    let (handed, more) = copies::keep_only(&handed_over_folder(env), &[])?;
+    let (removed, bytes) = (removed + handed, bytes + more);
     Ok(Outcome::of(format!("Removed {}, {}.", count(removed, "stored file"), byte_size(bytes))))
 }

@@ -101,16 +101,16 @@ pub fn read(
 }
 
 /// Removes every other file. Returns how many, and their size.
-pub fn keep_only(env: &Env, digests: &[&str]) -> io::Result<(usize, u64)> {
+pub fn keep_only(folder: &Path, digests: &[&str]) -> io::Result<(usize, u64)> {
     let kept: HashSet<String> = digests.iter().copied().map(file_name).collect();
     let (disk, mut bytes) = (Tree::disk(), 0);
-    let mut files = match disk.list(&folder(env), |_| true) {
+    let mut files = match disk.list(folder, |_| true) {
         Err(error) if tree::is_absent(&error) => Vec::new(),
         files => files?,
     };
     files.retain(|(name, _)| !kept.contains(&*name.to_string_lossy()));
     for (name, _) in &files {
-        let file = folder(env).join(name);
+        let file = folder.join(name);
         bytes += disk.stat(&file).map_or(0, |stat| stat.size);
         std::fs::remove_file(file)?;
     }

@@ -39,6 +39,11 @@ pub struct Decisions<Log = Vec<IgnoredAny>> {
 #[display("it has format version {_0} and this skillvet reads up to {VERSION}; upgrade skillvet")]
 pub struct NewerFormat(#[error(not(source))] u64);
 
+/// For the settings that `run` passes to an agent.
+pub fn handed_over_folder(env: &Env) -> PathBuf {
+    env.data.join("handed-over")
+}
+
 pub fn store_file(env: &Env) -> PathBuf {
     env.data.join("decisions.json")
 }

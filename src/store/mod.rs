@@ -6,6 +6,6 @@ pub mod keys;
 mod log;
 mod place;
 
-pub use decisions::{Decisions, NewerFormat, Store, store_file};
+pub use decisions::{Decisions, NewerFormat, Store, handed_over_folder, store_file};
 pub use log::{Change, LoggedItem, Record};
 pub use place::{Approval, Carried, Place, Refusals};

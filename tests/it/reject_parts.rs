@@ -350,3 +350,13 @@ fn enabling_a_file_says_which_of_its_parts_stay_refused() {
     tree.ok(&format!("reject {id}"));
     assert_has(tree.ok(&format!("enable {SETTINGS}")), &format!("{id} stays refused"));
 }
+
+#[test]
+fn prune_removes_what_was_handed_over_and_the_next_start_writes_it_again() {
+    let tree = claude_repo();
+    tree.ok(&format!("reject {}", id(&tree, "echo format")));
+    let handed = handed_over(&tree, "");
+    assert_has(tree.ok("prune"), "Removed 1 stored file");
+    assert_eq!(tree.sh("ls ~/.local/share/skillvet/handed-over"), "");
+    assert_eq!(handed_over(&tree, ""), handed);
+}

@@ -4,6 +4,7 @@ use super::files::KEYS;
 use super::settings::{LOCAL, Layers, SHARED};
 use crate::files::{path_text, paths, portable_text, sha256, text_path};
 use crate::hosts::{Refused, Scan, Start, hooks_in, name_of_the_part};
+use crate::store::handed_over_folder;
 use crate::syntax::Syntax;
 use crate::syntax::settings::{self, strings};
 use crate::text::is_among;
@@ -74,7 +75,7 @@ pub fn start_without(scan: &Scan, all: &[Refused], start: &mut Start) -> Result<
         merge(&mut handed, read_given(scan, given).context("cannot read your --settings")?);
     }
     let name = sha256(format!("{:?} {users:?}", scan.env.cwd).as_bytes());
-    let file = scan.env.data.join("handed-over").join(name + ".json");
+    let file = handed_over_folder(scan.env).join(name + ".json");
     start.arguments.splice(..0, [FLAG.into(), file.clone().into()]);
     start.file = Some((file, handed.to_string()));
     Ok(())
