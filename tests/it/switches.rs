@@ -194,3 +194,12 @@ fn what_cannot_be_switched_is_an_error_that_says_why() {
     assert_has(tree.expect(2, "disable s --host rho"), "version 2 is unknown");
     assert_eq!(tree.read("~/.rho/plugins.toml"), "version = 2\n");
 }
+
+#[test]
+fn a_skill_is_renamed_where_opencodes_setting_is_one_word() {
+    for settings in [r#"{"permission": "ask"}"#, r#"{"permission": {"skill": "ask"}}"#] {
+        let (tree, file) = (shared_skill(), "~/.config/opencode/opencode.json");
+        assert_has(tree.write(file, settings).ok("disable a --host opencode"), "renamed instead");
+        assert_eq!((&*tree.read(file), tree.has(&format!("{SKILL}/SKILL.md"))), (settings, false));
+    }
+}

@@ -181,6 +181,10 @@ fn turn(_: &Scan, settings: &Value, verdict: &Verdict, turn: Turn) -> Result<Opt
     ensure!(!verdict.name.contains(['*', '?']), "OpenCode would take its name for a pattern");
     let key = ["permission", "skill", &verdict.name];
     let edit = match turn {
+        // One word for all skills leaves no place for this one.
+        Turn::Off if settings[key[0]].is_string() || settings[key[0]][key[1]].is_string() => {
+            return Ok(None);
+        }
         Turn::On if settings[key[0]][key[1]][key[2]] != "deny" => None,
         Turn::On => Edit::set(settings, &key, None),
         Turn::Off => Edit::set(settings, &key, Some("deny".into())),
