@@ -360,3 +360,10 @@ fn prune_removes_what_was_handed_over_and_the_next_start_writes_it_again() {
     assert_eq!(tree.sh("ls ~/.local/share/skillvet/handed-over"), "");
     assert_eq!(handed_over(&tree, ""), handed);
 }
+
+#[test]
+fn geminis_dotenv_is_not_taken_for_broken_settings() {
+    let tree = repo(&[(".env", "GEMINI_SANDBOX=false\n")]);
+    let shown = tree.ok("show ./.env");
+    assert!(shown.contains("GEMINI_SANDBOX") && !shown.contains("Could not be read"), "{shown}");
+}

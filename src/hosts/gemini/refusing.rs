@@ -6,6 +6,9 @@ use crate::text::quote;
 
 pub const REFUSING: Refusing = Refusing {
     off_by_user: |scan, file| {
+        if !file.ends_with("settings.json") {
+            return Default::default();
+        }
         let excluded = |file| scan.optional_settings(file, super::SYNTAX)["mcp"]["excluded"].take();
         // A project's own list takes the place of the user's.
         let users_file = super::user_file(scan);
