@@ -20,6 +20,7 @@ pub struct Repo<'a> {
     is_private: &'a dyn Fn(&Path) -> bool,
     types: Memo<Option<FileType>>,
     texts: Memo<Option<String>>,
+    parsed: Memo<Node>,
     ignored: Memo<bool>,
     steps: Cell<usize>,
 }
@@ -30,8 +31,8 @@ pub fn is_a_dependency(word: &str) -> bool {
 
 impl<'a> Repo<'a> {
     pub fn new(tree: &'a Tree, root: &'a Path, is_private: &'a dyn Fn(&Path) -> bool) -> Self {
-        let (types, texts, ignored, steps) = Default::default();
-        Self { root, tree, is_private, types, texts, ignored, steps }
+        let (types, texts, parsed, ignored, steps) = Default::default();
+        Self { root, tree, is_private, types, texts, parsed, ignored, steps }
     }
 
     /// Returns whether there was room for them.
@@ -91,11 +92,12 @@ impl<'a> Repo<'a> {
         })
     }
 
-    /// Empty if it cannot be read.
+    /// Empty if it cannot be read. It is parsed once, but each call takes steps for searching it.
     pub fn json(&self, file: &Path) -> Node {
         let text = self.text(file);
         let text = text.as_deref().filter(|text| self.take_steps(text.len() / 64));
-        text.and_then(|text| config::json(text).ok()).unwrap_or_default()
+        let Some(text) = text else { return Node::default() };
+        Node::clone(&self.parsed.get(file, || config::json(text).unwrap_or_default()))
     }
 
     /// The first of these names in `folder`, or else in the nearest folder above it.
