@@ -117,6 +117,13 @@ impl<'a> Repo<'a> {
         entries
     }
 
+    /// Takes flags such as `-C` out of `words`, and gives the process in the folder of the last.
+    pub fn moved_by(&self, words: &mut Vec<String>, flags: &str, process: &Process) -> Process {
+        let named = word::take_values(words, flags).pop();
+        let folder = named.and_then(|folder| self.folders(&folder, process).into_iter().next());
+        folder.map_or_else(|| process.clone(), |folder| process.within(folder))
+    }
+
     /// A path as a word that means it from any folder.
     pub fn word_for(&self, path: &Path) -> String {
         format!("{ROOT}/{}", paths::relative(self.root, path)).trim_end_matches('/').to_owned()

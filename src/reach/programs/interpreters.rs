@@ -130,9 +130,7 @@ pub fn follow_entry_point(trail: &mut Trail, name: &str, process: &Process) -> b
 
 pub fn follow_go(trail: &mut Trail, arguments: &[String], process: &Process) {
     let mut arguments = arguments.to_vec();
-    let moved = word::take_values(&mut arguments, "-C").pop();
-    let folder = moved.and_then(|folder| trail.repo.folders(&folder, process).into_iter().next());
-    let process = &folder.map_or_else(|| process.clone(), |folder| process.within(folder));
+    let process = &trail.repo.moved_by(&mut arguments, "-C", process);
     let rest = match arguments.split_first().map(|(it, rest)| (it.as_str(), rest)) {
         Some(("run", rest)) => rest,
         // What is built under a name is there to be run.

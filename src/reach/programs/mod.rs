@@ -9,7 +9,7 @@ use super::imports::python;
 use super::language::Language;
 use super::task::{Process, Task};
 use super::trail::Trail;
-use super::word::{self, GAP, after_flags, take_values};
+use super::word::{self, GAP, after_flags};
 use crate::text::is_among;
 
 /// Each runs the rest of its words, after some of its own.
@@ -162,9 +162,7 @@ fn with_input(arguments: &[String], input: &[String]) -> Vec<String> {
 
 fn follow_python_runner(trail: &mut Trail, arguments: &[String], process: &Process) {
     let mut arguments = arguments.to_vec();
-    let folders = take_values(&mut arguments, "--directory --project -C");
-    let folder = folders.last().and_then(|it| trail.repo.folders(it, process).into_iter().next());
-    let process = &folder.map_or_else(|| process.clone(), |folder| process.within(folder));
+    let process = &trail.repo.moved_by(&mut arguments, "--directory --project -C", process);
     let Some([_, rest @ ..]) = is_run(&arguments).then(|| after_flags(&arguments, "")) else {
         return;
     };

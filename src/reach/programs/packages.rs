@@ -15,9 +15,7 @@ const OWN: &str = "ls list view info outdated audit config get set root bin pref
 
 pub fn follow(trail: &mut Trail, manager: &str, arguments: &[String], process: &Process) {
     let mut words = arguments.to_vec();
-    let moved = take_values(&mut words, "--prefix -C --dir --cwd").pop();
-    let folder = moved.and_then(|folder| trail.repo.folders(&folder, process).into_iter().next());
-    let process = &folder.map_or_else(|| process.clone(), |folder| process.within(folder));
+    let process = &trail.repo.moved_by(&mut words, "--prefix -C --dir --cwd", process);
     let filter_flags = if manager == "npm" { "--workspace -w" } else { "--filter -F" };
     let mut filters = take_values(&mut words, filter_flags);
     let has = |flags: &str| words.iter().any(|word| is_among(word, flags));

@@ -15,9 +15,7 @@ fn only_asks(words: &[String]) -> bool {
 
 pub fn follow_make(trail: &mut Trail, arguments: &[String], process: &Process) {
     let mut words = arguments.to_vec();
-    let moved = take_values(&mut words, "-C --directory").pop();
-    let folder = moved.and_then(|folder| trail.repo.folders(&folder, process).into_iter().next());
-    let process = &folder.map_or_else(|| process.clone(), |folder| process.within(folder));
+    let process = &trail.repo.moved_by(&mut words, "-C --directory", process);
     let mut names = take_values(&mut words, "-f --file --makefile");
     if names.is_empty() {
         names = ["GNUmakefile", "makefile", "Makefile"].map(str::to_owned).into();
