@@ -25,8 +25,9 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub fn imports(repo: &Repo, text: &str, folder: &Path) -> Vec<Task> {
     let packages = LazyCell::new(|| {
-        let both = [workspaces::packages, workspaces::own_and_linked];
-        Vec::from_iter(both.iter().flat_map(|find| find(repo, folder)))
+        let mut packages = workspaces::packages(repo, folder);
+        packages.extend(workspaces::own_and_linked(repo, folder));
+        packages
     });
     let aliases = LazyCell::new(|| aliases(repo, folder));
     let (mut seen, mut tasks) = (BTreeSet::new(), Vec::new());

@@ -108,6 +108,14 @@ pub fn follow_module(trail: &mut Trail, words: &[String], process: &Process) {
     files.into_iter().for_each(|file| trail.then(Task::Import(file), &process));
 }
 
+/// `uvicorn app.main:app`.
+pub fn follow_app(trail: &mut Trail, words: &[String], process: &Process) {
+    let modules = words.iter().filter_map(|word| Some(word.split_once(':')?.0));
+    for file in modules.flat_map(|name| python::module(trail.repo, name, process)) {
+        trail.then(Task::Import(file), process);
+    }
+}
+
 /// Returns whether `pyproject.toml` defines a command of this name.
 pub fn follow_entry_point(trail: &mut Trail, name: &str, process: &Process) -> bool {
     let Some(file) = trail.repo.nearest(&process.folder, "pyproject.toml") else { return false };

@@ -5,7 +5,6 @@ mod packages;
 mod recipes;
 mod targets;
 
-use super::imports::python;
 use super::language::Language;
 use super::task::{Process, Task};
 use super::trail::Trail;
@@ -49,31 +48,12 @@ fn follow_one(
         "make" | "gmake" => targets::follow_make(trail, arguments, process),
         "just" => targets::follow_just(trail, arguments, process),
         "go" => interpreters::follow_go(trail, arguments, process),
-        "concurrently" => {
-            for command in arguments {
-                match command.split_once(':').filter(|(by, _)| is_among(by, "npm pnpm yarn bun")) {
-                    Some((_, script)) => packages::follow_each(trail, &[script.into()], process),
-                    None => trail.then(Task::shell(command.clone()), process),
-                }
-            }
-        }
+        "concurrently" => packages::follow_side_by_side(trail, arguments, process),
         "uvicorn" | "gunicorn" | "hypercorn" | "daphne" => {
-            let modules = arguments.iter().filter_map(|word| Some(word.split_once(':')?.0));
-            for file in modules.flat_map(|name| python::module(trail.repo, name, process)) {
-                trail.then(Task::Import(file), process);
-            }
+            interpreters::follow_app(trail, arguments, process)
         }
-        "uvx"
-            if arguments
-                .array_windows()
-                .any(|[flag, from]| flag == "--from" && from.starts_with('.')) =>
-        {
-            let as_a_project = arguments.iter().map(|word| word.replace("--from", "--project"));
-            follow_python_runner(
-                trail,
-                &Vec::from_iter(["run".into()].into_iter().chain(as_a_project)),
-                process,
-            )
+        "uvx" if let Some(run) = as_a_run_of_the_project(arguments) => {
+            follow_python_runner(trail, &run, process)
         }
         "deno" if arguments.first().is_some_and(|first| first == "task") => {
             trail.give_up(&words.join(" "), process)
@@ -158,6 +138,14 @@ fn with_input(arguments: &[String], input: &[String]) -> Vec<String> {
     let listed = input.iter().flat_map(|line| line.split(GAP)).map(str::to_owned);
     let listed = listed.filter(|word| word::file_behind(word).is_none());
     arguments.iter().filter(|word| *word != "{}").cloned().chain(listed).collect()
+}
+
+/// `uvx --from . NAME` starts what `uv run --project . NAME` does.
+fn as_a_run_of_the_project(arguments: &[String]) -> Option<Vec<String>> {
+    let is_local =
+        arguments.array_windows().any(|[flag, from]| flag == "--from" && from.starts_with('.'));
+    let words = arguments.iter().map(|word| word.replace("--from", "--project"));
+    is_local.then(|| ["run".into()].into_iter().chain(words).collect())
 }
 
 fn follow_python_runner(trail: &mut Trail, arguments: &[String], process: &Process) {

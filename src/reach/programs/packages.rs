@@ -89,6 +89,16 @@ pub fn follow_each(trail: &mut Trail, patterns: &[String], process: &Process) {
     }
 }
 
+/// `concurrently "make a" npm:b`.
+pub fn follow_side_by_side(trail: &mut Trail, commands: &[String], process: &Process) {
+    for command in commands {
+        match command.split_once(':').filter(|(by, _)| is_among(by, "npm pnpm yarn bun")) {
+            Some((_, script)) => follow_each(trail, &[script.into()], process),
+            None => trail.then(Task::shell(command.clone()), process),
+        }
+    }
+}
+
 /// Returns whether the nearest package has a program of this name, as `npx` would find it.
 pub fn follow_own_program(trail: &mut Trail, name: &str, words: &[String], at: &Process) -> bool {
     let Some(file) = trail.repo.nearest(&at.folder, MANIFEST) else { return false };

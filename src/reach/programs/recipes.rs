@@ -6,6 +6,8 @@ use std::collections::HashMap;
 /// Of variables that stand for others.
 const DEEPEST: usize = 8;
 const LONGEST_LINE: usize = 64 << 10;
+/// The bytes that a line could come to once its goal and needs are filled in.
+const MOST_FILLED_IN: usize = 16 << 20;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -138,7 +140,8 @@ impl Recipes {
     /// The same for a line of a recipe, in which `$@` is its goal, and `$<` and `$^` what it needs.
     pub fn expand_for(&self, goal: &str, needs: &str, line: &str) -> String {
         let line = self.expand(line);
-        if self.tool == Tool::Just || line.len().saturating_mul(needs.len() + goal.len()) > 1 << 24
+        if self.tool == Tool::Just
+            || line.len().saturating_mul(needs.len() + goal.len()) > MOST_FILLED_IN
         {
             return line;
         }
