@@ -36,13 +36,6 @@ impl Guard {
             ];
             stricter.iter().chain([&(label.clone(), rule.clone())]).any(|it| kept.contains(it))
         };
-        let is_narrowed = |old: &Self| {
-            let is_within = |new: &Self| {
-                let had = HashSet::<_>::from_iter(split_tools(&old.rule));
-                new.label == ONLY_TOOLS && split_tools(&new.rule).all(|tool| had.contains(tool))
-            };
-            old.label == ONLY_TOOLS && now.iter().any(is_within)
-        };
         let as_effect = |Self { label, rule, file }: &Self| {
             let origin = Origin::DroppedGuard(label.clone());
             Effect {
@@ -52,9 +45,19 @@ impl Guard {
         };
         before
             .iter()
-            .filter(|guard| !is_kept(guard) && !is_narrowed(guard))
+            .filter(|guard| !is_kept(guard) && !guard.is_narrowed_in(now))
             .map(as_effect)
             .collect()
+    }
+
+    /// Whether it is a subagent's list of tools, and that list now names none that it did not.
+    fn is_narrowed_in(&self, now: &[Self]) -> bool {
+        if self.label != ONLY_TOOLS {
+            return false;
+        }
+        let had = HashSet::<_>::from_iter(split_tools(&self.rule));
+        let mut lists = now.iter().filter(|guard| guard.label == ONLY_TOOLS);
+        lists.any(|list| split_tools(&list.rule).all(|tool| had.contains(tool)))
     }
 }
 
@@ -90,17 +93,19 @@ impl Declared {
 
     pub(super) fn read_limits_of_a_subagent(&mut self, header: &Node) {
         for (key, value) in header.pairs() {
-            let spelled = value.spelled();
             match key.text().unwrap_or_default() {
                 "tools" if value.is_map() => value.pairs().for_each(|(tool, is_on)| {
                     self.guard_if_strict(&format!("tools.{}", tool.spelled()), &is_on.spelled())
                 }),
                 "tools" => {
+                    let spelled = value.spelled();
                     let tools = Vec::from_iter(BTreeSet::from_iter(split_tools(&spelled)));
                     self.guard(ONLY_TOOLS, &tools.join(", "))
                 }
-                key @ "disallowedTools" => split_tools(&spelled).for_each(|it| self.guard(key, it)),
-                key @ "readonly" if spelled == "true" => self.guard(key, &spelled),
+                key @ "disallowedTools" => {
+                    split_tools(&value.spelled()).for_each(|it| self.guard(key, it))
+                }
+                key @ "readonly" if value.text() == Some("true") => self.guard(key, "true"),
                 _ => {}
             }
         }

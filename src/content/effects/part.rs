@@ -4,7 +4,7 @@ use super::{Declared, Effect, Origin, Part, PartKind};
 use crate::files::sha256;
 use crate::model::EffectKind;
 use crate::syntax::Node;
-use crate::text::{mask, quote};
+use crate::text::quote;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ fn conditions_of(hook: &Node) -> String {
     };
     let pairs = hook.pairs().filter_map(|(key, value)| key.text().zip(value.text()));
     let pairs = BTreeSet::from_iter(pairs.filter(|(key, value)| weakens(key, value)));
-    pairs.iter().map(|(key, value)| format!(" ({key} = {})", quote(&mask(value)))).collect()
+    pairs.iter().map(|(key, value)| format!(" ({key} = {})", quote(value))).collect()
 }
 
 impl Declared {

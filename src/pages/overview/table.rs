@@ -83,10 +83,12 @@ fn write(page: &mut Page, catalog: &Catalog, heading: Heading, entries: &[Fact])
         // A program is its own item.
         let places = Some(some_of(&fact.places, MOST_PLACES)).filter(|places| *places != fact.what);
         let places = Line::new(places.unwrap_or_default(), look::FAINT);
-        let mut rows = with_places(what.clone().wrap(room), places, place_column, room);
+        let wrapped = what.wrap(room);
+        let own_rows = wrapped.len();
+        let mut rows = with_places(wrapped, places, place_column, room);
         // A row of its own would only say what the next entry says too.
         if entries.get(index + 1).is_some_and(|next| next.places == fact.places) {
-            rows.truncate(what.wrap(room).len());
+            rows.truncate(own_rows);
         }
         let agents = Line::new(format!(" {}", agents_of(catalog, fact)), look::FAINT);
         rows[0] = std::mem::take(&mut rows[0]).padded(room).then(&agents.cut(agents_width));
