@@ -78,9 +78,7 @@ pub fn move_together(env: &Env, batch: &[&Change], notes: &mut Vec<String>) -> V
         Some(Change::Aside { away: false, everywhere, .. }) => {
             let reach = if *everywhere { Worktrees::All } else { Worktrees::This };
             let results = aside::bring_back(env, &moves, reach).into_iter().zip(&moves);
-            let said =
-                results.map(|(how, (file, copy))| Ok(how_it_returned(env, file, copy, how?)));
-            said.map(|note| note.map(Vec::from_iter)).collect()
+            results.map(|(how, (file, copy))| Ok(how_it_returned(env, file, copy, how?))).collect()
         }
         _ => {
             let results = aside::set_aside(env, &moves).into_iter().zip(&moves);
@@ -115,16 +113,16 @@ pub fn is_routine(note: &str) -> bool {
     note.ends_with(HOW_TO_UNDO)
 }
 
-fn how_it_returned(env: &Env, file: &Path, copy: &Path, returned: Returned) -> Option<String> {
+fn how_it_returned(env: &Env, file: &Path, copy: &Path, returned: Returned) -> Vec<String> {
     let (name, copy_name) = (env.short(file), env.short(copy));
-    match returned {
-        Returned::AsGitHasIt => None,
-        Returned::Edited => Some(format!(
+    vec![match returned {
+        Returned::AsGitHasIt => return Vec::new(),
+        Returned::Edited => format!(
             "{name} is back with your edits; `git diff` shows how it differs from what git has now."
-        )),
+        ),
         Returned::BesideTheCopy => {
-            Some(format!("{name} was there already, so your earlier copy stays as {copy_name}."))
+            format!("{name} was there already, so your earlier copy stays as {copy_name}.")
         }
-        Returned::Nothing => Some(format!("Git no longer has {name}, so nothing came back.")),
-    }
+        Returned::Nothing => format!("Git no longer has {name}, so nothing came back."),
+    }]
 }

@@ -7,6 +7,8 @@ use crate::hosts::launch::agent_called;
 use crate::text::pattern;
 
 const RUN: &str = "command skillvet run";
+/// How a function passes on all its arguments.
+const ALL_ARGUMENTS: [&str; 4] = ["$@", "${@", "$*", "$argv"];
 
 /// `definition` is as the shell prints it.
 pub fn function(shell: Shell, agent: &str, definition: &str) -> String {
@@ -74,7 +76,7 @@ fn guarded(shell: Shell, agent: &str, body: &str) -> Option<String> {
     // There the gate sees the folder, the variables and the arguments that the agent gets.
     let gated_body = body.replace(&call, &gated);
     let may_start_it_otherwise = |line: &&str| {
-        let passes_arguments = ["$@", "${@", "$*", "$argv"].iter().any(|all| line.contains(all));
+        let passes_arguments = ALL_ARGUMENTS.iter().any(|all| line.contains(all));
         line.replace(&call, "").contains(agent) || passes_arguments && !line.contains(&call)
     };
     if code.iter().any(|line| line.contains(&call)) && !code.iter().any(may_start_it_otherwise) {
@@ -101,7 +103,7 @@ fn reviewed_after_each_move(shell: Shell, agent: &str, body: &str, review: &str)
     let word = format!(r#"(?:{piece}|[^\s;&|)#])(?:{piece}|[^\s;&|)])*"#);
     let start = r"(?m)(?:^|[;&|({]|\b(?:if|then|else|and|or) )[ \t]*(?:builtin )?";
     let moves = pattern(&format!(r"{start}(?:cd|pushd)(?: +{word})+"));
-    let last_start = [agent, "$@", "${@", "$*", "$argv"].iter().flat_map(|it| body.rfind(it)).max();
+    let last_start = ALL_ARGUMENTS.iter().chain([&agent]).flat_map(|it| body.rfind(it)).max();
     let then_review = |found: &regex::Captures| {
         let (text, end) = (&found[0], found.get_match().end());
         let line = body[..end].rsplit('\n').next().unwrap_or_default();
