@@ -14,10 +14,10 @@ fn repo_with_deploy() -> Tree {
 
 #[test]
 fn every_shell_example_runs() {
-    for page in ["docs/usage.md", "docs/ci.md", "docs/own-skills.md"] {
+    for (page, least) in [("docs/usage.md", 2), ("docs/ci.md", 2), ("docs/own-skills.md", 1)] {
         let (tree, text) = (repo_with_deploy(), document(page));
         let blocks: Vec<&str> = text.split("```sh\n").skip(1).collect();
-        assert!(!blocks.is_empty());
+        assert!(blocks.len() >= least, "{page}");
         for block in blocks {
             let ran = tree.shell(&format!("set -e\n{}", block.split("```").next().unwrap()));
             assert_eq!(ran.status, 0, "{block}\n{}{}", ran.out, ran.err);
